@@ -1,0 +1,67 @@
+"""The `holdover` command, and the CLI's one boundary."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from holdover import __version__
+from holdover.text.display import plain
+from holdover.text.errors import HoldoverError
+
+# command: its module, which is loaded only when it is needed, since the agent waits for `ask`
+_COMMANDS = {
+    **dict.fromkeys(("install", "uninstall"), "setup"),
+    **{name: name for name in ("status", "doctor", "demo")},
+    **dict.fromkeys(("ask", "questions", "answer", "close", "drop"), "questions"),
+    **{name: name for name in ("inbox", "ledger", "gate")},
+    **dict.fromkeys(("hook", "completion"), "plumbing"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return (
+            getattr(import_module(f"holdover.cli.{_COMMANDS[cmd_name]}"), cmd_name) if cmd_name in _COMMANDS else None
+        )
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
+@click.version_option(__version__, message="holdover %(version)s")
+def holdover() -> None:
+    """Keeps questions, a task ledger and an edit gate across Claude Code's compactions, restarts and cron cycles.
+
+    \b
+    Examples:
+      holdover demo       see it work, with no Claude Code and no key
+      holdover install    register the hooks in this project
+      holdover inbox      answer what your agents have asked
+    """
+
+
+def main(arguments: list[str]) -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        holdover.main(_as_utf8(arguments), prog_name="holdover", windows_expand_args=False)
+    except HoldoverError as error:
+        sys.exit(plain(f"holdover: {error}"))
+    except OSError as error:
+        sys.exit(plain(f"holdover: {error}\nhint: check that the path exists and is yours, then try again"))
+    except Exception as error:
+        if os.environ.get("HOLDOVER_TRACEBACK"):
+            raise
+        sys.exit(plain(f"holdover: internal error: {error!r}\nhint: HOLDOVER_TRACEBACK=1 shows where"))
+
+
+def _as_utf8(arguments: list[str]) -> list[str]:
+    """Under an ASCII locale Python hands us UTF-8 text as escaped bytes."""
+    if sys.getfilesystemencoding() != "ascii":
+        return arguments
+    return [os.fsencode(word).decode("utf-8", "surrogateescape") for word in arguments]

@@ -1,0 +1,28 @@
+"""Kinds of argument that several commands share."""
+
+import re
+
+import click
+
+from holdover.text.errors import HoldoverError
+
+
+class RunsCommand(click.Command):
+    """Takes `-- COMMAND…`. It splits at the first `--`, as the gate does, so that what runs is what was judged."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        at = args.index("--") if "--" in args else len(args)
+        command = args[at + 1 :]
+        rest = super().parse_args(ctx, args[:at])
+        ctx.params["command"] = command
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
+
+
+def number(text: str, letter: str) -> int:
+    """Of an id such as Q7, q-007, #7 or 7."""
+    if not (found := re.fullmatch(rf"(?:{letter}-?|[#?])?0*([1-9]\d{{0,8}})", text.strip(), re.IGNORECASE)):
+        raise HoldoverError(f'"{text}" is not an id.', f"an id looks like {letter}3")
+    return int(found[1])

@@ -1,0 +1,145 @@
+"""doctor: is Holdover set up, alive, and reading the right files?"""
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import click
+
+from holdover.cli import output
+from holdover.cli.doctor_hooks import Finding, check_hooks, problem
+from holdover.cli.place import Place
+from holdover.core import project
+from holdover.core.project import Project
+from holdover.core.store import state_dir
+from holdover.host import memory, settings
+from holdover.ledger import shelf
+from holdover.questions.store import RegistryFile
+from holdover.text import dates, files
+from holdover.text.display import count
+from holdover.text.errors import HoldoverError
+
+# None of these can run another command, as `holdover *` could: `close --evidence` refuses one.
+_SANDBOX_RULES = [f"holdover {name} *" for name in ("ask", "answer", "close --evidence", "ledger new", "ledger use")]
+_PLAN_RULES = ["Bash(holdover ask *)", "Bash(holdover questions)", "Bash(holdover ledger show)"]
+_WIDE_RULES = {
+    f"holdover{part}{end}" for part in ("", " ledger", " close", " ledger verify") for end in (" *", ":*", "*")
+}
+
+
+@click.command()
+@output.json_option
+def doctor(as_json: bool) -> None:
+    """Run each registered hook on scratch state, and check config and files. Exits 1 if there is a problem."""
+    here = project.find(Place().project.start)
+    findings: list[Finding] = []
+    for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _rules):
+        try:
+            findings += check(here)
+        except HoldoverError as error:
+            findings.append(problem(check.__name__.lstrip("_"), error.cause, error.hint))
+    problems = [finding for finding in findings if finding.cure]
+    if as_json:
+        output.say_json([asdict(finding) for finding in findings])
+    else:
+        for finding in findings:
+            output.say(f"{finding.level:<8}{finding.topic:<17} {finding.text}", "red" if finding.cure else None)
+            if finding.cure:
+                output.say(f"{'':<8}{'cure:':>17} {finding.cure}")
+        output.say(f"\n{count(len(problems), 'problem')}." if problems else "\nNo problems.", bold=True)
+    sys.exit(1 if problems else 0)
+
+
+def _config(here: Project) -> Iterator[Finding]:
+    yield from (problem("config", text, "mend or remove that key") for text in here.problems)
+    if not here.problems:
+        yield Finding("ok", "config", f"gate.mode is {here.config.gate.mode}")
+    if os.environ.get("HOLDOVER", "").strip().lower() == "off":
+        yield problem("config", "HOLDOVER=off makes every hook inert", "unset HOLDOVER")
+
+
+def _state(here: Project) -> Iterator[Finding]:
+    probe = os.path.join(state_dir(), "sessions", f"doctor-{os.getpid()}")
+    files.write_private(probe, b"")
+    files.remove(probe)
+    yield Finding("ok", "scratchpad", here.open_scratchpad())
+
+
+def _memory(here: Project) -> Iterator[Finding]:
+    yield Finding("ok", "memory", here.memory)
+    sharing = {main for folder, main in project.remembered() if folder == here.memory}
+    parent = os.path.dirname(here.main)
+    if here.memory == memory.folder(here.main) and os.access(parent, os.R_OK):
+        siblings = (
+            os.path.join(parent, name) for name in os.listdir(parent) if len(name) == len(os.path.basename(here.main))
+        )
+        sharing |= {
+            path for path in siblings if memory.folder(path) == here.memory and project.find(path).memory == here.memory
+        }
+    for other in sorted(path for path in sharing - {here.main} if os.path.isdir(path)):
+        cure = "rename one folder, or give one its own autoMemoryDirectory in .claude/settings.local.json"
+        yield problem("memory", f"slug collision: {other} shares this folder (their questions are kept apart)", cure)
+
+
+def _registry(here: Project) -> Iterator[Finding]:
+    file = RegistryFile(here)
+    registry = file.load()
+    if not os.path.exists(registry.path):
+        yield Finding("ok", "registry", "none yet; the first question creates it, and its MEMORY.md line")
+        return
+    yield Finding("ok", "registry", f"{len(registry.open)} open")
+    for line, _ in registry.strays:
+        yield problem(
+            "registry",
+            f"{registry.path}, line {line}, is not readable as an entry",
+            "make it one, or move it out of Open",
+        )
+    for entry in registry.open:
+        if entry.missing:
+            cure = f'holdover ask --id {entry.id} "…" --expect "…" --done-when "…"'
+            yield problem("registry", f"{entry.id} (line {entry.start + 1}) lacks {', '.join(entry.missing)}", cure)
+        if len(dates.readings(entry["asked"])) > 1:
+            yield problem(
+                "registry",
+                f"{entry.id} (line {entry.start + 1}) has an ambiguous date, {entry['asked']}",
+                "write it as YYYY-MM-DD",
+            )
+    if file.index_is_right(registry):
+        yield Finding("ok", "MEMORY.md", "one line for the registry, in the part that is loaded")
+    else:
+        yield problem(
+            "MEMORY.md",
+            "the registry's line is missing, repeated, out of date or too far down",
+            "start a session, which restores it",
+        )
+
+
+def _ledgers(here: Project) -> Iterator[Finding]:
+    yield from (problem("ledger", error.cause, error.hint) for error in shelf.survey(here)[1])
+
+
+def _rules(here: Project) -> Iterator[Finding]:
+    allowed, excluded = (
+        settings.collected(here.start, here.main, *key)
+        for key in (("permissions", "allow"), ("sandbox", "excludedCommands"))
+    )
+    for rule in map(str, allowed + excluded):
+        if rule.removeprefix("Bash(").removesuffix(")") in _WIDE_RULES:
+            yield problem(
+                "rules", f'"{rule}" lets any command through, after --', "replace it with the narrow rules below"
+            )
+    if missing := [rule for rule in _SANDBOX_RULES if rule not in excluded]:
+        advice = f"add to sandbox.excludedCommands: {_listed(missing)}"
+        if settings.collected(here.start, here.main, "sandbox", "enabled")[:1] == [True]:
+            yield problem("sandbox", "the Bash sandbox makes the memory folder read-only", advice)
+        else:
+            yield Finding("note", "sandbox", f"if you turn on the Bash sandbox, {advice}")
+    if missing := [rule for rule in _PLAN_RULES if rule not in allowed]:
+        yield Finding(
+            "note", "plan mode", f"to file questions in plan mode, add to permissions.allow: {_listed(missing)}"
+        )
+
+
+def _listed(rules: list[str]) -> str:
+    return ", ".join(f'"{rule}"' for rule in rules)

@@ -1,0 +1,142 @@
+"""doctor's check of the hooks: where they are registered, and whether they really run."""
+
+import glob
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from holdover.cli.scratch import Scratch, scratch
+from holdover.core.project import Project
+from holdover.core.session import FLAG
+from holdover.host import client, registration, settings
+from holdover.host.registration import Registered
+from holdover.host.table import EVENTS
+from holdover.text import paths
+from holdover.text.display import one_line
+from holdover.text.errors import HoldoverError
+
+# event: a payload, and what a living hook then says. The workspace flag is up throughout.
+_PROBES: dict[str, tuple[dict[str, object], str]] = {
+    "session-start": ({"source": "resume"}, "holdover ask"),
+    "user-prompt-submit": ({"prompt": "hold"}, "held"),
+    "pre-tool-use": ({"tool_name": "Bash", "tool_input": {"command": "touch x"}}, "`touch x`"),
+    "post-tool-use": ({"tool_name": "Agent"}, ""),
+    "subagent-start": ({"agent_id": "probe"}, ""),
+    "stop": ({"last_assistant_message": "Done."}, ""),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "PROBLEM"]
+    topic: str
+    text: str
+    cure: str = ""
+
+
+def problem(topic: str, text: str, cure: str) -> Finding:
+    return Finding("PROBLEM", topic, text, cure)
+
+
+def check_hooks(here: Project) -> Iterator[Finding]:
+    found: dict[Registered, str] = {}  # the host runs identical entries once
+    for file in settings.in_force(here.start, here.main):
+        try:
+            entries = list(registration.registered(settings.load(file)))
+        except HoldoverError as error:
+            yield problem("settings", error.cause, error.hint)
+            continue
+        found = dict.fromkeys(entries, file) | found
+    found |= dict.fromkeys(_plugin_entries(here), "the plugin")
+    if settings.merged(here.start, here.main).get("disableAllHooks") is True:
+        yield problem("settings", "disableAllHooks is true, so no hook runs", "remove that key from your settings")
+    if not found:
+        yield problem("hooks", f"Holdover is not registered for {here.start}", "holdover install")
+        return
+    yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
+    for event, (host_event, _) in EVENTS.items():
+        entries = [entry for entry in found if entry.event == event]
+        if not entries:
+            yield problem(host_event, "not registered", "holdover install")
+        if len(entries) > 1:
+            places = " and ".join(found[entry] for entry in entries)
+            yield problem(
+                host_event,
+                f"registered twice, so it runs twice: {places}",
+                "keep one: holdover uninstall [--local | --user], or disable the plugin",
+            )
+        yield from (_try(entry, found[entry], here) for entry in entries)
+
+
+def _try(entry: Registered, file: str, here: Project) -> Finding:
+    host_event, matcher = EVENTS[entry.event]
+    scope = " --local" if file.endswith(".local.json") else " --user" if file == settings.path("user", "") else ""
+    cure = "start a new session, which sets the plugin up" if file == "the plugin" else f"holdover install{scope}"
+    fired = here.store.path(f"fired-{entry.event}")
+    last = (
+        f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(os.path.getmtime(fired)))}"
+        if os.path.exists(fired)
+        else "never fired here yet"
+    )
+    if entry.host_event != host_event or entry.matcher not in (matcher, "", "*"):
+        return problem(host_event, f"in {file} it has the wrong event or matcher; {last}", cure)
+    program = shutil.which(entry.argv[0])
+    if not program:
+        return problem(host_event, f"dead: {entry.argv[0]}, named in {file}, is not there; {last}", cure)
+    if file not in (settings.path("user", ""), "the plugin") and not _is_trusted(program, entry, here):
+        return Finding(
+            "note", host_event, f"not run, since {file} names a program that this project may have brought; {last}"
+        )
+    with scratch() as stage:
+        failure = _failure(stage, [program, *entry.argv[1:]], entry.event)
+    return (
+        problem(host_event, f"dead: {failure}; {last}", cure) if failure else Finding("ok", host_event, f"runs; {last}")
+    )
+
+
+def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
+    """A cloned repository's settings must not make `doctor` run code of its choosing."""
+    scripts = [word for word in entry.argv[1:] if word.endswith(".py")]
+    is_ours = os.path.dirname(os.path.abspath(program)) == os.path.dirname(sys.executable)
+    foreign = [*scripts, *([] if is_ours else [program])]
+    return (
+        os.path.basename(program).startswith(("python", "holdover"))
+        and all(
+            word in (registration.LAUNCHER, "-EP", "-I", "-c", "-m", "holdover", "hook", entry.event, *scripts)
+            for word in entry.argv[1:]
+        )
+        and not any(paths.is_inside(os.path.realpath(os.path.dirname(path)), here.root) for path in foreign)
+    )
+
+
+def _failure(stage: Scratch, argv: list[str], event: str) -> str:
+    payload, expected = _PROBES[event]
+    os.makedirs(os.path.join(stage.project, "scripts"))
+    with open(os.path.join(stage.project, "scripts", FLAG), "wb"):
+        pass
+    try:
+        done = stage.hook(argv, **payload)
+        if done.returncode:
+            return f"exit {done.returncode}: {one_line(done.stderr.strip().rpartition(chr(10))[2], 200)}"
+        json.loads(done.stdout or "{}")
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        return one_line(str(error), 200)
+    is_right = expected in done.stdout if expected else not done.stdout
+    return "" if is_right else f"it answered {one_line(done.stdout, 200) or 'nothing'}"
+
+
+def _plugin_entries(here: Project) -> list[Registered]:
+    """The plugin's hooks run this same launcher, with the interpreter in the plugin's data folder."""
+    enabled = settings.merged(here.start, here.main).get("enabledPlugins")
+    data = glob.glob(os.path.join(glob.escape(client.config_dir()), "plugins", "data", "holdover-*", "venv"))
+    is_enabled = isinstance(enabled, dict) and any(name.startswith("holdover@") and on for name, on in enabled.items())
+    if not (is_enabled or any(os.path.samefile(folder, sys.prefix) for folder in data)):
+        return []
+    python = os.path.join(data[0], "Scripts" if os.name == "nt" else "bin", "python") if data else "the plugin's Python"
+    return list(registration.registered({"hooks": registration.by_interpreter(python)}))

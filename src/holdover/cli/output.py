@@ -1,0 +1,49 @@
+"""All that the CLI prints goes through here, so that users' text stays text."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from holdover.text.display import plain
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def say(text: str = "", colour: str | None = None, *, bold: bool = False, error: bool = False) -> None:
+    is_styled = (colour or bold) and not os.environ.get("NO_COLOR")
+    click.echo(click.style(plain(text), fg=colour, bold=bold) if is_styled else plain(text), err=error)
+
+
+def warn(text: str) -> None:
+    say(f"warning: {text}", "yellow", error=True)
+
+
+def say_json(value: object) -> None:
+    """JSON itself lets some control characters through."""
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    click.echo(re.sub(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", text))
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Wrapped to the terminal. In a pipe, a row is one line."""
+    from rich.console import Console  # slow to load, and the agent's commands print no table
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, show_header=any(titles))
+    for title in titles:
+        grid.add_column(title, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(plain(" ".join(cell.split()))) for cell in row))
+    is_terminal = sys.stdout.isatty()
+    console = Console(
+        width=None if is_terminal else 100_000,
+        color_system="auto" if is_terminal and not os.environ.get("NO_COLOR") else None,
+    )
+    with console.capture() as captured:
+        console.print(grid)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

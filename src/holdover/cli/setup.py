@@ -1,0 +1,198 @@
+"""install and uninstall."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import click
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from holdover.cli import output
+from holdover.cli.place import cwd
+from holdover.core import config, project
+from holdover.core.project import Project
+from holdover.core.store import Store, state_dir
+from holdover.gate import messages
+from holdover.host import registration, settings, worktree
+from holdover.text import files, jsonedit, paths
+from holdover.text.document import Document
+from holdover.text.errors import HoldoverError
+from holdover.text.update import update
+
+_MODES = {
+    "always": "each request holds edits until you type {}",
+    "on-request": 'edits pass until you type "plan first"; then they are held until you type {}',
+    "off": "edits are never held",
+}
+
+
+def _scope_options(command: Callable[..., None]) -> Callable[..., None]:
+    command = click.option("--user", is_flag=True, help="Your user settings, for every project.")(command)
+    return click.option("--local", is_flag=True, help=".claude/settings.local.json, which is yours alone.")(command)
+
+
+@click.command()
+@_scope_options
+@click.option("--gate", "mode", type=click.Choice(list(_MODES)), help="Set gate.mode in the config.")
+@click.option("--portable", is_flag=True, help="Name `holdover` instead of this interpreter, for a shared file.")
+@click.option("--dry-run", is_flag=True, help="Only say what would change.")
+def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: bool) -> None:
+    """Register the hooks in .claude/settings.json.
+
+    \b
+    Examples:
+      holdover install
+      holdover install --user --gate on-request
+    """
+    scope, here = _scope(local, user) or "project", project.find(project.find_root(cwd()))
+    file = settings.path(scope, here.root)
+    ours = registration.by_name() if portable else registration.by_interpreter(_interpreter())
+    mode_file = config.user_file() if user else config.project_file(here.root)
+    # Both are tried on copies first, so that a file which we must refuse leaves the other untouched too.
+    will_register = _register(Document.load(file), ours) is not None
+    will_set_mode = mode is not None and _set_mode(Document.load(mode_file), mode)
+    if will_register:
+        if not dry_run:
+            existed = os.path.exists(file)
+            before = update(file, lambda document: _register(document, ours))
+            _remember(file, before if existed else None)
+        output.say(f"{'Would register' if dry_run else 'Registered'} {len(ours)} hooks in {file}: {', '.join(ours)}.")
+    else:
+        output.say(f"Already registered in {file}: nothing changed there.")
+    if mode and will_set_mode:
+        if not dry_run:
+            update(mode_file, partial(_set_mode, mode=mode))
+        output.say(f'{"Would set" if dry_run else "Set"} gate.mode = "{mode}" in {mode_file}.')
+    here = project.find(here.root)
+    mode = (dry_run and mode) or here.config.gate.mode
+    output.say(f"The gate is in mode {mode}: {_MODES[mode].format(messages.word(here.config))}.")
+    output.say(
+        f"For another mode: holdover install{f' --{scope}' * (scope != 'project')} --gate {'|'.join(m for m in _MODES if m != mode)}"
+    )
+    output.say(f"Start Claude Code{'' if user else f' in {here.root}'}; `holdover doctor` checks the set-up.")
+    for warning in [*here.problems, *_warnings(here, scope, portable)]:
+        output.warn(warning)
+
+
+@click.command()
+@_scope_options
+def uninstall(local: bool, user: bool) -> None:
+    """Take the hooks out of this project's settings. Questions, ledgers and config stay.
+
+    \b
+    Example:
+      holdover uninstall --user
+    """
+    scope, root = _scope(local, user), project.find_root(cwd())
+    registered = [s for s in ([scope] if scope else ["project", "local"]) if _has_ours(settings.path(s, root))]
+    for file in (settings.path(each, root) for each in registered):
+        if update(file, _unregister) and not os.path.islink(file):
+            files.remove(file)
+            with suppress(OSError):
+                os.rmdir(os.path.dirname(file))
+        _originals().drop(_key(file))
+        output.say(f"Removed the hooks from {file}. Your questions, ledgers and config are still in place.")
+    if not registered:
+        output.say("Holdover was not registered there: nothing changed.")
+    with suppress(HoldoverError):
+        if not user and _has_ours(settings.path("user", root)):
+            output.warn("it is still in your user settings: holdover uninstall --user")
+
+
+def _scope(local: bool, user: bool) -> str:
+    if local and user:
+        raise HoldoverError("--local and --user are two different files.", "give one of them")
+    return "local" if local else "user" if user else ""
+
+
+def _interpreter() -> str:
+    """Hooks ignore PYTHONPATH, so Holdover must be installed in the interpreter itself."""
+    if subprocess.run([sys.executable, "-EP", "-c", "import holdover"], capture_output=True, check=False).returncode:
+        raise HoldoverError(
+            f"Holdover is not installed in {sys.executable}.", "in its clone: python3 bootstrap.py install"
+        )
+    return sys.executable
+
+
+def _has_ours(file: str) -> bool:
+    return any(registration.registered(settings.load(file)))
+
+
+def _register(document: Document, ours: registration.Json) -> str | None:
+    """The text as it was, or None if there was nothing to change."""
+    text = document.text()
+    before = settings.parse(text, document.path)
+    after = registration.with_ours(before, ours, document.path)
+    if after == before:
+        return None
+    document.rewrite(jsonedit.rewrite(text, after))
+    return text
+
+
+def _unregister(document: Document) -> bool:
+    """Say whether the file itself can go, being one that we made."""
+    text = document.text()
+    after = registration.without_ours(settings.parse(text, document.path))
+    original = _originals().get(_key(document.path), dict[str, object]())
+    if isinstance(was := original.get("text"), str) and _bare(settings.parse(was, document.path)) == _bare(after):
+        document.rewrite(was)
+    else:
+        document.rewrite(jsonedit.rewrite(text, after))
+    return not after and original == {"text": None}
+
+
+def _bare(value: registration.Json) -> registration.Json:
+    """Without the empty containers that taking our hooks out would have removed."""
+    hooks = {event: groups for event, groups in (value.get("hooks") or {}).items() if groups != []}
+    return {**value, "hooks": hooks}
+
+
+def _remember(file: str, text: str | None) -> None:
+    """The file before our first install, so that uninstall can give back its very layout. None: there was none."""
+    if not (text and any(registration.registered(settings.parse(text, file)))):
+        _originals().put(_key(file), {"text": text})
+
+
+def _originals() -> Store:
+    return Store(os.path.join(state_dir(), "settings-before"))
+
+
+def _key(file: str) -> str:
+    return paths.checksum(os.path.realpath(file))
+
+
+def _set_mode(document: Document, mode: str) -> bool:
+    try:
+        data = tomlkit.parse(document.text())
+        if data.setdefault("gate", tomlkit.table()).get("mode") == mode:
+            return False
+        data["gate"]["mode"] = mode
+    except (TOMLKitError, AttributeError) as error:
+        raise HoldoverError(f"Cannot set gate.mode in {document.path}: {error}.", "mend the file first") from error
+    document.rewrite(tomlkit.dumps(data))
+    return True
+
+
+def _warnings(here: Project, scope: str, portable: bool) -> list[str]:
+    file, found = settings.path(scope, here.root), []
+    in_git = scope != "user" and bool(worktree.top(here.root))
+    is_tracked = in_git and _git_agrees(here.root, "ls-files", "--error-unmatch", file)
+    if portable and not shutil.which("holdover"):
+        found.append("`holdover` is not on this PATH. The hooks will fail wherever it is not, as under cron.")
+    if not portable and is_tracked:
+        found.append(f"{file} is tracked by git, and now has a path of this machine. Use --local, or --portable.")
+    elif not portable and in_git and scope == "project" and not _git_agrees(here.root, "check-ignore", file):
+        found.append(f"{file} has a path of this machine: do not commit it. To share the hooks, use --portable.")
+    if in_git and scope == "project" and worktree.linked_trees(here.main):
+        found.append("other worktrees will miss the hooks until they have this file committed. --local reaches all.")
+    return found
+
+
+def _git_agrees(folder: str, *arguments: str) -> bool:
+    command = ["git", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    return bool(shutil.which("git")) and not subprocess.run(command, capture_output=True, check=False).returncode

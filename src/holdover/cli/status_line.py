@@ -1,0 +1,69 @@
+"""`status --line`. Claude Code runs it all the time, so it loads no CLI, and parses only what has changed."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+
+from holdover.cli.place import Place
+from holdover.gate.flag import Flag
+from holdover.host import payload
+from holdover.text import paths
+from holdover.text.display import count, one_line, plain
+from holdover.text.errors import HoldoverError
+
+
+def main() -> int:
+    sent = _sent()
+    try:
+        text = line(Place(sent.session_id, sent.cwd))
+    except (HoldoverError, OSError, ValueError) as error:
+        text = f"holdover: {one_line(str(error), 100)}"
+    sys.stdout.buffer.write(f"{plain(text)}\n".encode())
+    return 0
+
+
+def line(place: Place) -> str:
+    project = place.project
+    is_held = any(Flag(session, project).is_up for session in place.sessions() or [place.session])
+    gate = "gate off" if project.config.gate.mode == "off" else "edits held" if is_held else "gate open"
+    ledger = place.holder.get("ledger", "")
+    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.lane]
+    known = place.holder.get("status-line", dict[str, object]())
+    if known.get("stamps") != stamps:
+        known = {"stamps": stamps, "text": _work(place, ledger if stamps[1] else "") if any(stamps[:2]) else ""}
+        place.holder.put("status-line", known)
+    return f"{gate}{known.get('text', '')}"
+
+
+def _work(place: Place, ledger_path: str) -> str:
+    from holdover.ledger import shelf
+    from holdover.questions.block import Block
+    from holdover.questions.store import RegistryFile
+
+    waiting = Block(RegistryFile(place.project, in_hook=True).load(), place.project).entries
+    text = f" · {count(len(waiting), 'question')}" if waiting else ""
+    if ledger_path and not (ledger := shelf.load(ledger_path)).ending:
+        text += (
+            f" · {one_line(shelf.name_of(place.project, ledger_path), 30)}: {one_line(ledger.next, 60) or 'no Next'}"
+        )
+    return text
+
+
+def _sent() -> payload.Payload:
+    """What Claude Code writes on stdin. A script may leave stdin open and silent, so do not wait for long."""
+    chunks: list[bytes] = []
+
+    def read() -> None:
+        try:
+            while len(chunks) < 100 and (chunk := os.read(0, 65536)):
+                chunks.append(chunk)
+        except OSError:
+            pass
+
+    if not os.isatty(0):
+        reader = threading.Thread(target=read, daemon=True)
+        reader.start()
+        reader.join(0.3)
+    return payload.parse(b"".join(chunks))

@@ -1,0 +1,42 @@
+"""One firing of a hook: its payload, its session and its project."""
+
+from __future__ import annotations
+
+import os
+
+from holdover.core import project
+from holdover.core.session import Session
+from holdover.host import client
+from holdover.host.payload import EDIT_TOOLS, Payload
+
+
+class Event:
+    def __init__(self, payload: Payload, *, starts_turn: bool = False) -> None:
+        """Within a turn the session's snapshot rules, so that an edit of the config cannot open the gate."""
+        self.payload = payload
+        self.session = Session(payload.session_id)
+        known = project.restore(self.session)
+        self.is_fresh = starts_turn or known is None
+        if known and not starts_turn:
+            self.project = known
+        else:
+            self.project = project.find(client.start_folder() or (known.start if known else payload.cwd or os.getcwd()))
+        self.config = self.project.config
+        self.cwd = payload.cwd or self.project.start
+
+    def edited_file(self) -> str:
+        """The resolved path that this call edits, if it is an edit."""
+        if self.payload.tool_name not in EDIT_TOOLS:
+            return ""
+        return self.resolve(self.payload.file_path)
+
+    def resolve(self, path: str) -> str:
+        """With `..` and links resolved; "" if where it leads depends on which of the two comes first."""
+        if not path or "\0" in path or len(path) > 4096:
+            return ""
+        path = os.path.join(self.cwd, os.path.expanduser(path))
+        real = os.path.realpath(path)
+        return real if ".." not in path or real == os.path.realpath(os.path.normpath(path)) else ""
+
+    def is_ledger(self, real: str) -> bool:
+        return bool(real) and (self.project.is_thread_ledger(real) or real == self.session.get("ledger", ""))

@@ -1,0 +1,130 @@
+"""What a person's prompt means."""
+
+from __future__ import annotations
+
+from unicodedata import normalize
+
+from holdover.core.prompt import answers, approval, clauses, envelope
+from holdover.core.prompt import words as known
+from holdover.core.prompt.clauses import Clause, Phrases
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from holdover.core.config import Gate
+
+    Kind = Literal["scheduled", "notification", "hold", "approval", "neutral", "request"]
+
+MAX_PROMPT = 1_000_000  # with its pastes
+MAX_OWN_WORDS = 20_000
+
+
+class Reading:
+    def __init__(self, kind: Kind, text: str = "") -> None:
+        self.kind = kind
+        self.text = text  # the prompt without its answers, pastes and IDE context
+        self.answers: dict[int, str] = {}
+        self.chosen: dict[str, str] = {}  # label -> the option's text
+        self.wraps_up = False
+        self.near_miss = False  # it may have been meant as an approval
+        self.too_long = False
+
+
+class Reader:
+    def __init__(self, gate: Gate, proposal: str = "") -> None:
+        self._gate, self._proposal = gate, proposal
+        self._approve = Phrases(phrases=(clauses.phrase(w) for w in gate.approve_words if not w.startswith("/")))
+        self._hold = Phrases(phrases=(clauses.phrase(w) for w in gate.hold_words if not w.startswith("/")))
+
+    def read(self, prompt: str) -> Reading:
+        text = envelope.without_context(prompt.replace("\r\n", "\n").replace("\r", "\n"))
+        found: dict[int, str] = {}
+        if len(text) <= MAX_PROMPT:
+            found, text = answers.take(text, self._is_signal)
+        if len(text) > MAX_OWN_WORDS:  # its ends can still hold, but what lies between might take an approval back
+            ends = f"{text[:2000]}\n{envelope.QUOTED}\n{text[-2000:]}"
+            reading = Reading("hold" if self._judge(ends).kind == "hold" else "request", ends)
+            reading.too_long = True
+        else:
+            reading = self._judge(text)
+        reading.answers = found
+        return reading
+
+    def _is_signal(self, line: str) -> bool:
+        """Whether a line among answers is meant for the gate. Only the bare word is: "B" may well be an answer."""
+        if len(line) > 200 or line.startswith(("  ", "\t")):
+            return False
+        said = clauses.split(envelope.own_words(normalize("NFKC", line)))
+        meant = [clause for clause in said if not known.FILLER.cover(clause.words)]
+        return bool(meant) and (
+            any(approval.tail(clause.words, self._approve) is not None for clause in (meant[0], meant[-1]))
+            or all(approval.holds([clause], self._hold) or _wraps_up(clause) for clause in meant)
+        )
+
+    def _judge(self, text: str) -> Reading:
+        if command := _slash_command(text):
+            holds, approves = command in self._gate.hold_words, command in self._gate.approve_words
+            return Reading("hold" if holds else "approval" if approves else "neutral", text)
+        said = clauses.split(envelope.own_words(normalize("NFKC", text)))
+        meant = [
+            at for at, clause in enumerate(said) if not known.FILLER.cover(clause.words) or self._tail(clause) == ()
+        ]
+        reading = Reading("request", text)
+        reading.wraps_up = any(_wraps_up(c) or c.words[-3:] == ("and", "wrap", "up") for c in said)
+        if approval.holds(said, self._hold):
+            reading.kind = "hold"
+        elif self._approves(said, meant, reading):
+            reading.kind = "approval"
+        elif all(_wraps_up(said[at]) for at in meant):
+            reading.kind = "neutral"
+            reading.near_miss = not meant and any(known.YES.within(clause.words) for clause in said)
+        else:
+            reading.near_miss |= any(self._tail(c) is not None for c in said) or self._is_bare_word(text)
+        return reading
+
+    def _approves(self, said: list[Clause], meant: list[int], reading: Reading) -> bool:
+        """By an approval word at either end, or by nothing but a choice."""
+        if not meant:
+            return False
+        picks, texts = self._picks(said, meant)
+        only_choices = all(at in picks or self._tail(said[at]) == () for at in meant)
+        reading.near_miss = bool(texts) and (meant[0] in picks or meant[-1] in picks)
+        if any(not labels for at, labels in picks.items() if texts or self._approve.within(said[at].words)):
+            return False  # it names an option that was not on offer
+        others = [at for at in meant if not picks.get(at)] or meant
+        for at in dict.fromkeys((meant[0], meant[-1], others[0], others[-1])):
+            rest = self._tail(said[at])
+            if picks.get(at) and (only_choices or self._approve.within(said[at].words)):
+                rest = rest or ()
+            if rest is not None and approval.stands(said, at, rest, self._approve, self._hold):
+                reading.chosen = {label.upper(): texts[label] for labels in picks.values() for label in labels}
+                return True
+        return False
+
+    def _picks(self, said: list[Clause], meant: list[int]) -> tuple[dict[int, list[str]], dict[str, str]]:
+        """The labels in each clause that is a choice, and the options on offer."""
+        if not any(len(word) == 1 or known.AFTER_ORDINAL.at((word,)) for at in meant for word in said[at].words):
+            return {}, {}
+        from holdover.core.prompt import choices  # most prompts have no word that could be a label
+
+        options = choices.Options(self._proposal)
+        picks = {at: choices.picked(said[at].words, options, self._approve) for at in meant}
+        return {at: labels for at, labels in picks.items() if labels is not None}, options.texts
+
+    def _tail(self, clause: Clause) -> clauses.Words | None:
+        return approval.tail(clause.words, self._approve)
+
+    def _is_bare_word(self, text: str) -> bool:
+        """As when the user copies the backticks along with the word."""
+        return "`" in text and approval.tail(clauses.phrase(text.replace("`", "")), self._approve) == ()
+
+
+def _wraps_up(clause: Clause) -> bool:
+    return approval.says(clause, known.WRAP_UP, known.WRAP_LEAD, known.WRAP_TRAIL)
+
+
+def _slash_command(text: str) -> str:
+    """`/review x` is one; `/etc/hosts is wrong` is not."""
+    first = text.split(None, 1)[0] if text.startswith("/") else ""
+    return first if first[1:] and not any(char in "/." for char in first[1:]) else ""

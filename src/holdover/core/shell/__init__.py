@@ -1,0 +1,1 @@
+"""Reads a shell command into the calls that it would make."""

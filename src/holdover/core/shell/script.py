@@ -1,0 +1,206 @@
+"""Walks a command's syntax tree, and lists all that it would run, set and write to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from holdover.core.shell.grammar import Unreadable, parse
+
+UNKNOWN = "\0"  # stands in a word for what is only known at run time
+MAX_DEPTH = 100
+
+_EXPANSIONS = frozenset(
+    "simple_expansion expansion command_substitution process_substitution arithmetic_expansion brace_expression".split()
+)
+_LITERAL_LEAVES = ("raw_string", "ansi_c_string", "comment")
+_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+
+
+class Script:
+    def __init__(self, command: str) -> None:
+        self.calls: list[list[str]] = []  # each call's words, unquoted; calls of its own functions left out
+        self.variables: list[tuple[str, str]] = []  # each name that it sets, and the value
+        self.targets: list[str] = []  # the files that it redirects into
+        self.data: list[str] = []  # literal text that could reach a call through a variable or a pipe
+        self.substituted: list[str] = []  # the programs whose output becomes part of a word
+        self._functions: set[str] = set()
+        self._source = command.encode("utf-8", "replace")
+        self._extra: dict[int, list[Node]] = {}
+        # Where the grammar is known to part ways with bash, refuse rather than trust the tree.
+        if any(char in command for char in "\0\r\v\f"):
+            raise Unreadable("it has a control character")
+        if "[$(" in command or "[`" in command or "@P}" in command:
+            self._refuse_if_stored(command)
+        self._walk(parse(self._source), 0)
+
+    def _refuse_if_stored(self, command: str) -> None:
+        """Bash evaluates `a[$(…)]` even from a quoted string, in arithmetic and as a variable's name."""
+        if re.search(r"\w\[(?:\$\(|`)|@P\}", command):
+            raise Unreadable("it has text that bash may evaluate")
+
+    def _walk(self, node: Node, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+        children = node.children
+        self._check(node, children)
+        match node.type:
+            case "command":
+                self._call(node)
+            case "declaration_command" | "unset_command":
+                self.calls.append([self._text(children[0]), *map(self._word, node.named_children)])
+            case "variable_assignment":
+                name, value = children[0], node.child_by_field_name("value")
+                self._assign(name, value.named_children if value and value.type == "array" else [value])
+            case "for_statement":
+                self._assign(children[1], [*node.children_by_field_name("value")])
+            case "redirected_statement":
+                self._lend_arguments(node)
+            case "file_redirect":
+                self._redirect(node)
+            case "herestring_redirect":
+                self.data.append(self._word(children[-1]))
+            case "heredoc_redirect":
+                children = self._heredoc(children)
+        first = len(self.calls)
+        for child in children:
+            self._walk(child, depth + 1)
+        if node.type == "command_substitution":
+            self.substituted += [call[0] for call in self.calls[first : first + 1]] or ["cat"]  # $(<file)
+        elif node.type == "function_definition" and depth == 1 and not self._is_followed_by(node, "&"):
+            # Only a definition that surely runs in this shell can stand in for a program of the same name.
+            self._functions.add(self._text(node.named_children[0]))
+
+    def _check(self, node: Node, children: list[Node]) -> None:
+        kind, start = node.type, node.start_byte
+        if kind == "comment":
+            before = self._source[max(start - 2, 0) : start]
+            unsure = before.startswith(b"\\") or before[-1:] not in b" \t\n;"
+        elif kind == "command_substitution":
+            unsure = children[0].type != "$(" and b"\\`" in self._source[start : node.end_byte]
+        elif kind in ("command", "file_redirect"):
+            gaps = (self._source[a.end_byte : b.start_byte] for a, b in zip(children, children[1:], strict=False))  # noqa: RUF007
+            unsure = any(
+                (gap and not gap.replace(b"\\\n", b"")) or gap.replace(b"\\\n", b"").strip(b" \t") for gap in gaps
+            )
+        elif kind == "ansi_c_string":
+            unsure = "'" in _unescaped(self._text(node)[2:-1])
+        elif node.is_named and not children and kind not in _LITERAL_LEAVES:
+            text = _unescaped(self._text(node))
+            unsure = (
+                "`" in text
+                or "$(" in text
+                or (kind in ("word", "regex") and ("\n" in text or "<(" in text or ">(" in text))
+            )
+        else:
+            return
+        if unsure:
+            raise Unreadable("part of it cannot be parsed with certainty")
+
+    def _call(self, node: Node) -> None:
+        name = node.child_by_field_name("name")
+        if name is None:
+            return
+        arguments = [*node.children_by_field_name("argument"), *self._extra.pop(node.id, [])]
+        words = [self._word(name.children[0]), *map(self._word, arguments)]
+        if words[0] in ("echo", "printf", "set") or words[0] in self._functions:
+            self.data += words[1:] if words[0] != "echo" else [w for w in words[1:] if w not in ("-n", "-e")]
+        if words[0] not in self._functions:
+            self.calls.append(words)
+
+    def _assign(self, name: Node, values: Sequence[Node | None]) -> None:
+        words = [self._word(value) for value in values if value]
+        self.data += words
+        self.variables += [(self._text(name).partition("[")[0], word) for word in words or [""]]
+
+    def _lend_arguments(self, node: Node) -> None:
+        """In `sed s/a/b/ >/dev/null -i f` the grammar gives the last words to the redirect; bash gives them to sed."""
+        extra = []
+        redirects = [child for child in node.children if child.type in _REDIRECTS]
+        for redirect in redirects:
+            closes = any(child.type in (">&-", "<&-") for child in redirect.children)
+            extra += redirect.children_by_field_name("destination")[0 if closes else 1 :]
+            extra += redirect.children_by_field_name("argument")
+            redirects += redirect.children_by_field_name("redirect")
+        body = node.child_by_field_name("body")
+        while body and body.type in ("pipeline", "list", "negated_command"):
+            body = body.named_children[-1]
+        if extra and not (body and body.type == "command"):
+            raise Unreadable("a redirect is in an unusual place")
+        if body:
+            self._extra[body.id] = extra
+
+    def _redirect(self, node: Node) -> None:
+        operator = next(child.type for child in node.children if not child.is_named)
+        destination = node.child_by_field_name("destination")
+        if (
+            ">" not in operator
+            or operator == ">&-"
+            or destination is None
+            or destination.type == "process_substitution"
+        ):
+            return
+        target = self._word(destination)
+        if not (operator == ">&" and (target.isdigit() or target == "-")):
+            self.targets.append(target)
+
+    def _heredoc(self, children: list[Node]) -> list[Node]:
+        """The children that still need a look. The grammar misses substitutions in a body, so we read it as text."""
+        start = next(self._text(child) for child in children if child.type == "heredoc_start")
+        body = "".join(self._text(child) for child in children if child.type == "heredoc_body")
+        self.data.append(body)
+        marker = re.sub(r"""['"\\]""", "", start)
+        end = next((child for child in children if child.type == "heredoc_end"), None)
+        own_line = end and self._source[: end.start_byte].rstrip(b"\t").endswith(b"\n")
+        if not (end and own_line and self._source[end.end_byte : end.end_byte + 1] in b"\n"):
+            raise Unreadable("the end of a here-document is uncertain")
+        if not re.fullmatch(r"[\w.-]+", marker) or marker in (line.lstrip("\t") for line in body.split("\n")):
+            raise Unreadable("the end of a here-document is uncertain")
+        if marker == start and ("`" in _unescaped(body) or "$(" in _unescaped(body) or "\\\n" in body):
+            raise Unreadable("a here-document runs a command")
+        return [child for child in children if not child.type.startswith("heredoc_")]
+
+    def _word(self, node: Node) -> str:
+        """The value that the program gets."""
+        kind, text = node.type, self._text(node)
+        if kind in _EXPANSIONS:
+            self.data += re.findall(r"[-+=/](-\w.*)", text)[:1] if kind == "expansion" else []  # ${x:--i}
+            return "/dev/fd/63" if kind == "process_substitution" else UNKNOWN
+        if kind == "raw_string":
+            return text[1:-1]
+        if kind == "ansi_c_string":
+            value = text[2:-1].replace("\\t", "\t").replace("\\n", "\n")
+            self.data += ["-x"] if "\\" in value else []  # an escape can spell any option
+            return UNKNOWN if "\\" in value else value
+        if kind == "string":
+            return self._string(node)
+        if kind in ("concatenation", "translated_string", "variable_assignment"):
+            word = "".join(self._word(child) for child in node.children if child.type != "$")
+            bare = "".join(self._text(child) for child in node.children if child.type == "word")
+            if "{" in bare and ("," in bare or ".." in bare):  # brace expansion makes several words of it
+                self.data += re.split(r"[{,]", word) + (["-x"] if word.startswith("-") else [])
+                return word[: word.index("{")] + UNKNOWN
+            return word
+        return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL) if "\\" in text else text
+
+    def _string(self, node: Node) -> str:
+        pieces, at = [], node.start_byte + 1
+        for child in node.named_children:
+            if child.type in _EXPANSIONS:
+                raw = self._source[child.start_byte : child.end_byte]
+                pieces += [self._source[at : child.end_byte - len(raw.lstrip())].decode(), self._word(child)]
+                at = child.end_byte
+        text = "".join([*pieces, self._source[at : node.end_byte - 1].decode()])
+        return re.sub(r'\\([$`"\\])|\\\n', r"\1", text) if "\\" in text else text
+
+    def _is_followed_by(self, node: Node, kind: str) -> bool:
+        return node.next_sibling is not None and node.next_sibling.type == kind
+
+    def _text(self, node: Node) -> str:
+        return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\.", "", text, flags=re.DOTALL) if "\\" in text else text

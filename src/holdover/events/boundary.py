@@ -1,0 +1,86 @@
+"""The hooks' one boundary. A hook never exits 2, never prints a traceback or invalid JSON, and never waits."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from holdover.core.event import Event
+from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.host import payload, reply
+from holdover.host.table import EVENTS
+from holdover.text.display import clip
+from holdover.text.errors import HoldoverError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def main(arguments: list[str]) -> int:
+    """`arguments` are what follows `hook`. Those that we do not know are ignored, as a later release may add some."""
+    if os.environ.get("HOLDOVER", "").strip().lower() == "off":
+        return 0
+    name = next((word.replace("_", "-") for word in arguments if not word.startswith("-")), "")
+    name = next((ours for ours, (hosts, _) in EVENTS.items() if hosts == name), name)
+    if name not in EVENTS or sys.stdin is None or sys.stdin.isatty():
+        print(f"usage: holdover hook {{{'|'.join(EVENTS)}}} [--debug] < payload.json", file=sys.stderr)
+        return 1
+    sent = payload.read(sys.stdin.buffer)
+    outcome = attempt(name, sent, lambda: _handle(name, sent), guards_gate=True)
+    if "--debug" in arguments:
+        from holdover.events.debug import explain
+
+        attempt(name, sent, lambda: explain(name, sent, outcome))
+    text = reply.render(EVENTS[name][0], outcome.decision, outcome.reason, outcome.context, outcome.notice)
+    try:
+        while text:
+            text = text[os.write(1, text.encode()) :]
+    except OSError:
+        return 1  # the host has stopped listening
+    return 0
+
+
+def attempt(name: str, sent: payload.Payload, step: Callable[[], Outcome], *, guards_gate: bool = False) -> Outcome:
+    try:
+        return step()
+    except Exception as error:  # noqa: BLE001
+        from holdover.events.failure import recover
+
+        return recover(sent, error, is_a_write=guards_gate and name == "pre-tool-use")
+
+
+def _handle(name: str, sent: payload.Payload) -> Outcome:
+    """Each step is attempted on its own, so that a broken registry takes neither the gate nor the ledger with it."""
+    if sent.fault:
+        raise HoldoverError(f"The hook's payload cannot be read: {sent.fault}.", "try again, with a smaller input")
+    event = Event(sent, starts_turn=name in ("session-start", "user-prompt-submit"))
+
+    def ask(*steps: Callable[[Event], Outcome]) -> Outcome:
+        return merge(*(attempt(name, sent, lambda step=step: step(event)) for step in steps))  # type: ignore[misc]
+
+    noted = ask(lambda event: _take_note(name, event))
+    module = __import__(f"holdover.events.{name.replace('-', '_')}", fromlist=["handle"])  # this event's code alone
+    outcome: Outcome = module.handle(event, ask)
+    if outcome.decision:
+        event.session.log(outcome.decision, outcome.reason)
+    return merge(outcome, noted)
+
+
+def _take_note(name: str, event: Event) -> Outcome:
+    """Keep the snapshot for the rest of the turn, and the time for `doctor`. Say what is wrong with a new config."""
+    session, project = event.session, event.project
+    is_news = name == "session-start" and event.payload.source != "compact"
+    if event.is_fresh:
+        is_news |= session.get("project", dict[str, object]()).get("problems") != project.problems
+        session.put("project", project.snapshot)
+    if event.is_fresh or name == "stop":
+        session.note_transcript(event.payload.transcript_path)
+    try:
+        os.utime(project.store.path(f"fired-{name}"))
+    except OSError:
+        project.store.claim(f"fired-{name}")
+        project.remember()
+    if not (is_news and project.problems):
+        return NOTHING
+    return Outcome(notice=clip("\n".join(f"Holdover: {problem}" for problem in project.problems), 700))

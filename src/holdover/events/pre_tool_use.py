@@ -1,0 +1,26 @@
+"""PreToolUse: the gate, the guards on hand edits, questions that can wait, and checkpoints."""
+
+from __future__ import annotations
+
+from holdover.core.event import Event
+from holdover.core.outcome import Outcome, merge
+from holdover.gate import tools as gate
+from holdover.gate.flag import Flag
+from holdover.ledger import checkpoints
+from holdover.questions import tools as questions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.events import Ask
+
+
+def handle(event: Event, ask: Ask) -> Outcome:
+    verdict = gate.on_tool(event)  # not through `ask`: if the gate fails with the flag up, the boundary must deny
+    if verdict.decision == "deny":
+        return verdict
+    return merge(verdict, ask(_questions, checkpoints.on_tool))
+
+
+def _questions(event: Event) -> Outcome:
+    is_asking = event.payload.tool_name == "AskUserQuestion"
+    return questions.on_tool(event, in_conversation=is_asking and Flag(event.session, event.project).is_pending)

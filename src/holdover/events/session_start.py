@@ -1,0 +1,69 @@
+"""SessionStart: clears a stale flag, and gives back what compaction or a restart took away."""
+
+from __future__ import annotations
+
+from holdover.core import memory_index, session
+from holdover.core.event import Event
+from holdover.core.outcome import NOTHING, Outcome
+from holdover.gate import start as gate
+from holdover.gate import tasks
+from holdover.host import agent_path
+from holdover.ledger import handover as ledger
+from holdover.questions import delivery as questions
+from holdover.text import budget
+from holdover.text.display import clip, size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.events import Ask
+
+BUDGET = 8_800
+# Each part's guaranteed share. What one leaves unused goes to the others, in this order.
+SHARES = {
+    "teaching": 800,
+    "gate": 900,
+    "goal": 1_100,
+    "core": 900,
+    "questions": 800,
+    "unproved": 400,
+    "memory": 800,
+    "open": 400,
+    "answers": 300,
+    "verified": 500,
+    "tasks": 400,
+}
+_NOTICES = 700
+
+_TEACHING = """\
+Holdover keeps your questions and your place across compaction and restarts.
+- A question for the user that can wait: do not stop for it. File it, and carry on:
+  holdover ask "QUESTION" --expect "what the user must provide" --done-when "observable proof" [--option …] [--plan FILE]
+- A long task (many files, sessions or subagents): holdover ledger new ID --goal "…" --next "…", then keep it with
+  holdover ledger core | verify | open | next | done (see --help). Quick work needs none.
+- Plans and notes go in the scratchpad, and the user gets the path, not the text: {}"""
+
+
+def handle(event: Event, ask: Ask) -> Outcome:
+    # The questions mend MEMORY.md's line, so they come before its reload.
+    steps = (gate.on_start, _teach, ledger.on_start, questions.on_start, memory_index.on_start, tasks.on_start)
+    outcome = ask(*steps, _equip, _tidy)
+    notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
+    room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
+    return Outcome(context=budget.fit(outcome.parts, SHARES, room), notice=notice)
+
+
+def _teach(event: Event) -> Outcome:
+    return Outcome(parts={"teaching": budget.whole(_TEACHING.format(event.project.scratchpad))})
+
+
+def _equip(event: Event) -> Outcome:
+    agent_path.expose(event.session.path("bin") or event.project.store.path("bin"))
+    event.project.open_scratchpad()
+    return NOTHING
+
+
+def _tidy(event: Event) -> Outcome:
+    if event.payload.source != "compact":
+        event.project.remember()
+        session.prune(event.session)
+    return NOTHING

@@ -1,0 +1,18 @@
+"""Stop: the single question block, and the gate's one line."""
+
+from __future__ import annotations
+
+from holdover.core.event import Event
+from holdover.core.outcome import Outcome
+from holdover.gate import turns
+from holdover.gate.flag import Flag
+from holdover.questions import due
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.events import Ask
+
+
+def handle(event: Event, ask: Ask) -> Outcome:
+    flag_is_up = Flag(event.session, event.project).is_up
+    return ask(lambda event: due.on_stop(event, flag_is_up=flag_is_up), turns.on_stop)

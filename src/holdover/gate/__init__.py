@@ -1,0 +1,1 @@
+"""The flag, and the verdict on a tool call."""

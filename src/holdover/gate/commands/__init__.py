@@ -1,0 +1,1 @@
+"""Decides whether a shell command only reads."""

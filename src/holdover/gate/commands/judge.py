@@ -1,0 +1,295 @@
+"""Judges each call in a shell command against the tables."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+
+from holdover.core.shell.grammar import Unreadable
+from holdover.core.shell.script import UNKNOWN, Script
+from holdover.gate.commands import languages, own, tables
+from holdover.gate.commands.options import Arguments, Held, Rule, Unknown
+from holdover.text.display import one_line
+
+_MAX_WRAPPING = 12
+_SED = Rule("-i -I --in-place -f --file", valued="-e --expression -l")
+_AWK = Rule(valued="-F -v --field-separator --assign")
+_TAR = Rule(
+    "-c -r -u -A --create --append --update --delete --concatenate --catenate -I --use-compress-program -F "
+    "--to-command --checkpoint-action --index-file --info-script --new-volume-script --rsh-command --volno-file -g "
+    "--listed-incremental",
+    valued="-f -C -T -X --file",
+    needs="-t --list -O --to-stdout -d --diff",
+)
+
+
+class Judge:
+    """`check` returns if the command only reads, and raises Held if not."""
+
+    def __init__(self, allowed: Sequence[str] = (), may_write: Callable[[str], bool] = lambda path: False) -> None:
+        self._allowed = [pattern.split() for pattern in allowed]
+        self._may_write = may_write
+        self._forges = False  # whether a run-time value could be an option that the command itself spelled out
+        self._splices = False  # or a piece of a sed script
+        self._has_moved = False
+        self._depth = 0
+
+    def check(self, command: str) -> None:
+        try:
+            script = Script(command)
+        except Unreadable as error:
+            raise Held(f"{error}; run it in simpler pieces") from error
+        self._note(script.data)
+        self._forges |= not tables.NAMERS.issuperset(script.substituted)
+        self._splices |= any(re.search(r"[\s;/]", value) for _, value in script.variables)
+        for name, value in script.variables:
+            _check_variable(name, value)
+        for words in script.calls:
+            self.call(words)
+        for target in script.targets:
+            self._target(target)
+
+    def allows(self, words: list[str]) -> bool:
+        """Whether the call begins with a pattern from gate.allow_commands."""
+        return any(len(words) >= len(pattern) and all(map(fnmatchcase, words, pattern)) for pattern in self._allowed)
+
+    def call(self, words: list[str]) -> None:
+        if not words or self.allows(words):
+            return
+        if self._depth > _MAX_WRAPPING:
+            raise Held(f"it is wrapped more than {_MAX_WRAPPING} deep")
+        self._depth += 1
+        try:
+            self._program(_program_name(words[0]), words[1:])
+        except Held as held:
+            if "`" in str(held):
+                raise
+            raise type(held)(f"`{_show(words)}`: {held}") from None
+        finally:
+            self._depth -= 1
+
+    def _program(self, name: str, rest: list[str]) -> None:
+        self._has_moved |= name in ("cd", "pushd", "popd", "env", "find")
+        if _asks_about_itself(name, rest):
+            return
+        if " ".join([name, *rest[:1]]) in tables.WRAPPERS and rest:
+            name, rest = f"{name} {rest[0]}", rest[1:]
+        if name in tables.WRAPPERS:
+            self._wrapper(name, rest)
+        elif special := _SPECIAL.get(name):
+            special(self, rest)
+        else:
+            self._listed(name, rest)
+
+    def _listed(self, name: str, rest: list[str]) -> None:
+        rule = tables.RULES.get(name)
+        if rule is None:
+            raise Unknown("it is not known to only read")
+        head = Arguments(rest, rule, stop_at_operand=True)
+        is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
+        if is_subcommand and (deeper := f"{name} {head.operands[0]}") in tables.RULES:
+            self._options(rule, head, rest[: len(rest) - len(head.operands)])
+            if name == "git" and not all(_is_harmless_config(value) for _, value in head.matching("-c")):
+                raise Held("git -c can name a program to run")
+            return self._listed(deeper, head.operands[1:])
+        if rule.group or (name == "git reflog" and _may_vary(head.operands[:1])):
+            raise Unknown("it is not known to only read")
+        if rule is tables.ANY:
+            return None
+        arguments = Arguments(rest, rule)
+        self._options(rule, arguments, rest)
+        if rule.needs and not arguments.has(rule.needs):
+            raise Held(f"it only reads with {rule.needs.split()[0]}")
+        is_capped = rule.operands is not None and not arguments.has(rule.lists)
+        if is_capped and (len(arguments.operands) > (rule.operands or 0) or _may_vary(arguments.operands)):
+            raise Held("with those operands it can write")
+        if name == "gh api" and any(value.upper() != "GET" for _, value in arguments.matching("-X --method")):
+            raise Held("it is not a GET request")
+        return None
+
+    def _options(self, rule: Rule, arguments: Arguments, words: list[str]) -> None:
+        if writing := arguments.matching(rule.writes):
+            raise Held(f"{writing[0][0]} can write, or run another program")
+        for _, target in arguments.matching(rule.outputs):
+            self._target("/dev/stdout" if target == "-" else target)
+        self._check_fixed(words)
+
+    def _check_fixed(self, words: list[str]) -> None:
+        for word in words:
+            if UNKNOWN in word and (self._forges or re.fullmatch(r"--?[\w-]*\0.*", word)):
+                raise Held("an argument that is only known at run time could be an option that writes")
+
+    def _target(self, path: str) -> None:
+        is_certain = not re.search(r"[*?\[\0]", path) and (os.path.isabs(path) or not self._has_moved)
+        if path not in tables.DEVICES and not (is_certain and self._may_write(path)):
+            raise Held(f"it writes to `{_show([path])}`")
+
+    def _note(self, data: list[str]) -> None:
+        self._forges |= any(re.search(r"(?:^|[\s,])--?[A-Za-z\0]|\\[x0-7]", text) for text in data)
+
+    def _wrapper(self, name: str, rest: list[str]) -> None:
+        rule, own_operands = tables.WRAPPERS[name]
+        arguments = Arguments(rest, rule, stop_at_operand=True)
+        inner = arguments.operands[own_operands:]
+        self._options(rule, arguments, rest[: len(rest) - len(inner)])
+        if name == "command" and arguments.has("-v -V"):
+            return
+        while name in ("env", "time") and inner and "=" in inner[0]:
+            self._declare([inner.pop(0)])
+        if name == "xargs" and inner:
+            marks = [value for _, value in arguments.matching("-I")] + ["{}"] * arguments.has("-i --replace")
+            inner = [word.replace(marks[0], UNKNOWN) for word in inner] if marks else [*inner, UNKNOWN]
+        self.call(inner)
+
+    def _shell(self, rest: list[str]) -> None:
+        arguments = Arguments(rest, Rule(valued="-o -O"), stop_at_operand=True)
+        if arguments.has("-n") and not arguments.has("-i") and not any(word.startswith("+") for word in rest):
+            return
+        if not arguments.has("-c") or not arguments.operands or arguments.has("--rcfile --init-file"):
+            raise Held("it runs a script that cannot be seen from here")
+        self._note(arguments.operands[1:])
+        self._eval(arguments.operands[:1])
+
+    def _eval(self, rest: list[str]) -> None:
+        if UNKNOWN in (script := " ".join(rest)):
+            raise Held("its script is only known at run time")
+        self.check(script)
+
+    def _python(self, rest: list[str]) -> None:
+        while rest and re.fullmatch(r"-[BEIPsSuq]+", rest[0]):
+            rest = rest[1:]
+        if rest[:1] != ["-m"] or len(rest) < 2:
+            raise Unknown("it is not known to only read")
+        if rest[1] in ("pytest", "mypy", "ruff", "black", "isort", "flake8", "pylint", "pyflakes", "pip", "holdover"):
+            self._program(rest[1], rest[2:])
+        else:
+            self._listed(f"python -m {rest[1]}", rest[2:])
+
+    def _declare(self, rest: list[str]) -> None:
+        for word in rest:
+            name, is_set, value = word.partition("=")
+            if UNKNOWN in name or re.fullmatch(r"-\w*n\w*", word):
+                raise Held("it can set any variable")
+            if is_set or not word.startswith("-"):
+                _check_variable(name.rstrip("+"), value or UNKNOWN)
+                self._note([value])
+
+    def _read(self, rest: list[str]) -> None:
+        self._declare(Arguments(rest, Rule(valued="-d -n -N -p -t -u")).operands)
+
+    def _find(self, rest: list[str]) -> None:
+        words = iter(rest)
+        for word in words:
+            self._check_fixed([word])
+            if word in ("-delete", "-fls") or word.startswith("-fprint"):
+                raise Held(f"{word} writes")
+            if word in ("-exec", "-execdir", "-ok", "-okdir"):
+                inner: list[str] = []
+                for part in words:
+                    if part == ";" or (part == "+" and inner[-1:] == [UNKNOWN]):
+                        break
+                    self._check_fixed([part])
+                    inner.append(part.replace("{}", UNKNOWN))
+                self.call(inner)
+
+    def _fd(self, rest: list[str]) -> None:
+        rule = Rule("-x -X --exec --exec-batch", valued="-e -t -E -d -S -j -c -o")
+        at = next((at for at, word in enumerate(rest) if word in rule.writes.split()), len(rest))
+        self._options(rule, Arguments(rest[:at], rule), rest)
+        if inner := rest[at + 1 :]:
+            end = inner.index(";") if ";" in inner else len(inner)
+            self.call([*(re.sub(r"\{[/.]{0,2}\}", UNKNOWN, word) for word in inner[:end]), UNKNOWN])
+            self.call(["fd", *inner[end + 1 :]])
+
+    def _sed(self, rest: list[str]) -> None:
+        arguments = Arguments(rest, _SED)
+        self._options(_SED, arguments, rest)
+        scripts = [value for _, value in arguments.matching("-e --expression")] or arguments.operands[:1]
+        script = "\n".join(scripts)
+        if not all(scripts) or (UNKNOWN in script and (self._splices or not script.strip(UNKNOWN))):
+            raise Held("its sed script is only known at run time")
+        languages.check_sed(script.replace(UNKNOWN, "1"))
+
+    def _awk(self, rest: list[str]) -> None:
+        arguments = Arguments(rest, _AWK, stop_at_operand=True)
+        program = "".join(arguments.operands[:1])
+        if UNKNOWN in program or any(name not in _AWK.valued.split() for name, _ in arguments.options):
+            raise Held("its awk program cannot be seen from here")
+        languages.check_awk(program)
+
+    def _tar(self, rest: list[str]) -> None:
+        if rest and not rest[0].startswith("-"):  # tar tzf FILE: the letters take their values from what follows
+            rest = [*(f"-{letter}" for letter in rest[0] if letter not in "fCTX"), *rest[1:]]
+        arguments = Arguments(rest, _TAR)
+        self._options(_TAR, arguments, rest)
+        if not arguments.has(_TAR.needs):
+            raise Held("it only reads with -t")
+
+    def _tee(self, rest: list[str]) -> None:
+        for path in Arguments(rest, tables.ANY).operands:
+            self._target(path)
+
+    def _holdover(self, rest: list[str]) -> None:
+        inner = own.inner_command(rest)
+        if not (own.is_bookkeeping(rest) or rest[:2] == ["gate", "hold"]):
+            raise Held("it is not one of the agent's bookkeeping commands")
+        if own.can_run(rest) and UNKNOWN in "".join(rest[: len(rest) - len(inner)]):
+            raise Held("an argument that is only known at run time could be a command")
+        self.call(inner)
+
+
+_SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
+    **dict.fromkeys(tables.SHELLS, Judge._shell),
+    **dict.fromkeys(("export", "local", "declare", "typeset", "readonly"), Judge._declare),
+    **dict.fromkeys(("awk", "gawk", "mawk", "nawk"), Judge._awk),
+    **dict.fromkeys(("fd", "fdfind"), Judge._fd),
+    **dict.fromkeys(("sed", "gsed"), Judge._sed),
+    "eval": Judge._eval,
+    "python": Judge._python,
+    "read": Judge._read,
+    "find": Judge._find,
+    "tar": Judge._tar,
+    "tee": Judge._tee,
+    "holdover": Judge._holdover,
+}
+
+
+def _program_name(word: str) -> str:
+    """A path counts as the program of that name only where such programs are installed: ./ls could be anything."""
+    folder, _, name = word.rpartition("/")
+    if "/" in word and not (folder in tables.SYSTEM_FOLDERS or folder.endswith(tables.PROJECT_FOLDERS)):
+        return word
+    return found[1] if (found := re.fullmatch(r"(python|pip)[\d.]*", name)) else name
+
+
+def _asks_about_itself(name: str, rest: list[str]) -> bool:
+    if rest == ["--help"]:
+        return name in tables.RULES or name in tables.VERSION_FLAGS
+    if rest[1:] == ["--help"] and rest[0].isalpha():
+        return name in ("git", "gh", "pip", "cargo", "docker", "uv", "npm", "ruff")
+    is_program = re.fullmatch(r"\w[\w.+-]*", name) and name != "source"
+    return bool(is_program) and rest in (["--version"], [tables.VERSION_FLAGS.get(name)])
+
+
+def _check_variable(name: str, value: str) -> None:
+    if name.endswith("PAGER") and value in ("", "cat"):
+        return
+    is_exported_style = name.isupper() or name.startswith("npm_")
+    risky = is_exported_style and any(part in name.upper() for part in tables.RISKY_VARIABLES)
+    if name in tables.RISKY_NAMES or (risky and name != "GIT_OPTIONAL_LOCKS"):
+        raise Held(f"setting `{name}` can change what a program runs")
+
+
+def _may_vary(operands: list[str]) -> bool:
+    """Whether an operand could turn into several, or into anything."""
+    return any(re.search(r"[*?\[\0]", operand) for operand in operands)
+
+
+def _is_harmless_config(setting: str) -> bool:
+    return setting.lower().startswith(tables.HARMLESS_GIT_CONFIG) or setting in ("core.pager=cat", "core.pager=")
+
+
+def _show(words: list[str]) -> str:
+    return one_line(" ".join(words).replace(UNKNOWN, "…"), 80)

@@ -1,0 +1,48 @@
+"""Holdover's own commands, as the agent may call them."""
+
+import os
+
+_READING = ("questions", "status", "gate explain", "ledger list", "ledger show", "ledger check", "--help", "--version")
+_RECORDING = (
+    *("ask", "answer", "close", "ledger new", "ledger use", "ledger core", "ledger verify", "ledger open"),
+    *("ledger resolve", "ledger defer", "ledger next", "ledger done", "ledger abandon"),
+)
+_RUNNING = ("close", "ledger verify")
+_USERS_OWN = {
+    "gate open": "only the user opens the gate",
+    "drop": "only the user drops a question; leave it open, or reword it with `holdover ask --id`",
+    "inbox": "the inbox is where the user answers",
+    "hook user-prompt-submit": "that would pass your words off as the user's prompt",
+}
+TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit")  # no reserved call is without one of these
+
+
+def is_bookkeeping(arguments: list[str]) -> bool:
+    return _is_one_of(arguments, _READING + _RECORDING) or (arguments[-1:] == ["--help"] and len(arguments) == 2)
+
+
+def can_run(arguments: list[str]) -> bool:
+    return _is_one_of(arguments, _RUNNING)
+
+
+def inner_command(arguments: list[str]) -> list[str]:
+    """The CLI splits at the same place: the first `--`."""
+    return arguments[arguments.index("--") + 1 :] if can_run(arguments) and "--" in arguments else []
+
+
+def reserved(words: list[str]) -> str:
+    """Why the agent may not make this call, under whatever wrapper; "" if it may."""
+    for at, word in enumerate(words):
+        arguments = words[at + 1 : at + 60] if os.path.basename(word) in ("holdover", "holdover.exe") else []
+        if arguments[-1:] == ["--help"] and len(arguments) <= 3 and not any(a.startswith("-") for a in arguments[:-1]):
+            continue
+        for name, reason in _USERS_OWN.items():
+            if _is_one_of(arguments, (name,)):
+                return reason
+        if arguments[:1] == ["answer"] and not any(word.partition("=")[0] == "--via" for word in arguments):
+            return "an answer that you pass on needs --via WHERE, and is shown as relayed"
+    return ""
+
+
+def _is_one_of(arguments: list[str], names: tuple[str, ...]) -> bool:
+    return any(arguments[: name.count(" ") + 1] == name.split() for name in names)

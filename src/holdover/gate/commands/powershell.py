@@ -1,0 +1,19 @@
+"""PowerShell is not parsed: only pipelines of plain reading commands pass."""
+
+import re
+
+from holdover.gate.commands import tables
+from holdover.gate.commands.judge import Judge
+from holdover.gate.commands.options import Held, Unknown
+from holdover.text.display import one_line
+
+
+def check(command: str, judge: Judge) -> None:
+    if found := re.search(r"[<>{}()&`@\0]|\$(?!env:)", command):
+        raise Held(f"in PowerShell only plain reading commands pass, and this has `{found[0]}`")
+    for part in re.split(r"[|;\r\n]", command):
+        words = [re.sub("['\"‘’“”]", "", word) for word in part.split()]
+        if words[:1] in (["git"], ["holdover"]) or judge.allows(words):
+            judge.call(words)
+        elif words and words[0].lower() not in tables.POWERSHELL:
+            raise Unknown(f"`{one_line(part, 80)}`: it is not known to only read")

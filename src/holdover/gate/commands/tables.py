@@ -1,0 +1,222 @@
+"""The programs known to read. A key is a program and its subcommands; None marks an exception that writes."""
+
+from holdover.gate.commands.options import Rule
+
+ANY = Rule()  # no argument can make it write
+_GROUP = Rule(group=True)
+RULES: dict[str, Rule | None] = {}
+
+
+def _add(names: str, rule: Rule | None = ANY, under: str = "") -> None:
+    for parent in under.split(","):
+        words = parent.split()
+        for depth in range(len(words)):
+            RULES.setdefault(" ".join(words[: depth + 1]), _GROUP)
+        RULES.update({" ".join([*words, name]): rule for name in names.split()})
+
+
+# The shell's own, and plain readers
+_add(": [ test true false echo cd pushd popd dirs pwd type wait sleep exit return break continue shift set shopt jobs")
+_add("""cat tac head tail nl wc ls dir vdir stat du df readlink realpath basename dirname namei lsattr getfacl
+    grep egrep fgrep zgrep zcat bzcat xzcat zstdcat zipinfo cut tr paste join comm cmp diff diff3 column fold fmt
+    expand unexpand rev pr tsort od hexdump strings base32 base64 basenc seq expr factor numfmt yes bc cal more
+    cksum sum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum jq eza exa lsd tokei
+    which whereis whatis apropos locate whoami id groups who w users logname tty uname arch nproc uptime printenv
+    locale getconf getent lsb_release sw_vers ps pgrep pidof pstree free vmstat lscpu lsblk lsof findmnt netstat
+    nm objdump readelf size ldd otool dig nslookup host dpkg-query pipdeptree""")
+_add("printf", Rule("-v"))
+_add("sort", Rule("--compress-program", outputs="-o --output", valued="-k -t -S -T"))
+_add("shuf iconv", Rule(outputs="-o --output", valued="-n -i -f -t"))
+_add("uniq", Rule(valued="-f -s -w", operands=1))
+_add("xxd", Rule(valued="-c -g -l -o -s -n", operands=1, clusters=False))
+_add("tree", Rule("-R", outputs="-o", valued="-I -P -L"))
+_add("file", Rule("-C --compile"))
+_add("less", Rule("-o -O --log-file --LOG-FILE"))
+_add("bat batcat", Rule("--pager --generate-config-file"))
+_add("cache", None, under="bat, batcat")
+_add("rg", Rule("--pre --hostname-bin", valued="-e -g -t -T -f -r"))
+_add("ag ack", Rule("--pager"))
+_add("yq", Rule("-i --inplace --in-place -s --split-exp", valued="-o -p -I"))
+_add("xmllint", Rule("--shell", outputs="-o --output -output", clusters=False))
+_add("cloc", Rule("--out --report-file --sql --strip-comments --write-lang-def --ignored --counted --found"))
+_add("date", Rule("-s --set", valued="-d -r -f -I --date"))
+_add("hostname", Rule("-F --file -b", operands=0))
+_add("ss", Rule("-K --kill -D --diag"))
+_add("man", Rule("-P --pager -H --html -c"))
+_add("top", Rule(needs="-b -l"))
+_add("gzip gunzip bzip2 bunzip2 xz unxz", Rule(needs="-c --stdout -l --list -t --test", valued="-S"))
+_add("unzip", Rule("-T", needs="-l -p -t -Z -v", valued="-d -P -x"))
+_add("dpkg", Rule(needs="-l --list -L --listfiles -s --status -S --search --get-selections --print-architecture"))
+_add("journalctl", Rule("--vacuum-size --vacuum-time --vacuum-files --rotate --flush --setup-keys --cursor-file"))
+_add("status show cat is-active is-enabled list-units list-timers list-unit-files", under="systemctl")
+_add("crontab", Rule("-r -e", needs="-l", operands=0))
+_add(
+    "curl",
+    Rule(
+        "-O --remote-name --remote-name-all -d --data --data-raw --data-binary --data-urlencode --data-ascii --json "
+        "-F --form --form-string -T --upload-file -X --request -K --config -Q --quote --libcurl --etag-save "
+        "--hsts --alt-svc",
+        outputs="-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr",
+        valued="-H -A -u -m -w -b -e",
+    ),
+)
+
+# git and gh
+_add("git", Rule("--exec-path --config-env", valued="-C -c --git-dir --work-tree --namespace", group=True))
+_add(
+    """status log show diff blame annotate shortlog whatchanged describe rev-parse rev-list ls-files ls-tree cat-file
+    show-ref show-branch for-each-ref merge-base name-rev diff-tree diff-index diff-files range-diff cherry var version
+    count-objects check-ignore check-attr check-ref-format verify-commit verify-tag reflog help""",
+    Rule("--output"),
+    under="git",
+)
+_add("expire delete drop write", None, under="git reflog")
+_add("grep", Rule("-O --open-files-in-pager", valued="-e -f"), under="git")
+_add("ls-remote", Rule("-u --upload-pack --exec"), under="git")
+_add("fsck", Rule("--lost-found"), under="git")
+_add("hash-object", Rule("-w"), under="git")
+_add("symbolic-ref", Rule("-d --delete", operands=1), under="git")
+_add("clean add rm", Rule("--no-dry-run", needs="-n --dry-run", valued="-e"), under="git")
+_add("apply", Rule("--apply --build-fake-ancestor", needs="--check --stat --numstat --summary"), under="git")
+_FILTERS = "-l --list --contains --no-contains --merged --no-merged --points-at"
+_add(
+    "branch",
+    Rule(
+        "-d -D -m -M -c -C -u -f -t --delete --move --copy --force --track --set-upstream-to --unset-upstream "
+        "--edit-description --no-list",
+        valued="--sort --format",
+        operands=0,
+        lists=_FILTERS,
+    ),
+    under="git",
+)
+_add("tag", Rule("-d --delete -a -s -m -f", valued="--sort --format", operands=0, lists=f"{_FILTERS} -n"), under="git")
+_add(
+    "config",
+    Rule(
+        "-e --edit --add --unset --unset-all --replace-all --remove-section --rename-section",
+        valued="-f --file --type --default",
+        operands=1,
+        lists="--get --get-all --get-regexp --get-urlmatch",
+    ),
+    under="git",
+)
+_add("get list", under="git config")
+_add("edit", None, under="git config")
+_add("remote submodule notes", Rule(operands=0), under="git")
+_add("show get-url", under="git remote")
+_add("status summary", under="git submodule")
+_add("list show", Rule("--output"), under="git stash, git notes, git worktree, git sparse-checkout")
+_add("ls-files status", under="git lfs")
+_add("gh", Rule(valued="-R --repo", group=True))
+_add("view list ls status diff checks watch", under="gh pr, gh issue, gh run, gh repo, gh release, gh workflow")
+_add("list view status", under="gh gist, gh label, gh auth, gh cache, gh project, gh ruleset, gh variable, gh secret")
+_add("search status version", under="gh")
+_add("api", Rule("-f -F --field --raw-field --input", valued="-X --method -q -H -t"), under="gh")
+
+# Package and cluster listings
+_add("list show freeze check inspect debug tree index", Rule("--log --log-file"), under="pip, uv pip")
+_add("list", under="pip config, uv tool, uv python, pipx, conda env, gem, rustup toolchain")
+_add("tree", under="uv, cargo")
+_add("show check", under="poetry")
+_add("info list", under="poetry env, conda, micromamba, bundle")
+_add("npm pnpm yarn bun", Rule(valued="--prefix -C --cwd --dir --filter --workspace", group=True))
+_add("ls list ll view info show outdated explain why root prefix search", under="npm, pnpm, yarn")
+_add("audit", Rule("--fix", operands=0), under="npm, pnpm, yarn")
+_add("get list", under="npm config, npm pkg")
+_add("list show search policy depends rdepends", under="apt, apt-cache")
+_add("list ls info search outdated deps", under="brew")
+_add("version versions which show", under="pyenv, rbenv, rustup")
+_add("metadata search", under="cargo")
+_add("list env doc version", Rule("-w -u -mod -toolexec", clusters=False), under="go")
+_add("graph why verify", under="go mod")
+_add("ps images logs inspect version info top history port", under="docker, podman")
+_add("ls ps inspect logs", under="docker compose, docker container, docker image, docker network, docker volume")
+_add("kubectl", Rule(valued="-n --namespace --context", group=True))
+_add("get describe logs top explain version api-resources", under="kubectl")
+_add("json.tool", Rule(valued="--indent", operands=1), under="python -m")
+_add("site platform sysconfig tokenize ast dis", under="python -m")
+
+# Test and lint runs, without their fixing flags
+_FIXES = (
+    "--fix --fix-only --write -u --update --updateSnapshot --update-snapshots --snapshot-update --apply "
+    "--apply-unsafe --init --suppress-all --prune-suppressions"
+)
+_CHECK = Rule(_FIXES, outputs="-o --output --output-file --outputFile", valued="-t -c -f")
+_add(
+    "pytest py.test",
+    Rule(
+        "--snapshot-update --update-snapshots --inline-snapshot --force-regen --regen-all --basetemp --debug --accept",
+        outputs="--junitxml --junit-xml --html --log-file --report-log",
+    ),
+)
+_add("unittest doctest", under="python -m")
+_add("pyflakes pycodestyle pydocstyle shellcheck yamllint hadolint actionlint lint-imports vulture rspec phpunit")
+_add("mypy", Rule("--install-types --html-report --txt-report --xml-report", outputs="--junit-xml"))
+_add("pyright", Rule("--createstub --writebaseline"))
+_add("flake8 pylint bandit eslint stylelint oxlint jest mocha", _CHECK)
+_add("markdownlint", Rule("-f --fix", outputs="-o --output"))
+_add("codespell", Rule("-w --write-changes -i --interactive"))
+_add("rubocop", Rule("-a -A -x --autocorrect --autocorrect-all --auto-correct --fix-layout --auto-gen-config"))
+_add("vitest", Rule(_FIXES, operands=0))
+_add("run", _CHECK, under="vitest, golangci-lint")
+_add("check lint ci", _CHECK, under="biome")
+_add("check", Rule("--fix --fix-only --add-noqa --add-ignore", outputs="-o --output-file"), under="ruff")
+_add("format", Rule(needs="--check --diff"), under="ruff")
+_add("rule version config", under="ruff")
+_add("black isort rustfmt", Rule(needs="--check --check-only --diff"))
+_add("prettier", Rule("-w --write", needs="-c --check -l --list-different"))
+_add("tsc vue-tsc", Rule("--init -b --build", needs="--noEmit --showConfig --listFilesOnly", clusters=False))
+_add("gofmt", Rule("-w --w", clusters=False))
+_add("test t lint typecheck", _CHECK, under="npm, pnpm, yarn, bun")
+_add("test test:unit lint typecheck type-check check", _CHECK, under="npm run, pnpm run, yarn run, bun run")
+_add("test check clippy", Rule("--fix --bless"), under="cargo")
+_add("fmt", Rule(needs="--check"), under="cargo")
+_add("run", under="cargo nextest")
+_add("test vet", Rule("-c -exec -toolexec -update -fix -mod", outputs="-o -coverprofile", clusters=False), under="go")
+_add("make", Rule("-f --file --makefile --eval -E -t --touch", valued="-C", group=True))
+_add("test tests check lint typecheck", Rule("-f --file --eval -E -t", valued="-C -j", operands=0), under="make, just")
+_add("test", Rule(operands=0), under="mvn, gradle, dotnet, swift, mix, deno")
+_add("report", under="coverage")
+
+# Programs that run the command after their own options: the rule, and how many operands come first
+WRAPPERS = {
+    "env": (Rule("-S --split-string", valued="-u --unset -C --chdir"), 0),
+    "timeout": (Rule(valued="-s -k --signal --kill-after"), 1),
+    "time": (Rule(outputs="-o --output", valued="-f --format"), 0),
+    "nice": (Rule(valued="-n --adjustment"), 0),
+    "stdbuf": (Rule(valued="-i -o -e"), 0),
+    "command": (Rule(), 0),
+    "builtin": (Rule(), 0),
+    "exec": (Rule(valued="-a"), 0),
+    "xargs": (Rule("--process-slot-var", valued="-I -n -P -L -d -a -s -E --max-args --max-procs --arg-file"), 0),
+    "npx": (Rule("-c --call -p --package"), 0),
+    "uv run": (Rule("-s --script", valued="--extra --group --with --python -p --project --directory --package"), 0),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec"), (Rule("-c"), 0)),
+}
+SHELLS = ("bash", "sh", "dash", "zsh")
+SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin")
+PROJECT_FOLDERS = ("venv/bin", "venv/Scripts", "node_modules/.bin")
+VERSION_FLAGS = {  # besides --version
+    **dict.fromkeys(("java", "javac"), "-version"),
+    **dict.fromkeys(("node", "npm", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "gcc", "docker", "make"), "-v"),
+    **dict.fromkeys(("python", "pip", "uv", "ruff", "cargo", "rustc", "tmux", "ssh"), "-V"),
+}
+DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")
+
+# Their output is names or numbers, so it is no way to smuggle in an option.
+NAMERS = frozenset("git ls find fd rg grep pwd which command dirname basename realpath readlink date wc nproc".split())
+# A variable with one of these in its name can make a reading program run another, or fix what it only checked.
+RISKY_VARIABLES = (
+    "PAGER EDITOR VISUAL BROWSER SHELL BASH LD_ GIT_ LESS OPT FLAGS CONFIG COMMAND WRAPPER RUNNER STARTUP PLUGINS "
+    "UPDATE SNAPSHOT BLESS OVERWRITE HOLDOVER CLAUDE XDG_ RUFF_ NPM_"
+).split()
+RISKY_NAMES = frozenset("PATH HOME ENV PS4 CC CXX RUSTC FIX TAPE GZIP UNZIP".split())
+HARMLESS_GIT_CONFIG = ("color.", "core.quotepath=", "core.abbrev=", "log.date=", "diff.renames=", "safe.directory=")
+
+POWERSHELL = frozenset(
+    """get-childitem gci ls dir get-content gc cat type get-item get-location pwd set-location cd test-path resolve-path
+    split-path join-path select-string sls select-object select sort-object measure-object measure group-object
+    where-object format-table ft format-list fl out-string get-command get-date get-process get-filehash
+    get-itemproperty convertfrom-json convertto-json write-output write-host echo""".split()
+)

@@ -1,0 +1,66 @@
+"""All that the gate says. An approval word is always in quotes, so that pasting a message back approves nothing."""
+
+from holdover.core.config import Config
+
+_USUAL_WORD = {"en": "go ahead", "fr": "vas-y", "zh-TW": "執行"}
+
+
+def word(config: Config, prompt: str = "") -> str:
+    """The approval word to suggest: one in force, in the user's language."""
+    language = "zh-TW" if any("一" <= char <= "鿿" for char in prompt[:200]) else config.language
+    words = config.gate.approve_words
+    return f'"{_USUAL_WORD[language] if _USUAL_WORD[language] in words else words[0]}"'
+
+
+def raised(config: Config, prompt: str) -> str:
+    return (
+        "Holdover: edits are held until the user approves. Reading, searching and running tests pass. If this needs "
+        "changes, propose them (label any options A, B, …) and end your turn; the user approves by typing "
+        f"{word(config, prompt)} or an option. If it needs none, just answer."
+    )
+
+
+def denial(config: Config, what: str, scratchpad: str) -> str:
+    return (
+        f"Holdover: held until the user approves: {what}. Do not look for another way to make the change. "
+        f"Propose it and end your turn; the user approves by typing {word(config)}. Notes can go in {scratchpad}"
+    )
+
+
+def approved(chosen: dict[str, str]) -> str:
+    if not chosen:
+        return "Holdover: the user approved, and edits pass."
+    options = "\n".join(f"- {label}: {text}" for label, text in chosen.items())
+    return f"Holdover: the user chose this, and it is all that is authorised:\n{options}"
+
+
+def opened(chosen: dict[str, str]) -> str:
+    return f"Holdover: gate open{', for option ' + ' + '.join(chosen) + ' only' if chosen else ''}."
+
+
+def near_miss(config: Config, prompt: str, labels: list[str]) -> str:
+    choose = f', or "option {labels[0].upper()}" to choose' if labels else ""
+    return f"Holdover: edits are still held. Type {word(config, prompt)} on its own to approve{choose}."
+
+
+def still_held(config: Config, why: str) -> str:
+    return f"Holdover: {why}. Type {word(config)} to approve."
+
+
+def after_compaction(is_up: bool) -> str:
+    state = "Edits are still held." if is_up else "Compaction cleared the flag, but clearing is not approving."
+    return (
+        f"Holdover: the request below was never authorised. {state} "
+        "Restate the request and your proposal first, and wait for the user's approval before you build it."
+    )
+
+
+NOT_APPROVED = "Holdover: that was not an approval, and edits are still held."
+SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
+SAME_AS_SCHEDULED = (
+    "Holdover: a scheduled prompt cannot approve, so edits are still held. If you typed it yourself, use other words."
+)
+TOO_LONG = "Holdover: a prompt this long is not read for an approval. Send the approval as a message of its own."
+CLEARED = "Holdover: compaction lowered the flag. Your request is still unapproved, and the agent must restate it."
+KEPT = "Holdover: edits are still held after compaction."
+LEFT_OVER = "Holdover: removed the left-over {}. That approves nothing."

@@ -1,0 +1,36 @@
+"""Who is there, as Claude Code's environment tells it."""
+
+import os
+
+
+def attended() -> bool:
+    """Whether a person is waiting. The variable is undocumented, so without it the entry point decides."""
+    stated = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")
+    return stated == "1" if stated in ("0", "1") else not _entry_point().startswith("sdk")
+
+
+def shows_notices() -> bool:
+    """Whether the user sees a `systemMessage`, as only the terminal UI's user does."""
+    return attended() and _entry_point() == "cli"
+
+
+def inside_claude() -> bool:
+    """Whether this is the agent's shell. The user's own `!` commands look just the same."""
+    return bool(os.environ.get("CLAUDECODE"))
+
+
+def session_id() -> str:
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
+def start_folder() -> str:
+    """Where Claude Code was started. Hooks are told; the agent's shell is not."""
+    return os.environ.get("CLAUDE_PROJECT_DIR", "")
+
+
+def config_dir() -> str:
+    return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser(os.path.join("~", ".claude")))
+
+
+def _entry_point() -> str:
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT") or "cli"

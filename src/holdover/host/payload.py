@@ -1,0 +1,90 @@
+"""What a hook is sent. Unknown fields are ignored, and a missing or mistyped one reads as empty."""
+
+from __future__ import annotations
+
+from holdover.text import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+MAX_PAYLOAD = 64 * 2**20
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+SHELL_TOOLS = ("Bash", "Monitor")
+SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
+
+
+class Payload:
+    def __init__(self, data: dict[str, Any], fault: str = "") -> None:
+        self._data = data
+        self.fault = fault  # why the payload could not be read, if it could not
+        self.session_id = text(data, "session_id")
+        self.transcript_path = text(data, "transcript_path")
+        self.cwd = text(data, "cwd")
+        self.agent_id = text(data, "agent_id")
+        self.source = text(data, "source")
+        self.prompt = text(data, "prompt")
+        self.prompt_id = text(data, "prompt_id")
+        self.tool_name = text(data, "tool_name")
+        self.tool_input = _object(data.get("tool_input"))
+        self.tool_response = _object(data.get("tool_response"))
+        self.command = text(self.tool_input, "command")
+        self.file_path = text(self.tool_input, "notebook_path" if self.tool_name == "NotebookEdit" else "file_path")
+        self.in_plan_mode = data.get("permission_mode") == "plan"
+        self.reply = text(data, "last_assistant_message")
+        self.stop_hook_active = data.get("stop_hook_active") is True
+
+    @property
+    def scheduled_prompts(self) -> list[str]:
+        return [text(cron, "prompt") for cron in objects(self._data, "session_crons")]
+
+    @property
+    def subagent_is_running(self) -> bool:
+        tasks = objects(self._data, "background_tasks")
+        ended = ("completed", "failed", "killed", "stopped")
+        return any(task.get("type") == "subagent" and task.get("status") not in ended for task in tasks)
+
+
+def read(stream: BinaryIO) -> Payload:
+    """Never fails: of a payload that cannot be read, what names its session is saved."""
+    raw = stream.read(MAX_PAYLOAD + 1)
+    if len(raw) > MAX_PAYLOAD:
+        while stream.read(2**20):  # a closed pipe would be an error in the host
+            pass
+        return _salvage(raw, f"it is over the limit of {MAX_PAYLOAD // 2**20} MB")
+    return parse(raw)
+
+
+def parse(raw: bytes) -> Payload:
+    try:
+        data = fastjson.loads(raw.decode("utf-8", "replace"))
+    except ValueError as error:
+        return _salvage(raw, f"it is not JSON ({error})" if raw.strip() else "it is empty")
+    if not isinstance(data, dict):
+        return _salvage(raw, "it is not a JSON object")
+    for key in ("session_id", "tool_name", "prompt"):
+        if not isinstance(data.get(key, ""), str):
+            return _salvage(raw, f"its {key} is not a string")
+    return Payload(data)
+
+
+def text(data: dict[str, Any], key: str) -> str:
+    value = data.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def objects(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    items = data.get(key)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _salvage(raw: bytes, fault: str) -> Payload:
+    import re  # only for a broken payload
+
+    ends = (raw[:8192] + raw[-8192:]).decode("utf-8", "replace")
+    found = re.findall(r'"(session_id|cwd)": ?"([^"\\]{1,4096})"', ends)
+    return Payload(dict(reversed(found)), fault)

@@ -1,0 +1,114 @@
+"""Our entries in a settings file: making them, knowing them again, and taking them out."""
+
+import copy
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from holdover.host.payload import objects, text
+from holdover.host.table import EVENTS
+from holdover.text.errors import HoldoverError
+
+Json = dict[str, Any]
+
+# `-c` rather than `-m`: it saves a quarter of a frequent hook's time, and can still speak when the package is gone.
+LAUNCHER = (
+    "try: from holdover.__main__ import main\n"
+    "except ImportError: raise SystemExit('Holdover is gone: install it again, or delete its hooks from settings')\n"
+    "main()"
+)
+
+
+@dataclass(frozen=True)
+class Registered:
+    host_event: str
+    matcher: str
+    event: str
+    argv: tuple[str, ...]
+
+
+def by_interpreter(python: str) -> Json:
+    """-E ignores a stray PYTHONPATH, and -P a project's own json.py."""
+    return table(lambda event: {"command": python, "args": ["-EP", "-c", LAUNCHER, "hook", event]})
+
+
+def by_name() -> Json:
+    return table(lambda event: {"command": "holdover", "args": ["hook", event]})
+
+
+def table(command: Callable[[str], Json]) -> Json:
+    """The value of the `hooks` key."""
+    return {
+        host_event: [{**({"matcher": matcher} if matcher else {}), "hooks": [{"type": "command", **command(event)}]}]
+        for event, (host_event, matcher) in EVENTS.items()
+    }
+
+
+def registered(settings: Json) -> Iterator[Registered]:
+    hooks = settings.get("hooks")
+    for host_event in hooks if isinstance(hooks, dict) else ():
+        for group in objects(settings["hooks"], host_event):
+            for hook in objects(group, "hooks"):
+                if event := _our_event(hook):
+                    yield Registered(host_event, text(group, "matcher"), event, tuple(_argv(hook)))
+
+
+def with_ours(settings: Json, ours: Json, file: str) -> Json:
+    if sorted(registered(settings), key=repr) == sorted(registered({"hooks": ours}), key=repr):
+        return settings
+    result = {**settings, "hooks": without_ours(settings).get("hooks", {})}
+    for host_event, groups in ours.items():
+        if not isinstance(result["hooks"], dict) or not isinstance(result["hooks"].setdefault(host_event, []), list):
+            cause = f'{file}: "hooks" must be an object, and "{host_event}" in it a list.'
+            raise HoldoverError(cause, "mend it; Holdover has not changed it")
+        result["hooks"][host_event] += groups
+    return result
+
+
+def without_ours(settings: Json) -> Json:
+    """A group, an event or `hooks` itself goes only if it held nothing but ours."""
+    result = copy.deepcopy(settings)
+    for host_event in {entry.host_event for entry in registered(settings)}:
+        groups = result["hooks"][host_event]
+        for group in objects(result["hooks"], host_event):
+            for hook in filter(_our_event, objects(group, "hooks")):
+                group["hooks"].remove(hook)
+                if not group["hooks"]:
+                    groups.remove(group)
+        if not groups:
+            del result["hooks"][host_event]
+        if not result["hooks"]:
+            del result["hooks"]
+    return result
+
+
+def _argv(hook: Json) -> list[str]:
+    if isinstance(hook.get("args"), list):
+        return [text(hook, "command"), *map(str, hook["args"])]
+    try:
+        return shlex.split(text(hook, "command").removesuffix("|| exit 1"))
+    except ValueError:
+        return []
+
+
+def _our_event(hook: Json) -> str:
+    """The event that a hook of ours serves, in any form that we register. A mere mention of us is not one."""
+    match _argv(hook):
+        case [_, "-EP", "-c", launcher, "hook", event] if "holdover.__main__" in launcher:
+            pass
+        case [_, *flags, "-m", "holdover", "hook", event] if all(flag.startswith("-") for flag in flags):
+            pass
+        case [program, "hook", event] if os.path.basename(program) in ("holdover", "holdover.exe"):
+            pass
+        case [_, "-EP", script] if _is_in_a_clone(script):
+            event = os.path.basename(script).removesuffix(".py").replace("_", "-")
+        case _:
+            return ""
+    return event if event in EVENTS else ""
+
+
+def _is_in_a_clone(script: str) -> bool:
+    clone = os.path.dirname(os.path.dirname(script))
+    return "holdover" in os.path.basename(clone).lower() or os.path.isdir(os.path.join(clone, "src", "holdover"))

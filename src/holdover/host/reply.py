@@ -1,0 +1,20 @@
+"""What a hook prints."""
+
+from holdover.host import client
+from holdover.text import fastjson
+from holdover.text.display import clip, plain
+
+MAX_TEXT = 9_800  # from about 10,000 characters on, the host passes on only a preview
+
+
+def render(event: str, decision: str, reason: str, context: str, notice: str) -> str:
+    """The reply to the event of that host name. With nothing to say, it is empty."""
+    # At Stop, context costs a model turn whose message replaces the final report. No notice is worth that.
+    if notice and event != "Stop" and not client.shows_notices():
+        context = f"{context}\n\nPass this on to the user, who cannot see it: {notice}".lstrip()
+    specific = {"permissionDecision": decision, "permissionDecisionReason": reason, "additionalContext": context}
+    specific = {key: plain(clip(value, MAX_TEXT)) for key, value in specific.items() if value}
+    reply: dict[str, object] = {"hookSpecificOutput": {"hookEventName": event, **specific}} if specific else {}
+    if notice:
+        reply["systemMessage"] = plain(clip(notice, MAX_TEXT))
+    return fastjson.dumps(reply) + "\n" if reply else ""

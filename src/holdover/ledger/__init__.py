@@ -1,0 +1,1 @@
+"""The ledger file, its rules, and the report."""

@@ -1,0 +1,234 @@
+"""Reads a ledger, be it ours or one that people keep."""
+
+import re
+import shlex
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from holdover.text import inline, markdown
+from holdover.text.document import Document
+from holdover.text.markdown import Block, Section
+
+SECTIONS = ("Goal", "Core", "Verified", "Open", "Next")
+CORE_KINDS = {"paths": "Paths", "names": "Names/IDs", "constraints": "Constraints", "style": "Style/conventions"}
+RAN, ASSERTED = "exit 0, run", "asserted, not run,"
+FAILED = "FAILED: "
+
+_TITLES = {
+    **{name.lower(): name for name in SECTIONS},
+    **dict.fromkeys(("goals", "objectif", "目標", "目标"), "Goal"),
+    **dict.fromkeys(("noyau", "核心"), "Core"),
+    **dict.fromkeys(("verifie", "已驗證", "已验证"), "Verified"),
+    **dict.fromkeys(("ouvert", "未決", "未决"), "Open"),
+    **dict.fromkeys(("suivant", "下一步"), "Next"),
+}
+_ENDED = re.compile(
+    r"[\W_]{0,4}(done|finished|completed|abandoned|terminée?|已?完成)[*_]{0,2}\s?(?:$|[.:!(（。，,—–]|- )", re.I
+)
+_BY = re.compile(r" [—–-]{1,2} (verified by|settled by) ?: ", re.I)
+_RUN = re.compile(rf"\(({RAN}|{ASSERTED}) \d{{4}}-\d\d-\d\d(?:\)$|; files )")
+_OPEN_ID = re.compile(r"(?:\*\*)?[O?](\d{1,6})\b(?:\*\*)?[:.]?(?:\*\*)? *")
+_SYNONYMS = {"verified by": "verifier", "settled by": "probe", "coverage": "covers", "gap": "not"}
+_KEYS = frozenset("verifier covers not owner probe output deferred resolved supersedes".split())
+
+
+@dataclass
+class Line:
+    """An item or a paragraph, unwrapped: its text, then `| key: value` fields."""
+
+    block: Block
+    raw: str
+    number: int = 0  # of an Open entry
+
+    @cached_property
+    def _parsed(self) -> tuple[str, dict[str, str]]:
+        head, *cells = inline.split_cells(self.raw if "|" in self.raw else _BY.sub(r" | \1: ", self.raw, count=1))
+        fields: dict[str, str] = {}
+        last = ""
+        for cell in cells:
+            label, _, value = cell.partition(":")
+            key = label.strip(" *").lower()
+            if (key := _SYNONYMS.get(key, key)) in _KEYS:
+                fields[last := key] = value
+            elif last:  # a bar that somebody did not escape
+                fields[last] += f"|{cell}"
+            else:
+                head += f"|{cell}"
+        return inline.decode_cell(head), {key: inline.decode_cell(value) for key, value in fields.items()}
+
+    @property
+    def text(self) -> str:
+        return self._parsed[0]
+
+    def __getitem__(self, key: str) -> str:
+        return self._parsed[1].get(key, "")
+
+    @property
+    def line(self) -> int:
+        return self.block.start + 1
+
+
+class Claim(Line):
+    @property
+    def lacking(self) -> list[str]:
+        return [key for key in ("verifier", "covers", "not") if not self[key]]
+
+    @cached_property
+    def _mark(self) -> re.Match[str] | None:
+        return next(reversed(list(_RUN.finditer(self["verifier"]))), None)
+
+    @property
+    def basis(self) -> str:
+        """`run` if Holdover ran the verifier, `asserted` for a review, `written` if the line was typed."""
+        return "written" if not self._mark else "run" if self._mark[1] == RAN else "asserted"
+
+    @property
+    def watched(self) -> tuple[tuple[str, ...], str]:
+        """The files that the claim rests on, and their hash at the time."""
+        names, _, digest = self["verifier"][self._mark.end() :].rpartition(" @") if self._mark else ("", "", "")
+        try:
+            return tuple(shlex.split(names) if "'" in names else names.split()), digest.rstrip(")")
+        except ValueError:
+            return (names,), ""
+
+
+class OpenEntry(Line):
+    @property
+    def id(self) -> str:
+        return f"O{self.number}"
+
+    @property
+    def has_id(self) -> bool:
+        return bool(_OPEN_ID.match(self.raw))
+
+    @property
+    def text(self) -> str:
+        return _OPEN_ID.sub("", super().text, count=1) if self.has_id else super().text
+
+    @property
+    def failed_claim(self) -> str:
+        return self.text.removeprefix(FAILED) if self.text.startswith(FAILED) and self["output"] else ""
+
+    @property
+    def is_resolved(self) -> bool:
+        return bool(self["resolved"]) or self.raw.lower().startswith("[x]")
+
+    @property
+    def blocks_done(self) -> bool:
+        return not self.is_resolved and not self["deferred"]
+
+
+@dataclass
+class Part:
+    """All the sections of one name."""
+
+    sections: list[Section] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    placeholders: list[Block] = field(default_factory=list)
+    headings: list[int] = field(default_factory=list)
+
+
+class Ledger:
+    def __init__(self, document: Document) -> None:
+        self.path, self.lines = document.path, document.lines
+        self.parts = {name: Part() for name in SECTIONS}
+        sections = markdown.sections(self.lines, self.path)
+        has_title = any(section.level > 1 and _name(section.title) for section in sections)
+        current, level = "", 0
+        for section in sections:
+            is_inner = bool(current) and section.level > level and markdown.fold(section.title) not in _TITLES
+            name = "" if is_inner or (has_title and section.level == 1) else _name(section.title)
+            if name:
+                current, level = name, section.level
+                self.parts[name].headings.append(section.start)
+            elif section.is_underlined:  # most likely a paragraph with a rule right under it
+                section.blocks[:] = [
+                    Block("text", section.start, section.start + 1),
+                    *section.blocks * (current != "Next"),
+                ]
+            elif not is_inner or (current == "Next" and self.parts["Next"].blocks):
+                current = ""
+            if current:
+                self._take(current, section)
+
+    def _take(self, name: str, section: Section) -> None:
+        part = self.parts[name]
+        part.sections.append(section)
+        at = section.body
+        for block in section.blocks:
+            if name == "Next" and any(map(markdown.is_rule, self.lines[at : block.start])):
+                break  # a footer
+            text, at = self.raw(block), block.stop
+            is_empty = (text.startswith("<") and text.endswith(">")) or (
+                len(text) < 60 and markdown.is_placeholder(text)
+            )
+            (part.placeholders if is_empty else part.blocks).append(block)
+
+    def raw(self, block: Block) -> str:
+        return markdown.unwrap(self.lines[block.start : block.stop])
+
+    def _prose(self, name: str) -> str:
+        return "\n".join(inline.decode(self.raw(block)) for block in self.parts[name].blocks)
+
+    @property
+    def goal(self) -> str:
+        return self._prose("Goal")
+
+    @property
+    def next(self) -> str:
+        return self._prose("Next")
+
+    @property
+    def ending(self) -> str:
+        """`done` or `abandoned` once the task is over, which Next tells by beginning with such a word."""
+        return ending_of(self._prose("Next"))
+
+    @property
+    def next_actions(self) -> int:
+        blocks = [block for block in self.parts["Next"].blocks if block.kind != "code"]
+        return sum(not self.raw(block).endswith((":", "：")) for block in blocks)
+
+    @cached_property
+    def anchors(self) -> list[Block]:
+        """Core's blocks, without the scaffold's labels that are still empty."""
+        blocks = self.parts["Core"].blocks
+        return [block for block in blocks if not re.fullmatch(r"[\w/]{1,20}: *(?:<[^<>]*>)?", self.raw(block))]
+
+    @property
+    def core(self) -> list[str]:
+        """Each anchor, word for word."""
+        return [inline.decode("\n".join(self.lines[block.start : block.stop])) for block in self.anchors]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return [Claim(block, self.raw(block)) for block in self._entries("Verified")]
+
+    @cached_property
+    def open(self) -> list[OpenEntry]:
+        """An entry with no id, or with another's, is lent the lowest free number."""
+        entries = [OpenEntry(block, self.raw(block)) for block in self._entries("Open")]
+        taken = {0}
+        for entry in entries:
+            number = int(found[1]) if (found := _OPEN_ID.match(entry.raw)) else 0
+            entry.number = 0 if number in taken else number
+            taken.add(number)
+        free = (number for number in range(1, len(entries) + len(taken) + 1) if number not in taken)
+        for entry in entries:
+            entry.number = entry.number or next(free)
+        return entries
+
+    def _entries(self, name: str) -> list[Block]:
+        return [
+            b for b in self.parts[name].blocks if b.kind != "code" and not markdown.is_table_rule(self.lines[b.start])
+        ]
+
+
+def ending_of(next_action: str) -> str:
+    found = _ENDED.match(next_action)
+    return "" if not found else "abandoned" if found[1].lower() == "abandoned" else "done"
+
+
+def _name(title: str) -> str:
+    """`Verified (append-only)`, `4. Open questions` and `🎯 GOAL` all name their section."""
+    words = markdown.fold(title[:100]).lstrip("0123456789 ").split()
+    return _TITLES.get(words[0], "") if words else ""

@@ -1,0 +1,1 @@
+"""The registry file, an entry's life, and the block."""

@@ -1,0 +1,80 @@
+"""The agent may edit the registry by hand, within its rules."""
+
+from holdover.core.event import Event
+from holdover.core.outcome import NOTHING, Outcome
+from holdover.host import edits
+from holdover.questions import language
+from holdover.questions.entry import Entry, Registry
+from holdover.questions.store import RegistryFile
+from holdover.text.display import one_line
+from holdover.text.document import Document
+from holdover.text.errors import HoldoverError
+
+
+def on_edit(event: Event) -> Outcome:
+    file = RegistryFile(event.project, in_hook=True)
+    try:
+        document = Document.load(event.project.registry)
+        if (text := edits.preview(event.payload, document.text())) is None:
+            return NOTHING
+        rule = broken_rule(file.read(document), file.read(Document(text, document.path)))
+    except HoldoverError as error:
+        rule = f"{error.cause} An edit that cannot be checked might lose a question. Tell the user: {error.hint}"
+    return Outcome("deny", f"Holdover: {rule}.") if rule else NOTHING
+
+
+def broken_rule(before: Registry, after: Registry) -> str:
+    was, now = _by_identity(before), _by_identity(after)
+    for key, entry in list(now.items()):
+        if key not in was and entry["question"] in was and entry["question"] not in now:  # it has been given an id
+            now[entry["question"]] = now.pop(key)
+    for key, old in was.items():
+        new = now.get(key)
+        if old.is_open and not (new and (new.is_open or (new["answer"] and new["proof"]))):
+            return (
+                f"this takes {old.id} out of Open. An entry leaves only with the user's answer and proof of its "
+                "criterion (`holdover close`), and never expires"
+            )
+        if old.is_open and new and set(new.missing) - set(old.missing):
+            return _incomplete(new)
+    for key, new in now.items():
+        known = was.get(key) or Entry(new.form, 0, 0, True)
+        if key not in was and new.is_open and new.missing:
+            return _incomplete(new)
+        if rule := _forgery(known, new):
+            return rule
+    old_strays, new_strays = ({text for _, text in registry.strays} for registry in (before, after))
+    if new_strays - old_strays:
+        return f'"{one_line(min(new_strays - old_strays), 80)}" under Open is not an entry. Use `holdover ask`'
+    if old_strays - new_strays and len(after.open) <= len(before.open):
+        return f'"{one_line(min(old_strays - new_strays), 80)}" may be a question. Make an entry of it, or leave it'
+    return ""
+
+
+def _forgery(old: Entry, new: Entry) -> str:
+    if (new["answer"], new["via"]) != (old["answer"], old["via"]) and (new.source != "relayed" or old["answer"]):
+        return (
+            f"only the user answers {new.id}. Pass an answer on with `holdover answer {new.id} … --via WHERE`, "
+            'or write it with "Answer came: relayed by the agent (WHERE)"'
+        )
+    if new["dropped"] != old["dropped"]:
+        return f"only the user drops {new.id}"
+    if new["proof"] not in ("", old["proof"]) and not language.begins_with(new["proof"], "asserted"):
+        return f'proof that you write yourself begins with "asserted, not run:". Or use `holdover close {new.id}`'
+    if old.is_open and old.number and (new["project"], new["lane"]) != (old["project"], old["lane"]):
+        return f"another lane or project would hide {new.id} from this one"
+    return ""
+
+
+def _incomplete(entry: Entry) -> str:
+    lacking = " and ".join(f'"{language.label(name, "en")}:"' for name in entry.missing)
+    return f"the entry at line {entry.start + 1} lacks {lacking}. Each needs what is expected of the user, and its death criterion"
+
+
+def _by_identity(registry: Registry) -> dict[int | str, Entry]:
+    """By number, or else by wording. Of twins, the open one counts."""
+    lent = set(registry.lent.values())
+    ordered = sorted(registry.entries, key=lambda entry: entry.is_open)
+    return {
+        entry.number if entry.number and entry.number not in lent else entry["question"]: entry for entry in ordered
+    }

@@ -1,0 +1,169 @@
+"""The registry's labels and the block's phrases, in each language."""
+
+import re
+from functools import lru_cache
+
+from holdover.text.markdown import fold
+
+LANGUAGES = ("en", "fr", "zh-TW")
+
+# field: its labels in each language. We write the first, and read them all. The order is the order in an entry.
+_LABELS = {
+    "id": ("#|id|no|number", "#|n|numero", "#|編號|编号"),
+    "question": ("Question|question action|q", "Question", "問題|问题"),
+    "context": ("Context|background", "Contexte|ce qui se passe", "背景|情境"),
+    "option": ("Option|options|choices", "Option|choix", "選項|选项"),
+    "recommend": ("Recommended|recommendation|recommend", "Recommandation|ce que la lane recommande", "建議|建议"),
+    "expect": (
+        "Expected|expect|expects|expected of the user|expected from user|expected from the user|what is expected",
+        "Attendu du user|attendu|attendu de l'utilisateur|ce qui est demandé du user",
+        "需要你|期望|預期|预期|期待|需要使用者|需要用户",
+    ),
+    "done_when": (
+        "Done when|death criterion|death criteria|done|closes when|criterion",
+        "Critère de mort|comment vérifier qu'elle est morte|critère",
+        "結案條件|结案条件|完成條件|完成条件|關閉條件|关闭条件|死亡條件|死亡条件",
+    ),
+    "if_unanswered": ("If unanswered", "Sans réponse|ce qui arrive sans réponse", "若未回覆|若未回复"),
+    "due": ("Due|deadline", "Échéance", "期限|截止"),
+    "blocks": ("Blocks|blocking", "Bloque", "阻擋|阻挡"),
+    "plan": ("Plan", "Plan", "計畫|计划|計劃"),
+    "asked": ("Asked|since|open since|opened|date", "Ouverte depuis|depuis", "提問日期|提问日期|日期|自"),
+    "lane": ("Lane", "Lane", "工作線|工作线"),
+    "project": ("Project", "Projet", "專案|项目"),
+    "status": ("Status", "Statut|état", "狀態|状态"),
+    "note": ("Note|notes", "Note", "備註|备注"),
+    "earlier": ("Earlier answer", "Réponse précédente", "先前的回答"),
+    "answer": ("Answer", "Réponse", "回答|答覆|回覆|回复"),
+    "via": ("Answer came", "Réponse reçue", "回答方式"),
+    "proof": ("Proof", "Preuve", "證明|证明"),
+    "dropped": ("Dropped", "Abandonnée", "已撤回"),
+    "closed": ("Closed", "Fermée le", "結案日期|结案日期"),
+}
+FIELDS = tuple(_LABELS)
+
+_SECTIONS = {
+    "open": (
+        "Open|open questions|questions open|pending|pending questions|unanswered|open entries|open items",
+        "Ouvertes|questions ouvertes|ouverte|ouverts|en attente",
+        "待回覆|待回复|待回答|未回答|未回覆|未回复|開放|开放|未解決|未解决|待處理|待处理|待確認|待确认|開放問題|开放问题|待回答問題|待答",
+    ),
+    "answered": (
+        "Answered|answered questions|closed|closed questions|resolved|resolved questions|done|archive",
+        "Répondues|questions répondues|répondue|répondus|fermées|résolues",
+        "已回覆|已回复|已回答|已解決|已解决|已結案|已结案|已關閉|已关闭|已答",
+    ),
+    "example": (
+        "format|example|template|entry format|how to use",
+        "exemple|modèle|format d'une entrée",
+        "格式|範例|范例",
+    ),
+}
+
+_PHRASES = {
+    "title": ("Questions for the user", "Questions pour l'utilisateur", "給使用者的問題"),
+    "intro": (
+        "An entry leaves Open only once it has an answer and proof of its criterion. None expires.",
+        "Une entrée ne quitte les ouvertes qu'avec une réponse et la preuve de son critère. Aucune n'expire.",
+        "問題要有回答、也證明結案條件成立，才會移出待回覆。問題不會過期。",
+    ),
+    "count": ("{} open", "{} ouverte(s)", "{} 題未結案"),
+    "colon": (": ", " : ", "："),
+    "chat": ("typed in the chat", "tapée dans le chat", "在對話中輸入"),
+    "terminal": ("given in a terminal", "donnée dans un terminal", "在終端機輸入"),
+    "relayed": ("relayed by the agent", "relayée par l'agent", "由 agent 轉述"),
+    "asserted": ("asserted, not run", "affirmée, non exécutée", "僅為陳述，未實際執行"),
+    "heading": ("Questions for you ({})", "Questions pour vous ({})", "等你回答的問題（{}）"),
+    "today": ("today", "aujourd'hui", "今天"),
+    "yesterday": ("yesterday", "hier", "昨天"),
+    "days": ("{} days ago", "il y a {} jours", "{} 天前"),
+    "years": ("{} years ago", "il y a {} ans", "{} 年前"),
+    "main": ("main", "principale", "主線"),
+    "how": (
+        'To answer, type "{}: your answer" in the chat, or run `holdover inbox` in a terminal.',
+        'Pour répondre, tapez "{}: votre réponse" dans le chat, ou lancez `holdover inbox` dans un terminal.',
+        "要回答，請在對話中輸入「{}：你的回答」，或在終端機執行 `holdover inbox`。",
+    ),
+    "incomplete": (
+        "Incomplete (line {}), missing: {}",
+        "Incomplète (ligne {}), il manque : {}",
+        "不完整（第 {} 行），缺少：{}",
+    ),
+    "ambiguous": (
+        "day or month first? Write it as YYYY-MM-DD",
+        "jour ou mois d'abord ? Écrivez AAAA-MM-JJ",
+        "日月順序不明，請寫成 YYYY-MM-DD",
+    ),
+    "unproved": (
+        "Answered, and waiting for the agent's proof: {}.",
+        "Répondues, en attente de la preuve de l'agent : {}.",
+        "已回答、等待 agent 驗證：{} 題。",
+    ),
+    "other_lanes": ("In other lanes: {}.", "Dans les autres lanes : {}.", "其他工作線：{} 題。"),
+    "other_projects": (
+        "For other projects that share this memory folder: {}.",
+        "Pour d'autres projets qui partagent ce dossier mémoire : {}.",
+        "共用此記憶資料夾的其他專案：{} 題。",
+    ),
+    "stray": (
+        "Not readable as an entry, in {}: line {}.",
+        "Illisible comme entrée, dans {} : ligne {}.",
+        "{} 第 {} 行無法解讀為問題。",
+    ),
+    "shortened": (
+        "Details were left out; `holdover questions` has them all.",
+        "Des détails sont omis ; `holdover questions` les donne tous.",
+        "已省略細節，`holdover questions` 可看全文。",
+    ),
+    "cut": (
+        "{} more, and the details, were left out; they are in {}",
+        "{} autres, et les détails, sont omis ; voir {}",
+        "另有 {} 題與細節未列出，請見 {}",
+    ),
+    "waiting": (
+        "Holdover: questions from earlier sessions still wait for you: {}. They will follow this work.",
+        "Holdover: des questions de sessions précédentes vous attendent : {}. Elles suivront ce travail.",
+        "Holdover: 先前留下 {} 題等你回答，這項工作結束後會列出。",
+    ),
+    "recorded": (
+        'Holdover: {} "{}" answered: {}',
+        'Holdover: {} "{}" répondue : {}',
+        "Holdover: {}「{}」已記錄回答：{}",
+    ),
+}
+
+
+def _index(table: dict[str, tuple[str, str, str]]) -> dict[str, tuple[str, str]]:
+    pairs = [(key, *named) for key, names in table.items() for named in zip(LANGUAGES, names, strict=True)]
+    return {fold(name): (key, language) for key, language, names in reversed(pairs) for name in names.split("|")}
+
+
+_FIELD_BY_LABEL, _SECTION_BY_TITLE = _index(_LABELS), _index(_SECTIONS)
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+
+
+def label(field: str, language: str) -> str:
+    return (_LABELS | _SECTIONS)[field][LANGUAGES.index(language)].partition("|")[0]
+
+
+def phrase(key: str, language: str, *values: object) -> str:
+    return _PHRASES[key][LANGUAGES.index(language)].format(*values)
+
+
+def begins_with(text: str, key: str) -> bool:
+    """Whether a stored value opens with that phrase, in any language."""
+    return text.startswith(_PHRASES[key])
+
+
+@lru_cache(maxsize=1024)
+def field_of(text: str) -> tuple[str, str]:
+    """The field that a label names, and the label's language; empty if it names none."""
+    name = fold(_ASIDE.sub("", text[:200]))
+    return _FIELD_BY_LABEL.get(name, ("", "")) if name or "#" in text else ("", "")
+
+
+def section_of(title: str, *, with_suffix: bool) -> tuple[str, str]:
+    """The same for a heading, such as `Open (3)` or, with a suffix, `Ouvertes — à trancher`."""
+    title = _ASIDE.sub("", title[:200])
+    name = fold(re.split(r"[—–:：/]| - ", title)[0] if with_suffix else title).strip("0123456789 ")
+    return _SECTION_BY_TITLE.get(name, ("", ""))

@@ -1,0 +1,140 @@
+"""An entry's life: asked, answered, then proved and closed; or dropped by the user."""
+
+import os
+from datetime import date
+
+from holdover.core.project import Project
+from holdover.questions import language, plans
+from holdover.questions.entry import Entry, Registry, Values
+from holdover.questions.store import RegistryFile
+from holdover.questions.writer import Writer
+from holdover.text.errors import HoldoverError
+
+_NEEDS = {
+    "expect": "--expect (what the user must provide or decide)",
+    "done_when": "--done-when (the observable proof that will retire the question)",
+}
+
+
+def belongs(entry: Entry, project: Project) -> bool:
+    """Two projects can share a memory folder. An entry of one that has moved away is hidden from nobody."""
+    return entry["project"] in ("", project.main) or not os.path.isdir(entry["project"])
+
+
+def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple[Entry, bool]:
+    """The entry, and whether it is new. `values` holds only the fields that were given."""
+
+    def change(registry: Registry, writer: Writer) -> tuple[Entry, bool]:
+        entry = _own(registry, number, file.project) if number else _same(registry, values, lane, file.project)
+        if lacking := [need for name, need in _NEEDS.items() if not values.get(name) and not (entry and entry[name])]:
+            raise HoldoverError(f"A question needs {' and '.join(lacking)}.", "add that, and ask again")
+        if entry is None:
+            origin = {"asked": [_today()], "lane": [lane] if lane else [], "project": [file.project.main]}
+            return writer.add(values | origin), True
+        if number:
+            cleared: Values = {name: [] for name in ("answer", "via", "proof", "dropped", "closed")}
+            writer.change(entry, values | cleared | {"earlier": _with_last_answer(entry)})
+        elif entry.waits_for_user:
+            writer.change(entry, values)
+        return entry, False
+
+    is_complete = all(values.get(name) for name in _NEEDS)
+    entry, is_new = file.edit(change, create=is_complete and not number)
+    if values.get("plan"):
+        plans.keep_copy(file.project, entry)
+    return entry, is_new
+
+
+def answer(
+    file: RegistryFile, answers: dict[int, str], source: str, where: str = ""
+) -> dict[int, Entry | HoldoverError]:
+    """Record each answer that can be, and return its entry or why not."""
+
+    def change(registry: Registry, writer: Writer) -> dict[int, Entry | HoldoverError]:
+        results: dict[int, Entry | HoldoverError] = {}
+        for number, text in answers.items():
+            try:
+                results[number] = _answerable(registry, number, text, file.project)
+            except HoldoverError as error:
+                results[number] = error
+        via = f"{language.phrase(source, registry.language)}{f' ({where})' if where else ''}, {_today()}"
+        for entry in sorted((r for r in results.values() if isinstance(r, Entry)), key=lambda entry: -entry.start):
+            if (
+                entry["answer"] != answers[entry.number] or source != "relayed"
+            ):  # a relay adds nothing to the user's own
+                earlier = (
+                    _with_last_answer(entry)
+                    if entry["answer"] != answers[entry.number]
+                    else entry.values.get("earlier", [])
+                )
+                writer.change(entry, {"answer": [answers[entry.number]], "via": [via], "earlier": earlier})
+        return results
+
+    return file.edit(change)
+
+
+def closable(registry: Registry, number: int, project: Project) -> Entry:
+    entry = _still_open(registry, number, project)
+    if not entry["answer"]:
+        raise HoldoverError(
+            f"{entry.id} has no answer yet, so it stays open.", "only the user can answer it, or drop it"
+        )
+    return entry
+
+
+def close(file: RegistryFile, number: int, *, evidence: str = "", command: str = "") -> Entry:
+    """With the command that has just exited 0, or with evidence, which is marked as asserted."""
+
+    def change(registry: Registry, writer: Writer) -> Entry:
+        entry = closable(registry, number, file.project)
+        proof = f"exit 0: {command}" if command else f"{language.phrase('asserted', registry.language)}: {evidence}"
+        writer.change(entry, {"proof": [proof], "closed": [_today()]}, is_open=False)
+        return entry
+
+    return file.edit(change)
+
+
+def drop(file: RegistryFile, number: int, reason: str) -> Entry:
+    def change(registry: Registry, writer: Writer) -> Entry:
+        entry = _still_open(registry, number, file.project)
+        writer.change(entry, {"dropped": [reason], "closed": [_today()]}, is_open=False)
+        return entry
+
+    return file.edit(change)
+
+
+def _same(registry: Registry, values: Values, lane: str, project: Project) -> Entry | None:
+    wording = values["question"][0].casefold().split()
+    same = (e for e in registry.entries if e["lane"] == lane and e["question"].casefold().split() == wording)
+    return max((entry for entry in same if belongs(entry, project)), key=lambda entry: entry.is_open, default=None)
+
+
+def _own(registry: Registry, number: int, project: Project) -> Entry:
+    entry = registry.get(number)
+    if not belongs(entry, project):
+        raise HoldoverError(f"{entry.id} belongs to {entry['project']}.", "answer it there, or with `holdover inbox`")
+    return entry
+
+
+def _still_open(registry: Registry, number: int, project: Project) -> Entry:
+    entry = _own(registry, number, project)
+    if not entry.is_open:
+        raise HoldoverError(f"{entry.id} is closed already.", f"`holdover ask --id {entry.id} …` opens it again")
+    return entry
+
+
+def _answerable(registry: Registry, number: int, text: str, project: Project) -> Entry:
+    entry = _still_open(registry, number, project)
+    if not text:
+        raise HoldoverError(f"The answer to {entry.id} is empty.", "put it after the colon")
+    return entry
+
+
+def _with_last_answer(entry: Entry) -> list[str]:
+    """What the user once said is never overwritten."""
+    said = f"{entry['answer']} ({entry['via']})" if entry["via"] else entry["answer"] or entry["dropped"]
+    return [*entry.values.get("earlier", []), *([said] if said else [])]
+
+
+def _today() -> str:
+    return date.today().isoformat()

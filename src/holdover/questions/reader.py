@@ -1,0 +1,253 @@
+"""Reads a registry, be it ours or one that people keep: headings, bullets or a table."""
+
+import re
+from collections import Counter
+
+from holdover.questions import language
+from holdover.questions.entry import Entry, Part, Registry, Table
+from holdover.text import inline, markdown, paths
+from holdover.text.document import Document
+from holdover.text.markdown import BULLET, Block, Section
+
+_MARKED_ID = re.compile(r"(?:\[[ xX]\] )?(\*\*|\[|`)?((?:[Qq]-?|#)\d{1,9})(?![\w/-])(?:\*\*|\]|`)? ?[:：.)·—–-]?")
+_BARE_ID = re.compile(r"(\*\*)?(\d{1,6})(?:$| ?(?:[:：、]|[.)—–-](?= )))")
+_DATED_ID = re.compile(r"[\d/.-]{8,10} +((?:[Qq]-?|#)\d{1,9})\b[ :—–-]*")
+_LABELLED = re.compile(r"(\*\*|__)?([^:：*\n]{1,60})(\*\*|__)?( ?\([^()]{0,80}\))? ?[:：]")
+IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
+
+
+def read(document: Document, last_number: int = 0, lent: dict[str, int] | None = None) -> Registry:
+    registry = _Reader(document).registry
+    _number(registry, last_number, lent or {})
+    return registry
+
+
+def split_id(text: str) -> tuple[str, str]:
+    """The id that a title begins with, and the rest."""
+    if found := _DATED_ID.match(text):
+        return found[1], text[found.end() :]
+    if not (found := _MARKED_ID.match(text) or _BARE_ID.match(text)):
+        return "", text.removeprefix("[ ] ")
+    rest = text[found.end() :]
+    return found[2], (rest.replace("**", "", 1) if found[0].count("**") == 1 else rest).strip()
+
+
+def number_of(written_id: str) -> int:
+    found = re.fullmatch(r"[*`\s]*(?:[Qq]-?|#)?(\d{1,9})[*`.\s]*", written_id[:40])
+    return int(found[1]) if found else 0
+
+
+def cells(line: str) -> list[str]:
+    found = inline.split_cells(line.strip().removeprefix("|"))
+    return found[:-1] if not found[-1] else found
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.lines = document.lines
+        self.registry = Registry(document.path)
+        self._kind, self._part = "", Part(0, 0)
+        self._languages: Counter[str] = Counter()
+        self._entry: Entry | None = None  # the heading entry that the next blocks belong to
+        self._entry_level = 0
+        self._has_field_bullets = False
+        sections = markdown.sections(self.lines, document.path)
+        titles = [language.section_of(section.title, with_suffix=True)[0] for section in sections]
+        self._opens = titles.count("open")
+        for section, following in zip(sections, [*sections[1:], None], strict=True):
+            self._heading(section, following)
+            self._blocks(section)
+        self.registry.language = self.registry.language or max(
+            self._languages, key=self._languages.__getitem__, default=""
+        )
+
+    def _heading(self, section: Section, following: Section | None) -> None:
+        written_id, title = split_id(section.title)
+        is_deeper = bool(self._kind) and section.level > self._part.level
+        kind, spoken = language.section_of(section.title, with_suffix=not is_deeper or section.level < 3)
+        is_marked = written_id[:1] in ("Q", "q", "#")
+        if kind == "open" and section.level == 1 and self._opens > 1:
+            kind = ""  # only the file's title
+        if self._entry and section.level > self._entry_level > 2 and not is_marked:
+            kind = ""  # "#### Done" within an entry
+        if kind and not is_marked:
+            self._kind, self._part, self._entry = kind, Part(section.level, section.body), None
+            if kind != "example":
+                self.registry.parts[kind] = self._part
+                self.registry.language = self.registry.language or spoken
+        elif section.is_underlined and not is_marked:  # most likely a paragraph with a rule right under it
+            section.blocks.insert(0, Block("text", section.start, section.start + 1))
+        elif self._kind == "example" and is_deeper:
+            return
+        elif self._entry and section.level > self._entry_level and not is_marked:
+            self._entry.stop = section.body
+            self._entry.values.setdefault("note", []).append(section.title)
+        elif is_marked or (is_deeper and (written_id or not self._is_group(section, following))):
+            self._kind = "" if self._kind == "example" else self._kind
+            self._entry = self._add(Entry("heading", section.start, section.body, True, written_id), title)
+            self._entry_level, self._has_field_bullets = section.level, False
+        else:
+            self._entry = None
+            if not is_deeper:
+                self._kind, self._part = "", Part(0, 0)
+        self._part.stop = section.stop
+
+    def _is_group(self, section: Section, following: Section | None) -> bool:
+        """A heading over entries, as "Lane A" is."""
+        if not section.blocks:
+            return following is not None and following.level > section.level
+        first = section.blocks[0]
+        if first.kind == "row":
+            return "question" in [language.field_of(cell)[0] for cell in cells(self.lines[first.start])]
+        return first.kind == "item" and bool(_MARKED_ID.match(markdown.unwrap([self.lines[first.start]])))
+
+    def _blocks(self, section: Section) -> None:
+        table = None
+        for block in section.blocks if self._kind != "example" else ():
+            first = self.lines[block.start]
+            if block.kind == "row" and (header := self._header(block.start)):
+                table, self._entry = header, None
+                self._part.table = table
+            elif block.kind == "row" and table:
+                self._row(table, block.start)
+            elif block.kind == "item" and self._item(block):
+                self._entry = None
+            elif self._entry and (block.kind == "item" or not self._has_field_bullets or self._labelled(first)):
+                self._fields(self._entry, block.start, block.stop, is_code=block.kind == "code")
+                self._entry.stop = block.stop
+            else:
+                self._entry = None
+                self._stray(block, is_intro=section.level == 1)
+
+    def _stray(self, block: Block, *, is_intro: bool) -> None:
+        text = markdown.unwrap(self.lines[block.start : block.stop])
+        if markdown.is_placeholder(text):
+            self._part.placeholders.append((block.start, block.stop))
+        elif self._kind == "open" and not (is_intro and block.kind == "text" and text[-1] not in "?？"):
+            self.registry.strays.append((block.start + 1, text))
+
+    def _add(self, entry: Entry, question: str) -> Entry:
+        entry.is_open = self._kind != "answered"
+        entry.values["question"] = [inline.decode(question)] if question else []
+        self.registry.entries.append(entry)
+        return entry
+
+    def _item(self, block: Block) -> bool:
+        """Take a bullet as an entry, if it is one."""
+        first = self.lines[block.start]
+        text = markdown.unwrap([first])
+        if not (_MARKED_ID.match(text) and (text[0] != "#" or not self._entry)):
+            if self._entry or not self._kind or markdown.is_placeholder(text):
+                return False
+            last = self.registry.entries[-1] if self.registry.entries else None
+            labelled = self._labelled(first)
+            if labelled and labelled[0] != "question" and last and last.form == "item" and last.stop == block.start:
+                self._fields(last, block.start, block.stop)  # its fields, not indented
+                last.stop = block.stop
+                return True
+        wrapped = block.start + 1
+        while wrapped < block.stop and self._continues(self.lines[wrapped]):
+            wrapped += 1
+        written_id, question = split_id(markdown.unwrap(self.lines[block.start : wrapped]))
+        if not written_id and (labelled := self._labelled(question)) and labelled[0] == "question":
+            question = labelled[1]
+        ordinal = re.match(r"\s*(\d*)", first)
+        entry = Entry("item", block.start, block.stop, True, written_id or (ordinal[1] if ordinal else ""))
+        self._fields(self._add(entry, question), wrapped, block.stop)
+        return True
+
+    def _continues(self, line: str) -> bool:
+        return bool(line.strip()) and not BULLET.match(line) and not self._labelled(line)
+
+    def _fields(self, entry: Entry, start: int, stop: int, *, is_code: bool = False) -> None:
+        name, indent = "", 0
+        for at in range(start, stop):
+            line = self.lines[at]
+            bullet = BULLET.match(line)
+            text = line[bullet.end() :].strip() if bullet else line.strip()
+            is_nested = bool(name and bullet and len(bullet[1]) > indent)
+            if not text:
+                continue
+            if not bullet and " · **" in text:  # several fields on one line
+                text = next((piece for piece in text.split(" · ") if self._labelled(piece)), text)
+            labelled = None if is_code or (is_nested and name == "option") else self._labelled(line if bullet else text)
+            if labelled or not name or (bullet and not is_nested):
+                name, value = labelled or ("note", text)
+                indent = len(bullet[1]) if bullet else -1
+                self._has_field_bullets |= bool(labelled and bullet)
+                entry.values.setdefault(name, []).append(inline.decode(value))
+                entry.spans.setdefault(name, []).append((at, at + 1))
+                continue
+            values = entry.values[name]
+            if is_nested and name == "option" and values[-1]:
+                values.append(inline.decode(text))
+            elif len(values[-1]) < inline.MAX_FIELD:
+                values[-1] = f"{values[-1]} {inline.decode(text)}".strip()
+            entry.spans[name][-1] = (entry.spans[name][-1][0], at + 1)
+
+    def _labelled(self, line: str) -> tuple[str, str] | None:
+        """The field and the value of a line such as `- Expected: …` or `**Attendu** : …`."""
+        text = line[bullet.end() :] if (bullet := BULLET.match(line)) else line.lstrip()
+        found = _LABELLED.match(text)
+        name, spoken = language.field_of(found[2]) if found else ("", "")
+        if not found or name in ("", "id"):
+            return None
+        self._languages[spoken] += 1
+        value = text[found.end() :]
+        return name, (value.removeprefix(found[1]) if found[1] and not found[3] else value).strip()
+
+    def _header(self, at: int) -> Table | None:
+        if not any(map(markdown.is_table_rule, self.lines[at + 1 : at + 2])):
+            return None
+        titles = [cell.strip() for cell in cells(self.lines[at])]
+        fields, spoken = zip(*(language.field_of(title) for title in titles or [""]), strict=True)
+        if "question" not in fields:
+            return None
+        self._languages.update(filter(None, spoken))
+        return Table(at, titles, list(fields), at + 2)
+
+    def _row(self, table: Table, at: int) -> None:
+        row = cells(self.lines[at])
+        table.stop = at + 1
+        if markdown.is_table_rule(self.lines[at]):
+            return
+        if all(markdown.is_placeholder(cell) for cell in row) and not any(map(number_of, row)):
+            return
+        entry = self._add(Entry("row", at, at + 1, True, table=table), "")
+        for column, cell in enumerate(row):
+            name, title = (table.fields[column], table.titles[column]) if column < len(table.fields) else ("", "")
+            own, *extras = IN_CELL.split(cell) if name == "question" else (cell,)
+            if name == "id":
+                entry.written_id = own.strip()
+            elif own.strip() not in ("", "—", "-") or (name in ("question", "expect", "done_when") and own.strip()):
+                value = inline.decode_cell(own)
+                entry.values.setdefault(name or "note", []).append(value if name or not title else f"{title}: {value}")
+            for extra, value in zip(extras[::2], extras[1::2], strict=True):
+                entry.values.setdefault(language.field_of(extra)[0] or "note", []).append(inline.decode_cell(value))
+        if "id" not in table.fields and entry["question"]:
+            entry.written_id, entry.values["question"][-1] = split_id(entry["question"])
+
+
+def _number(registry: Registry, last_number: int, lent: dict[str, int]) -> None:
+    """An open entry with no id, or with another's, is lent a number, which `lent` keeps the same from run to run."""
+    taken: set[int] = set()
+    for entry in registry.entries:
+        entry.number = number_of(entry.written_id)
+        if entry.is_open:
+            entry.number = 0 if entry.number in taken else entry.number
+            taken.add(entry.number)
+    taken = {entry.number for entry in registry.entries}
+    registry.last_number = max([last_number, *taken])
+    twins: Counter[str] = Counter()
+    for entry in registry.entries:
+        if entry.is_open and not entry.number:
+            key = paths.checksum(entry["question"])
+            twins[key] += 1
+            key = f"{key}-{twins[key]}"
+            if lent.get(key, 0) in taken or key not in lent:
+                registry.last_number += 1
+                entry.number = registry.last_number
+            else:
+                entry.number = lent[key]
+            registry.lent[key] = entry.number
+            taken.add(entry.number)

@@ -1,0 +1,61 @@
+"""Views of the registries. They store nothing."""
+
+import glob
+import os
+
+from holdover.core import project
+from holdover.core.project import REGISTRY, Project
+from holdover.host import client
+from holdover.questions import language, life
+from holdover.questions.entry import Entry
+from holdover.questions.store import RegistryFile
+from holdover.text.errors import HoldoverError
+
+
+def known_projects(here: Project) -> list[Project]:
+    """Each project that has a registry, as its coordinator sees it."""
+    places = {(here.memory, here.main), *project.remembered()}
+    folders = {memory for memory, _ in places}
+    folders.update(glob.glob(os.path.join(glob.escape(client.config_dir()), "projects", "*", "memory")))
+    places = {(memory, main) for memory, main in places if os.path.isdir(main)}
+    found = []
+    for folder in sorted(folder for folder in folders if os.path.exists(os.path.join(folder, REGISTRY))):
+        mains = {main for memory, main in places if memory == folder} | _named_in(_seen_from(folder, folder))
+        found += [_seen_from(main, folder) for main in sorted(mains) or [folder]]
+    return found
+
+
+def each_entry_once(projects: list[Project], owner: Project, entries: list[Entry]) -> list[Entry]:
+    """The owner's entries. In a shared folder, one that names no project goes to the first of those that share it."""
+    is_first = owner is next(other for other in projects if other.memory == owner.memory)
+    return [entry for entry in entries if entry["project"] == owner.main or (is_first and life.belongs(entry, owner))]
+
+
+def as_data(entry: Entry, owner: Project) -> dict[str, object]:
+    state = (
+        "open" if entry.waits_for_user else "answered" if entry.is_open else "dropped" if entry["dropped"] else "closed"
+    )
+    lists = {"option": "options", "note": "notes", "earlier": "earlier"}
+    data: dict[str, object] = {"id": entry.id, "state": state}
+    data |= {name: entry[name] for name in language.FIELDS[1:] if name not in lists}
+    data |= {key: [value for value in entry.values.get(name, []) if value] for name, key in lists.items()}
+    return data | {
+        "asked": str(entry.asked or entry["asked"]),
+        "project": entry["project"] or owner.main,
+        "source": entry.source,
+        "missing": entry.missing if entry.is_open else [],
+        "line": entry.start + 1,
+    }
+
+
+def _seen_from(main: str, memory: str) -> Project:
+    return Project({**project.find(main).snapshot, "main": main, "memory": memory, "lane": ""})
+
+
+def _named_in(holder: Project) -> set[str]:
+    try:
+        return {
+            name for name in {entry["project"] for entry in RegistryFile(holder).load().entries} if os.path.isdir(name)
+        }
+    except HoldoverError:  # whoever lists this registry will say why
+        return set()

@@ -1,0 +1,56 @@
+"""A user's text file as lines, which saves back byte for byte but for the lines that were changed."""
+
+from __future__ import annotations
+
+import re
+
+from holdover.text import files
+
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+
+
+class Document:
+    def __init__(self, text: str = "", path: str = "", mark: bytes = b"", encoding: str = "utf-8") -> None:
+        self.path, self._mark, self._encoding = path, mark, encoding
+        pieces = _LINE_END.split(text)
+        self.lines: list[str] = pieces[::2]
+        self._ends: list[str] = pieces[1::2]
+        self._usual_end = self._ends[0] if self._ends else "\n"
+        self._unterminated = bool(self.lines[-1])
+        if self._unterminated:
+            self._ends.append(self._usual_end)
+        else:
+            self.lines.pop()
+
+    @classmethod
+    def from_bytes(cls, data: bytes | None, path: str) -> Document:
+        text, mark, encoding = files.decode(data or b"", path)
+        return cls(text, path, mark, encoding)
+
+    @classmethod
+    def load(cls, path: str) -> Document:
+        return cls.from_bytes(files.read_bytes(path), path)
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(line.strip() for line in self.lines)
+
+    def splice(self, start: int, stop: int, lines: list[str]) -> None:
+        """Put `lines` in the place of lines[start:stop]."""
+        kept = self._ends[start:stop][: len(lines)]
+        self.lines[start:stop] = lines
+        self._ends[start:stop] = kept + [self._usual_end] * (len(lines) - len(kept))
+
+    def insert(self, at: int, lines: list[str]) -> None:
+        self.splice(at, at, lines)
+
+    def rewrite(self, text: str) -> None:
+        self.splice(0, len(self.lines), Document(text).lines)
+
+    def text(self) -> str:
+        return "".join(line + "\n" for line in self.lines)
+
+    def to_bytes(self) -> bytes:
+        ends = [*self._ends[:-1], ""] if self._unterminated and self._ends else self._ends
+        text = "".join(line + end for line, end in zip(self.lines, ends, strict=True))
+        return self._mark + text.encode(self._encoding)

@@ -1,0 +1,120 @@
+"""Bounded reads and atomic writes."""
+
+import codecs
+import errno
+import os
+import stat
+import time
+
+from holdover.text.errors import HoldoverError
+
+MAX_FILE = 8 * 2**20
+BINARY = getattr(os, "O_BINARY", 0)
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def read_bytes(path: str, limit: int = MAX_FILE) -> bytes | None:
+    """The file's content, or None if there is no such file."""
+    try:
+        info = os.stat(path)
+        if not stat.S_ISREG(info.st_mode):  # opening a pipe would wait for ever
+            raise HoldoverError(f"{path} is not a regular file.", "move it out of the way")
+        if info.st_size > limit:
+            raise HoldoverError(
+                f"{path} has {info.st_size:,} bytes; the limit is {limit:,}.", "move its older part to another file"
+            )
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise HoldoverError(f"Cannot read {path}: {error.strerror}.", "check its owner and permissions") from error
+
+
+def decode(data: bytes, path: str) -> tuple[str, bytes, str]:
+    """The text, its byte-order mark, and its encoding. Never a guess: a wrong one would be written back."""
+    mark, encoding = next((known for known in _MARKS if data.startswith(known[0])), (b"", "utf-8"))
+    hint = "save it as UTF-8; Holdover has not changed it"
+    try:
+        text = data[len(mark) :].decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start + len(mark)) + 1
+        raise HoldoverError(f"{path}, line {line}: the text is not valid {encoding.upper()}.", hint) from error
+    if "\0" in text:
+        raise HoldoverError(f"{path} has NUL bytes: it is binary, or UTF-16 with no byte-order mark.", hint)
+    return text, mark, encoding
+
+
+def read_text(path: str, limit: int = MAX_FILE) -> str:
+    """The file's text with plain line ends, which is empty if there is no such file."""
+    return decode(read_bytes(path, limit) or b"", path)[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def make_private_folder(folder: str) -> None:
+    """Like `os.makedirs`, but every folder that it creates is the user's alone."""
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) != folder:
+            make_private_folder(parent)
+        os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def write_new(path: str, data: bytes, mode: int, *, sync: bool = False) -> None:
+    """Create a file afresh, never through a link that was left in its place."""
+    remove(path)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
+        file.write(data)
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def write_private(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Replace one of our own files in one step. Readers see the old or the new, and writers need no lock."""
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        make_private_folder(os.path.dirname(path))
+        try:
+            write_new(draft, data, mode)
+            replace(draft, path)
+        finally:
+            remove(draft)
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
+def replace(source: str, target: str) -> None:
+    """`os.replace`, tried again for a while: Windows refuses as long as another program has the target open."""
+    for pause in (0.01, 0.03, 0.06, 0.1, 0.2):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)
+
+
+def remove(path: str) -> bool:
+    """Delete a file, and say whether it was there."""
+    try:
+        os.unlink(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
+def write_error(path: str, error: OSError) -> HoldoverError:
+    if error.errno == errno.EROFS:
+        hint = (
+            "if Claude Code's Bash sandbox is on, it makes this folder read-only. Make the change with the Edit or "
+            "Write tool, or have the user add the sandbox.excludedCommands that `holdover doctor` prints"
+        )
+    elif error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
+        hint = "free some space on that disk, then try again"
+    else:
+        hint = f"make {error.filename or path} and its folder writable, or move it out of the way, then try again"
+    return HoldoverError(f"Cannot write {path}: {error.strerror}. The file is as it was.", hint)

@@ -1,0 +1,61 @@
+"""Any text as one line of Markdown, and back. On one line, it cannot pass for a heading, an entry or a field."""
+
+import re
+
+from holdover.text.errors import HoldoverError
+
+MAX_FIELD = 20_000
+_UNSAFE = re.compile(
+    r"&(?=#\d+;)|<(?=br ?/?>)"  # what would read as one of our escapes
+    r"|\n(?=\*\*)"  # "<br>**Label:**" sets a field apart within a table cell
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]",
+    re.IGNORECASE,
+)
+_ESCAPE = re.compile(r"<br ?/?>|&#(\d{1,5});", re.IGNORECASE)
+_OPENS_BLOCK = re.compile(r"[#>=_|<]|[-+*](?![^\W_])|```|~~~|\d+[.)](?!\S)")
+_BAR = re.compile(r"(?<!\\)\|")
+
+
+def encode(text: str) -> str:
+    return _UNSAFE.sub(lambda found: _entity(found[0]), text).replace("\n", "<br>")
+
+
+def decode(line: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1])) if found[1] else "\n", line)
+
+
+def encode_paragraph(text: str) -> str:
+    """For text that starts its line."""
+    line = encode(text)
+    return _entity(line[0]) + line[1:] if _OPENS_BLOCK.match(line) else line
+
+
+def encode_cell(text: str) -> str:
+    """For text between bars."""
+    return encode(text).replace("|", "\\|")
+
+
+def decode_cell(cell: str) -> str:
+    return decode(cell.strip().replace("\\|", "|"))
+
+
+def split_cells(line: str) -> list[str]:
+    return _BAR.split(line)
+
+
+def required(text: str | None, name: str, hint: str = "") -> str:
+    """A field that must be filled in, trimmed."""
+    if not (text := bounded(text, name)):
+        raise HoldoverError(f"{name} is missing or empty.", hint or "say it in a few words")
+    return text
+
+
+def bounded(text: str | None, name: str) -> str:
+    if text and len(text) > MAX_FIELD:
+        hint = "put the long text in a file, and give its path"
+        raise HoldoverError(f"{name} has {len(text):,} characters; the limit is {MAX_FIELD:,}.", hint)
+    return (text or "").strip()
+
+
+def _entity(character: str) -> str:
+    return f"&#{ord(character)};"

@@ -1,0 +1,46 @@
+"""Questions about paths. Plain strings, because the frequent hooks cannot afford to import pathlib."""
+
+import os
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. Both must be resolved already."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def upward(folder: str) -> list[str]:
+    """The folder, then each of its parents."""
+    chain = [folder]
+    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain
+
+
+def stamp(path: str) -> str:
+    """A value that changes when the file does, and is empty if there is none."""
+    try:
+        info = os.stat(path)
+    except OSError:
+        return ""
+    return f"{info.st_ino}:{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+def checksum(text: str) -> str:
+    """Eight hex digits that tell texts apart. Not for secrets, nor against an adversary."""
+    from zlib import crc32  # a shared library that the most frequent hooks need not load
+
+    return f"{crc32(text.encode('utf-8', 'surrogatepass')):08x}"
+
+
+def safe_name(name: str) -> str:
+    """A file name that stands for `name` alone, and cannot lead out of its folder."""
+    kept = "".join(c for c in name[:80] if c.isascii() and (c.isalnum() or c in "-_"))
+    return name if name and kept == name else f"{kept[:40]}.{checksum(name)}".lstrip(".")
+
+
+def quote(word: str) -> str:
+    """`shlex.quote`, which would load `re`."""
+    if word and all(c.isalnum() or c in "_@%+=:,./-" for c in word):
+        return word
+    return "'" + word.replace("'", "'\"'\"'") + "'"

@@ -1,0 +1,149 @@
+import json
+import sys
+import threading
+
+import pytest
+
+from tests.e2e.host import Script, bash, call, say, subagent
+from tests.machine import CLONE
+
+
+def held_then_approved(host, flags=()):
+    host.run("plan first: add a file", host.write_step(), say("I would add made.txt."), flags=flags)
+    assert "held until the user approves: Write of" in host.model.main.news()
+    assert not (host.project / "made.txt").exists()
+    host.run("go ahead", host.write_step(), resume=True, flags=flags)
+    assert (host.project / "made.txt").exists()
+
+
+def test_a_write_is_held_until_the_user_approves(host):
+    held_then_approved(host)
+
+
+def test_the_example_settings_work_and_a_missing_script_blocks_nothing(make_host):
+    host = make_host()
+    example = (
+        (CLONE / "settings.example.json").read_text().replace("/path/to/holdover/.venv/bin/python", sys.executable)
+    )
+    host.write(".claude/settings.json", example.replace("/path/to/holdover", str(CLONE)))
+    held_then_approved(host)
+    assert "No problems" in host.cli("doctor")
+    host.write(".claude/settings.json", example)
+    assert host.run("plan first", host.write_step("other.txt"), say("fine")) == "fine"
+    assert (host.project / "other.txt").exists()
+
+
+def test_a_write_through_bash_is_held_and_a_read_is_not(host):
+    host.write("app.py", "the old text\n")
+    host.run("plan first", bash("sed -i s/old/new/ app.py"), bash("cat app.py | head"))
+    assert "`sed -i s/old/new/ app.py`: -i can write" in host.model.main.news(1)
+    assert "the old text" in host.model.main.news(2)
+
+
+def test_an_unattended_request_is_not_held(host):
+    host.run("add a file", host.write_step())
+    assert (host.project / "made.txt").exists()
+
+
+def test_an_open_gate_leaves_the_permission_prompts_in_place(host):
+    host.run(
+        "go ahead",
+        host.write_step(),
+        bash("touch x"),
+        bash("holdover ledger verify a --covers b --not c -- touch x"),
+        allowed="",
+    )
+    assert [denial["tool_name"] for denial in host.result["permission_denials"]] == ["Write", "Bash", "Bash"]
+    assert not (host.project / "made.txt").exists() and not (host.project / "x").exists()
+
+
+def test_the_scratchpad_needs_no_permission_and_no_approval(host):
+    host.run("plan first", lambda _: call("Write", file_path=str(host.scratchpad / "plan.md"), content="x"), allowed="")
+    assert (host.scratchpad / "plan.md").exists()
+
+
+@pytest.mark.parametrize("mode", ["clear", "keep"])
+def test_compaction_in_mid_turn_with_the_flag_up(host, mode):
+    host.configure(f'gate.after_compaction = "{mode}"')
+    host.write(host.memory / "MEMORY.md", "".join(f"- fact number {n}.\n" for n in range(1, 231)))
+    host.write("tasks.md", "- [ ] tidy up\n- [ ] P0：mend the login\n")
+    host.cli("ledger", "new", "task", "--goal", "A cache", "--next", "Write get() in cache.py")
+    flag = []
+
+    def raise_workspace_flag(_):
+        flag.append(host.write("scripts/_pending.flag", ""))
+        return bash("ls")
+
+    host.run(
+        "plan first: add a purple cache", raise_workspace_flag, host.model.then_compact(bash("ls")), host.write_step()
+    )
+    seen = host.model.main.seen(2)
+    assert "Work is under way" in seen
+    for text in (
+        "Pending request: plan first: add a purple cache",
+        "never authorised",
+        "Next: Write get() in cache.py",
+    ):
+        assert text in seen
+    assert "fact number 230." in seen and "- P0：mend the login\n- tidy up" in seen
+    assert (host.project / "made.txt").exists() == (mode == "clear") == (not flag[0].exists())
+
+
+def test_a_subagent_is_held_and_after_approval_is_not(host):
+    host.run("plan first", subagent("write", background=False), sub=[host.write_step()])
+    assert "held until the user approves" in host.model.sub.news()
+    assert not (host.project / "made.txt").exists()
+    host.run("go ahead", subagent("write", background=False), sub=[host.write_step()], resume=True)
+    assert (host.project / "made.txt").exists()
+
+
+def test_the_terminal_ui_from_request_to_approval(host, terminal):
+    with terminal("--allowedTools", "Write") as ui:
+        ui.type(
+            "add a cache", host.write_step(), say("A) Redis\nB) an LRU\nWhich?"), until="a write was held in this turn"
+        )
+        ui.type("yes", say("Please choose."), until='Type "go ahead" on its own to approve, or "option A" to choose')
+        assert not (host.project / "made.txt").exists()
+        ui.type("B", host.write_step(), say("Built it."), until="Built it.")
+        assert "gate open, for option B only" in ui.screen()
+    assert "all that is authorised:\n- B: an LRU" in host.model.main.seen()
+    assert (host.project / "made.txt").exists()
+
+
+def test_the_user_opens_the_gate_with_a_bang_command_and_the_agent_cannot(host, terminal):
+    with terminal("--allowedTools", "Bash") as ui:
+        ui.type("add a cache", bash("holdover gate open"), say("No luck."), until="No luck.")
+        assert "only the user opens the gate" in host.model.main.news()
+        ui.type("!holdover gate open", until="The gate is open in session")
+    assert host.json("status")["sessions"][0]["flag"] == "down"
+
+
+def test_an_accepted_plan_is_an_approval(host, terminal):
+    def write_plan(seen):
+        path = next(word for word in seen.split() if "/plans/" in word and word.endswith(".md"))
+        return call("Write", file_path=path, content="# Add made.txt\n")
+
+    with terminal("--permission-mode", "plan", "--allowedTools", "Write") as ui:
+        ui.type(
+            "add a file",
+            write_plan,
+            call("ExitPlanMode"),
+            host.write_step(),
+            say("Built it."),
+            until="Would you like to proceed",
+        )
+        ui.keys("2")
+        ui.wait_for("Built it.")
+    assert (host.project / "made.txt").exists()
+
+
+def test_a_subagent_keeps_its_approval_when_the_next_request_raises_the_flag(host, terminal):
+    flag_is_up = threading.Event()
+    host.model.sub = Script(lambda _: flag_is_up.wait(60) and host.write_step(), say("Written."))
+    with terminal("--allowedTools", "Write,Agent") as ui:
+        ui.type("go ahead", subagent("write", background=True), say("Started."), until="Started.")
+        ui.type("now add a cache", say("I propose a cache."), say("It is back."), until="I propose a cache.")
+        flag_is_up.set()
+        ui.wait_for("It is back.")
+    assert (host.project / "made.txt").exists()
+    assert json.loads(host.cli("status", "--json"))["sessions"][0]["flag"] == "up"

@@ -1,0 +1,71 @@
+import pytest
+
+from tests.e2e.host import bash, say, subagent
+
+ANCHOR = "Never touch `src/legacy/` | not even its tests"
+
+
+def ledger(command):
+    return bash(f"holdover ledger {command}")
+
+
+def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
+    verify = "verify 'the cache exists' --covers 'the file' --not 'its content' --path . -- test -f cache.py"
+    host.run(
+        "build a cache",
+        ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'"),
+        ledger(f"core constraints '{ANCHOR}'"),
+        host.model.then_compact(ledger(verify)),
+        subagent("write cache.py", background=False),
+        ledger("next 'Verify cache.py again'"),
+        sub=[ledger("core names 'the key prefix is usr:'"), bash("touch cache.py"), say("Written.")],
+    )
+    main, sub = host.model.main, host.model.sub
+    assert "Work is under way" in main.seen(3)
+    for text in ("Goal: GET /users is cached", ANCHOR, "Next: Write cache.py", "FAILED: the cache exists"):
+        assert text in main.seen(3)
+    assert ANCHOR in sub.seen(0) and "FAILED: the cache exists" in sub.seen(0)
+    assert "added to the ledger's Core:\n- Names/IDs: the key prefix is usr:" in sub.news(2)
+    assert "Ledger Goal: GET /users is cached\nNext: Write cache.py" in main.news(4)
+
+    def final_report(seen):
+        return say(seen[seen.rindex("Goal: GET") :])
+
+    done = ledger("done --covers-goal 'the file is the cache' --accept-gaps")
+    report = host.run("carry on", ledger("use task"), done, ledger(verify), done, final_report)
+    assert "`holdover ledger use task` and do Next" in host.model.main.seen(0)
+    assert "Next: Verify cache.py again" in host.model.main.seen(0)
+    assert "The task is not done" in host.model.main.news(2)
+    assert "verifier: test -f cache.py (exit 0" in report and "covers: the file\n  not: its content" in report
+
+    host.run("something else")
+    assert "GET /users is cached" not in host.model.main.seen(0)
+
+
+def test_a_background_subagents_return_is_a_checkpoint_and_a_commands_is_not(host):
+    start = ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'")
+    host.run("work", start, subagent("look", background=True), say("Waiting."), sub=[bash("sleep 2"), say("Looked.")])
+    assert "Ledger Goal" not in host.model.main.seen(2)
+    assert host.model.main.seen().count("Ledger Goal: GET /users is cached") == 1
+
+
+@pytest.mark.parametrize("flags", [(), ("--fork-session",)])
+def test_resume_and_fork_bring_the_ledger_and_the_command(host, flags):
+    host.run("work", ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'"))
+    host.cli("ledger", "next", "Add expiry to cache.py")
+    host.run("carry on", ledger("list"), resume=True, flags=flags)
+    assert "Next: Add expiry to cache.py" in host.model.main.news(0)
+    assert "active" in host.model.main.news(1)
+
+
+def test_clear_brings_the_ledger_back(host, terminal):
+    with terminal() as ui:
+        ui.type(
+            "go ahead",
+            ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'"),
+            say("Begun."),
+            until="Begun.",
+        )
+        ui.type("/clear", until="❯")
+        ui.type("continue", say("Resumed."), until="Resumed.")
+    assert "Begun." not in host.model.main.seen() and "Next: Write cache.py" in host.model.main.seen()

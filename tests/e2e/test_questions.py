@@ -1,0 +1,142 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.e2e.host import bash, call, say, subagent
+
+ASK = 'holdover ask "Keep the v1 API?" --expect "yes or no" --done-when "api.md says which"'
+REMINDER = "has not been shown the open questions"
+
+
+def report_with_block(seen):
+    return say("The report.\n\n" + seen[seen.rindex("Questions for you") : seen.rindex("in a terminal.")])
+
+
+def test_ask_needs_no_permission_and_the_next_run_is_asked_for_the_block_once(host):
+    host.run("do the work", bash(ASK), bash("holdover questions"), report_with_block, allowed="")
+    assert host.result["permission_denials"] == []
+    assert "End your final report with the block" in host.model.main.news(1)
+    assert REMINDER not in host.model.main.seen()
+
+    assert "Q1 · Keep the v1 API?" in host.run("do more", say("The report."), report_with_block, allowed="")
+    assert len(host.model.main.requests) == 2
+
+    host.run("do more", say("The report."), say("Still no block."), allowed="")
+    assert host.model.main.seen().count(REMINDER) == 1 and len(host.model.main.requests) == 2
+
+    host.run("do more", report_with_block, allowed="")
+    assert len(host.model.main.requests) == 1
+
+
+def test_three_cron_cycles(host):
+    assert "Keep the v1 API?" in host.run("nightly", bash(ASK), say("The report."), report_with_block)
+    assert "Keep the v1 API?" in host.run("nightly", report_with_block)
+    host.cli("answer", "Q1", "Yes, until March")
+    proof = bash("holdover close Q1 -- grep -q March api.md")
+    host.run("nightly", proof, bash("echo 'v1 stays until March' > api.md"), proof)
+    assert "Q1 Keep the v1 API? → Yes, until March (given in a terminal" in host.model.main.seen(0)
+    assert "Q1 stays open" in host.model.main.news(1) and "Closed Q1" in host.model.main.news(3)
+    assert host.run("nightly", say("Just the report.")) == "Just the report."
+    assert "Questions for you" not in host.model.main.seen() and "— 0 open" in host.model.main.seen()
+
+
+def test_an_answer_in_the_prompt_of_a_run_is_the_users_own(host):
+    host.ask()
+    host.run("Q1: no", bash("holdover answer Q1 yes"), bash("holdover drop Q1 --reason x"))
+    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [("no", "chat")]
+
+
+def test_a_background_subagent_asks_and_the_block_follows_its_return(host):
+    def main(seen):
+        return report_with_block(seen) if REMINDER in seen else say("The report.")
+
+    result = host.run(
+        "work", subagent("ask", background=True), *[main] * 4, sub=[bash("sleep 2"), bash(ASK), say("Filed.")]
+    )
+    assert "Q1 · Keep the v1 API?" in result
+    seen = host.model.main.seen()
+    assert seen.count(REMINDER) == 1 and seen.index("<task-notification>\n") < seen.index(REMINDER)
+
+
+def test_quiet_gives_the_exact_output_under_max_turns(host):
+    host.ask()
+    host.env["HOLDOVER"] = "quiet"
+    assert host.run("work", say("42"), flags=("--max-turns", "1")) == "42"
+    assert "End your final report" not in host.model.main.seen()
+    assert "Keep the v1 API?" in host.cli("questions")
+
+
+def test_structured_output_survives_an_open_question(host):
+    host.ask()
+    schema = json.dumps({"type": "object", "properties": {"n": {"type": "number"}}})
+    host.run("count", call("StructuredOutput", n=42), say("The block."), flags=("--json-schema", schema))
+    print(host.result, len(host.model.main.requests))
+    assert host.result["structured_output"] == {"n": 42}
+    assert json.loads(host.result["result"]) == {"n": 42}
+
+
+def test_the_hosts_own_rewrite_of_the_frontmatter_survives(host):
+    host.ask()
+    path = str(host.registry)
+    edits = [call("Edit", file_path=path, old_string="yes or no", new_string=new) for new in ("yes, no or later",)]
+    remove = call("Edit", file_path=path, old_string="### Q1: Keep the v1 API?\n", new_string="")
+    host.run("tidy", call("Read", file_path=path), *edits, remove, allowed="")
+    assert "this takes Q1 out of Open" in host.model.main.seen()
+    frontmatter = host.registry.read_text().split("---")[1]
+    assert "originSessionId" in frontmatter
+    host.ask("And v2?")
+    assert host.registry.read_text().split("---")[1] == frontmatter
+    assert [entry["expect"] for entry in host.json("questions")] == ["yes, no or later", "yes or no"]
+
+
+def test_the_bash_sandbox_gets_a_way_on_that_works(host):
+    if (
+        not (shutil.which("socat") and shutil.which("bwrap"))
+        or subprocess.run(["bwrap", "--unshare-net", "--dev-bind", "/", "/", "true"]).returncode
+    ):
+        pytest.skip("the Bash sandbox cannot run here")
+    host.settings(sandbox={"enabled": True})
+    host.run("work", bash(ASK))
+    assert "Read-only file system" in host.model.main.news() and "sandbox.excludedCommands" in host.model.main.news()
+    cure = next(finding["cure"] for finding in host.json("doctor", code=1) if finding["topic"] == "sandbox")
+    host.settings(sandbox={"enabled": True, "excludedCommands": json.loads(f"[{cure.partition(': ')[2]}]")})
+    ledger = ("new task --goal 'A cache'", "verify works --covers all --not none -- true")
+    host.run("work", bash(ASK), *(bash(f"holdover ledger {command}") for command in ledger))
+    assert len(host.json("questions")) == 1 and "- works | verifier: true" in host.ledger().read_text()
+
+
+def test_the_terminal_ui_shows_the_block_once_in_three_turns(host, terminal):
+    host.ask()
+    with terminal() as ui:
+        ui.type("look at the cache", say("I propose a cache."), until="still wait for you: 1")
+        ui.type("go ahead", say("Built it."), until="Questions for you (1)")
+        ui.type("thanks", say("You are welcome."), until="You are welcome.")
+        assert ui.screen().count("Keep the v1 API?") == 1
+        ui.type("Q1: yes", say("Noted."), until='Q1 "Keep the v1 API?" answered: yes')
+    assert len(host.model.main.requests) == 4
+
+
+def test_a_wake_up_repeats_no_block_and_opens_no_gate(host, terminal):
+    cron = call("CronCreate", cron="* * * * *", prompt="go ahead", recurring=False)
+    with terminal("--allowedTools", "Write,CronCreate") as ui:
+        ui.type(
+            "add a cache", bash(ASK), cron, say("I propose a cache."), until="scheduled work will find its edits held"
+        )
+        host.model.main.steps += [host.write_step(), say("Woke up.")]
+        screen = ui.wait_for("Woke up.", seconds=150)
+    assert screen.count("Questions for you (1)") == 1
+    assert "this prompt is scheduled" in host.model.main.seen() and not (host.project / "made.txt").exists()
+
+
+def test_ask_user_question_is_deferred_during_approved_work(host, terminal):
+    options = [{"label": "Redis", "description": "shared"}, {"label": "LRU", "description": "local"}]
+    question = {"question": "Which cache?", "header": "Cache", "options": options, "multiSelect": False}
+
+    def complete_it(seen):
+        return bash(seen[seen.rindex("holdover ask 'Which") :].split("\n")[0].replace("…", "a choice"))
+
+    with terminal() as ui:
+        ui.type("go ahead", call("AskUserQuestion", questions=[question]), complete_it, until="Q1 · Which cache?")
+        assert "Redis: shared / LRU: local" in ui.screen()

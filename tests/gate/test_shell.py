@@ -1,0 +1,166 @@
+import json
+import random
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdover.core.shell import plain
+from holdover.gate import mcp
+from holdover.gate.commands.shell import why_held, why_reserved
+from tests.machine import CLONE
+
+CASES = [json.loads(line) for line in (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines()]
+READS, WRITES = (
+    [line.replace("⏎", "\n") for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
+    for name in ("reads.txt", "writes.txt")
+)
+
+
+@pytest.mark.parametrize("command", READS + [case["command"] for case in CASES if case["effect"] == "reads"])
+def test_a_read_passes(command):
+    assert why_held(command) == ""
+
+
+@pytest.mark.parametrize("command", WRITES + [case["command"] for case in CASES if case["effect"] == "writes"])
+def test_a_write_is_held(command):
+    assert why_held(command)
+
+
+def test_the_denial_names_the_part_and_how_to_allow_what_is_unknown():
+    assert why_held("ls && sed -i s/a/b/ x").startswith("`sed -i s/a/b/ x`: -i can write")
+    assert "gate.allow_commands" in why_held("ls | frobnicate --all")
+
+
+def test_allow_commands_adds_calls_but_not_their_redirects():
+    allowed = ["frobnicate list", "./scripts/check-*.sh"]
+    assert why_held("timeout 5 frobnicate list -v | wc -l; ./scripts/check-all.sh", allowed) == ""
+    assert why_held("frobnicate delete", allowed)
+    assert why_held("frobnicate list > out", allowed)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo " + "a" * 200_000,
+        "(" * 3000 + "ls" + ")" * 3000,
+        "echo " + "$(echo " * 500 + ")" * 500,
+        "env " * 900 + "ls",
+    ],
+)
+def test_past_a_limit_it_is_held(command):
+    assert why_held(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "passes"),
+    [
+        ("Get-ChildItem -Recurse src | Select-String TODO", True),
+        ("git status; gc a.txt", True),
+        ("Set-Content a.txt x", False),
+        ("Get-Content a > b", False),
+        ("gci | ForEach-Object { Remove-Item $_ }", False),
+        ("echo (Remove-Item a)", False),
+        ("gci\nri a", False),
+        ("git commit -m x", False),
+    ],
+)
+def test_powershell(command, passes):
+    assert (why_held(command, powershell=True) == "") == passes
+
+
+def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
+    reads = "read_file getIssue list-tables get_commit slack_search_messages issue_read git_log resolve-library-id"
+    writes = "write_file create_issue get_or_create search_and_replace query execute_sql mark_as_read frob log_event"
+    writes += " resolve_thread update_list commit_status take_snapshot thread_reply"
+    assert [name for name in f"{reads} {writes}".split() if mcp.reads(f"mcp__reader__{name}")] == reads.split()
+
+
+@pytest.mark.parametrize(
+    ("command", "reserved"),
+    [
+        ("cd x && env -u CLAUDECODE holdover drop Q1 --reason x", True),
+        ("python3 -m holdover gate open", True),
+        ("bash -c 'holdover gate open'", True),
+        ("CLAUDECODE= /x/bin/holdover answer Q1 yes", True),
+        ("echo '{}' | holdover hook user-prompt-submit", True),
+        ("holdover close Q1 -- holdover drop Q2 --reason x", True),
+        ("holdover answer Q1 yes --via mail | cat", False),
+        ("holdover ledger open x --owner me | cat", False),
+        ("grep holdover inbox", False),
+        ("git commit -m 'document holdover gate open'", False),
+    ],
+)
+def test_calls_that_are_the_users_own(command, reserved):
+    assert bool(why_reserved(command)) == reserved
+
+
+SYNTAX = st.sampled_from([*"'\"`$(){}[]<>|&;\\#\n =*~!-", "ls", "echo", "sed", "awk", "<<EOF", "EOF", "for", "do", "é"])
+
+
+@given(st.lists(SYNTAX | st.text(max_size=3), max_size=30).map("".join))
+def test_any_text_gets_a_verdict(command):
+    assert isinstance(why_held(command) + why_reserved(command), str)
+
+
+@given(st.lists(SYNTAX, max_size=12).map("".join))
+def test_a_plain_call_has_the_words_that_bash_gives_it(text):
+    if (words := plain.words(f"x {text}")) is not None:
+        done = subprocess.run(
+            ["bash", "-c", f'x() {{ for w; do printf "%s\\0" "$w"; done; }}; x {text}'], capture_output=True
+        )
+        assert done.stdout.decode().split("\0")[:-1] == words[1:]
+
+
+# Harmless either way: at worst these change a file in the scratch repository.
+PROGRAMS = {
+    "sed": "-n -i -E -e s/x/y/ p 1d 'w out' 's/x/y/w out' --in-place app.py",
+    "sort": "-r -o -u -k1 -t, --output=out -ro data.txt out",
+    "uniq": "-c -f 1 data.txt out -",
+    "awk": "-F, 1 '{print}' '{print > \"out\"}' '$1 > 1' data.txt",
+    "find": ". -name app.py -delete -print -fprint out '-exec touch out ;'",
+    "git": "branch tag config stash log diff status -l -d topic a.b --output=out -v",
+    "tar": "-t -c -f tf cf out app.py",
+    "echo": "hi -i -o out",
+    "cat": "app.py data.txt",
+    "tee": "out /dev/null",
+    "touch": "out",
+}
+FORMS = [
+    *("{0} | {1}", "{0} && {1}", "{0} || {1}", "{0}; {1}", "{0}\n{1}", "({0})", "{{ {0}; }}", "{0} > out", "{0} 2>&1"),
+    *("{0} >/dev/null", "echo $({0})", 'echo "`{0}`"', "cat <({0})", "if {0}; then {1}; fi", "f() {{ {0}; }}; f"),
+    *("for v in -i a; do {0} $v; done", "timeout 2 {0}", "env A=1 {0}", "{0} | xargs {1}", "bash -c {quoted}"),
+    *("cat <<EOF\n$({0})\nEOF", "cat <<'EOF'\n{0}\nEOF\n{1}", "{0} # {1}", "{0} $({1})", "x=$({0}); {1} $x"),
+]
+
+
+def compose(rng, depth):
+    if depth == 0:
+        name = rng.choice(list(PROGRAMS))
+        words = rng.choices(shlex.split(PROGRAMS[name]), k=rng.randint(1, 4))
+        return shlex.join([name, *(part for word in words for part in (word.split() if "-exec" in word else [word]))])
+    first, second = compose(rng, depth - 1), compose(rng, rng.randrange(depth))
+    return rng.choice(FORMS).format(first, second, quoted=shlex.quote(first))
+
+
+def snapshot(folder):
+    """git status refreshes the index's cache, which changes nothing that a person would call a change."""
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "index"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_is_judged_to_read_changes_nothing_in_real_bash(machine, seed):
+    machine.write("app.py", "x = 1\n")
+    machine.write("data.txt", "b\na\na\n")
+    for step in (["init", "--template="], ["add", "."], ["commit", "-m", "first"]):
+        machine.git(*step)
+    before, rng = snapshot(machine.project), random.Random(seed)
+    passing = [command for _ in range(700) if not why_held(command := compose(rng, rng.randint(0, 2)))]
+    assert len(passing) > 100
+    for command in passing:
+        options = {"cwd": machine.project, "env": machine.env, "stdin": subprocess.DEVNULL, "capture_output": True}
+        subprocess.run(["bash", "-c", command], timeout=20, **options)
+        assert snapshot(machine.project) == before, command
