@@ -75,12 +75,13 @@ class Model(ThreadingHTTPServer):
     def reply(self, request):
         if not request.get("tools"):  # titles and other side requests
             return say("ok")
+        is_sub = "SUBAGENT" in text_of(request["messages"][0])
         if "<summary>" in text_of(request["messages"][-2:]) and "<task-notification>" not in text_of(
             request["messages"][-2:]
         ):
             self.context_tokens = 100
-            return say("<summary>Work is under way.</summary>")
-        return (self.sub if "SUBAGENT" in text_of(request["messages"][0]) else self.main).reply(request)
+            return say(f"<summary>Work is under way.{' SUBAGENT' * is_sub}</summary>")
+        return (self.sub if is_sub else self.main).reply(request)
 
     def then_compact(self, step):
         """After this step the context looks full, so the host compacts by itself."""
@@ -211,7 +212,7 @@ class Terminal:
         while calm < 3:
             screen = self.screen()
             assert time.monotonic() < deadline, f"no {text!r} in:\n{screen}"
-            calm = calm + 1 if text in screen and "esc to interrupt" not in screen else 0
+            calm = calm + 1 if text in " ".join(screen.split()) and "esc to interrupt" not in screen else 0
             time.sleep(0.1)
         return screen
 

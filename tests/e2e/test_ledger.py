@@ -42,7 +42,7 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
     assert "GET /users is cached" not in host.model.main.seen(0)
 
 
-def test_a_background_subagents_return_is_a_checkpoint_and_a_commands_is_not(host):
+def test_a_background_subagents_return_is_a_checkpoint(host):
     start = ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'")
     host.run("work", start, subagent("look", background=True), say("Waiting."), sub=[bash("sleep 2"), say("Looked.")])
     assert "Ledger Goal" not in host.model.main.seen(2)
@@ -69,3 +69,12 @@ def test_clear_brings_the_ledger_back(host, terminal):
         ui.type("/clear", until="❯")
         ui.type("continue", say("Resumed."), until="Resumed.")
     assert "Begun." not in host.model.main.seen() and "Next: Write cache.py" in host.model.main.seen()
+
+
+def test_a_subagents_own_compaction_gives_it_core_again_and_leaves_the_flag(host):
+    steps = (ledger("new task --goal 'A cache' --next 'Write cache.py'"), ledger(f"core constraints '{ANCHOR}'"))
+    sub = [bash("ls"), host.model.then_compact(bash("ls")), host.write_step()]
+    host.run("plan first", *steps, subagent("look", background=False), sub=sub)
+    seen = host.model.sub.seen(2)
+    assert "Work is under way" in seen and ANCHOR in seen and "do Next" not in seen
+    assert "held until the user approves" in host.model.sub.news(3)

@@ -11,7 +11,7 @@ PLUGIN = ("--plugin-dir", str(CLONE))
 def test_it_validates(make_host):
     for target in (CLONE, CLONE / ".claude-plugin" / "plugin.json"):
         done = make_host().claude("plugin", "validate", str(target))
-        assert done.returncode == 0 and "warning" not in done.stdout, done.stdout
+        assert done.returncode == 0 and "Validation passed" in done.stdout, done.stdout
 
 
 def test_it_sets_itself_up_once_and_holds_a_write(make_host):

@@ -72,7 +72,6 @@ def test_structured_output_survives_an_open_question(host):
     host.ask()
     schema = json.dumps({"type": "object", "properties": {"n": {"type": "number"}}})
     host.run("count", call("StructuredOutput", n=42), say("The block."), flags=("--json-schema", schema))
-    print(host.result, len(host.model.main.requests))
     assert host.result["structured_output"] == {"n": 42}
     assert json.loads(host.result["result"]) == {"n": 42}
 

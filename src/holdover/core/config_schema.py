@@ -94,4 +94,5 @@ def _explain(place: tuple[str, ...], unknown: bool, message: str, value: object)
         table = getattr(Schema(), place[0]) if place[1:] else Schema()
         return f"is not a key, and is ignored. Allowed: {', '.join(type(table).model_fields)}."
     rule = message.removeprefix("Value error, ").replace("Input should", "should")
+    rule = "should be a table" if "valid dictionary" in rule else rule
     return f"is {one_line(repr(value), 60)}, and is ignored: it {rule[0].lower()}{rule[1:]}."

@@ -8,6 +8,7 @@ from holdover.core import project
 from holdover.core.session import Session
 from holdover.host import client
 from holdover.host.payload import EDIT_TOOLS, Payload
+from holdover.text import paths
 
 
 class Event:
@@ -32,7 +33,7 @@ class Event:
 
     def resolve(self, path: str) -> str:
         """With `..` and links resolved; "" if where it leads depends on which of the two comes first."""
-        if not path or "\0" in path or len(path) > 4096:
+        if not paths.is_possible(path):
             return ""
         path = os.path.join(self.cwd, os.path.expanduser(path))
         real = os.path.realpath(path)

@@ -64,6 +64,11 @@ class Project:
             raise files.write_error(self.scratchpad, error) from error
         return self.scratchpad
 
+    def is_in_scratchpad(self, real: str) -> bool:
+        """And nowhere else, as a hard link would be."""
+        is_inside = paths.is_inside(real, self.scratchpad) and self.open_scratchpad()
+        return bool(is_inside) and (not os.path.isfile(real) or os.stat(real).st_nlink == 1)
+
     def remember(self) -> None:
         """Make the project known to `--all-projects`, which cannot work a path out from a slug."""
         self.store.put("place", {"root": self.root, "main": self.main, "memory": self.memory})

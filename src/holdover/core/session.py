@@ -48,8 +48,8 @@ class Session(Store):
 
     def history(self) -> list[dict[str, Any]]:
         rows = []
-        for key in ("log.1", "log"):
-            for line in (files.read_bytes(self.path(key)) or b"").splitlines():
+        for path in filter(os.path.isfile, map(self.path, ("log.1", "log"))):
+            for line in (files.read_bytes(path) or b"").splitlines():
                 try:
                     rows.append(fastjson.loads(line.decode()))
                 except ValueError:

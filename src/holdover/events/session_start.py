@@ -8,6 +8,7 @@ from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import start as gate
 from holdover.gate import tasks
 from holdover.host import agent_path
+from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
 from holdover.questions import delivery as questions
 from holdover.text import budget
@@ -44,6 +45,8 @@ Holdover keeps your questions and your place across compaction and restarts.
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
+    if event.payload.agent_id:  # a subagent has compacted, and it alone reads this; its parent has lost nothing
+        return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
     steps = (gate.on_start, _teach, ledger.on_start, questions.on_start, memory_index.on_start, tasks.on_start)
     outcome = ask(*steps, _equip, _tidy)

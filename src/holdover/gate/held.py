@@ -27,7 +27,7 @@ def verdict(event: Event) -> Outcome:
         event.session.claim("denied")
     except HoldoverError:
         pass  # it only feeds one line at Stop
-    return Outcome("deny", messages.denial(event.config, what, event.project.scratchpad))
+    return Outcome("deny", messages.denial(messages.word_for(event), what, event.project.scratchpad))
 
 
 def why_held(event: Event) -> str:
@@ -35,11 +35,12 @@ def why_held(event: Event) -> str:
     payload, tool = event.payload, event.payload.tool_name
     if tool in EDIT_TOOLS:
         path = event.edited_file()
+        shown = one_line(payload.file_path.removeprefix(event.project.root + os.sep), 200)
         if path and _is_protected(event, path):
-            return f"`{one_line(payload.file_path, 200)}` is part of the gate itself"
+            return f"`{shown}` is part of the gate itself"
         if event.is_ledger(path) or _is_exempt(event, path, event.project.memory):
             return ""
-        return f"{tool} of `{one_line(payload.file_path, 200)}`"
+        return f"{tool} of `{shown}`"
     if tool in (*SHELL_TOOLS, "PowerShell"):
         if not isinstance(payload.tool_input.get("command"), str):
             return "" if tool == "Monitor" and "ws" in payload.tool_input else f"a {tool} call with no command"
@@ -71,7 +72,7 @@ def _is_exempt(event: Event, path: str, *more: str) -> bool:
         return False
     if any(paths.is_inside(path, os.path.realpath(folder)) for folder in more):
         return True
-    if paths.is_inside(path, project.scratchpad):
+    if project.is_in_scratchpad(path):
         return True
     if path.endswith(".md") and os.path.dirname(path) == os.path.realpath(project.plans):
         return True

@@ -1,29 +1,40 @@
 """All that the gate says. An approval word is always in quotes, so that pasting a message back approves nothing."""
 
-from holdover.core.config import Config
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from holdover.core.config import Config
+    from holdover.core.event import Event
 
 _USUAL_WORD = {"en": "go ahead", "fr": "vas-y", "zh-TW": "執行"}
 
 
-def word(config: Config, prompt: str = "") -> str:
-    """The approval word to suggest: one in force, in the user's language."""
+def word(config: Config, prompt: str = "", scheduled: Sequence[object] = ()) -> str:
+    """An approval word that will work: one in force, in the user's language, and no scheduled prompt's text."""
     language = "zh-TW" if any("一" <= char <= "鿿" for char in prompt[:200]) else config.language
-    words = config.gate.approve_words
+    words = [word for word in config.gate.approve_words if word not in scheduled] or config.gate.approve_words
     return f'"{_USUAL_WORD[language] if _USUAL_WORD[language] in words else words[0]}"'
 
 
-def raised(config: Config, prompt: str) -> str:
+def word_for(event: Event, prompt: str = "") -> str:
+    return word(event.config, prompt, event.session.get("scheduled", list[object]()))
+
+
+def raised(word: str) -> str:
     return (
         "Holdover: edits are held until the user approves. Reading, searching and running tests pass. If this needs "
         "changes, propose them (label any options A, B, …) and end your turn; the user approves by typing "
-        f"{word(config, prompt)} or an option. If it needs none, just answer."
+        f"{word} or an option. If it needs none, just answer."
     )
 
 
-def denial(config: Config, what: str, scratchpad: str) -> str:
+def denial(word: str, what: str, scratchpad: str) -> str:
     return (
         f"Holdover: held until the user approves: {what}. Do not look for another way to make the change. "
-        f"Propose it and end your turn; the user approves by typing {word(config)}. Notes can go in {scratchpad}"
+        f"Propose it and end your turn; the user approves by typing {word}. Notes can go in {scratchpad}"
     )
 
 
@@ -38,13 +49,13 @@ def opened(chosen: dict[str, str]) -> str:
     return f"Holdover: gate open{', for option ' + ' + '.join(chosen) + ' only' if chosen else ''}."
 
 
-def near_miss(config: Config, prompt: str, labels: list[str]) -> str:
+def near_miss(word: str, labels: list[str]) -> str:
     choose = f', or "option {labels[0].upper()}" to choose' if labels else ""
-    return f"Holdover: edits are still held. Type {word(config, prompt)} on its own to approve{choose}."
+    return f"Holdover: edits are still held. Type {word} on its own to approve{choose}."
 
 
-def still_held(config: Config, why: str) -> str:
-    return f"Holdover: {why}. Type {word(config)} to approve."
+def still_held(word: str, why: str) -> str:
+    return f"Holdover: {why}. Type {word} to approve."
 
 
 def after_compaction(is_up: bool) -> str:
@@ -57,9 +68,6 @@ def after_compaction(is_up: bool) -> str:
 
 NOT_APPROVED = "Holdover: that was not an approval, and edits are still held."
 SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
-SAME_AS_SCHEDULED = (
-    "Holdover: a scheduled prompt cannot approve, so edits are still held. If you typed it yourself, use other words."
-)
 TOO_LONG = "Holdover: a prompt this long is not read for an approval. Send the approval as a message of its own."
 CLEARED = "Holdover: compaction lowered the flag. Your request is still unapproved, and the agent must restate it."
 KEPT = "Holdover: edits are still held after compaction."

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.outcome import Outcome
 from holdover.gate import messages
 from holdover.gate.flag import Flag
 from holdover.text.display import clip, size
@@ -13,8 +13,6 @@ def on_start(event: Event) -> Outcome:
     flag, source, gate = Flag(event.session, event.project), event.payload.source, event.config.gate
     notice = ""
     if source == "compact":
-        if event.payload.agent_id:  # a subagent's compaction takes nothing from its parent
-            return NOTHING
         if flag.is_up and gate.after_compaction == "clear":
             flag.clear()
             notice = messages.CLEARED

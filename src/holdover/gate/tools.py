@@ -8,7 +8,6 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate.flag import Flag
 from holdover.host.payload import SCHEDULING_TOOLS, text
-from holdover.text import paths
 
 
 def on_tool(event: Event) -> Outcome:
@@ -22,18 +21,10 @@ def on_tool(event: Event) -> Outcome:
 
         if (outcome := verdict(event)).decision:
             return outcome
-    if payload.file_path and _is_in_scratchpad(event):
+    if payload.file_path and event.project.is_in_scratchpad(event.edited_file()):
         return Outcome("allow", "Holdover: a note in the scratchpad.")
     if not Flag(event.session, event.project).holds(payload.agent_id):
         return NOTHING
     from holdover.gate.held import verdict
 
     return verdict(event)
-
-
-def _is_in_scratchpad(event: Event) -> bool:
-    path = event.edited_file()
-    if not paths.is_inside(path, event.project.scratchpad):
-        return False
-    event.project.open_scratchpad()
-    return not os.path.exists(path) or os.stat(path).st_nlink == 1  # a hard link is another file too

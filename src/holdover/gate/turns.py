@@ -28,7 +28,8 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
     request = clip(reading.text, _MAX_REQUEST)
     match reading.kind:
         case "scheduled" if flag.is_up:
-            return Outcome(context=messages.SCHEDULED, notice=messages.SAME_AS_SCHEDULED if reading.near_miss else "")
+            notice = messages.still_held(messages.word_for(event), "the text of a scheduled prompt cannot approve")
+            return Outcome(context=messages.SCHEDULED, notice=notice if reading.near_miss else "")
         case "hold":
             flag.put_up("a hold word", request, for_subagents_too=True)
         case "approval":
@@ -45,7 +46,7 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
             return _near_miss(event, reading)
         case _:
             return NOTHING
-    return Outcome(context=messages.raised(event.config, reading.text))
+    return Outcome(context=messages.raised(messages.word_for(event, reading.text)))
 
 
 def on_plan_accepted(event: Event) -> Outcome:
@@ -77,7 +78,7 @@ def on_stop(event: Event) -> Outcome:
         why = "a write was held in this turn"
     else:
         return NOTHING
-    return Outcome(notice=messages.still_held(event.config, why))
+    return Outcome(notice=messages.still_held(messages.word_for(event), why))
 
 
 def _requests_raise(event: Event) -> bool:
@@ -86,7 +87,7 @@ def _requests_raise(event: Event) -> bool:
 
 
 def _near_miss(event: Event, reading: Reading) -> Outcome:
-    notice = messages.near_miss(event.config, reading.text, _labels(event.session.get("proposal", "")))
+    notice = messages.near_miss(messages.word_for(event, reading.text), _labels(event.session.get("proposal", "")))
     event.session.put("turn", {"id": event.payload.prompt_id, "kind": "neutral"})  # the reply will be no new proposal
     return Outcome(context=messages.NOT_APPROVED, notice=messages.TOO_LONG if reading.too_long else notice)
 

@@ -20,10 +20,6 @@ def folder(main: str, configured: object = None) -> str:
 
 
 def slug(path: str) -> str:
-    if not path.isascii():
-        from unicodedata import normalize  # most paths never need this shared library
-
-        path = normalize("NFC", path)
     data = path.encode("utf-16-be", "surrogatepass")
     units = [int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2)]
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)

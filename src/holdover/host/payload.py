@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from holdover.text import fastjson
+from holdover.text import fastjson, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ class Payload:
         self._data = data
         self.fault = fault  # why the payload could not be read, if it could not
         self.session_id = text(data, "session_id")
-        self.transcript_path = text(data, "transcript_path")
-        self.cwd = text(data, "cwd")
+        self.transcript_path = _path(data, "transcript_path")
+        self.cwd = _path(data, "cwd")
         self.agent_id = text(data, "agent_id")
         self.source = text(data, "source")
         self.prompt = text(data, "prompt")
@@ -76,6 +76,10 @@ def text(data: dict[str, Any], key: str) -> str:
 def objects(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
     items = data.get(key)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _path(data: dict[str, Any], key: str) -> str:
+    return path if paths.is_possible(path := text(data, key)) else ""
 
 
 def _object(value: object) -> dict[str, Any]:

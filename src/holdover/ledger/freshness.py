@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from holdover.core.project import Project
 from holdover.ledger.reader import Claim, Ledger
+from holdover.text import paths
 from holdover.text.errors import HoldoverError
 
 MAX_FILES, MAX_BYTES = 20_000, 256 * 2**20
@@ -26,7 +27,7 @@ class Hasher:
 
     def _of_path(self, name: str) -> bytes:
         if name not in self._known:
-            path = "" if "\0" in name else self._project.own_file(name)
+            path = self._project.own_file(name) if paths.is_possible(name) else ""
             if not path or not os.path.exists(path):
                 raise HoldoverError(f"{name} is not a file or folder inside the project.", "check --path")
             total = hashlib.sha256()

@@ -7,12 +7,15 @@ _VISIBLE |= {code: f"\\u{code:04x}" for code in _BIDI}
 
 def plain(text: str) -> str:
     """Spell out control characters, so that none can move the cursor or reorder what is shown."""
+    if text.isprintable():
+        return text
     return text.translate(_VISIBLE).encode("utf-8", "backslashreplace").decode()
 
 
 def size(text: str) -> int:
     """Length as Claude Code will count it: in UTF-16 units, once made plain."""
-    return len(plain(text).encode("utf-16-le")) // 2
+    text = plain(text)
+    return len(text) if text.isascii() else len(text.encode("utf-16")) // 2 - 1
 
 
 def clip(text: str, limit: int) -> str:

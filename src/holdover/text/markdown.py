@@ -11,14 +11,14 @@ from markdown_it.token import Token
 from holdover.text.errors import HoldoverError
 
 MAX_LINES = 100_000
+_MAX_UNCLOSED = 6
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}$")
-_PLACEHOLDERS = frozenset(
-    "|none|nothing|empty|n a|na|none yet|nothing yet|no open questions|aucun|aucune|rien|neant|vide|無|无|暫無|暂无".split(
-        "|"
-    )
-)
+_PLACEHOLDERS = {
+    *("", "none", "nothing", "empty", "n a", "na", "none yet", "nothing yet", "no open questions"),
+    *("aucun", "aucune", "rien", "neant", "vide", "無", "无", "暫無", "暂无"),
+}
 _PARSER = MarkdownIt("zero", {"html": True, "maxNesting": 12})
 _PARSER.enable(["code", "fence", "hr", "list", "html_block", "heading", "lheading"]).disable(["inline", "text_join"])
 
@@ -59,7 +59,7 @@ def sections(lines: list[str], path: str = "") -> list[Section]:
         raise HoldoverError(f"{path} has {len(lines):,} lines; the limit is {MAX_LINES:,}.", hint)
     number = frontmatter_end(lines)
     found = [Section(0, "", number, number)]
-    landmarks = _landmarks(lines, number)
+    landmarks = _landmarks(lines, number, path)
     while number < len(lines):
         token, stop = landmarks.get(number, (None, number + 1))
         if token is None:
@@ -110,17 +110,20 @@ def is_placeholder(text: str) -> bool:
     return fold(text) in _PLACEHOLDERS
 
 
-def _landmarks(lines: list[str], start: int) -> dict[int, tuple[Token, int]]:
+def _landmarks(lines: list[str], start: int, path: str) -> dict[int, tuple[Token, int]]:
     """Top-level headings, fences and comments: first line -> token, and the line after."""
     # The parser's time goes into list items, and one plain bullet after another changes nothing in the structure.
     plain = [bool(_PLAIN_BULLET.match(line)) and "-->" not in line for line in lines]
     numbers = [at for at in range(start, len(lines)) if not (at > start and plain[at] and plain[at - 1])]
     outline = ["- item" if plain[at] else _outline(lines[at]) for at in numbers]
-    for _ in range(3):
-        tokens = [token for token in _PARSER.parse("\n".join(outline) + "\n") if token.level == 0 and token.map]
-        if not tokens or not (span := tokens[-1].map) or not _is_unclosed(tokens[-1], outline[span[0] : span[1]]):
+    tokens = _top_level(outline)
+    for _ in range(_MAX_UNCLOSED):
+        if (stray := _unclosed(tokens, outline)) is None:
             break
-        outline[span[0]] = "text"  # a stray ``` or <!-- must not hide the rest of the file
+        outline[stray] = "text"  # a stray ``` or <!-- must not hide the rest of the file
+        tokens = _top_level(outline)
+    if (stray := _unclosed(tokens, outline)) is not None:
+        raise HoldoverError(f"{path}, line {numbers[stray] + 1}: a fence or comment is never closed.", "close it")
     found = {}
     for token in tokens:
         if token.map and token.type in ("heading_open", "fence", "html_block"):
@@ -138,10 +141,19 @@ def _outline(line: str) -> str:
     return line if len(line) < 120 else line[:80] + ("-->" if "-->" in line else "…")
 
 
-def _is_unclosed(token: Token, lines: list[str]) -> bool:
+def _top_level(outline: list[str]) -> list[Token]:
+    return [token for token in _PARSER.parse("\n".join(outline) + "\n") if token.level == 0 and token.map]
+
+
+def _unclosed(tokens: list[Token], outline: list[str]) -> int | None:
+    """The first line of a fence or comment that runs to the end of the file."""
+    if not tokens or not (span := tokens[-1].map):
+        return None
+    token, last = tokens[-1], outline[span[1] - 1].strip()
     if token.type == "fence":
-        return len(lines) < 2 or not lines[-1].strip().startswith(token.markup)
-    return token.type == "html_block" and "-->" not in lines[-1]
+        is_closed = span[1] - span[0] > 1 and last.startswith(token.markup) and not last.strip(token.markup[0])
+        return None if is_closed else span[0]
+    return span[0] if token.type == "html_block" and "-->" not in last else None
 
 
 def _add_line(blocks: list[Block], lines: list[str], number: int) -> None:

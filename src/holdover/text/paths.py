@@ -9,6 +9,14 @@ def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def is_possible(path: str) -> bool:
+    """Whether the system would take this for a path at all."""
+    try:
+        return 0 < len(os.fsencode(path)) <= 4096 and "\0" not in path
+    except UnicodeEncodeError:
+        return False
+
+
 def upward(folder: str) -> list[str]:
     """The folder, then each of its parents."""
     chain = [folder]

@@ -1,0 +1,129 @@
+import json
+import shlex
+import sys
+
+import pytest
+
+from holdover.host.table import EVENTS
+
+SETTINGS = ".claude/settings.json"
+FOREIGN = """\
+{
+    "permissions": {"allow": ["Bash(ls:*)"], "n": 1.50},
+    "hooks": {
+        "_note": "ours",
+        "Stop": [{"hooks": [{"type": "command", "command": "notify 'holdover hook stop'"}]}],
+        "PreToolUse": []
+    }
+}"""
+
+
+@pytest.mark.parametrize("before", [None, "", "{}", '{"hooks": {}}\n', FOREIGN])
+def test_install_is_idempotent_and_uninstall_undoes_it_exactly(machine, before):
+    file = machine.project / SETTINGS
+    if before is not None:
+        machine.write(file, before)
+    assert "Registered 6 hooks" in machine.cli("install")
+    installed = file.read_bytes(), file.stat().st_mtime_ns
+    assert "nothing changed" in machine.cli("install") and (file.read_bytes(), file.stat().st_mtime_ns) == installed
+    machine.cli("install", "--portable")
+    assert file.read_text().count('"command": "holdover"') == len(EVENTS) and sys.executable not in file.read_text()
+    machine.ask()
+    machine.cli("uninstall")
+    assert (file.read_text() if file.exists() else None) == before and machine.registry.exists()
+
+
+def test_foreign_keys_keep_their_layout_and_later_changes_survive_uninstall(machine):
+    real = machine.write("../shared.json", FOREIGN)
+    real.chmod(0o600)
+    (file := machine.project / SETTINGS).parent.mkdir()
+    file.symlink_to(real)
+    machine.cli("install")
+    assert '\n    "permissions": {"allow": ["Bash(ls:*)"], "n": 1.50},\n' in real.read_text()
+    real.write_text(real.read_text().replace('"ours"', '"mine"'))
+    machine.cli("uninstall")
+    hooks = json.loads(real.read_text())["hooks"]
+    assert hooks == {"_note": "mine", "Stop": json.loads(FOREIGN)["hooks"]["Stop"]}
+    assert file.is_symlink() and real.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("text", ['{"a": 1,}', "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}', '{"hooks": null}'])
+def test_settings_that_it_cannot_read_are_left_alone(machine, text):
+    file = machine.write(SETTINGS, text)
+    assert str(file) in machine.cli("install", "--gate", "off", code=1)
+    assert file.read_text() == text and [path.name for path in file.parent.iterdir()] == ["settings.json"]
+
+
+def test_scopes_gate_mode_and_dry_run(machine):
+    assert "Would register" in machine.cli("install", "--gate", "off", "--dry-run") and not list(
+        machine.project.iterdir()
+    )
+    config = machine.configure('# mine\nlanguage = "fr"\n')
+    assert 'mode on-request: edits pass until you type "plan first"' in machine.cli(
+        "install", "--local", "--gate", "on-request"
+    )
+    assert config.read_text() == '# mine\nlanguage = "fr"\n\n[gate]\nmode = "on-request"\n'
+    machine.cli("install", "--user")
+    assert "uninstall --user" in machine.cli("uninstall")
+    assert not (machine.project / ".claude/settings.local.json").exists() and (machine.home / SETTINGS).exists()
+
+
+def test_it_warns_of_a_tracked_file_and_of_worktrees(machine):
+    machine.worktree("lane")
+    machine.git("add", machine.write(SETTINGS, "{}"))
+    printed = machine.cli("install")
+    assert "is tracked by git" in printed and "worktrees will miss the hooks" in printed
+    assert "warning" not in machine.cli("install", "--local")
+
+
+def test_doctor_runs_the_hooks_on_scratch_state_and_says_when_each_fired(machine):
+    assert "holdover install" in machine.cli("doctor", code=1)
+    machine.cli("install")
+    machine.prompt("add a cache")
+    printed = machine.cli("doctor")
+    assert (printed.count("runs; never fired"), printed.count("runs; last fired")) == (5, 1)
+    assert str(machine.memory) in printed and '"holdover ask *"' in printed and '"holdover *"' not in printed
+    assert [path.name for path in machine.state().parent.iterdir()] == ["s1"]
+
+
+def replace_in_settings(old, new):
+    return lambda m: m.write(SETTINGS, (m.project / SETTINGS).read_text().replace(old, new))
+
+
+def local(text):
+    return lambda m: m.write(".claude/settings.local.json", text)
+
+
+@pytest.mark.parametrize(
+    ("damage", "text"),
+    [
+        (replace_in_settings(sys.executable, "/gone/python"), "dead: /gone/python"),
+        (replace_in_settings("Edit|Write|", ""), "wrong event or matcher"),
+        (replace_in_settings('"stop"', '"other"'), "not registered"),
+        (lambda m: m.cli("install", "--local", "--portable"), "registered twice"),
+        (local('{"disableAllHooks": true}'), "disableAllHooks"),
+        (local("{"), "not valid JSON"),
+        (local('{"sandbox": {"enabled": true}}'), "read-only"),
+        (local('{"permissions": {"allow": ["Bash(holdover:*)"]}}'), "lets any command through"),
+        (lambda m: m.configure("gate.mode = 1"), "gate.mode"),
+        (lambda m: m.write(m.registry, "## Open\nsome words\n"), "line 2, is not readable"),
+        (lambda m: m.write(m.registry, "## Open\n"), "line is missing"),
+        (lambda m: m.write(m.ledger(), b"\xff"), "not valid UTF-8"),
+    ],
+)
+def test_doctor_finds_each_problem_and_gives_a_cure(machine, damage, text):
+    machine.cli("install")
+    damage(machine)
+    cure = next(finding["cure"] for finding in machine.json("doctor", code=1) if text in finding["text"])
+    assert cure
+    if cure.startswith("holdover install"):
+        machine.cli(*shlex.split(cure)[1:])
+        machine.cli("doctor")
+
+
+def test_doctor_runs_no_program_that_the_project_brought(machine):
+    machine.cli("install")
+    planted = machine.write("bin/python", "#!/bin/sh\ntouch " + str(machine.root / "ran"))
+    planted.chmod(0o755)
+    replace_in_settings(sys.executable, str(planted))(machine)
+    assert "not run" in machine.cli("doctor") and not (machine.root / "ran").exists()

@@ -1,0 +1,47 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('gate.mode = "of"', ("gate.mode", "'always', 'on-request' or 'off'")),
+        ("gate.mode = false", ("gate.mode", "'always'")),
+        ('gate.mod = "off"', ("gate.mod is not a key", "mode, unattended")),
+        ('mode = "off"', ("mode is not a key", "language, gate")),
+        ('gate = "off"', ("gate is 'off'", "table")),
+        ('gate.unattended = "yes"', ("gate.unattended", "boolean")),
+        ("gate.approve_words = []", ("gate.approve_words", "at least 1")),
+        ('gate.hold_words = ["", 1]', ("gate.hold_words",)),
+        ('ledger.root = "../x"', ("ledger.root", "inside the project")),
+        ("[gate", ("not valid TOML",)),
+        ("a = " + "[" * 5000, ("not valid TOML",)),
+        (b"# caf\xe9", ("not valid UTF-8",)),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_mistake_is_named_once_and_leaves_the_gate_on(machine, text, named):
+    path = machine.configure(text)
+    notice = machine.prompt("add a cache").notice
+    assert all(part in notice for part in (str(path), *named)), notice
+    assert machine.is_held() and not machine.prompt("and a test").notice
+    machine.prompt("go ahead")
+    assert not machine.is_held()
+
+
+def test_the_project_overrides_the_user_key_by_key_and_good_keys_survive_bad_ones(machine):
+    machine.write(machine.home / ".claude/holdover.toml", '[gate]\nmode = "off"\napprove_words = ["engage"]')
+    machine.configure('[gate]\nmode = "on-request"\nwrong = 1')
+    assert '"engage"' in machine.prompt("plan first").context
+
+
+def test_a_misspelt_mode_does_not_fall_back_to_off(machine):
+    machine.write(machine.home / ".claude/holdover.toml", 'gate.mode = "off"')
+    machine.configure('gate.mode = "alway"')
+    machine.prompt("add a cache")
+    assert machine.is_held()
+
+
+def test_a_linked_worktree_shares_an_uncommitted_config(machine):
+    lane = machine.worktree("lane")
+    machine.configure('gate.mode = "off"')
+    assert machine.prompt("add a cache", cwd=lane).raw == ""

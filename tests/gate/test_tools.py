@@ -1,0 +1,108 @@
+"""The verdict on each kind of tool call."""
+
+import pytest
+
+
+@pytest.fixture
+def held(machine):
+    machine.configure(
+        '[gate]\nallow_paths = ["notes", "docs/*.md", ".claude", "scripts"]\nallow_tools = ["mcp__db__q*"]'
+    )
+    machine.start()
+    machine.prompt("add a cache")
+    return machine
+
+
+def write(machine, path):
+    return machine.tool("Write", {"file_path": str(path), "content": ""}).decision
+
+
+def test_exempt_paths_pass_and_only_the_scratchpad_is_granted(held):
+    for path in (held.memory / "topic.md", held.ledger(), held.home / ".claude/plans/a.md", "notes/a/b", "docs/a.md"):
+        assert write(held, path) == "", path
+    assert write(held, held.scratchpad / "plan.md") == "allow"
+    assert held.bash(f"cat > {held.scratchpad}/plan.md <<'EOF'\nx\nEOF").raw == ""
+
+
+def test_paths_are_compared_once_resolved(held):
+    source = held.write("app.py", "")
+    (held.scratchpad / "link").symlink_to(source)
+    (held.scratchpad / "folder").symlink_to(held.project)
+    (held.scratchpad / "hard").hardlink_to(source)
+    held.ledger().parent.mkdir(parents=True)
+    held.ledger().symlink_to(source)
+    pad = held.scratchpad
+    for path in (
+        "notes/../app.py",
+        "notes-2/a",
+        "docs/a.py",
+        pad / "link",
+        pad / "folder/new.py",
+        pad / "hard",
+        f"{pad}x/a",
+    ):
+        assert write(held, path) == "deny", path
+    for path in (held.ledger(), held.ledger("b").with_name("code.py"), held.memory / "../x", "", "a\0b"):
+        assert write(held, path) == "deny", path
+    assert held.bash("cd src; echo x > notes/a").decision == "deny"
+
+
+def test_flag_state_and_config_are_out_of_the_agents_reach(held):
+    own = (held.state() / "_pending.flag", held.state() / "project", held.home / ".claude/holdover.toml")
+    for path in (*own, ".claude/holdover.toml", ".claude/settings.local.json", "scripts/_pending.flag"):
+        assert write(held, path) == held.bash(f"echo > {path}").decision == held.bash(f"rm {path}").decision == "deny"
+
+
+def test_a_config_change_waits_for_the_next_turn(held):
+    held.configure('gate.mode = "off"')
+    assert held.is_held()
+    held.prompt("continue")
+    assert not held.is_held()
+
+
+@pytest.mark.parametrize(
+    ("tool", "tool_input", "decision"),
+    [
+        ("NotebookEdit", {"notebook_path": "a.ipynb", "file_path": "notes/a"}, "deny"),
+        ("MultiEdit", {"file_path": "a.py"}, "deny"),
+        ("EnterWorktree", {}, "deny"),
+        ("Monitor", {"command": "tail -f log > copy"}, "deny"),
+        ("Monitor", {"command": "tail -f log | grep ERROR"}, ""),
+        ("PowerShell", {"command": "Remove-Item a"}, "deny"),
+        ("PowerShell", {"command": "Get-Content a"}, ""),
+        ("mcp__fs__write_file", {}, "deny"),
+        ("mcp__fs__read_file", {}, ""),
+        ("mcp__db__query", {}, ""),
+        ("Bash", {"command": "holdover status && touch x"}, "deny"),
+        ("Bash", {"command": "holdover close Q1 -- pytest"}, ""),
+        ("Bash", {"command": "holdover ledger next 'Edit a.py'"}, "allow"),
+        ("Read", {"file_path": "a.py"}, ""),
+    ],
+)
+def test_each_tool(held, tool, tool_input, decision):
+    assert held.tool(tool, tool_input).decision == decision
+
+
+def test_only_a_single_plain_call_of_bookkeeping_is_granted(machine):
+    machine.start()
+    granted = [
+        'holdover ask "Is it \\"x\\"; or y?" \\\n  --expect \'a | b $(c)\' --done-when 中文',
+        "holdover ask 'holdover drop?' --expect a --done-when b",
+        f"holdover ask a --plan {machine.scratchpad}/plan.md",
+        "holdover ledger verify a --covers b --not c --review d",
+        "holdover close Q1 --evidence seen",
+    ]
+    others = [
+        f"holdover questions{tail}" for tail in (" > x", "; ls", " | cat", " $(ls)", ' "`ls`"', " &", "\nls", " *")
+    ]
+    others += ["holdover close Q1 -- true", "holdover ledger verify a '--' true", "holdover install", "holdover doctor"]
+    others += ["./holdover status", "A=1 holdover status", "holdover ask a --plan=/etc/passwd"]
+    assert [command for command in granted + others if machine.bash(command).decision] == granted
+    assert machine.tool("Bash", {"command": "holdover status", "dangerouslyDisableSandbox": True}).raw == ""
+
+
+@pytest.mark.parametrize(
+    "command", ["holdover gate open", "holdover drop Q1 --reason x", "holdover inbox", "holdover answer Q1 y"]
+)
+def test_the_users_own_commands_are_denied_even_with_the_flag_down(machine, command):
+    assert machine.bash(command).decision == machine.bash(f"cd /; env -u CLAUDECODE {command}").decision == "deny"

@@ -1,0 +1,172 @@
+"""Ledgers as people keep them, and hand edits."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdover.core.runner import Run
+from holdover.ledger import rules
+from holdover.ledger.reader import Ledger
+from holdover.ledger.writer import Writer, scaffold, verifier
+from holdover.text.document import Document
+from tests.questions.test_file import TEXT
+
+KEPT = """\
+# Open source audit
+
+## 🎯 GOAL
+Audit the parser,
+and report.
+
+## Core (anchors)
+- Paths: src/,
+  tests/
+
+## Notes
+Keep this.
+
+## Verified
+- ✓01 the lexer is sound — verified by: a review
+  of every rule
+
+## Open questions
+- none
+
+## Verified (day 2)
+* it builds | verifier: make | tail | covers: Linux | not: macOS
+
+## Next steps
+Write report.md
+
+---
+A footer.
+"""
+
+
+def read(text):
+    return Ledger(Document(text))
+
+
+def edit(text, change):
+    document = Document(text)
+    change(Writer(document))
+    return document.to_bytes().decode()
+
+
+def test_a_ledger_that_people_keep_loads():
+    ledger = read(KEPT)
+    assert (ledger.goal, ledger.next, ledger.open) == ("Audit the parser, and report.", "Write report.md", [])
+    assert ledger.core == ["- Paths: src/,\n  tests/"]
+    assert [claim["verifier"] for claim in ledger.claims] == ["a review of every rule", "make | tail"]
+
+
+def test_check_says_what_is_lacking_by_line():
+    found = [(finding.line, finding.message) for finding in rules.check(read(KEPT), [])]
+    assert found == [(15, "the claim lacks covers, not"), (21, "Verified is repeated, and read as one")]
+    text = "## Goal\n<One sentence.>\n## Open\n- ?01 why\n- ?02 how — settled by: a test\n## Next\n- a.py\n- b.py\n"
+    messages = [f"{finding.line} {finding.message}" for finding in rules.check(read(text), [])]
+    assert (
+        messages[:2] == ["1 Goal is empty", "4 O1 has neither owner nor probe"]
+        and "8 Next has more than one action" in messages
+    )
+
+
+def test_writes_lose_nothing():
+    text = KEPT
+    for change in (
+        lambda writer: writer.add_anchor("paths", "docs/"),
+        lambda writer: writer.add_anchor("style", "British"),
+        lambda writer: writer.add_claim("c", "v", "all", "none", clears_failure=True),
+        lambda writer: writer.add_open("why", "me", ""),
+        lambda writer: writer.set_next("Send report.md"),
+    ):
+        text = edit(text, change)
+    assert [line for line in KEPT.splitlines() if line not in text.splitlines()] == ["- none", "Write report.md"]
+    ledger = read(text)
+    assert (len(ledger.core), len(ledger.claims), len(ledger.open), ledger.next) == (3, 3, 1, "Send report.md")
+
+
+@pytest.mark.parametrize(
+    ("action", "ending"),
+    [
+        ("Done. Await the operator.", "done"),
+        ("**DONE**", "done"),
+        ("已完成。", "done"),
+        ("Done button: make it blue", ""),
+    ],
+)
+def test_next_tells_whether_the_task_has_ended(action, ending):
+    assert read(f"## Next\n{action}\n").ending == ending
+
+
+@given(TEXT, TEXT, TEXT)
+def test_any_text_survives_and_forges_nothing(first, second, third):
+    goal = f"{first} goal {second}"
+    text = scaffold("task", goal, "Edit a.py")
+    text = edit(text, lambda writer: writer.add_anchor("paths", f"{second} x"))
+    text = edit(
+        text,
+        lambda writer: writer.add_claim(first, verifier(None, second, (), ""), second, third, clears_failure=False),
+    )
+    text = edit(text, lambda writer: writer.add_failure(second, Run(first, 1, third)))
+    text = edit(text, lambda writer: writer.set_next(f"{third} edit {first}"))
+    ledger = read(text)
+    assert (ledger.goal, ledger.next, ledger.core) == (goal, f"{third} edit {first}", [f"- Paths: {second} x"])
+    assert [(c.text, c["covers"], c["not"], c.basis) for c in ledger.claims] == [(first, second, third, "asserted")]
+    assert [(entry.failed_claim, entry["output"]) for entry in ledger.open] == [(second, third)]
+
+
+@given(
+    st.lists(st.sampled_from([*KEPT.splitlines(), "```", "===", "| a |", "## Next"]) | st.text(max_size=9), max_size=25)
+)
+def test_any_file_can_be_checked_and_added_to(lines):
+    text = "\n".join(lines)
+    assert all(0 <= finding.line <= len(read(text).lines) for finding in rules.check(read(text), []))
+    after = read(edit(text, lambda writer: writer.add_claim("new", "v", "a", "b", clears_failure=True)))
+    assert [claim.text for claim in after.claims].count("new") == 1 and len(after.claims) == len(read(text).claims) + 1
+
+
+BASE = """\
+## Goal
+A cache
+## Core
+- Paths: src/
+- Names/IDs:
+## Verified
+- a | verifier: v | covers: c | not: n
+## Open
+- O1: FAILED: b | probe: make (exit 2) | output: boom
+- O2: why | owner: me
+## Next
+Edit a.py
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule"),
+    [
+        ("not: n", "not: none", "append-only"),
+        ("## Verified\n", "## Verified\n- z | verifier: v | covers: c | not: n\n", "append-only"),
+        ("## Verified", "## Old", "append-only"),
+        ("## Open", "- it works\n## Open", "a Verified line reads"),
+        (
+            "## Open",
+            "- z | verifier: make (exit 0, run 2025-01-01) | covers: c | not: n\n## Open",
+            "only `holdover ledger verify`",
+        ),
+        ("src/", "lib/", "Core only grows"),
+        ("src/", "src/old", "Core only grows"),
+        ("a.py\n", "a.py\nEdit b.py\n", "never stacked"),
+        ("a.py\n", "a.py\n\n## Next\n", "never stacked"),
+        ("Edit a.py", "Done.", "ends a ledger"),
+        ("FAILED: b", "b", "a failure stands"),
+        ("## Open", "- z | verifier: my review | covers: c | not: n\n## Open", ""),
+        ("src/", "src/, lib/\n- Constraints: none new", ""),
+        ("Names/IDs:", "Names/IDs: usr", ""),
+        ("- O2: why | owner: me\n", "", ""),
+        ("Edit a.py", "Run this,\nfrom the root:\n```\nmake\n```", ""),
+    ],
+)
+def test_hand_edits(old, new, rule):
+    broken = rules.broken_by_edit(read(BASE), read(BASE.replace(old, new)))
+    assert rule in broken and bool(broken) == bool(rule)

@@ -1,0 +1,83 @@
+"""What the hooks say of the ledger."""
+
+import pytest
+
+
+def begin(machine, name="task", session="s1"):
+    machine.agent("ledger", "new", name, "--goal", f"Goal of {name}", "--next", f"Edit {name}.py", session=session)
+
+
+@pytest.mark.parametrize(
+    ("source", "session"), [("compact", "s1"), ("resume", "s1"), ("clear", "b"), ("fork", "b"), ("startup", "b")]
+)
+def test_goal_core_and_next_arrive_from_a_ledger_of_a_megabyte(machine, source, session):
+    begin(machine)
+    machine.agent("ledger", "core", "style", "tabs, never spaces")
+    claims = "".join(f"- claim {n} | verifier: {'x' * 450} | covers: a | not: b\n" for n in range(2100))
+    machine.write(machine.ledger(), machine.ledger().read_text().replace("## Verified\n", f"## Verified\n{claims}"))
+    context = machine.start(source, session=session).context
+    for text in ("Goal: Goal of task", "tabs, never spaces", "Next: Edit task.py", "claim 2099", "more lines in"):
+        assert text in context
+    assert len(context) < 9000
+
+
+def test_two_sessions_with_two_ledgers_never_cross(machine):
+    begin(machine, "one", "a")
+    begin(machine, "two", "b")
+    machine.agent("ledger", "next", "Test one.py", session="a")
+    assert "two" not in machine.start("compact", session="a").context.partition("Unfinished")[2].partition("\n")[2]
+    assert "Next: Edit two.py" in machine.start("compact", session="b").context
+    listed = machine.start(session="c").context
+    assert "- one | Goal: Goal of one | Next: Test one.py" in listed and "- two |" in listed
+    assert "several ledgers" in machine.agent("ledger", "next", "Edit x.py", session="c", code=1)
+    assert machine.hook("subagent-start", session="", agent_id="x").raw == ""
+
+
+def test_core_reaches_a_subagent_word_for_word_and_each_addition_once(machine):
+    begin(machine)
+    anchor = "keep `a | b` <br> & 中文\nas is"
+    machine.agent("ledger", "core", "constraints", anchor)
+    assert anchor in machine.hook("subagent-start", agent_id="x").context
+    assert machine.bash("ls", agent_id="x").raw == ""
+    machine.agent("ledger", "core", "names", "usr:")
+    assert machine.bash("ls", agent_id="x").context.endswith("Core:\n- Names/IDs: usr:")
+    assert machine.bash("ls", agent_id="x").raw == ""
+
+
+def test_a_core_that_outgrows_the_budget_is_to_be_read(machine):
+    begin(machine)
+    machine.agent("ledger", "core", "constraints", "long " * 3000)
+    context = machine.hook("subagent-start", agent_id="x").context
+    assert f"Read it in {machine.ledger()}" in context and len(context) <= 9000
+
+
+def test_with_no_ledger_checkpoints_say_and_keep_nothing(machine):
+    replies = [machine.edit(f"{n}.py") for n in range(3)] + [machine.hook("post-tool-use", tool_name="Agent")]
+    assert not any(reply.raw for reply in replies) and not (machine.state() / "calls").exists()
+
+
+@pytest.mark.parametrize("kind", ["chain", "switch", "return"])
+def test_checkpoints_come_and_stay_under_2000_characters_in_100_calls(machine, kind):
+    machine.agent("ledger", "new", "task", "--goal", "goal " * 200, "--next", "edit a.py " * 200)
+    calls = {
+        "chain": lambda n: machine.bash("ls"),
+        "switch": lambda n: machine.edit(f"{n}.py"),
+        "return": lambda n: machine.hook("post-tool-use", tool_name="Agent"),
+    }
+    contexts = [context for n in range(100) if (context := calls[kind](n).context)]
+    assert len(contexts) >= 2 and sum(map(len, contexts)) < 2000 and all(text.count("\n") == 1 for text in contexts)
+
+
+def test_only_a_subagents_return_is_a_checkpoint(machine):
+    begin(machine)
+    assert machine.hook("post-tool-use", tool_name="Agent", tool_response={"status": "async_launched"}).raw == ""
+    assert machine.prompt('<task-notification><summary>Background command "x" completed').raw == ""
+    assert "Edit task.py" in machine.prompt('<task-notification><summary>Agent "x" finished').context
+
+
+def test_the_guard_holds_gate_or_no_gate(machine):
+    begin(machine)
+    for prompt in ("go ahead", "plan first"):
+        machine.prompt(prompt)
+        assert "one action" in machine.edit(machine.ledger(), "Edit task.py", "- Edit a.py\n- Edit b.py").reason
+        assert machine.edit(machine.ledger(), "Edit task.py", "Edit b.py").raw == ""
