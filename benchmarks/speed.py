@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.measure import FLOOR, Case, interleave
 from tests.machine import CLONE, Machine
 
-ROUNDS = 41
+ROUNDS = 31
 SIZES = {
     "1x": (20, 10),
     "10x": (200, 100),
@@ -114,7 +114,7 @@ def peers(folder):
     machine = Machine(folder / "peer-project")
     hooks = machine.project / "sessions" / "hooks"
     shutil.copytree(next((folder / "peers").glob("lib/*/site-packages/cc_sessions/python/hooks")), hooks)
-    machine.write("sessions/sessions-state.json", '{"mode": "implementation"}')
+    machine.write("sessions/sessions-state.json", '{"mode": "implementation", "model": "opus"}')
     return {
         "cchooks, minimal": Case(machine, [python, "-c", CCHOOKS], EDIT, None),
         "cc-sessions, PreToolUse, Edit allowed": Case(machine, [python, hooks / "sessions_enforce.py"], EDIT, None),

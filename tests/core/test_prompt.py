@@ -213,6 +213,8 @@ def test_configured_words_replace_the_defaults():
 def test_a_prompt_past_the_limit_can_hold_but_not_approve():
     filler = "lorem ipsum. " * 5000
     assert (read(f"go ahead. {filler}").kind, read(f"plan first. {filler}").kind) == ("request", "hold")
+    assert read(f"go ahead. {filler}").too_long and read(f"Q1: {filler}").too_long and not read(filler).too_long
+    assert read(f'<pasted_content id="1">{filler}</pasted_content id="1"> go ahead').kind == "approval"
 
 
 PIECES = st.sampled_from(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.core.prompt import envelope
 from holdover.core.prompt.reading import Reader, Reading
 from holdover.gate import turns
@@ -14,13 +14,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.events import Ask
 
+_TOO_LONG = "Holdover: a prompt this long is not read for approvals or answers. Send them in a message of their own."
+
 
 def handle(event: Event, ask: Ask) -> Outcome:
     reading = _read(event)
     steps = [lambda event: turns.on_prompt(event, reading), lambda event: _questions(event, reading)]
     if reading.kind == "notification" and envelope.reports_subagent(event.payload.prompt):
         steps.append(checkpoints.on_subagent_return)
-    return ask(*steps)
+    return merge(ask(*steps), Outcome(notice=_TOO_LONG * reading.too_long))
 
 
 def _read(event: Event) -> Reading:

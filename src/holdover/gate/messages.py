@@ -68,7 +68,6 @@ def after_compaction(is_up: bool) -> str:
 
 NOT_APPROVED = "Holdover: that was not an approval, and edits are still held."
 SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
-TOO_LONG = "Holdover: a prompt this long is not read for an approval. Send the approval as a message of its own."
 CLEARED = "Holdover: compaction lowered the flag. Your request is still unapproved, and the agent must restate it."
 KEPT = "Holdover: edits are still held after compaction."
 LEFT_OVER = "Holdover: removed the left-over {}. That approves nothing."

@@ -40,7 +40,7 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
         case "request" if flag.is_up or (_requests_raise(event) and (flag.is_pending or not is_mid_turn)):
             was_up = flag.is_up
             flag.put_up("a request", request)
-            if was_up and (reading.near_miss or reading.too_long):
+            if was_up and reading.near_miss:
                 return _near_miss(event, reading)
         case "neutral" if flag.is_up and reading.near_miss:
             return _near_miss(event, reading)
@@ -89,7 +89,7 @@ def _requests_raise(event: Event) -> bool:
 def _near_miss(event: Event, reading: Reading) -> Outcome:
     notice = messages.near_miss(messages.word_for(event, reading.text), _labels(event.session.get("proposal", "")))
     event.session.put("turn", {"id": event.payload.prompt_id, "kind": "neutral"})  # the reply will be no new proposal
-    return Outcome(context=messages.NOT_APPROVED, notice=messages.TOO_LONG if reading.too_long else notice)
+    return Outcome(context=messages.NOT_APPROVED, notice=notice)
 
 
 def _keep_proposal(event: Event, prompted_by: object) -> None:

@@ -8,6 +8,7 @@ from holdover.questions import language, plans
 from holdover.questions.entry import Entry, Registry, Values
 from holdover.questions.store import RegistryFile
 from holdover.questions.writer import Writer
+from holdover.text import inline
 from holdover.text.errors import HoldoverError
 
 _NEEDS = {
@@ -125,8 +126,7 @@ def _still_open(registry: Registry, number: int, project: Project) -> Entry:
 
 def _answerable(registry: Registry, number: int, text: str, project: Project) -> Entry:
     entry = _still_open(registry, number, project)
-    if not text:
-        raise HoldoverError(f"The answer to {entry.id} is empty.", "put it after the colon")
+    inline.required(text, f"The answer to {entry.id}", "put it after the colon")
     return entry
 
 

@@ -8,7 +8,7 @@ import time
 
 from holdover.text.errors import HoldoverError
 
-MAX_FILE = 8 * 2**20
+MAX_FILE = 4 * 2**20
 BINARY = getattr(os, "O_BINARY", 0)
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),

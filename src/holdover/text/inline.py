@@ -5,6 +5,7 @@ import re
 from holdover.text.errors import HoldoverError
 
 MAX_FIELD = 20_000
+_MAX_CELLS = 100  # the last one takes the rest of the line
 _UNSAFE = re.compile(
     r"&(?=#\d+;)|<(?=br ?/?>)"  # what would read as one of our escapes
     r"|\n(?=\*\*)"  # "<br>**Label:**" sets a field apart within a table cell
@@ -40,7 +41,7 @@ def decode_cell(cell: str) -> str:
 
 
 def split_cells(line: str) -> list[str]:
-    return _BAR.split(line)
+    return _BAR.split(line, _MAX_CELLS)
 
 
 def required(text: str | None, name: str, hint: str = "") -> str:

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from holdover.text.errors import HoldoverError
 
-MAX_LINES = 100_000
+MAX_LINES = 50_000
 _MAX_UNCLOSED = 6
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")

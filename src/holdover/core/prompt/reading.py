@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     Kind = Literal["scheduled", "notification", "hold", "approval", "neutral", "request"]
 
-MAX_PROMPT = 1_000_000  # with its pastes
-MAX_OWN_WORDS = 20_000
+MAX_PROMPT = 1_000_000  # with its marked pastes
+MAX_OWN_WORDS = 50_000  # without them
 
 
 class Reading:
@@ -28,7 +28,7 @@ class Reading:
         self.chosen: dict[str, str] = {}  # label -> the option's text
         self.wraps_up = False
         self.near_miss = False  # it may have been meant as an approval
-        self.too_long = False
+        self.too_long = False  # and so an approval or an answer in it went unread
 
 
 class Reader:
@@ -39,16 +39,18 @@ class Reader:
 
     def read(self, prompt: str) -> Reading:
         text = envelope.without_context(prompt.replace("\r\n", "\n").replace("\r", "\n"))
-        found: dict[int, str] = {}
-        if len(text) <= MAX_PROMPT:
-            found, text = answers.take(text, self._is_signal)
-        if len(text) > MAX_OWN_WORDS:  # its ends can still hold, but what lies between might take an approval back
-            ends = f"{text[:2000]}\n{envelope.QUOTED}\n{text[-2000:]}"
-            reading = Reading("hold" if self._judge(ends).kind == "hold" else "request", ends)
-            reading.too_long = True
-        else:
-            reading = self._judge(text)
-        reading.answers = found
+        pieces = envelope.split_pastes(text) if len(text) <= MAX_PROMPT else [(text, False)]
+        if sum(len(piece) for piece, is_paste in pieces if not is_paste) <= MAX_OWN_WORDS:
+            found, rest = answers.take(pieces, self._is_signal)
+            reading = self._judge(rest)
+            reading.answers = found
+            return reading
+        # Its ends can still hold, but what lies between them might take an approval back.
+        ends = f"{text[:2000]}\n{envelope.QUOTED}\n{text[-2000:]}"
+        found, rest = answers.take([(ends, False)], self._is_signal)
+        judged = self._judge(rest).kind
+        reading = Reading("hold" if judged == "hold" else "request", ends)
+        reading.too_long = bool(found) or judged == "approval"
         return reading
 
     def _is_signal(self, line: str) -> bool:
