@@ -1,12 +1,19 @@
 """The one entry point. A hook and the status line are dispatched before the CLI and its libraries are imported."""
 
-from __future__ import annotations
-
+import gc
 import sys
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    # Nothing here lives long enough to need the cycle collector, which would cost a tenth of the time, most at exit.
+    gc.disable()
+    try:
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
+    finally:
+        gc.freeze()
+
+
+def _dispatch(arguments: list[str]) -> None:
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from holdover.events import boundary
 
