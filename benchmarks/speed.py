@@ -29,8 +29,14 @@ BASH = EDIT | {
     "tool_input": {"command": "git log --oneline | head -20 && grep -rn TODO src | sed -n 1,5p"},
 }
 PROMPT = {"prompt": "Add a cache to the users endpoint, and keep the old API working."}
-ENTRY = "### Q{0}: Should endpoint {0} keep its old name?\n- Context: two clients still call it\n- Expected: yes or no\n- Done when: docs/api.md says which\n- Asked: 2025-03-04\n- Project: {1}\n\n"
-CLAIM = "- endpoint {} answers from the cache | verifier: pytest -q tests/test_cache.py (exit 0, run 2025-03-04) | covers: one process | not: expiry\n"
+ENTRY = (
+    "### Q{0}: Should endpoint {0} keep its old name?\n- Context: two clients still call it\n- Expected: yes or no\n"
+    "- Done when: docs/api.md says which\n- Asked: 2025-03-04\n- Project: {1}\n\n"
+)
+CLAIM = (
+    "- endpoint {} answers from the cache | verifier: pytest -q tests/test_cache.py (exit 0, run 2025-03-04) "
+    "| covers: one process | not: expiry\n"
+)
 CCHOOKS = "from cchooks import create_context; create_context().output.exit_success()"
 
 
@@ -130,9 +136,7 @@ def main():
         others = {"empty Python": Case(empty, [python, "-c", "pass"], EDIT), **peers(folder)}
         columns = [ours(stocked(folder / f"size-{n}", python, *size), python) for n, size in enumerate(SIZES.values())]
         interleave([floor, *others.values(), *(case for column in columns for case in column.values())], ROUNDS)
-        print(
-            f"Python {platform.python_version()}, {platform.machine()}; floor {floor.median * 1000:.1f} ms; medians of {ROUNDS}\n"
-        )
+        print(f"Python {platform.python_version()}; floor {floor.median * 1000:.1f} ms; medians of {ROUNDS}\n")
         print(f"| x floor | {' | '.join(SIZES)} | peak MB, largest |")
         for row in columns[0]:
             ratios = " | ".join(f"{column[row].median / floor.median:.2f}" for column in columns)

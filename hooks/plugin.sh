@@ -11,7 +11,6 @@ is_ready() {
 
 set_up() {
     mkdir -p "$data" || return
-    rm -f "$data/ready"
     echo "Holdover needs Python 3.11 or later, and found none on PATH." >"$data/setup.log"
     for candidate in python3 python python3.14 python3.13 python3.12 python3.11; do
         "$candidate" -I -c 'import tomllib' 2>/dev/null || continue
@@ -20,6 +19,7 @@ set_up() {
         version >"$data/ready"
         return
     done
+    return 1
 }
 
 version() {
@@ -28,7 +28,7 @@ version() {
 }
 
 if [ "$1" = session-start ] && ! { is_ready && [ "$(version)" = "$(cat "$data/ready")" ]; }; then
-    [ -n "$data" ] && set_up </dev/null
+    [ -n "$data" ] && { set_up </dev/null || rm -f "$data/ready"; }
     if ! is_ready; then
         log=$(printf '%s' "$data/setup.log" | tr -d '\000-\037' | sed 's/[\\"]/\\&/g')
         text="Holdover could not set up its dependencies, so it is off: no edit is held. It needs Python 3.11 or later, with pip. See $log; the next session tries again."

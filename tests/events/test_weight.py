@@ -12,7 +12,8 @@ SPY = """
 import atexit, sys
 {preload}
 known, opened = set(sys.modules), []
-sys.addaudithook(lambda event, args: event in ("open", "os.listdir", "subprocess.Popen") and opened.append(str(args[0])))
+watched = ("open", "os.listdir", "subprocess.Popen")
+sys.addaudithook(lambda event, args: event in watched and opened.append(str(args[0])))
 atexit.register(lambda: print(repr([sorted(set(sys.modules) - known), opened]), file=sys.stderr))
 from holdover.__main__ import main
 main()

@@ -196,8 +196,8 @@ def test_the_workspace_flag_at_each_start(machine, source, config, stays):
 
 
 def test_tasks_come_back_after_compaction_priorities_first(machine):
-    text = "- [x] done\n- [X] also\n- [ ] plain\n  * [ ] **P1**: nested\n```\n- [ ] code\n```\n## P0（高）\n1. [ ] by heading\n"
-    machine.write("dev/tasks.md", text + "## Later\n- [ ] P0：urgent\n")
+    text = "- [x] done\n- [X] also\n- [ ] plain\n  * [ ] **P1**: nested\n```\n- [ ] code\n```\n"
+    machine.write("dev/tasks.md", text + "## P0（高）\n1. [ ] by heading\n## Later\n- [ ] P0：urgent\n")
     assert "Unchecked" not in machine.start().context
     assert machine.start("compact").context.endswith("- by heading\n- P0：urgent\n- **P1**: nested\n- plain")
 

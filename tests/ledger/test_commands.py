@@ -28,7 +28,8 @@ def test_the_file_reads_like_the_scaffold(machine, ledger):
     ledger("next", "Add expiry to src/cache.py")
     assert machine.ledger().read_text() == (
         "# Ledger: task\n\n## Goal\nGET /users is cached\n\n"
-        "## Core\n- Paths: src/\n- Paths: lib/ (supersedes: src/)\n- Names/IDs:\n- Constraints:\n- Style/conventions:\n\n"
+        "## Core\n- Paths: src/\n- Paths: lib/ (supersedes: src/)\n"
+        "- Names/IDs:\n- Constraints:\n- Style/conventions:\n\n"
         f"## Verified\n- it works | verifier: true (exit 0, run {date.today()}) | covers: the API | not: expiry\n\n"
         "## Open\n- O1: Which TTL? | owner: the user\n\n## Next\nAdd expiry to src/cache.py\n"
     )

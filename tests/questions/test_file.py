@@ -115,8 +115,8 @@ def test_ids(marker, written):
 @pytest.mark.parametrize(
     "text",
     [
-        "# Open questions\n\nAn intro.\n\n---\n\n## Q-001: Why?\n\n**By**: me · **Status**: new\n\nProse.\n\n- **Option A** — x\n",
-        "# Open questions\n## Format\n- a field\n## OPEN (1)\n### Lane web\n#### Q1: Why?\n## Notes\n- not a question\n",
+        "# Open questions\n\nAn intro.\n\n---\n\n## Q-001: Why?\n\n**By**: me · **Status**: new\n\n- **A** — x\n",
+        "# Open questions\n## Format\n- a field\n## OPEN (1)\n### Lane web\n#### Q1: Why?\n## Notes\n- other\n",
         "Open\n----\n\n- [ ] Why?\n",
         "A title\n\n# | QUESTION\n--|--\n1 | Why?\n".replace("# |", "Id |"),
         "## Open\n| # | Question |\n|-|-|\n|  |  |\n\n| 1 | Why? |\n",
@@ -161,8 +161,14 @@ NASTY = st.sampled_from(
         "&#10;",
         "<!--",
         "-->",
+        "**Answer:** x",
+        "\n**",
+        "Q5: ",
+        "none",
+        "-",
+        " · **",
+        "| 9 | x |",
     ]
-    + ["**Answer:** x", "\n**", "Q5: ", "none", "-", " · **", "| 9 | x |"]
 )
 TEXT = st.lists(NASTY | st.text(max_size=4), min_size=1, max_size=8).map(lambda parts: "".join(parts).strip() or "x")
 VALUES = st.fixed_dictionaries(

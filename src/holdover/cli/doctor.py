@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 import click
+import frontmatter
+from frontmatter.default_handlers import YAMLHandler
+from yaml import YAMLError
 
 from holdover.cli import output
 from holdover.cli.doctor_hooks import Finding, check_hooks, problem
@@ -89,6 +92,8 @@ def _registry(here: Project) -> Iterator[Finding]:
         yield Finding("ok", "registry", "none yet; the first question creates it, and its MEMORY.md line")
         return
     yield Finding("ok", "registry", f"{len(registry.open)} open")
+    if fault := _frontmatter_fault(files.read_text(registry.path)):
+        yield Finding("note", "registry", f"{fault}; Claude Code's memory files have name and description there")
     for line, _ in registry.strays:
         yield problem(
             "registry",
@@ -113,6 +118,14 @@ def _registry(here: Project) -> Iterator[Finding]:
             "the registry's line is missing, repeated, out of date or too far down",
             "start a session, which restores it",
         )
+
+
+def _frontmatter_fault(text: str) -> str:
+    try:
+        metadata, _ = frontmatter.parse(text, handler=YAMLHandler())
+    except (YAMLError, ValueError):
+        return "its frontmatter is not valid YAML"
+    return "" if metadata.keys() >= {"name", "description"} else "its frontmatter is missing or incomplete"
 
 
 def _ledgers(here: Project) -> Iterator[Finding]:

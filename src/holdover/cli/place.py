@@ -4,7 +4,7 @@ import os
 
 from holdover.core import project
 from holdover.core.project import Project
-from holdover.core.session import Session, sessions
+from holdover.core.session import FLAG, Session, sessions
 from holdover.core.store import Store
 from holdover.host import client
 from holdover.text.errors import HoldoverError
@@ -25,7 +25,11 @@ class Place:
         """This session, or from a terminal those of the project, the latest first."""
         if self.session.folder:
             return [self.session]
-        return sorted(sessions(self.project.root), key=lambda session: -session.last_active)
+        return sorted([s for s in sessions() if self._is_here(s)], key=lambda session: -session.last_active)
+
+    def _is_here(self, session: Session) -> bool:
+        """A held session whose state is corrupt could be any project's, and must stay within reach of `gate open`."""
+        return session.root == self.project.root or (not session.root and session.has(FLAG))
 
 
 def cwd() -> str:

@@ -10,7 +10,7 @@ from holdover.cli.place import Place, cwd
 from holdover.core import project
 from holdover.core.project import Project
 from holdover.host import client, worktree
-from holdover.questions import delivery, life, plans, views
+from holdover.questions import delivery, due, life, plans, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry, Registry
 from holdover.questions.store import RegistryFile
@@ -59,9 +59,8 @@ def ask(text: str, option: tuple[str, ...], plan: str | None, question_id: str |
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
     if client.inside_claude():
         carry = "End your final report with the block that `holdover questions` prints."
-        output.say(
-            f"Go on with what does not depend on it. {carry if delivery.agent_carries_block() else 'Holdover will show it to the user.'}"
-        )
+        then = carry if delivery.agent_carries_block() else "" if due.is_quiet() else "Holdover shows it to the user."
+        output.say(f"Go on with what does not depend on it. {then}".strip())
 
 
 @click.command()
@@ -129,10 +128,8 @@ def answer(question_id: str, text: str, via: str | None) -> None:
     )[number]
     if isinstance(result, HoldoverError):
         raise result
-    _report(
-        file,
-        f"{result.id} answered ({result['via']}). It stays open until this is proved: {result['done_when'] or 'that it was acted on'}",
-    )
+    criterion = result["done_when"] or "that it was acted on"
+    _report(file, f"{result.id} answered ({result['via']}). It stays open until this is proved: {criterion}")
 
 
 @click.command(cls=arguments.RunsCommand)

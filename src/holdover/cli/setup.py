@@ -71,9 +71,8 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
     here = project.find(here.root)
     mode = (dry_run and mode) or here.config.gate.mode
     output.say(f"The gate is in mode {mode}: {_MODES[mode].format(messages.word(here.config))}.")
-    output.say(
-        f"For another mode: holdover install{f' --{scope}' * (scope != 'project')} --gate {'|'.join(m for m in _MODES if m != mode)}"
-    )
+    flag, others = "" if scope == "project" else f" --{scope}", " or ".join(m for m in _MODES if m != mode)
+    output.say(f"For another mode ({others}): holdover install{flag} --gate MODE")
     output.say(f"Start Claude Code{'' if user else f' in {here.root}'}; `holdover doctor` checks the set-up.")
     for warning in [*here.problems, *_warnings(here, scope, portable)]:
         output.warn(warning)

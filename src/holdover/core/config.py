@@ -24,13 +24,23 @@ class Gate:
     unattended: bool = False
     after_compaction: Literal["clear", "keep"] = "clear"
     approve_words: Sequence[str] = (
-        *("go ahead", "do it", "proceed", "go for it", "ship it", "make it so", "approved", "I approve"),
+        *(
+            "go ahead",
+            "go right ahead",
+            "do it",
+            "proceed",
+            "go for it",
+            "ship it",
+            "make it so",
+            "approved",
+            "I approve",
+        ),
         *("vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert"),
         *("執行", "可以執行了", "動手", "開工", "批准"),
     )
     hold_words: Sequence[str] = (
-        *("hold", "hold on", "hold off", "plan first", "wait", "stop"),
-        *("attends", "attendez", "plan d'abord", "查照", "等等", "等一下", "暫停"),
+        *("hold", "hold on", "hold off", "plan first", "wait"),
+        *("attends", "attendez", "plan d'abord", "查照", "等等", "等一下"),
     )
     allow_paths: Sequence[str] = ()
     allow_commands: Sequence[str] = ()

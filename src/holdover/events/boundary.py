@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> int:
         return 0
     name = next((word.replace("_", "-") for word in arguments if not word.startswith("-")), "")
     name = next((ours for ours, (hosts, _) in EVENTS.items() if hosts == name), name)
-    if name not in EVENTS or sys.stdin is None or sys.stdin.isatty():
+    if name not in EVENTS or sys.stdin is None:
         print(f"usage: holdover hook {{{'|'.join(EVENTS)}}} [--debug] < payload.json", file=sys.stderr)
         return 1
     sent = payload.read(sys.stdin.buffer)

@@ -38,7 +38,7 @@ _NOTICES = 700
 _TEACHING = """\
 Holdover keeps your questions and your place across compaction and restarts.
 - A question for the user that can wait: do not stop for it. File it, and carry on:
-  holdover ask "QUESTION" --expect "what the user must provide" --done-when "observable proof" [--option …] [--plan FILE]
+  holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof" [--option …] [--plan FILE]
 - A long task (many files, sessions or subagents): holdover ledger new ID --goal "…" --next "…", then keep it with
   holdover ledger core | verify | open | next | done (see --help). Quick work needs none.
 - Plans and notes go in the scratchpad, and the user gets the path, not the text: {}"""

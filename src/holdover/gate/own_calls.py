@@ -1,9 +1,12 @@
 """The agent's calls of `holdover`: granted if they are plain bookkeeping, denied if they are the user's to make."""
 
+import os
+
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.shell import plain
 from holdover.gate.commands import own
+from holdover.host import client
 from holdover.text import paths
 
 
@@ -29,5 +32,5 @@ def _is_granted(event: Event, arguments: list[str]) -> bool:
         return False
     plans = [arguments[at + 1] for at, word in enumerate(arguments[:-1]) if word == "--plan"]
     plans += [word.removeprefix("--plan=") for word in arguments if word.startswith("--plan=")]
-    folders = (event.project.scratchpad, event.resolve(event.project.plans))
+    folders = (event.project.scratchpad, event.resolve(os.path.join(client.config_dir(), "plans")))
     return all(any(paths.is_inside(event.resolve(plan), folder) for folder in folders) for plan in plans)

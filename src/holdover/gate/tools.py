@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate.flag import Flag

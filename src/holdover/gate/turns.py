@@ -42,6 +42,9 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
             flag.put_up("a request", request)
             if was_up and reading.near_miss:
                 return _near_miss(event, reading)
+        case "request" if not is_mid_turn:  # the user has moved on from what compaction left pending
+            flag.lower("a new request, which raises no flag here")
+            return NOTHING
         case "neutral" if flag.is_up and reading.near_miss:
             return _near_miss(event, reading)
         case _:

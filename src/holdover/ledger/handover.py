@@ -30,11 +30,10 @@ def on_start(event: Event) -> Outcome:
         use = f"holdover ledger use {paths.quote(shelf.name_of(project, unfinished[0].path))}"
         outcome = _resume(event, unfinished[0], f"Check Goal against the request. If they match, `{use}` and do Next.")
         return Outcome(parts=outcome.parts, notice=notice)
-    title = (
-        "Unfinished ledgers. Check each Goal against the request; if one matches, `holdover ledger use ID` and do Next:"
-    )
+    title = "Unfinished ledgers. If the Goal of one is the request, `holdover ledger use ID` and do its Next:"
     lines = [
-        f"- {shelf.name_of(project, ledger.path)} | Goal: {one_line(ledger.goal, 200)} | Next: {one_line(ledger.next, 200)}"
+        f"- {shelf.name_of(project, ledger.path)} | Goal: {one_line(ledger.goal, 200)}"
+        f" | Next: {one_line(ledger.next, 200)}"
         for ledger in unfinished
     ]
     return Outcome(parts={"goal": budget.excerpt(title, lines, project.ledger_root)}, notice=notice)
@@ -49,11 +48,8 @@ def _resume(event: Event, ledger: Ledger, instruction: str) -> Outcome:
         shown = clip(goal, max(room // 2, room - size(action)))
         return f"{head}\nGoal: {shown}\nNext: {clip(action, room - size(shown))}"
 
-    warning = (
-        f"; {count(len(stale), 'claim')} STALE, to verify again, at line {', '.join(str(c.line) for c in stale[:8])}"
-        if stale
-        else ""
-    )
+    lines = ", ".join(str(claim.line) for claim in stale[:8])
+    warning = f"; {count(len(stale), 'claim')} STALE, to verify again, at line {lines}" if stale else ""
     opened = [f"- {'' if e.has_id else e.id + ': '}{one_line(e.raw, 900)}" for e in ledger.open if not e.is_resolved]
     parts = {
         "goal": goal_and_next,
@@ -92,7 +88,8 @@ def checkpoint_text(path: str) -> str:
     ledger = shelf.load(path)
     if ledger.ending:
         return ""
-    return f"Ledger Goal: {one_line(ledger.goal, _CHECKPOINT_GOAL)}\nNext: {one_line(ledger.next, _CHECKPOINT_NEXT) or '(not set)'}"
+    goal, action = one_line(ledger.goal, _CHECKPOINT_GOAL), one_line(ledger.next, _CHECKPOINT_NEXT)
+    return f"Ledger Goal: {goal}\nNext: {action or '(not set)'}"
 
 
 def on_edit(event: Event, path: str) -> Outcome:

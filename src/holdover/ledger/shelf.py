@@ -19,7 +19,7 @@ _ELSEWHERE = "ledgers-elsewhere"
 
 def load(path: str) -> Ledger:
     if not os.path.exists(path):
-        raise HoldoverError(f"The ledger {path} is gone.", "`holdover ledger list`, then `use` or `new`")
+        raise _gone(path)
     return Ledger(Document.load(path))
 
 
@@ -97,6 +97,8 @@ def current(project: Project, holder: Store) -> str:
     """The bound ledger, or else the only unfinished one."""
     if path := bound(project, holder):
         return path
+    if holder is not project.store and (lost := holder.get("ledger", "")):  # the one that is left is another task's
+        raise _gone(lost)
     ledgers, errors = survey(project)
     unfinished = [ledger.path for ledger in ledgers if not ledger.ending]
     if errors and not unfinished:
@@ -107,3 +109,7 @@ def current(project: Project, holder: Store) -> str:
         names = ", ".join(name_of(project, path) for path in unfinished)
         raise HoldoverError(f"There are several ledgers: {names}.", "pick one: holdover ledger use ID")
     return unfinished[0]
+
+
+def _gone(path: str) -> HoldoverError:
+    return HoldoverError(f"The ledger {path} is gone.", "`holdover ledger list`, then `use` or `new`")

@@ -67,7 +67,7 @@ class Block:
         colon = language.phrase("colon", self.language)
         lines = [f"{entry.id} · {_shaped(entry['question'], question_length)}"]
         for name in names:
-            if value := " / ".join(filter(None, entry.values.get(name, []))):
+            if value := ("\n" if name == "note" else " / ").join(filter(None, entry.values.get(name, []))):
                 shown = value if name == "plan" else _shaped(value, field_length)  # half a path is no path
                 lines.append(f"  - {language.label(name, self.language)}{colon}{shown}")
         if names and entry["asked"]:
@@ -97,9 +97,8 @@ class Block:
         pieces, length = [], 0
         for lane, members in lanes.items():
             if not self._project.lane and any(lanes):
-                pieces.append(
-                    f"[{language.label('lane', self.language)} {one_line(lane, 60) or language.phrase('main', self.language)}]"
-                )
+                name = one_line(lane, 60) or language.phrase("main", self.language)
+                pieces.append(f"[{language.label('lane', self.language)} {name}]")
             for entry in members:
                 pieces.append(self.describe(entry, detail))
                 if (length := length + len(pieces[-1])) > limit:

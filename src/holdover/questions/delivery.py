@@ -1,5 +1,7 @@
 """Brings the questions before the agent at the start, and the block before the user at the end, once."""
 
+from contextlib import suppress
+
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client
@@ -58,7 +60,11 @@ def on_start(event: Event) -> Outcome:
 def deliver(event: Event, stamp: str, *, flag_is_up: bool) -> Outcome:
     """State is saved before anything is said: a Stop that cannot remember having asked must not ask."""
     session, payload = event.session, event.payload
-    block = Block(RegistryFile(event.project, in_hook=True).load(), event.project)
+    file = RegistryFile(event.project, in_hook=True)
+    registry = file.load()
+    block = Block(registry, event.project)
+    with suppress(HoldoverError):  # a hand edit may have changed the count; the next start reports a failure
+        file.mend_index(registry)
     waiting = {entry.fingerprint for entry in block.entries}
     unseen = waiting.difference(session.get(due.SHOWN, list[str]()))
     if unseen and block.is_in(payload.reply):

@@ -68,7 +68,8 @@ def _forgery(old: Entry, new: Entry) -> str:
 
 def _incomplete(entry: Entry) -> str:
     lacking = " and ".join(f'"{language.label(name, "en")}:"' for name in entry.missing)
-    return f"the entry at line {entry.start + 1} lacks {lacking}. Each needs what is expected of the user, and its death criterion"
+    rule = "Each entry says what is expected of the user, and its death criterion"
+    return f"the entry at line {entry.start + 1} lacks {lacking}. {rule}"
 
 
 def _by_identity(registry: Registry) -> dict[int | str, Entry]:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
-from holdover.text import files
+from holdover.text import files, paths
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 
 T = TypeVar("T")
 COMMAND_PATIENCE = 30.0
-HOOK_PATIENCE = 0.3  # a hook must have decided within a second
+HOOK_PATIENCE = 0.4  # a hook must have decided within a second
 
 
 def update(
@@ -47,17 +47,28 @@ def update(
 def _locked(target: str, patience: float) -> Iterator[None]:
     path = _beside(target, "lock")
     os.makedirs(os.path.dirname(path), exist_ok=True)
+    lock = FileLock(path)
+    _acquire(lock, target, patience)
     try:
-        with FileLock(path, timeout=patience, poll_interval=0.02):
-            try:
-                yield
-            finally:
-                # Leave no litter in the user's project. A waiter that gets the unlinked file notices, and starts over.
-                with suppress(OSError):
-                    os.unlink(path)
-    except Timeout as error:
-        hint = "try again; the lock goes with the process that holds it"
-        raise HoldoverError(f"Another process holds the lock on {target}, so nothing was written.", hint) from error
+        yield
+    finally:
+        # Leave no litter in the user's project. A waiter that gets the unlinked file notices, and starts over.
+        with suppress(OSError):
+            os.unlink(path)
+        lock.release()
+
+
+def _acquire(lock: BaseFileLock, target: str, patience: float) -> None:
+    """A queue that moves is worth waiting in. Give up once the file has stood still for `patience` seconds."""
+    for _ in range(20):
+        stamp = paths.stamp(target)
+        with suppress(Timeout):
+            lock.acquire(timeout=patience, poll_interval=0.02)
+            return
+        if stamp == paths.stamp(target):
+            break
+    hint = "try again; the lock goes with the process that holds it"
+    raise HoldoverError(f"Another process holds the lock on {target}, so nothing was written.", hint)
 
 
 def _save(target: str, before: bytes | None, after: bytes) -> bool:

@@ -14,7 +14,10 @@ def says(clause: Clause, wanted: Phrases, lead: Phrases, trail: Phrases) -> bool
 
 
 def holds(clauses: list[Clause], hold_words: Phrases) -> bool:
-    return any(says(clause, hold_words, known.HOLD_LEAD, known.HOLD_TRAIL) for clause in clauses)
+    """Not so "if the build is running, wait": that instruction must not cost an unattended run its night."""
+    conditional = {clause.sentence for clause in clauses if known.IF.at(clause.words)}
+    plain = (clause for clause in clauses if clause.sentence not in conditional or clause is clauses[0])
+    return any(says(clause, hold_words, known.HOLD_LEAD, known.HOLD_TRAIL) for clause in plain)
 
 
 def tail(words: Words, approve_words: Phrases) -> Words | None:
@@ -29,24 +32,38 @@ def tail(words: Words, approve_words: Phrases) -> Words | None:
     return None
 
 
-def stands(clauses: list[Clause], at: int, rest: Words, approve_words: Phrases, hold_words: Phrases) -> bool:
-    """Whether nothing around the approval in clauses[at] asks, conditions, reports, negates or takes it back."""
+def stands(clauses: list[Clause], at: int, rest: Words, approve_words: Phrases) -> bool:
+    """Whether nothing around the approval in clauses[at] asks, reports, negates, conditions or takes it back."""
     clause, before, after = clauses[at], clauses[:at], clauses[at + 1 :]
-    leading = [c for c in before if c.sentence == clause.sentence]
+    leading = [c.words for c in before if c.sentence == clause.sentence]
     following = [c for c in after if c.sentence == clause.sentence]
-    reports_back = any(known.REPORT_BACK.within(c.words) for c in (clause, *following))
-    return not (
-        any("?" in c.end for c in (clause, *following))
-        or ":" in clause.end
-        or (before and _introduces(before[-1]))
-        or any(known.SAID.within(c.words) and not known.FILLER.cover(c.words) for c in (*leading, *following))
-        or any(_refuses(c.words, approve_words) and known.NOT.within(c.words) for c in leading or before[-1:])
-        or any(_is_conditional(c.words) or _comes_first(c.words) for c in leading)
-        or (not reports_back and any(map(_is_conditional, (rest, *(c.words for c in following)))))
-        or any(_only_conditions(sentence) for sentence in _sentences(before[-1:]) + _sentences(after))
-        or (rest and (known.RETRACTION.within(rest) or hold_words.at(rest, known.AND.at(rest))))
+    trailing = [c.words for c in following]
+
+    is_asked = any("?" in c.end or known.ASKS.ends(c.words) for c in (clause, *following))
+    is_reported = ":" in clause.end or any(map(_introduces, before[-1:])) or any(map(_reports, leading + trailing))
+    is_negated = any(
+        _refuses(words, approve_words) and known.NOT.within(words)
+        for words in leading or [c.words for c in before[-1:]]
+    )
+    reports_back = any(map(known.REPORT_BACK.within, (rest, *trailing)))  # "…, and tell me if it breaks"
+    is_conditional = (
+        any(_is_conditional(words) or _comes_first(words) for words in leading)
+        or any(
+            "?" in c.end and len(c.words) < 3 and not known.FILLER.cover(c.words) for c in before[-1:]
+        )  # "CI green?"
+        or (not reports_back and any(map(_is_conditional, (rest, *trailing))))
+        or any(map(_only_conditions, _sentences(before[-1:]) + _sentences(after)))
+    )
+    is_taken_back = (
+        _takes_back(rest, approve_words)
+        or known.ONLY_LOOKS.at(rest)
         or any(_takes_back(c.words, approve_words) for c in after)
     )
+    return not (is_asked or is_reported or is_negated or is_conditional or is_taken_back)
+
+
+def _reports(words: Words) -> bool:
+    return known.SAID.within(words) and not known.FILLER.cover(words)
 
 
 def _introduces(clause: Clause) -> bool:
@@ -75,7 +92,7 @@ def _only_conditions(sentence: list[Words]) -> bool:
     if any(known.REPORT_BACK.within(words) for words in sentence) or known.FILLER.cover(first):
         return False
     opens_with_condition = any(known.CONDITION.at(first, start) for start in known.BUT.starts(first))
-    return opens_with_condition and (len(sentence) == 1 or bool(known.BUT.at(first)))
+    return opens_with_condition and (len(sentence) == 1 or bool(known.BUT.at(first) or known.LATER.at(first)))
 
 
 def _takes_back(words: Words, approve_words: Phrases) -> bool:
@@ -85,7 +102,8 @@ def _takes_back(words: Words, approve_words: Phrases) -> bool:
         known.RETRACTION.within(words)
         or any(known.SECOND_THOUGHT.at(words, start) for start in known.BUT.starts(words))
         or _refuses(words, approve_words)
-        or (known.NOT.within(words) and approve_words.within(words))
+        or (known.NOT.within(words) and (approve_words.within(words) or known.YET.within(words)))
+        or (bool(known.HOWEVER.at(words)) and known.NOT_YET.within(words))
     )
 
 

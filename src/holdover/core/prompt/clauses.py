@@ -14,13 +14,14 @@ URL = "§"
 # The characters of our own word tables, where the two scripts differ
 _SIMPLIFIED = (
     "执请没问题别还这样吗么现开动会后话说选择项采过确认继续谢暂时对们马给"
-    "烦决须当帮听错结来着刚并与虑将则无许换办应该诉检写输讲个种啰万绝备显报"
+    "烦决须当帮听错结来着刚并与虑将则无许换办应该诉检写输讲个种啰万绝备显报计划呗"
 )
 _TRADITIONAL = (
     "執請沒問題別還這樣嗎麼現開動會後話說選擇項採過確認繼續謝暫時對們馬給"
-    "煩決須當幫聽錯結來著剛並與慮將則無許換辦應該訴檢寫輸講個種囉萬絕備顯報"
+    "煩決須當幫聽錯結來著剛並與慮將則無許換辦應該訴檢寫輸講個種囉萬絕備顯報計劃唄"
 )
 _FOLD = str.maketrans(_SIMPLIFIED + "’‘ʼ。、❓❔¿—–*【】", _TRADITIONAL + "'''!,???,, ()")
+_SMILEYS = (":)", ":-)", ";)", ":d", ":+1:", ":rocket:")
 _NO = "❌❎🚫⛔👎🙅✋🛑"
 _SENTENCE_ENDS, _CLAUSE_ENDS = ".!?\n", ",;:()[]~"
 
@@ -106,7 +107,7 @@ def _tokens(text: str) -> list[str]:
                     *(mark for mark in url[-1:] if mark in ",.!;"),
                 ]
             else:
-                tokens += [","] if not chunk.strip("-") or chunk in (":)", ":-)", ";)") else _pieces(chunk)
+                tokens += [","] if not chunk.strip("-") or chunk in _SMILEYS else _pieces(chunk)
         tokens.append("\n")
     return tokens
 
@@ -126,7 +127,7 @@ def _pieces(chunk: str) -> list[str]:
             pieces.append(word)
             word = ""
             if char in _NO:
-                pieces += [",", "stop", ","]
+                pieces += [",", "never", ","]
             elif category(char) in ("So", "Sk") and char not in "▯^`":  # emoji part clauses, as commas do
                 pieces.append(",")
             elif char not in "-_‐":

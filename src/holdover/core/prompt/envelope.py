@@ -72,7 +72,7 @@ def own_words(text: str) -> str:
         if wrapper.startswith("<"):
             text = _mask(text, wrapper, f"</{wrapper[1:]}>", f"\n{QUOTED}\n")
     lines = text.strip().split("\n")
-    text = "\n".join(QUOTED if _is_quoted_line(line) else line for line in lines)
+    text = "\n".join(QUOTED if _is_quoted_line(line) else line.removeprefix("# ") for line in lines)
     for opening, closing in _QUOTES:
         inner = text.rstrip("!.。 ")
         if inner.startswith(opening) and inner.find(closing, 1) == len(inner) - 1 and len(inner) < 30:

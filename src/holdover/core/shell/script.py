@@ -7,15 +7,16 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from holdover.core.shell import doubts
 from holdover.core.shell.grammar import Unreadable, parse
 
 UNKNOWN = "\0"  # stands in a word for what is only known at run time
 MAX_DEPTH = 100
+_ANY_OPTION = "-x"
 
 _EXPANSIONS = frozenset(
     "simple_expansion expansion command_substitution process_substitution arithmetic_expansion brace_expression".split()
 )
-_LITERAL_LEAVES = ("raw_string", "ansi_c_string", "comment")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
@@ -26,26 +27,18 @@ class Script:
         self.targets: list[str] = []  # the files that it redirects into
         self.data: list[str] = []  # literal text that could reach a call through a variable or a pipe
         self.substituted: list[str] = []  # the programs whose output becomes part of a word
+        self.has_braces = False
         self._functions: set[str] = set()
         self._source = command.encode("utf-8", "replace")
         self._extra: dict[int, list[Node]] = {}
-        # Where the grammar is known to part ways with bash, refuse rather than trust the tree.
-        if any(char in command for char in "\0\r\v\f"):
-            raise Unreadable("it has a control character")
-        if "[$(" in command or "[`" in command or "@P}" in command:
-            self._refuse_if_stored(command)
-        self._walk(parse(self._source), 0)
+        doubts.check_text(command)
+        self._walk(parse(self._source), 0, "")
 
-    def _refuse_if_stored(self, command: str) -> None:
-        """Bash evaluates `a[$(…)]` even from a quoted string, in arithmetic and as a variable's name."""
-        if re.search(r"\w\[(?:\$\(|`)|@P\}", command):
-            raise Unreadable("it has text that bash may evaluate")
-
-    def _walk(self, node: Node, depth: int) -> None:
+    def _walk(self, node: Node, depth: int, within: str) -> None:
         if depth > MAX_DEPTH:
             raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
         children = node.children
-        self._check(node, children)
+        doubts.check_node(node, children, self._source, within)
         match node.type:
             case "command":
                 self._call(node)
@@ -64,40 +57,14 @@ class Script:
                 self.data.append(self._word(children[-1]))
             case "heredoc_redirect":
                 children = self._heredoc(children)
-        first = len(self.calls)
+        first, within = len(self.calls), doubts.context_of(node, children, within)
         for child in children:
-            self._walk(child, depth + 1)
+            self._walk(child, depth + 1, within)
         if node.type == "command_substitution":
             self.substituted += [call[0] for call in self.calls[first : first + 1]] or ["cat"]  # $(<file)
         elif node.type == "function_definition" and depth == 1 and not self._is_followed_by(node, "&"):
             # Only a definition that surely runs in this shell can stand in for a program of the same name.
             self._functions.add(self._text(node.named_children[0]))
-
-    def _check(self, node: Node, children: list[Node]) -> None:
-        kind, start = node.type, node.start_byte
-        if kind == "comment":
-            before = self._source[max(start - 2, 0) : start]
-            unsure = before.startswith(b"\\") or before[-1:] not in b" \t\n;"
-        elif kind == "command_substitution":
-            unsure = children[0].type != "$(" and b"\\`" in self._source[start : node.end_byte]
-        elif kind in ("command", "file_redirect"):
-            gaps = (self._source[a.end_byte : b.start_byte] for a, b in zip(children, children[1:], strict=False))  # noqa: RUF007
-            unsure = any(
-                (gap and not gap.replace(b"\\\n", b"")) or gap.replace(b"\\\n", b"").strip(b" \t") for gap in gaps
-            )
-        elif kind == "ansi_c_string":
-            unsure = "'" in _unescaped(self._text(node)[2:-1])
-        elif node.is_named and not children and kind not in _LITERAL_LEAVES:
-            text = _unescaped(self._text(node))
-            unsure = (
-                "`" in text
-                or "$(" in text
-                or (kind in ("word", "regex") and ("\n" in text or "<(" in text or ">(" in text))
-            )
-        else:
-            return
-        if unsure:
-            raise Unreadable("part of it cannot be parsed with certainty")
 
     def _call(self, node: Node) -> None:
         name = node.child_by_field_name("name")
@@ -147,40 +114,35 @@ class Script:
             self.targets.append(target)
 
     def _heredoc(self, children: list[Node]) -> list[Node]:
-        """The children that still need a look. The grammar misses substitutions in a body, so we read it as text."""
+        """The children that still need a look."""
         start = next(self._text(child) for child in children if child.type == "heredoc_start")
         body = "".join(self._text(child) for child in children if child.type == "heredoc_body")
         self.data.append(body)
-        marker = re.sub(r"""['"\\]""", "", start)
-        end = next((child for child in children if child.type == "heredoc_end"), None)
-        own_line = end and self._source[: end.start_byte].rstrip(b"\t").endswith(b"\n")
-        if not (end and own_line and self._source[end.end_byte : end.end_byte + 1] in b"\n"):
-            raise Unreadable("the end of a here-document is uncertain")
-        if not re.fullmatch(r"[\w.-]+", marker) or marker in (line.lstrip("\t") for line in body.split("\n")):
-            raise Unreadable("the end of a here-document is uncertain")
-        if marker == start and ("`" in _unescaped(body) or "$(" in _unescaped(body) or "\\\n" in body):
-            raise Unreadable("a here-document runs a command")
+        doubts.check_heredoc(start, body, next((c for c in children if c.type == "heredoc_end"), None), self._source)
         return [child for child in children if not child.type.startswith("heredoc_")]
 
     def _word(self, node: Node) -> str:
         """The value that the program gets."""
         kind, text = node.type, self._text(node)
         if kind in _EXPANSIONS:
-            self.data += re.findall(r"[-+=/](-\w.*)", text)[:1] if kind == "expansion" else []  # ${x:--i}
+            self.data += re.findall(r"[-+=/\s](--?\w)", text) if kind == "expansion" else []  # ${x:--i}
             return "/dev/fd/63" if kind == "process_substitution" else UNKNOWN
         if kind == "raw_string":
             return text[1:-1]
         if kind == "ansi_c_string":
             value = text[2:-1].replace("\\t", "\t").replace("\\n", "\n")
-            self.data += ["-x"] if "\\" in value else []  # an escape can spell any option
+            self.data += [_ANY_OPTION] if "\\" in value else []  # an escape can spell any option
             return UNKNOWN if "\\" in value else value
+        if kind == "translated_string":
+            return self._word(node.children[-1])
         if kind == "string":
             return self._string(node)
-        if kind in ("concatenation", "translated_string", "variable_assignment"):
-            word = "".join(self._word(child) for child in node.children if child.type != "$")
+        if kind in ("concatenation", "variable_assignment"):
+            word = "".join(map(self._word, node.children))
             bare = "".join(self._text(child) for child in node.children if child.type == "word")
             if "{" in bare and ("," in bare or ".." in bare):  # brace expansion makes several words of it
-                self.data += re.split(r"[{,]", word) + (["-x"] if word.startswith("-") else [])
+                self.has_braces = True
+                self.data += [_ANY_OPTION] if word.startswith(("-", "{")) else []
                 return word[: word.index("{")] + UNKNOWN
             return word
         return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL) if "\\" in text else text
@@ -200,7 +162,3 @@ class Script:
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace")
-
-
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\.", "", text, flags=re.DOTALL) if "\\" in text else text

@@ -43,7 +43,7 @@ class Judge:
             raise Held(f"{error}; run it in simpler pieces") from error
         self._note(script.data)
         self._forges |= not tables.NAMERS.issuperset(script.substituted)
-        self._splices |= any(re.search(r"[\s;/]", value) for _, value in script.variables)
+        self._splices |= script.has_braces or any(re.search(r"[\s;/]", value) for _, value in script.variables)
         for name, value in script.variables:
             _check_variable(name, value)
         for words in script.calls:
@@ -103,22 +103,23 @@ class Judge:
         if rule.needs and not arguments.has(rule.needs):
             raise Held(f"it only reads with {rule.needs.split()[0]}")
         is_capped = rule.operands is not None and not arguments.has(rule.lists)
-        if is_capped and (len(arguments.operands) > (rule.operands or 0) or _may_vary(arguments.operands)):
+        operands = arguments.operands if rule.clusters else head.operands  # to xxd, all after the first is an operand
+        if is_capped and (len(operands) > (rule.operands or 0) or _may_vary(operands)):
             raise Held("with those operands it can write")
         if name == "gh api" and any(value.upper() != "GET" for _, value in arguments.matching("-X --method")):
             raise Held("it is not a GET request")
         return None
 
     def _options(self, rule: Rule, arguments: Arguments, words: list[str]) -> None:
-        if writing := arguments.matching(rule.writes):
+        if writing := arguments.matching(rule.writes, anywhere=True):
             raise Held(f"{writing[0][0]} can write, or run another program")
-        for _, target in arguments.matching(rule.outputs):
-            self._target("/dev/stdout" if target == "-" else target)
+        for _, target in arguments.matching(rule.outputs, anywhere=True):
+            self._target(target)
         self._check_fixed(words)
 
     def _check_fixed(self, words: list[str]) -> None:
         for word in words:
-            if UNKNOWN in word and (self._forges or re.fullmatch(r"--?[\w-]*\0.*", word)):
+            if UNKNOWN in word and (self._forges or re.match(r"-[\w-]*\0|\0+-", word)):
                 raise Held("an argument that is only known at run time could be an option that writes")
 
     def _target(self, path: str) -> None:
@@ -208,7 +209,7 @@ class Judge:
         self._options(_SED, arguments, rest)
         scripts = [value for _, value in arguments.matching("-e --expression")] or arguments.operands[:1]
         script = "\n".join(scripts)
-        if not all(scripts) or (UNKNOWN in script and (self._splices or not script.strip(UNKNOWN))):
+        if (UNKNOWN in script and self._splices) or not all(piece.strip(UNKNOWN) for piece in scripts):
             raise Held("its sed script is only known at run time")
         languages.check_sed(script.replace(UNKNOWN, "1"))
 
@@ -226,6 +227,10 @@ class Judge:
         self._options(_TAR, arguments, rest)
         if not arguments.has(_TAR.needs):
             raise Held("it only reads with -t")
+
+    def _source(self, rest: list[str]) -> None:
+        if not rest or not rest[0].endswith("venv/bin/activate"):
+            raise Held("it runs a script that cannot be seen from here")
 
     def _tee(self, rest: list[str]) -> None:
         for path in Arguments(rest, tables.ANY).operands:
@@ -246,6 +251,7 @@ _SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
     **dict.fromkeys(("awk", "gawk", "mawk", "nawk"), Judge._awk),
     **dict.fromkeys(("fd", "fdfind"), Judge._fd),
     **dict.fromkeys(("sed", "gsed"), Judge._sed),
+    **dict.fromkeys(("source", "."), Judge._source),
     "eval": Judge._eval,
     "python": Judge._python,
     "read": Judge._read,

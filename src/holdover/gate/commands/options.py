@@ -40,6 +40,7 @@ class Arguments:
     def __init__(self, words: list[str], rule: Rule, *, stop_at_operand: bool = False) -> None:
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
+        self.handed_on: list[tuple[str, str]] = []  # after `--`: options of another program, in `npm test -- --fix`
         valued = f"{rule.valued} {rule.outputs}".split()
         rest, ended = iter(words), False
         for word in rest:
@@ -50,8 +51,8 @@ class Arguments:
                 self.operands.append(word)
                 if stop_at_operand:
                     self.operands += rest
-                elif is_option:  # `npm test -- --fix` hands it on
-                    self.options += _split(word, valued, rule.clusters)
+                elif is_option:
+                    self.handed_on += _split(word, valued, rule.clusters)
             else:
                 self.options += _split(word, valued, rule.clusters)
                 name = self.options[-1][0]
@@ -61,12 +62,12 @@ class Arguments:
     def has(self, names: str) -> bool:
         return any(name in names.split() for name, _ in self.options)
 
-    def matching(self, names: str) -> list[tuple[str, str]]:
+    def matching(self, names: str, *, anywhere: bool = False) -> list[tuple[str, str]]:
         """Abbreviations count, since most programs take --in for --in-place."""
         listed = names.split()
         return [
             (name, value)
-            for name, value in self.options
+            for name, value in self.options + (self.handed_on if anywhere else [])
             if name in listed or (name.startswith("--") and any(full.startswith(name) for full in listed))
         ]
 

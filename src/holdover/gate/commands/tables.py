@@ -25,6 +25,7 @@ _add("""cat tac head tail nl wc ls dir vdir stat du df readlink realpath basenam
     locale getconf getent lsb_release sw_vers ps pgrep pidof pstree free vmstat lscpu lsblk lsof findmnt netstat
     nm objdump readelf size ldd otool dig nslookup host dpkg-query pipdeptree""")
 _add("printf", Rule("-v"))
+_add("mapfile readarray", Rule("-C"))
 _add("sort", Rule("--compress-program", outputs="-o --output", valued="-k -t -S -T"))
 _add("shuf iconv", Rule(outputs="-o --output", valued="-n -i -f -t"))
 _add("uniq", Rule(valued="-f -s -w", operands=1))

@@ -1,0 +1,86 @@
+"""What users stored with format 1 must open, whole, in every later release. Add to these; never change them."""
+
+import json
+
+REGISTRY = """\
+---
+name: user-question-registry
+description: Questions for the user
+metadata:
+  type: project
+---
+
+# Questions for the user
+
+## Open
+
+### Q2: Keep v1?<br>Or &#60;br> not?
+- Option: yes
+- Option: no
+- Expected: a choice
+- Done when: docs say which
+- Asked: 2026-01-02
+- Lane: api
+- Answer: yes
+- Answer came: typed in the chat, 2026-01-03
+
+## Answered
+
+### Q1: Old?
+- Dropped: cancelled
+- Closed: 2026-01-02
+"""
+LEDGER = """\
+# Ledger: task
+
+## Goal
+A cache
+
+## Core
+- Paths: src/
+- Names/IDs:
+
+## Verified
+- a \\| b | verifier: true (exit 0, run 2026-01-02; files a.py @b48e38a4) | covers: c | not: d
+
+## Open
+- O1: FAILED: e | probe: false (exit 1) | output: (none) | deferred: later
+
+## Next
+Edit a.py
+"""
+
+
+def test_a_registry(machine):
+    machine.write(machine.registry, REGISTRY)
+    machine.write(machine.memory / ".user-question-registry.ids", '{"last": 5, "lent": {}}')
+    found = [
+        (e["id"], e["state"], e["question"], e["options"], e["source"]) for e in machine.json("questions", "--answered")
+    ]
+    assert found == [
+        ("Q2", "answered", "Keep v1?\nOr <br> not?", ["yes", "no"], "chat"),
+        ("Q1", "dropped", "Old?", [], ""),
+    ]
+    assert "Filed Q6" in machine.ask()
+
+
+def test_a_ledger(machine):
+    machine.write("a.py", "x = 1\n")
+    machine.write(machine.ledger(), LEDGER)
+    data = machine.json("ledger", "show")
+    assert [(claim["claim"], claim["basis"], claim["stale"]) for claim in data["verified"]] == [("a | b", "run", False)]
+    assert (data["core"], data["open"][0]["deferred"], data["next"]) == (["- Paths: src/"], "later", "Edit a.py")
+
+
+def test_a_sessions_state(machine):
+    machine.write(machine.ledger(), LEDGER)
+    facts = {
+        "_pending.flag": {"cause": "a request", "since": "2026-01-02 03:04:05", "requests": ["add a cache"]},
+        "proposal": "A) Redis\nB) an LRU",
+        "ledger": str(machine.ledger()),
+    }
+    for name, value in facts.items():
+        machine.write(machine.state() / name, json.dumps(value))
+    context = machine.start("resume").context
+    assert "Pending request: add a cache" in context and "Confirm that Goal" in context and machine.is_held()
+    assert "an LRU" in machine.prompt("B").context
