@@ -45,3 +45,8 @@ def test_a_linked_worktree_shares_an_uncommitted_config(machine):
     lane = machine.worktree("lane")
     machine.configure('gate.mode = "off"')
     assert machine.prompt("add a cache", cwd=lane).raw == ""
+
+
+def test_letter_case_does_not_matter(machine):
+    machine.configure('Language = "ZH-tw"\n[Gate]\nMode = "On-Request"')
+    assert machine.prompt("add a cache").raw == "" and '"執行"' in machine.prompt("plan first").context

@@ -272,3 +272,10 @@ def test_any_prompt_has_a_reading(prompt, proposal):
 def test_nothing_in_a_paste_counts(text):
     reading = read(f'<pasted_content id="7">{text.replace("<ide_selection>", "")}</pasted_content id="7">')
     assert (reading.kind, reading.answers) == ("request", {})
+
+
+def test_a_later_mention_does_not_redefine_an_option():
+    proposal = "Option A: Redis\nOption B: an LRU, cheaper than (A) but local\n\nOption A is my pick."
+    assert read("A+B", proposal).chosen == {"A": "Redis", "B": "an LRU, cheaper than (A) but local"}
+    assert read("方案二", "方案一：甲\n方案二：乙").chosen == {"2": "乙"}
+    assert read("B", "I would change f(a) and g(b).\nA cache helps.").kind == "request"

@@ -28,7 +28,7 @@ BAD = {
     "wrong tool": b'{"session_id": "s1", "tool_name": [], "prompt": {}}',
     "wrong input": b'{"session_id": "s1", "tool_name": "Edit", "tool_input": "x", "cwd": 1, "session_crons": [1]}',
     "wrong command": b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": ["rm"]}, "source": 3}',
-    "surrogate": b'{"session_id": "s1", "prompt": "\\ud800", ' + WRITE.replace(b"a.py", b"\\ud800") + b'""}}',
+    "surrogate": b'{"session_id": "s1", "prompt": "/\\ud800", ' + WRITE.replace(b"a.py", b"\\ud800") + b'""}}',
     "NUL": b'{"session_id": "s1", "cwd": "\\u0000", "transcript_path": "\\u0000", ' + WRITE + b'""}}',
 }
 

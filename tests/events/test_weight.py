@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-LIGHT = {"__future__", "_json", "errno", "encodings", "zlib", "unicodedata"}
+LIGHT = {"__future__", "_json", "errno", "gc", "encodings", "zlib", "unicodedata"}
 PARSER = {"tree_sitter", "re", "typing", "fnmatch", "importlib", "warnings"}
 SPY = """
 import atexit, sys

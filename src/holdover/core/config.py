@@ -24,18 +24,8 @@ class Gate:
     unattended: bool = False
     after_compaction: Literal["clear", "keep"] = "clear"
     approve_words: Sequence[str] = (
-        *(
-            "go ahead",
-            "go right ahead",
-            "do it",
-            "proceed",
-            "go for it",
-            "ship it",
-            "make it so",
-            "approved",
-            "I approve",
-        ),
-        *("vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert"),
+        *("go ahead", "do it", "go right ahead", "proceed", "go for it", "ship it", "make it so", "approved"),
+        *("I approve", "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert"),
         *("執行", "可以執行了", "動手", "開工", "批准"),
     )
     hold_words: Sequence[str] = (

@@ -71,7 +71,7 @@ def validate(texts: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
     problems = []
     for path, text in texts.items():
         try:
-            data = tomllib.loads(text)
+            data = _without_case(tomllib.loads(text))
         except (ValueError, RecursionError) as error:
             problems.append(f"{path} is not valid TOML ({error}), so it is ignored and the gate is on.")
             values.pop("gate.mode", None)
@@ -87,6 +87,15 @@ def validate(texts: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
                     values.pop("gate.mode", None)
         values |= flatten(Schema.model_validate(data).model_dump(exclude_unset=True))
     return values, problems
+
+
+def _without_case(data: dict[str, Any]) -> dict[str, Any]:
+    """`Mode = "Off"` can mean one thing only."""
+    folded = {key.lower(): _without_case(value) if isinstance(value, dict) else value for key, value in data.items()}
+    for key in ("language", "mode", "after_compaction", "interrupt"):
+        if isinstance(value := folded.get(key), str):
+            folded[key] = value.lower().replace("zh-tw", "zh-TW")
+    return folded
 
 
 def _explain(place: tuple[str, ...], unknown: bool, message: str, value: object) -> str:

@@ -21,17 +21,16 @@ def main(arguments: list[str]) -> int:
     """`arguments` are what follows `hook`. Those that we do not know are ignored, as a later release may add some."""
     if os.environ.get("HOLDOVER", "").strip().lower() == "off":
         return 0
-    name = next((word.replace("_", "-") for word in arguments if not word.startswith("-")), "")
-    name = next((ours for ours, (hosts, _) in EVENTS.items() if hosts == name), name)
+    name = next((word for word in arguments if not word.startswith("-")), "")
     if name not in EVENTS or sys.stdin is None:
         print(f"usage: holdover hook {{{'|'.join(EVENTS)}}} [--debug] < payload.json", file=sys.stderr)
         return 1
     sent = payload.read(sys.stdin.buffer)
-    outcome = attempt(name, sent, lambda: _handle(name, sent), guards_gate=True)
+    outcome = _attempt(name, sent, lambda: _handle(name, sent), guards_gate=True)
     if "--debug" in arguments:
         from holdover.events.debug import explain
 
-        attempt(name, sent, lambda: explain(name, sent, outcome))
+        _attempt(name, sent, lambda: explain(name, sent, outcome))
     text = reply.render(EVENTS[name][0], outcome.decision, outcome.reason, outcome.context, outcome.notice)
     try:
         while text:
@@ -41,7 +40,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def attempt(name: str, sent: payload.Payload, step: Callable[[], Outcome], *, guards_gate: bool = False) -> Outcome:
+def _attempt(name: str, sent: payload.Payload, step: Callable[[], Outcome], *, guards_gate: bool = False) -> Outcome:
     try:
         return step()
     except Exception as error:  # noqa: BLE001
@@ -57,7 +56,10 @@ def _handle(name: str, sent: payload.Payload) -> Outcome:
     event = Event(sent, starts_turn=name in ("session-start", "user-prompt-submit"))
 
     def ask(*steps: Callable[[Event], Outcome]) -> Outcome:
-        return merge(*(attempt(name, sent, lambda step=step: step(event)) for step in steps))  # type: ignore[misc]
+        return merge(*map(ask_one, steps))
+
+    def ask_one(step: Callable[[Event], Outcome]) -> Outcome:
+        return _attempt(name, sent, lambda: step(event))
 
     noted = ask(lambda event: _take_note(name, event))
     module = __import__(f"holdover.events.{name.replace('-', '_')}", fromlist=["handle"])  # this event's code alone

@@ -106,6 +106,6 @@ def _keep_proposal(event: Event, prompted_by: object) -> None:
 
 
 def _labels(proposal: str) -> list[str]:
-    from holdover.core.prompt.choices import Options  # most Stops need no word tables
+    from holdover.core.prompt.options import Options  # most Stops need no word tables
 
     return list(Options(proposal).texts)

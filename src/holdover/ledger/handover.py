@@ -12,17 +12,16 @@ from holdover.text.errors import HoldoverError
 
 _SUBAGENT_BUDGET, _FAILURES_SHARE = 9_000, 2_500
 _CHECKPOINT_GOAL, _CHECKPOINT_NEXT = 150, 190
+_WHOLE_CORE = "Core, to follow word for word (new anchors go in with `holdover ledger core`):"
+_ADDED_TO_CORE = "Holdover: added to the ledger's Core:"
 
 
 def on_start(event: Event) -> Outcome:
     project = event.project
     if path := shelf.bound(project, event.session):
         ledger = shelf.load(path)
-        return (
-            NOTHING
-            if ledger.ending
-            else _resume(event, ledger, "Confirm that Goal is still the request, then do Next.")
-        )
+        instruction = "Confirm that Goal is still the request, then do Next."
+        return NOTHING if ledger.ending else _resume(event, ledger, instruction)
     ledgers, errors = shelf.survey(project)
     unfinished = [ledger for ledger in ledgers if not ledger.ending]
     notice = "\n".join(f"Holdover: {error}" for error in errors[:3])
@@ -73,11 +72,7 @@ def brief(event: Event, path: str, given_key: str, *, is_start: bool) -> Outcome
     failures = [f"- {one_line(e.raw, 900)}" for e in ledger.open if e.failed_claim and not e.is_resolved and is_start]
     tail = budget.excerpt("Known failures; do not repeat what they tried:", failures, path)(_FAILURES_SHARE)
     head = f"Holdover: this task has a ledger, {path}\nGoal: {one_line(ledger.goal, 500)}" if is_start else ""
-    title = (
-        "Core, to follow word for word (new anchors go in with `holdover ledger core`):"
-        if is_start
-        else "Holdover: added to the ledger's Core:"
-    )
+    title = _WHOLE_CORE if is_start else _ADDED_TO_CORE
     room = _SUBAGENT_BUDGET - size(head) - size(tail) - 4
     if sum(size(anchor) + 1 for anchor in new) + size(title) >= room:
         title = f"Core is too long to pass on whole. Read it in {path} before you begin. It starts:"

@@ -197,7 +197,7 @@ class Ledger:
     @property
     def core(self) -> list[str]:
         """Each anchor, word for word."""
-        return [inline.decode("\n".join(self.lines[block.start : block.stop])) for block in self.anchors]
+        return [inline.decode("\n".join(self.lines[block.start : block.stop]).rstrip()) for block in self.anchors]
 
     @cached_property
     def claims(self) -> list[Claim]:

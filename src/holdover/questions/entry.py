@@ -1,5 +1,6 @@
 """A registry as it was read: its entries, and where they stand in the file."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -10,6 +11,11 @@ from holdover.text.errors import HoldoverError
 
 REQUIRED = ("question", "expect", "done_when")
 Values = dict[str, list[str]]
+
+
+def number_of(written_id: str) -> int:
+    found = re.fullmatch(r"[*`\s]*(?:[Qq]-?|#)?(\d{1,9})[*`.\s]*", written_id[:40])
+    return int(found[1]) if found else 0
 
 
 @dataclass
@@ -38,6 +44,10 @@ class Entry:
     @property
     def id(self) -> str:
         return f"Q{self.number}"
+
+    @property
+    def has_lent_number(self) -> bool:
+        return number_of(self.written_id) != self.number
 
     @property
     def waits_for_user(self) -> bool:

@@ -74,8 +74,7 @@ def _incomplete(entry: Entry) -> str:
 
 def _by_identity(registry: Registry) -> dict[int | str, Entry]:
     """By number, or else by wording. Of twins, the open one counts."""
-    lent = set(registry.lent.values())
     ordered = sorted(registry.entries, key=lambda entry: entry.is_open)
     return {
-        entry.number if entry.number and entry.number not in lent else entry["question"]: entry for entry in ordered
+        entry["question"] if entry.has_lent_number or not entry.number else entry.number: entry for entry in ordered
     }

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from holdover.questions import language
-from holdover.questions.entry import Entry, Part, Registry, Table
+from holdover.questions.entry import Entry, Part, Registry, Table, number_of
 from holdover.text import inline, markdown, paths
 from holdover.text.document import Document
 from holdover.text.markdown import BULLET, Block, Section
@@ -13,7 +13,7 @@ _MARKED_ID = re.compile(r"(?:\[[ xX]\] )?(\*\*|\[|`)?((?:[Qq]-?|#)\d{1,9})(?![\w
 _BARE_ID = re.compile(r"(\*\*)?(\d{1,6})(?:$| ?(?:[:：、]|[.)—–-](?= )))")
 _DATED_ID = re.compile(r"[\d/.-]{8,10} +((?:[Qq]-?|#)\d{1,9})\b[ :—–-]*")
 _LABELLED = re.compile(r"(\*\*|__)?([^:：*\n]{1,60})(\*\*|__)?( ?\([^()]{0,80}\))? ?[:：]")
-IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
+_IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
 
 
 def read(document: Document, last_number: int = 0, lent: dict[str, int] | None = None) -> Registry:
@@ -32,9 +32,11 @@ def split_id(text: str) -> tuple[str, str]:
     return found[2], (rest.replace("**", "", 1) if found[0].count("**") == 1 else rest).strip()
 
 
-def number_of(written_id: str) -> int:
-    found = re.fullmatch(r"[*`\s]*(?:[Qq]-?|#)?(\d{1,9})[*`.\s]*", written_id[:40])
-    return int(found[1]) if found else 0
+def split_question_cell(cell: str) -> tuple[str, list[tuple[str, str]]]:
+    """The question as written, and the fields under it that have no column."""
+    question, *rest = _IN_CELL.split(cell)
+    pairs = zip(rest[::2], rest[1::2], strict=True)
+    return question, [(language.field_of(label)[0] or "note", inline.decode_cell(value)) for label, value in pairs]
 
 
 def cells(line: str) -> list[str]:
@@ -216,14 +218,14 @@ class _Reader:
         entry = self._add(Entry("row", at, at + 1, True, table=table), "")
         for column, cell in enumerate(row):
             name, title = (table.fields[column], table.titles[column]) if column < len(table.fields) else ("", "")
-            own, *extras = IN_CELL.split(cell) if name == "question" else (cell,)
+            own, extras = split_question_cell(cell) if name == "question" else (cell, [])
             if name == "id":
                 entry.written_id = own.strip()
             elif own.strip() not in ("", "—", "-") or (name in ("question", "expect", "done_when") and own.strip()):
                 value = inline.decode_cell(own)
                 entry.values.setdefault(name or "note", []).append(value if name or not title else f"{title}: {value}")
-            for extra, value in zip(extras[::2], extras[1::2], strict=True):
-                entry.values.setdefault(language.field_of(extra)[0] or "note", []).append(inline.decode_cell(value))
+            for extra, value in extras:
+                entry.values.setdefault(extra, []).append(value)
         if "id" not in table.fields and entry["question"]:
             entry.written_id, entry.values["question"][-1] = split_id(entry["question"])
 

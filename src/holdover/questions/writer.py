@@ -86,41 +86,34 @@ class Writer:
             elif name != "question":
                 added[name] = values
         is_reworded = "question" in changes and "question" not in entry.spans
-        is_marked = entry.written_id[:1] in ("Q", "q") and reader.number_of(entry.written_id) == entry.number
-        if is_reworded or (
-            not is_marked and (is_open != entry.is_open or reader.number_of(entry.written_id) != entry.number)
-        ):
-            prefix = re.match(r"\s*(?:#+ +|[-*+•] +)?", lines[entry.start])
-            marker = prefix[0] if prefix and prefix[0].strip() else "- "
-            old = (
-                lines[entry.start][bullet.end() :]
-                if (bullet := BULLET.match(lines[entry.start]))
-                else lines[entry.start][len(marker) :]
-            )
-            text = inline.encode(entry["question"]) if is_reworded else reader.split_id(old.strip())[1]
-            edits[entry.start] = [f"{marker}{self._id(entry, entry)}: {text}".rstrip()]
-            if is_reworded and entry.form == "item":  # the rest of a wrapped question goes with it
-                first_field = min((start for spans in entry.spans.values() for start, _ in spans), default=entry.stop)
-                edits |= {at: [] for at in range(entry.start + 1, first_field)}
+        if is_reworded and entry.form == "item":  # the rest of a wrapped question goes with it
+            first_field = min((start for spans in entry.spans.values() for start, _ in spans), default=entry.stop)
+            edits |= {at: [] for at in range(entry.start + 1, first_field)}
+        # A lent number is written down now. So is the Q of a bare one that moves, to stand out among other entries.
+        is_bare = not entry.written_id.startswith(("Q", "q"))
+        if is_reworded or entry.has_lent_number or (is_bare and is_open != entry.is_open):
+            edits[entry.start] = [self._first_line(entry, is_reworded=is_reworded)]
         kept = [line for at in range(entry.start, entry.stop) for line in edits.get(at, [lines[at]])]
         after_prose = added and entry.form == "heading" and len(kept) > 1 and not BULLET.match(kept[-1])
         return [*kept, *([""] if after_prose else []), *self._bullets(added, indent)]
+
+    def _first_line(self, entry: Entry, *, is_reworded: bool) -> str:
+        line = self._document.lines[entry.start]
+        prefix = BULLET.match(line) if entry.form == "item" else re.match(r" *#+ +", line)
+        marker, title = (prefix[0], line[prefix.end() :]) if prefix else ("", line)
+        question = inline.encode(entry["question"]) if is_reworded else reader.split_id(title.strip())[1]
+        return f"{marker}{self._id(entry, entry)}: {question}".rstrip()
 
     def _revised_row(self, entry: Entry, changes: Values) -> list[str]:
         assert entry.table
         table, old = entry.table, reader.cells(self._document.lines[entry.start])
         old += [" "] * (len(table.fields) - len(old))
-        extras = reader.IN_CELL.split(old[table.fields.index("question")])[1:]
-        # Notes from the row's other columns stay where they are.
-        notes = [
-            inline.decode_cell(v)
-            for k, v in zip(extras[::2], extras[1::2], strict=True)
-            if language.field_of(k)[0] in ("note", "")
-        ]
+        _, extras = reader.split_question_cell(old[table.fields.index("question")])
+        notes = [value for name, value in extras if name == "note"]  # those in other columns stay where they are
         new = self._cells(entry, table, entry, {**entry.values, "note": notes})
         changed = {name if name in table.fields and len(values) < 2 else "question" for name, values in changes.items()}
         changed |= changes.keys() | ({"question"} if extras else set())
-        if reader.number_of(entry.written_id) != entry.number:
+        if entry.has_lent_number:
             changed.add("id" if "id" in table.fields else "question")
         for column, name in enumerate(table.fields):
             old[column] = new[column] if name in changed else old[column]
@@ -137,10 +130,9 @@ class Writer:
         question = inline.encode_cell(entry["question"])
         cells["question"] = question if "id" in table.fields else f"{entry.id}: {question}"
         for name in language.FIELDS[2:]:
-            for value in values.get(name, [])[name in columns :]:
-                cells["question"] += (
-                    f"<br>**{language.label(name, self._registry.language)}:** {inline.encode_cell(value)}"
-                )
+            label = language.label(name, self._registry.language)
+            for value in values.get(name, [])[1 if name in columns else 0 :]:
+                cells["question"] += f"<br>**{label}:** {inline.encode_cell(value)}"
         return [f" {cells.pop(name, '')} " for name in table.fields]
 
     def _title(self, entry: Entry, like: Entry | None) -> str:

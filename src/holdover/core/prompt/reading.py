@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unicodedata import normalize
 
-from holdover.core.prompt import answers, approval, clauses, envelope
+from holdover.core.prompt import answers, approval, choices, clauses, envelope
 from holdover.core.prompt import words as known
 from holdover.core.prompt.clauses import Clause, Phrases
 
@@ -106,13 +106,14 @@ class Reader:
 
     def _picks(self, said: list[Clause], meant: list[int]) -> tuple[dict[int, list[str]], dict[str, str]]:
         """The labels in each clause that is a choice, and the options on offer."""
-        if not any(len(word) == 1 or known.AFTER_ORDINAL.at((word,)) for at in meant for word in said[at].words):
+        found = {at: choice for at in meant if (choice := choices.read(said[at].words, self._approve))}
+        if not found:
             return {}, {}
-        from holdover.core.prompt import choices  # most prompts have no word that could be a label
+        from holdover.core.prompt.options import Options  # loads `re`, and most prompts choose nothing
 
-        options = choices.Options(self._proposal)
-        picks = {at: choices.picked(said[at].words, options, self._approve) for at in meant}
-        return {at: labels for at, labels in picks.items() if labels is not None}, options.texts
+        options = Options(self._proposal)
+        offered = list(options.texts)
+        return {at: choice.labels(offered, is_offer=options.is_offer) for at, choice in found.items()}, options.texts
 
     def _tail(self, clause: Clause) -> clauses.Words | None:
         return approval.tail(clause.words, self._approve)

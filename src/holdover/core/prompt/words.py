@@ -112,10 +112,9 @@ AFTER_LABEL = Phrases(_POLITE, _AFTER, "only, it is, is fine, is good, looks goo
 OFFERS_CHOICE = Phrases("""option, options, choose, choice, choices, which, pick, prefer, either, alternatives,
     approaches, ways, choix, choisis, quelle, laquelle, lequel, preferes, preferez,
     選, 哪, 方案, 做法""")
-ORDINALS = (
-    "first, premier, premiere, 第一",
-    "second, deuxieme, seconde, 第二",
-    "third, troisieme, 第三",
-    "fourth, 第四",
-)
+NUMERALS = dict(zip("一二三四五六七八九", "123456789", strict=True))
+ORDINALS = [
+    Phrases(names)
+    for names in ("first, premiere, 第一", "second, deuxieme, seconde, 第二", "third, troisieme, 第三", "fourth, 第四")
+]
 AFTER_ORDINAL = Phrases("one, option, approach, choice, solution, 個, 項, 種")

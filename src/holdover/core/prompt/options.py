@@ -1,0 +1,55 @@
+"""The options that a proposal offers."""
+
+import re
+from unicodedata import normalize
+
+from holdover.core.prompt import words as known
+from holdover.core.prompt.clauses import phrase
+
+_NOUN = r"(?:(?i:option|approach|choice|plan|choix|solution)|方案|選項|选项) ?"
+_LABEL = r"(?P<label>[A-Ha-h1-9一二三四五六七八九])"
+_BULLET = r"[\s#>*+•|-]*+"
+# "Option 2: …" and "1. Option B — …"; then "A) …", "- **B**: …" and "| C | … |"; then, within a line, "… or (b) …"
+_NAMED = re.compile(rf"{_BULLET}(?:\d[.)] )?{_NOUN}\(?{_LABEL}(?![A-Za-z0-9])")
+_LISTED = re.compile(rf"{_BULLET}[(\[]?{_LABEL}(?: ?[)\]:|、—–]|\.(?![a-z0-9])| - | (?=\())")
+_INLINE = re.compile(rf"(?:{_NOUN}|(?<![A-Za-z0-9_(])\(?){_LABEL}[):]")
+
+
+class Options:
+    def __init__(self, proposal: str) -> None:
+        prose = normalize("NFKC", "\n".join(proposal.split("```")[::2])).replace("**", "").replace("__", "")
+        lines = prose.split("\n")
+        named, listed = _at_line_starts(_NAMED, lines), _at_line_starts(_LISTED, lines)
+        lettered = {label: text for label, text in listed.items() if label.isalpha()}
+        inline = next((found for line in lines if len(found := _within(line)) > 1), {})
+        self.texts = next((found for found in (named, lettered, inline, listed) if len(found) > 1), {})
+        # A numbered list may as well be the steps of a plan. Then "2" says nothing, though "option 2" does.
+        is_numbered = self.texts is not named and all(label.isdigit() for label in self.texts)
+        self.is_offer = not is_numbered or known.OFFERS_CHOICE.within(phrase(prose))
+
+
+def _at_line_starts(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str]:
+    """A letter's first line defines it. Of two numbered lists, the later is nearer the question."""
+    texts: dict[str, str] = {}
+    for line in lines:
+        if found := pattern.match(line):
+            label = _label(found)
+            if label == "1" and pattern is _LISTED:
+                texts = {label: text for label, text in texts.items() if label.isalpha()}
+            texts.setdefault(label, _trimmed(line[found.end() :]))
+    return texts
+
+
+def _within(line: str) -> dict[str, str]:
+    marks = list(_INLINE.finditer(line))
+    stops = [mark.start() for mark in marks[1:]] + [len(line)]
+    texts = {_label(mark): _trimmed(line[mark.end() : stop]) for mark, stop in zip(marks, stops, strict=False)}
+    return texts if "abcdefgh".startswith(order := "".join(texts)) or "123456789".startswith(order) else {}
+
+
+def _label(found: re.Match[str]) -> str:
+    return known.NUMERALS.get(found["label"], found["label"].lower())
+
+
+def _trimmed(text: str) -> str:
+    return text.lstrip(" ).:—–|-").rstrip(" ,;.|").removesuffix(" or")
