@@ -9,6 +9,8 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from filelock import FileLock
+
 from tests.machine import Machine
 
 # Writes as fast as it can through the real CLI, and prints each number once that write has returned.
@@ -91,9 +93,23 @@ def kills(machine, writers, seed=1):
     return result | {"confirmed writes": len(confirmed), "lost writes": len(confirmed - stored)}
 
 
+def held_lock(machine):
+    """The slowest of the hooks that write, in seconds, while another process never lets go."""
+    machine.ask()
+    (machine.memory / "MEMORY.md").unlink()
+    seconds = []
+    with FileLock(machine.memory / f".{machine.registry.name}.lock"), FileLock(machine.memory / ".MEMORY.md.lock"):
+        for step in (machine.start, lambda: machine.prompt("Q1: yes"), machine.stop):
+            start = time.perf_counter()
+            assert step().notice
+            seconds.append(time.perf_counter() - start)
+    return round(max(seconds), 2)
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         shared = Machine(f"{folder}/parallel")
         for run in (parallel_questions, parallel_claims, parallel_hooks):
             print(f"{run.__name__}, 20 x 25:", json.dumps(run(shared, 20, 25)), flush=True)
+        print("seconds with a lock held:", held_lock(Machine(f"{folder}/lock")))
         print("kills:", json.dumps(kills(Machine(f"{folder}/kills"), 200)))

@@ -158,6 +158,14 @@ def test_no_home_no_git_and_no_path(machine):
     assert machine.is_held(env=env)
 
 
+def test_a_user_with_no_home_at_all_is_told_and_the_project_stays_clean(machine):
+    homeless = "import sys; sys.modules['pwd'] = None\n" + registration.LAUNCHER
+    command = [sys.executable, "-c", homeless, "hook", "user-prompt-submit"]
+    data = b'{"session_id": "s1", "prompt": "add a cache"}'
+    reply = Reply(subprocess.run(command, input=data, cwd=machine.project, env={}, capture_output=True))
+    assert "set HOME" in reply.notice and not list(machine.project.iterdir())
+
+
 def test_the_projects_own_modules_and_a_stray_pythonpath_are_never_imported(machine):
     for name in ("json.py", "holdover/__init__.py", "re.py", "sitecustomize.py"):
         machine.write(name, "raise SystemExit(2)")

@@ -242,3 +242,18 @@ def test_gate_explain(machine):
     assert machine.cli("gate", "explain", "ls | wc -l").startswith("Passes")
     assert machine.cli("gate", "explain", "sort", "-o", "x").startswith("Held: it writes to `x`")
     assert "only the user" in machine.cli("gate", "explain", "holdover gate open")
+
+
+def test_a_request_that_raises_no_flag_ends_what_compaction_left_pending(machine):
+    machine.prompt("plan first", env=UNATTENDED)
+    machine.start("compact", env=UNATTENDED)
+    machine.prompt("update the docs", env=UNATTENDED)
+    assert "never authorised" not in machine.start("resume", env=UNATTENDED).context
+
+
+def test_gate_open_reaches_a_session_whose_state_is_corrupt(machine):
+    machine.prompt("add a cache")
+    machine.write(machine.state() / "project", "{")
+    machine.configure("[[[")
+    machine.cli("gate", "open")
+    assert not machine.is_held()

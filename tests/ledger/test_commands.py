@@ -160,3 +160,18 @@ def test_use_takes_a_ledger_elsewhere_in_the_project_and_nothing_else(machine):
     assert "holdover ledger use notes/WORK.md" in machine.start(session="new").context
     machine.prompt("plan first")
     assert machine.edit("notes/WORK.md", "Run make dist", "Run make all").raw == ""
+
+
+def test_a_path_that_holds_the_ledger_goes_stale_by_its_other_files_alone(machine):
+    machine.agent("ledger", "use", machine.write("docs/work.md", "## Goal\nShip it\n## Next\nRun make dist\n"))
+    page = machine.write("docs/page.md", "1")
+    machine.agent("ledger", *verify("it reads well", "--path", "docs", "--", "true"))
+    assert "STALE" not in machine.agent("ledger", "show")
+    page.write_text("2")
+    assert "STALE" in machine.agent("ledger", "show")
+
+
+def test_a_session_whose_ledger_is_gone_does_not_write_in_anothers(machine, ledger):
+    machine.agent("ledger", "new", "other", "--goal", "Another task", session="b")
+    machine.ledger().unlink()
+    assert "is gone" in ledger("next", "Edit a.py", code=1)

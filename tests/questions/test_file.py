@@ -117,6 +117,8 @@ def test_ids(marker, written):
     [
         "# Open questions\n\nAn intro.\n\n---\n\n## Q-001: Why?\n\n**By**: me · **Status**: new\n\n- **A** — x\n",
         "# Open questions\n## Format\n- a field\n## OPEN (1)\n### Lane web\n#### Q1: Why?\n## Notes\n- other\n",
+        "## Open\n\n## Why?\n- Expected: a\n\n## Answered\n",
+        "## Waiting\n\n### 1 Why?\n- Done when: b\n",
         "Open\n----\n\n- [ ] Why?\n",
         "A title\n\n# | QUESTION\n--|--\n1 | Why?\n".replace("# |", "Id |"),
         "## Open\n| # | Question |\n|-|-|\n|  |  |\n\n| 1 | Why? |\n",
@@ -147,6 +149,17 @@ def test_stray_text_is_reported_with_its_line_and_never_dropped(machine):
     machine.cli("drop", "Q1", "--reason", "old")
     machine.ask("Second?")
     assert [text for _, text in read(machine.registry.read_text()).strays] == ["also ask about the budget"]
+
+
+def test_what_is_typed_after_an_entry_is_not_swallowed_by_it():
+    registry = read("## Open\n### Q1: Why?\n- Project: /shop\na remark\n### Q2: How?\n- Expected: a\n\n- When?\n")
+    assert [entry["question"] for entry in registry.open] == ["Why?", "How?", "When?"]
+    assert (registry.get(1)["project"], registry.strays) == ("/shop", [(4, "a remark")])
+
+
+def test_a_columns_title_may_go_on():
+    (entry,) = read("| Question | Expected answer | Done when, exactly |\n|-|-|-|\n| Why? | a | b |\n").open
+    assert entry.missing == []
 
 
 NASTY = st.sampled_from(
@@ -228,6 +241,7 @@ RELAYED = "- Answer: yes\n- Answer came: relayed by the agent (mail)\n"
         (ENTRY + "\nand what about v2?\n", "", "not an entry"),
         (ENTRY + "- Answer: yes\n", "", "only the user answers"),
         (ENTRY + "- Answer: yes\n- Answer came: typed in the chat\n", "", "only the user answers"),
+        (ENTRY, ENTRY.replace("Q1: Why", "Q2: How"), "belongs under Open"),
         (ENTRY + "- Dropped: old\n", "", "only the user drops"),
         (ENTRY + "- Project: /\n", "", "would hide"),
         ("", ENTRY + RELAYED + "- Proof: exit 0: true\n", "asserted"),

@@ -21,13 +21,18 @@ def recover(sent: Payload, error: Exception, *, is_a_write: bool) -> Outcome:
         cause, hint = f"A package is missing ({error}).", "install Holdover again"
     else:
         cause, hint = f"Internal error ({one_line(repr(error), 200)}).", "run `holdover doctor`"
-    session = Session(sent.session_id)
+    session = Session("")
+    with suppress(HoldoverError):  # with no home, there is no state to look in
+        session = Session(sent.session_id)
     session.log("error", cause)
     if is_a_write and (held := _held_session(sent, session)) is not None:
         which = f" --session {paths.quote(held.id)}" if held.id.isprintable() and held.id else ""
         remedy = f"To open the gate, the user can run this in a terminal: {agent_path.own_command()} gate open{which}"
         return Outcome("deny", f"Holdover: {cause} The flag is up, so the call is held: {hint}. {remedy}")
-    return Outcome(notice=f"Holdover: {cause} Work goes on; {hint}.") if _is_news(session, cause) else NOTHING
+    is_state = bool(session.folder) and f"write {state_dir()}" in cause
+    effect = "Work goes on, but a request may not hold edits" if is_state else "Work goes on"
+    is_news = _is_news(session, "warned-state" if is_state else f"warned-{paths.checksum(cause)}")
+    return Outcome(notice=f"Holdover: {cause} {effect}; {hint}.") if is_news else NOTHING
 
 
 def _held_session(sent: Payload, session: Session) -> Session | None:
@@ -37,7 +42,7 @@ def _held_session(sent: Payload, session: Session) -> Session | None:
         return None
     if session.has(FLAG):
         return session
-    with suppress(OSError, ValueError):
+    with suppress(HoldoverError, OSError, ValueError):
         root = known.root if known else project.find_root(os.path.realpath(client.start_folder() or sent.cwd))
         name = known.config.gate.workspace_flag if known else config.Gate.workspace_flag
         if name and os.path.isfile(os.path.join(root, name)):
@@ -48,9 +53,8 @@ def _held_session(sent: Payload, session: Session) -> Session | None:
     return None
 
 
-def _is_news(session: Session, cause: str) -> bool:
+def _is_news(session: Session, key: str) -> bool:
     """The temp folder remembers for a session whose own state cannot be written."""
-    key = "warned-state" if f"write {state_dir()}" in cause else f"warned-{paths.checksum(cause)}"
     spare = Store(session.folder and os.path.join(project.private_temp(), "warned", paths.checksum(session.folder)))
     for store in (session, spare):
         with suppress(HoldoverError):

@@ -14,7 +14,7 @@ def verdict(event: Event) -> Outcome:
     command = event.payload.command
     words = plain.words(command) or []
     if words[:1] == ["holdover"] and not own.inner_command(words[1:]):
-        reason = own.reserved(words[:1] + [word.replace("holdover", "") for word in words[1:]])
+        reason = own.reserved(words[1:])
         if not reason and event.payload.tool_name == "Bash" and _is_granted(event, words[1:]):
             return Outcome("allow", "Holdover: the agent's own bookkeeping.")
     elif any(word in command for word in own.TELLTALES):

@@ -2,6 +2,8 @@
 
 import os
 
+from holdover.text.errors import HoldoverError
+
 
 def attended() -> bool:
     """Whether a person is waiting. The variable is undocumented, so without it the entry point decides."""
@@ -29,7 +31,10 @@ def start_folder() -> str:
 
 
 def config_dir() -> str:
-    return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser(os.path.join("~", ".claude")))
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser(os.path.join("~", ".claude"))
+    if folder == os.path.join("~", ".claude"):
+        raise HoldoverError("This user has no home folder.", "set HOME or CLAUDE_CONFIG_DIR")
+    return os.path.abspath(folder)
 
 
 def _entry_point() -> str:

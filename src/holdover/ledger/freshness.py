@@ -18,7 +18,8 @@ class Hasher:
 
     def __init__(self, project: Project, ledger_path: str) -> None:
         self._project = project
-        self._ledger = os.path.realpath(ledger_path)
+        folder, name = os.path.split(os.path.realpath(ledger_path))
+        self._own = {os.path.join(folder, own) for own in (name, f".{name}.lock", f".{name}.tmp")}
         self._known: dict[str, bytes] = {}
         self._files = self._bytes = 0
 
@@ -41,9 +42,8 @@ class Hasher:
             yield path
         for folder, folders, names in os.walk(path):
             folders[:] = sorted(set(folders) - _GENERATED)
-            if folder != os.path.dirname(self._ledger) or folder == self._project.root:
-                files = (os.path.join(folder, name) for name in sorted(names))
-                yield from (f for f in files if f != self._ledger and os.path.isfile(f) and not os.path.islink(f))
+            files = (os.path.join(folder, name) for name in sorted(names))
+            yield from (f for f in files if f not in self._own and os.path.isfile(f) and not os.path.islink(f))
 
     def _of_file(self, path: str) -> bytes:
         try:

@@ -69,7 +69,12 @@ class Block:
         for name in names:
             if value := ("\n" if name == "note" else " / ").join(filter(None, entry.values.get(name, []))):
                 shown = value if name == "plan" else _shaped(value, field_length)  # half a path is no path
-                lines.append(f"  - {language.label(name, self.language)}{colon}{shown}")
+                label = (
+                    language.phrase("options", self.language)
+                    if name == "option"
+                    else language.label(name, self.language)
+                )
+                lines.append(f"  - {label}{colon}{shown}")
         if names and entry["asked"]:
             lines.append(f"  - {language.label('asked', self.language)}{colon}{self._age(entry)}")
         if names and entry.missing:

@@ -73,8 +73,8 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool) -> Outcome:
         is_told = session.has(due.PUT_OFF)
         session.put(due.PUT_OFF, stamp)
         return NOTHING if is_told else Outcome(notice=language.phrase("waiting", block.language, len(unseen)))
-    if unseen and payload.stop_hook_active and not client.shows_notices():
-        return NOTHING  # this turn has been prolonged once already; the block stays due
+    if unseen and not client.shows_notices() and (payload.stop_hook_active or not session.folder):
+        return NOTHING  # the turn has been prolonged once already, or we could not remember; the block stays due
     session.put(due.SHOWN, sorted(waiting))
     session.put(due.SETTLED, stamp)
     if not unseen:

@@ -41,6 +41,8 @@ def broken_rule(before: Registry, after: Registry) -> str:
         known = was.get(key) or Entry(new.form, 0, 0, True)
         if key not in was and new.is_open and new.missing:
             return _incomplete(new)
+        if key not in was and not new.is_open and not new["answer"]:
+            return f"the entry at line {new.start + 1} has no answer, so it belongs under Open"
         if rule := _forgery(known, new):
             return rule
     old_strays, new_strays = ({text for _, text in registry.strays} for registry in (before, after))

@@ -74,6 +74,7 @@ _PHRASES = {
     "relayed": ("relayed by the agent", "relayée par l'agent", "由 agent 轉述"),
     "asserted": ("asserted, not run", "affirmée, non exécutée", "僅為陳述，未實際執行"),
     "heading": ("Questions for you ({})", "Questions pour vous ({})", "等你回答的問題（{}）"),
+    "options": ("Options", "Options", "選項"),
     "today": ("today", "aujourd'hui", "今天"),
     "yesterday": ("yesterday", "hier", "昨天"),
     "days": ("{} days ago", "il y a {} jours", "{} 天前"),
@@ -160,6 +161,14 @@ def field_of(text: str) -> tuple[str, str]:
     """The field that a label names, and the label's language; empty if it names none."""
     name = fold(_ASIDE.sub("", text[:200]))
     return _FIELD_BY_LABEL.get(name, ("", "")) if name or "#" in text else ("", "")
+
+
+def column_of(title: str) -> tuple[str, str]:
+    """The same for a table's column, whose title may go on: "Expected answer", "Attendu du user, obligatoire"."""
+    words = fold(title[:200]).split()
+    beginnings = (field_of(" ".join(words[:length])) for length in range(len(words), 0, -1))
+    longer = next((found for found in beginnings if found[0] in ("expect", "done_when")), ("", ""))
+    return field_of(title) if field_of(title)[0] else longer
 
 
 def section_of(title: str, *, with_suffix: bool) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from holdover.questions import language
 from holdover.questions.entry import Entry, Part, Registry, Table, number_of
@@ -10,9 +11,10 @@ from holdover.text.document import Document
 from holdover.text.markdown import BULLET, Block, Section
 
 _MARKED_ID = re.compile(r"(?:\[[ xX]\] )?(\*\*|\[|`)?((?:[Qq]-?|#)\d{1,9})(?![\w/-])(?:\*\*|\]|`)? ?[:：.)·—–-]?")
-_BARE_ID = re.compile(r"(\*\*)?(\d{1,6})(?:$| ?(?:[:：、]|[.)—–-](?= )))")
+_BARE_ID = re.compile(r"(\*\*)?(\d{1,6})(?:$| ?(?:[:：、]|[.)—–-](?= ))|(?= [A-ZÀ-Ý一-鿿]))")
 _DATED_ID = re.compile(r"[\d/.-]{8,10} +((?:[Qq]-?|#)\d{1,9})\b[ :—–-]*")
 _LABELLED = re.compile(r"(\*\*|__)?([^:：*\n]{1,60})(\*\*|__)?( ?\([^()]{0,80}\))? ?[:：]")
+_ONE_LINE = ("asked", "lane", "project", "plan", "closed")
 _IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
 
 
@@ -84,7 +86,7 @@ class _Reader:
         elif self._entry and section.level > self._entry_level and not is_marked:
             self._entry.stop = section.body
             self._entry.values.setdefault("note", []).append(section.title)
-        elif is_marked or (is_deeper and (written_id or not self._is_group(section, following))):
+        elif is_marked or self._has_fields(section) or (is_deeper and not self._is_group(section, following)):
             self._kind = "" if self._kind == "example" else self._kind
             self._entry = self._add(Entry("heading", section.start, section.body, True, written_id), title)
             self._entry_level, self._has_field_bullets = section.level, False
@@ -93,6 +95,11 @@ class _Reader:
             if not is_deeper:
                 self._kind, self._part = "", Part(0, 0)
         self._part.stop = section.stop
+
+    def _has_fields(self, section: Section) -> bool:
+        """Then it is an entry, whatever its level and whichever heading it is under."""
+        labelled = (self._labelled(self.lines[block.start]) for block in section.blocks)
+        return section.level > 1 and any(pair and pair[0] in ("expect", "done_when") and pair[1] for pair in labelled)
 
     def _is_group(self, section: Section, following: Section | None) -> bool:
         """A heading over entries, as "Lane A" is."""
@@ -105,8 +112,10 @@ class _Reader:
 
     def _blocks(self, section: Section) -> None:
         table = None
-        for block in section.blocks if self._kind != "example" else ():
+        for block in self._with_remarks_apart(section.blocks) if self._kind != "example" else ():
             first = self.lines[block.start]
+            if self._entry and self._has_field_bullets and block.start > self._entry.stop and not self._labelled(first):
+                self._entry = None  # a blank line ends a list of fields
             if block.kind == "row" and (header := self._header(block.start)):
                 table, self._entry = header, None
                 self._part.table = table
@@ -120,6 +129,18 @@ class _Reader:
             else:
                 self._entry = None
                 self._stray(block, is_intro=section.level == 1)
+
+    def _with_remarks_apart(self, blocks: list[Block]) -> Iterator[Block]:
+        """Markdown joins a line to the bullet above it, but a date or a path does not wrap."""
+        for block in blocks:
+            has_remark = (
+                block.kind == "item" and block.stop > block.start + 1 and self.lines[block.start + 1][:1].strip()
+            )
+            if has_remark and (pair := self._labelled(self.lines[block.start])) and pair[0] in _ONE_LINE:
+                yield Block("item", block.start, block.start + 1)
+                yield Block("text", block.start + 1, block.stop)
+            else:
+                yield block
 
     def _stray(self, block: Block, *, is_intro: bool) -> None:
         text = markdown.unwrap(self.lines[block.start : block.stop])
@@ -202,7 +223,7 @@ class _Reader:
         if not any(map(markdown.is_table_rule, self.lines[at + 1 : at + 2])):
             return None
         titles = [cell.strip() for cell in cells(self.lines[at])]
-        fields, spoken = zip(*(language.field_of(title) for title in titles or [""]), strict=True)
+        fields, spoken = zip(*(language.column_of(title) for title in titles or [""]), strict=True)
         if "question" not in fields:
             return None
         self._languages.update(filter(None, spoken))

@@ -30,18 +30,19 @@ def inner_command(arguments: list[str]) -> list[str]:
     return arguments[arguments.index("--") + 1 :] if can_run(arguments) and "--" in arguments else []
 
 
-def reserved(words: list[str]) -> str:
-    """Why the agent may not make this call, under whatever wrapper; "" if it may."""
-    for at, word in enumerate(words):
-        arguments = words[at + 1 : at + 60] if os.path.basename(word) in ("holdover", "holdover.exe") else []
-        if arguments[-1:] == ["--help"] and len(arguments) <= 3 and not any(a.startswith("-") for a in arguments[:-1]):
-            continue
-        for name, reason in _USERS_OWN.items():
-            if _is_one_of(arguments, (name,)):
-                return reason
-        if arguments[:1] == ["answer"] and not any(word.partition("=")[0] == "--via" for word in arguments):
-            return "an answer that you pass on needs --via WHERE, and is shown as relayed"
-    return ""
+def reserved(arguments: list[str]) -> str:
+    """Why the agent may not make this call; "" if it may."""
+    if arguments[-1:] == ["--help"] and len(arguments) <= 3 and not any(a.startswith("-") for a in arguments[:-1]):
+        return ""
+    if arguments[:1] == ["answer"] and not any(word.partition("=")[0] == "--via" for word in arguments):
+        return "an answer that you pass on needs --via WHERE, and is shown as relayed"
+    return next((reason for name, reason in _USERS_OWN.items() if _is_one_of(arguments, (name,))), "")
+
+
+def reserved_within(words: list[str]) -> str:
+    """The same, under whatever wrapper."""
+    starts = (at + 1 for at, word in enumerate(words) if os.path.basename(word) in ("holdover", "holdover.exe"))
+    return next(filter(None, (reserved(words[at : at + 60]) for at in starts)), "")
 
 
 def _is_one_of(arguments: list[str], names: tuple[str, ...]) -> bool:

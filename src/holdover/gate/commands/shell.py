@@ -43,6 +43,6 @@ def why_reserved(command: str, depth: int = 0) -> str:
             continue
         scripts = words[1:] if depth < 3 and any(word in (*tables.SHELLS, "eval") for word in words) else []
         nested = (why_reserved(script, depth + 1) for script in scripts if "holdover" in script)
-        if reason := own.reserved(words) or next(filter(None, nested), ""):
+        if reason := own.reserved_within(words) or next(filter(None, nested), ""):
             return reason
     return ""
