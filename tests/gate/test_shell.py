@@ -164,3 +164,9 @@ def test_what_is_judged_to_read_changes_nothing_in_real_bash(machine, seed):
         options = {"cwd": machine.project, "env": machine.env, "stdin": subprocess.DEVNULL, "capture_output": True}
         subprocess.run(["bash", "-c", command], timeout=20, **options)
         assert snapshot(machine.project) == before, command
+
+
+def test_no_character_crashes_the_parser(machine):
+    machine.prompt("plan first")
+    words = " ".join(f"{{{chr(code)}" for code in range(0x10000, 0x110000, 0x1000))
+    assert machine.bash(f"echo {words}; touch x").decision == "deny"

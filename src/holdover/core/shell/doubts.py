@@ -48,6 +48,7 @@ def check_heredoc(start: str, body: str, end: Node | None, source: bytes) -> Non
     marker = re.sub(r"""['"\\]""", "", start)
     is_own_line = (
         end is not None
+        and source[end.start_byte : end.end_byte].strip() == marker.encode()
         and source[max(end.start_byte - 40, 0) : end.start_byte].rstrip(b"\t").endswith(b"\n")
         and source[end.end_byte : end.end_byte + 1] in b"\n"
     )

@@ -9,6 +9,9 @@ from tree_sitter import Language, Node, Parser
 
 MAX_COMMAND = 100_000
 _PATIENCE = 40  # times the source that the parser may read; recovery from errors can otherwise take quadratic time
+# The grammar's scanner can crash on a high code point, and takes Unicode spaces for blanks. To bash all these are
+# letters, so that is what the parser gets. Offsets stay the same, and words are read from the real text.
+_ASCII = bytes(range(128)) + b"z" * 128
 
 
 class Unreadable(Exception):
@@ -18,6 +21,7 @@ class Unreadable(Exception):
 def parse(source: bytes) -> Node:
     if len(source) > MAX_COMMAND:
         raise Unreadable(f"it is over the limit of {MAX_COMMAND:,} bytes")
+    source = source.translate(_ASCII)
     allowance = _PATIENCE * len(source) + 100_000
 
     def read(offset: int, _point: object) -> bytes:
