@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 
@@ -90,12 +91,15 @@ def test_the_hosts_own_rewrite_of_the_frontmatter_survives(host):
     assert [entry["expect"] for entry in host.json("questions")] == ["yes, no or later", "yes or no"]
 
 
-def test_the_bash_sandbox_gets_a_way_on_that_works(host):
+def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
     if (
         not (shutil.which("socat") and shutil.which("bwrap"))
         or subprocess.run(["bwrap", "--unshare-net", "--dev-bind", "/", "/", "true"]).returncode
     ):
         pytest.skip("the Bash sandbox cannot run here")
+    short = tempfile.TemporaryDirectory()  # the sandbox puts sockets there, and a socket's path has a small limit
+    request.addfinalizer(short.cleanup)
+    host.env["TMPDIR"] = short.name
     host.settings(sandbox={"enabled": True})
     host.run("work", bash(ASK))
     assert "Read-only file system" in host.model.main.news() and "sandbox.excludedCommands" in host.model.main.news()
