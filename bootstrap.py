@@ -6,6 +6,8 @@ python3 bootstrap.py dev                            only add the development too
 python3 bootstrap.py plugin FOLDER                  what the plugin runs: the dependencies, in FOLDER
 """
 
+from __future__ import annotations
+
 import os
 import subprocess
 import sys

@@ -34,7 +34,7 @@ def test_install_is_idempotent_and_uninstall_undoes_it_exactly(machine, before):
 
 
 def test_foreign_keys_keep_their_layout_and_later_changes_survive_uninstall(machine):
-    real = machine.write("../shared.json", FOREIGN)
+    real = machine.write("../linked.json", FOREIGN)
     real.chmod(0o600)
     (file := machine.project / SETTINGS).parent.mkdir()
     file.symlink_to(real)

@@ -198,23 +198,31 @@ class Terminal:
     def keys(self, *keys):
         self._tmux("send-keys", *keys)
 
-    def type(self, text, *steps, until):
-        self.host.model.main.steps += steps
+    def send(self, text):
         self.keys("-l", text)
-        self.wait_for(text.lstrip("!")[-30:].strip())
+        self.wait_until(lambda: self._shows(text.lstrip("!")[-30:].strip()))
         time.sleep(0.3)  # Enter right after a burst of text counts as part of a paste
         self.keys("Enter")
+
+    def type(self, text, *steps, until):
+        self.host.model.main.steps += steps
+        self.send(text)
         return self.wait_for(until)
 
-    def wait_for(self, text, seconds=40):
-        """Until the text shows, and the host is idle."""
-        deadline, calm = time.monotonic() + seconds, 0
-        while calm < 3:
-            screen = self.screen()
-            assert time.monotonic() < deadline, f"no {text!r} in:\n{screen}"
-            calm = calm + 1 if text in " ".join(screen.split()) and "esc to interrupt" not in screen else 0
+    def wait_for(self, text, seconds=60):
+        """Until the text shows, and the host has been idle for a moment."""
+        self.wait_until(lambda: self._shows(text) and not self._shows("esc to interrupt"), seconds, times=3)
+        return self.screen()
+
+    def wait_until(self, condition, seconds=60, times=1):
+        deadline, streak = time.monotonic() + seconds, 0
+        while streak < times:
+            assert time.monotonic() < deadline, f"still waiting, at:\n{self.screen()}"
+            streak = streak + 1 if condition() else 0
             time.sleep(0.1)
-        return screen
+
+    def _shows(self, text):
+        return text in " ".join(self.screen().split())
 
     def _tmux(self, *arguments):
         env = self.host.env | {"TERM": "xterm-256color", "SHELL": "/bin/bash"}

@@ -147,3 +147,17 @@ def test_a_subagent_keeps_its_approval_when_the_next_request_raises_the_flag(hos
         ui.wait_for("It is back.")
     assert (host.project / "made.txt").exists()
     assert json.loads(host.cli("status", "--json"))["sessions"][0]["flag"] == "up"
+
+
+def test_a_remark_typed_while_approved_work_runs_does_not_hold_it(host, terminal):
+    background = call("Bash", command="true", run_in_background=True)  # its notification comes in mid-turn too
+    wait = bash("touch waiting; until [ -e remarked ]; do sleep 0.1; done")
+    host.model.main.steps += [background, bash("sleep 1"), wait, host.write_step(), say("Built it.")]
+    with terminal("--allowedTools", "Write,Bash") as ui:
+        ui.send("go ahead")
+        ui.wait_until((host.project / "waiting").exists)
+        ui.send("use tabs")
+        ui.wait_until(lambda: "queued" in ui.screen())
+        host.write("remarked", "")
+        ui.wait_for("Built it.")
+    assert "use tabs" in host.model.main.seen(3) and (host.project / "made.txt").exists()

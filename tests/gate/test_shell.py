@@ -33,6 +33,7 @@ def test_a_write_is_held(command):
 def test_the_denial_names_the_part_and_how_to_allow_what_is_unknown():
     assert why_held("ls && sed -i s/a/b/ x").startswith("`sed -i s/a/b/ x`: -i can write")
     assert "gate.allow_commands" in why_held("ls | frobnicate --all")
+    assert why_held("xargs rm -f") == "`rm -f …`: it writes"
 
 
 def test_allow_commands_adds_calls_but_not_their_redirects():

@@ -34,7 +34,10 @@ _WIDE_RULES = {
 @click.command()
 @output.json_option
 def doctor(as_json: bool) -> None:
-    """Run each registered hook on scratch state, and check config and files. Exits 1 if there is a problem."""
+    """Check the set-up, and give the cure for each problem.
+
+    It runs each registered hook on scratch state, and exits 1 if there is a problem.
+    """
     here = project.find(Place().project.start)
     findings: list[Finding] = []
     for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _rules):

@@ -58,6 +58,8 @@ def read(stream: BinaryIO) -> Payload:
 def parse(raw: bytes) -> Payload:
     try:
         data = fastjson.loads(raw.decode("utf-8", "replace"))
+    except MemoryError:
+        return _salvage(raw, "there is not enough memory for it")
     except ValueError as error:
         return _salvage(raw, f"it is not JSON ({error})" if raw.strip() else "it is empty")
     if not isinstance(data, dict):

@@ -14,15 +14,6 @@ from holdover.gate.commands.options import Arguments, Held, Rule, Unknown
 from holdover.text.display import one_line
 
 _MAX_WRAPPING = 12
-_SED = Rule("-i -I --in-place -f --file", valued="-e --expression -l")
-_AWK = Rule(valued="-F -v --field-separator --assign")
-_TAR = Rule(
-    "-c -r -u -A --create --append --update --delete --concatenate --catenate -I --use-compress-program -F "
-    "--to-command --checkpoint-action --index-file --info-script --new-volume-script --rsh-command --volno-file -g "
-    "--listed-incremental",
-    valued="-f -C -T -X --file",
-    needs="-t --list -O --to-stdout -d --diff",
-)
 
 
 class Judge:
@@ -85,6 +76,8 @@ class Judge:
 
     def _listed(self, name: str, rest: list[str]) -> None:
         rule = tables.RULES.get(name)
+        if name in tables.WRITERS:
+            raise Held("it writes")
         if rule is None:
             raise Unknown("it is not known to only read")
         head = Arguments(rest, rule, stop_at_operand=True)
@@ -196,7 +189,7 @@ class Judge:
                 self.call(inner)
 
     def _fd(self, rest: list[str]) -> None:
-        rule = Rule("-x -X --exec --exec-batch", valued="-e -t -E -d -S -j -c -o")
+        rule = tables.FD
         at = next((at for at, word in enumerate(rest) if word in rule.writes.split()), len(rest))
         self._options(rule, Arguments(rest[:at], rule), rest)
         if inner := rest[at + 1 :]:
@@ -205,8 +198,8 @@ class Judge:
             self.call(["fd", *inner[end + 1 :]])
 
     def _sed(self, rest: list[str]) -> None:
-        arguments = Arguments(rest, _SED)
-        self._options(_SED, arguments, rest)
+        arguments = Arguments(rest, tables.SED)
+        self._options(tables.SED, arguments, rest)
         scripts = [value for _, value in arguments.matching("-e --expression")] or arguments.operands[:1]
         script = "\n".join(scripts)
         if (UNKNOWN in script and self._splices) or not all(piece.strip(UNKNOWN) for piece in scripts):
@@ -214,23 +207,28 @@ class Judge:
         languages.check_sed(script.replace(UNKNOWN, "1"))
 
     def _awk(self, rest: list[str]) -> None:
-        arguments = Arguments(rest, _AWK, stop_at_operand=True)
+        arguments = Arguments(rest, tables.AWK, stop_at_operand=True)
         program = "".join(arguments.operands[:1])
-        if UNKNOWN in program or any(name not in _AWK.valued.split() for name, _ in arguments.options):
+        if UNKNOWN in program or any(name not in tables.AWK.valued.split() for name, _ in arguments.options):
             raise Held("its awk program cannot be seen from here")
         languages.check_awk(program)
 
     def _tar(self, rest: list[str]) -> None:
         if rest and not rest[0].startswith("-"):  # tar tzf FILE: the letters take their values from what follows
             rest = [*(f"-{letter}" for letter in rest[0] if letter not in "fCTX"), *rest[1:]]
-        arguments = Arguments(rest, _TAR)
-        self._options(_TAR, arguments, rest)
-        if not arguments.has(_TAR.needs):
+        arguments = Arguments(rest, tables.TAR)
+        self._options(tables.TAR, arguments, rest)
+        if not arguments.has(tables.TAR.needs):
             raise Held("it only reads with -t")
 
     def _source(self, rest: list[str]) -> None:
         if not rest or not rest[0].endswith("venv/bin/activate"):
             raise Held("it runs a script that cannot be seen from here")
+
+    def _unset(self, rest: list[str]) -> None:
+        if not all(word.isupper() for word in rest):  # it might remove a function that stood in for a program
+            raise Unknown("it is not known to only read")
+        self._declare(rest)
 
     def _tee(self, rest: list[str]) -> None:
         for path in Arguments(rest, tables.ANY).operands:
@@ -255,6 +253,7 @@ _SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
     "eval": Judge._eval,
     "python": Judge._python,
     "read": Judge._read,
+    "unset": Judge._unset,
     "find": Judge._find,
     "tar": Judge._tar,
     "tee": Judge._tee,

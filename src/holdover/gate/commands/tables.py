@@ -50,6 +50,9 @@ _add("unzip", Rule("-T", needs="-l -p -t -Z -v", valued="-d -P -x"))
 _add("dpkg", Rule(needs="-l --list -L --listfiles -s --status -S --search --get-selections --print-architecture"))
 _add("journalctl", Rule("--vacuum-size --vacuum-time --vacuum-files --rotate --flush --setup-keys --cursor-file"))
 _add("status show cat is-active is-enabled list-units list-timers list-unit-files", under="systemctl")
+_add("rpm", Rule("-e -U -F --pipe --erase --install --upgrade", needs="-q --query"))
+_add("alias history mount", Rule("-a -c -d -w --all", operands=0))
+_add("ulimit umask tput help pathchk look")
 _add("crontab", Rule("-r -e", needs="-l", operands=0))
 _add(
     "curl",
@@ -109,6 +112,7 @@ _add("show get-url", under="git remote")
 _add("status summary", under="git submodule")
 _add("list show", Rule("--output"), under="git stash, git notes, git worktree, git sparse-checkout")
 _add("ls-files status", under="git lfs")
+_add("log", under="git bisect")
 _add("gh", Rule(valued="-R --repo", group=True))
 _add("view list ls status diff checks watch", under="gh pr, gh issue, gh run, gh repo, gh release, gh workflow")
 _add("list view status", under="gh gist, gh label, gh auth, gh cache, gh project, gh ruleset, gh variable, gh secret")
@@ -119,6 +123,7 @@ _add("api", Rule("-f -F --field --raw-field --input", valued="-X --method -q -H 
 _add("list show freeze check inspect debug tree index", Rule("--log --log-file"), under="pip, uv pip")
 _add("list", under="pip config, uv tool, uv python, pipx, conda env, gem, rustup toolchain")
 _add("tree", under="uv, cargo")
+_add("lock", Rule(needs="--check --dry-run"), under="uv")
 _add("show check", under="poetry")
 _add("info list", under="poetry env, conda, micromamba, bundle")
 _add("npm pnpm yarn bun", Rule(valued="--prefix -C --cwd --dir --filter --workspace", group=True))
@@ -179,6 +184,21 @@ _add("make", Rule("-f --file --makefile --eval -E -t --touch", valued="-C", grou
 _add("test tests check lint typecheck", Rule("-f --file --eval -E -t", valued="-C -j", operands=0), under="make, just")
 _add("test", Rule(operands=0), under="mvn, gradle, dotnet, swift, mix, deno")
 _add("report", under="coverage")
+
+# Programs whose operands the judge must read too
+SED = Rule("-i -I --in-place -f --file", valued="-e --expression -l")
+AWK = Rule(valued="-F -v --field-separator --assign")
+TAR = Rule(
+    "-c -r -u -A --create --append --update --delete --concatenate --catenate -I --use-compress-program -F "
+    "--to-command --checkpoint-action --index-file --info-script --new-volume-script --rsh-command --volno-file -g "
+    "--listed-incremental",
+    valued="-f -C -T -X --file",
+    needs="-t --list -O --to-stdout -d --diff",
+)
+FD = Rule("-x -X --exec --exec-batch", valued="-e -t -E -d -S -j -c -o")
+
+# Held like all that is unlisted, but with no advice on how to allow them
+WRITERS = frozenset("rm rmdir mv cp ln touch mkdir chmod chown dd install patch truncate rsync split".split())
 
 # Programs that run the command after their own options: the rule, and how many operands come first
 WRAPPERS = {
