@@ -62,6 +62,7 @@ oui oui vas-y ¦ Vas-y, je te fais confiance ¦ 好 執行吧 ¦ 行，执行吧
 放心執行 ¦ 確認，執行 ¦ OK，請執行，謝謝 ¦ 执行！！！🚀 ¦ 嗯嗯 执行 ¦ 好啦執行啦 ¦ 「执行」 ¦ “执行” ¦ 執行 thanks
 go ahead 吧 ¦ 執行執行 ¦ 快執行 ¦ 不錯喔，執行吧 ¦ 沒有問題，執行 ¦ 后端用 Redis，执行
 go ahead but keep it small ¦ go ahead :+1: ¦ go ahead and don't touch the tests
+go ahead, if anything breaks, let me know ¦ Go ahead. If anything breaks, tell me. ¦ 執行，如果有問題，告訴我
 """)
 
 NOT_APPROVALS = table("""
@@ -118,6 +119,8 @@ vas-y, finalement attends demain ¦ 先不執行 ¦ 不用執行 ¦ 請勿執行
 Go ahead. On reflection, please don't. ¦ go ahead. I take it back ¦ go ahead. Don't change any code yet though
 go ahead, but no edits yet ¦ go ahead, but only plan
 go ahead but not yet ¦ go ahead but don't ¦ do it but only if it is safe ¦ vas-y mais pas maintenant
+go ahead and hold ¦ go ahead and hold on ¦ go ahead, if the tests pass, and let me know
+Go ahead. But only if CI is green, and tell me. ¦ 執行，如果測試通過，再告訴我
 """)
 
 
@@ -144,6 +147,7 @@ def test_does_not_approve(prompt):
         ("hold", "Wait! ¦ plan first: add a cache ¦ add a cache, but plan first ¦ wait, go ahead"),
         ("hold", "attends ¦ 等等 ¦ hold on a second ¦ 查照：加一個快取 ¦ ＷＡＩＴ"),
         ("request", "Deploy. If the build is running, wait. ¦ fix it, commit, then stop"),
+        ("hold", "add a cache, but plan first, if you can ¦ ok, wait, if that is fine"),
         ("neutral", "continue ¦ yes ¦ thanks! ¦ 好 ¦ 谢谢 ¦ merci ¦ wrap up ¦ 收尾 ¦ /compact keep the plan ¦ 👍"),
         ("neutral", "https://example.com/a?b=1 ¦ https://example.com⏎<https://example.org/x> ¦ Q1: yes"),
         ("request", "add a cache ¦ wait for the build to end"),

@@ -15,9 +15,13 @@ def says(clause: Clause, wanted: Phrases, lead: Phrases, trail: Phrases) -> bool
 
 def holds(clauses: list[Clause], hold_words: Phrases) -> bool:
     """Not so "if the build is running, wait": that instruction must not cost an unattended run its night."""
-    conditional = {clause.sentence for clause in clauses if known.IF.at(clause.words)}
-    plain = (clause for clause in clauses if clause.sentence not in conditional or clause is clauses[0])
-    return any(says(clause, hold_words, known.HOLD_LEAD, known.HOLD_TRAIL) for clause in plain)
+    conditional = None  # the sentence in which an "if" has been opened
+    for clause in clauses:
+        if known.IF.at(clause.words):
+            conditional = clause.sentence
+        elif clause.sentence != conditional and says(clause, hold_words, known.HOLD_LEAD, known.HOLD_TRAIL):
+            return True
+    return False
 
 
 def tail(words: Words, approve_words: Phrases) -> Words | None:
@@ -32,7 +36,7 @@ def tail(words: Words, approve_words: Phrases) -> Words | None:
     return None
 
 
-def stands(clauses: list[Clause], at: int, rest: Words, approve_words: Phrases) -> bool:
+def stands(clauses: list[Clause], at: int, rest: Words, approve_words: Phrases, hold_words: Phrases) -> bool:
     """Whether nothing around the approval in clauses[at] asks, reports, negates, conditions or takes it back."""
     clause, before, after = clauses[at], clauses[:at], clauses[at + 1 :]
     leading = [c.words for c in before if c.sentence == clause.sentence]
@@ -45,21 +49,33 @@ def stands(clauses: list[Clause], at: int, rest: Words, approve_words: Phrases) 
         _refuses(words, approve_words) and known.NOT.within(words)
         for words in leading or [c.words for c in before[-1:]]
     )
-    reports_back = any(map(known.REPORT_BACK.within, (rest, *trailing)))  # "…, and tell me if it breaks"
     is_conditional = (
         any(_is_conditional(words) or _comes_first(words) for words in leading)
-        or any(
-            "?" in c.end and len(c.words) < 3 and not known.FILLER.cover(c.words) for c in before[-1:]
-        )  # "CI green?"
-        or (not reports_back and any(map(_is_conditional, (rest, *trailing))))
+        or any(map(_is_short_question, before[-1:]))
+        or any(map(_is_conditional, _without_report_requests([rest, *trailing])))
         or any(map(_only_conditions, _sentences(before[-1:]) + _sentences(after)))
     )
     is_taken_back = (
         _takes_back(rest, approve_words)
         or known.ONLY_LOOKS.at(rest)
+        or hold_words.at(rest, known.AND.at(rest))
         or any(_takes_back(c.words, approve_words) for c in after)
     )
     return not (is_asked or is_reported or is_negated or is_conditional or is_taken_back)
+
+
+def _is_short_question(clause: Clause) -> bool:
+    """As in "CI green? Go ahead"."""
+    return "?" in clause.end and len(clause.words) < 3 and not known.FILLER.cover(clause.words)
+
+
+def _without_report_requests(sentence: list[Words]) -> list[Words]:
+    """In "tell me if it breaks" and "if it breaks, tell me", the condition is on the telling alone."""
+    return [
+        words
+        for words, following in zip(sentence, [*sentence[1:], ()], strict=True)
+        if not known.REPORT_BACK.within(words) and not known.REPORT_BACK.at(following)
+    ]
 
 
 def _reports(words: Words) -> bool:
@@ -89,7 +105,7 @@ def _sentences(clauses: list[Clause]) -> list[list[Words]]:
 def _only_conditions(sentence: list[Words]) -> bool:
     """ "But only if the tests pass." conditions the approval; "If they fail, revert." is an instruction of its own."""
     first = sentence[0]
-    if any(known.REPORT_BACK.within(words) for words in sentence) or known.FILLER.cover(first):
+    if _without_report_requests(sentence)[:1] != [first] or known.FILLER.cover(first):
         return False
     opens_with_condition = any(known.CONDITION.at(first, start) for start in known.BUT.starts(first))
     return opens_with_condition and (len(sentence) == 1 or bool(known.BUT.at(first) or known.LATER.at(first)))

@@ -99,7 +99,7 @@ class Reader:
             rest = self._tail(said[at])
             if picks.get(at) and (only_choices or self._approve.within(said[at].words)):
                 rest = rest or ()
-            if rest is not None and approval.stands(said, at, rest, self._approve):
+            if rest is not None and approval.stands(said, at, rest, self._approve, self._hold):
                 reading.chosen = {label.upper(): texts[label] for labels in picks.values() for label in labels}
                 return True
         return False
