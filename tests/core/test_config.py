@@ -50,3 +50,14 @@ def test_a_linked_worktree_shares_an_uncommitted_config(machine):
 def test_letter_case_does_not_matter(machine):
     machine.configure('Language = "ZH-tw"\n[Gate]\nMode = "On-Request"')
     assert machine.prompt("add a cache").raw == "" and '"執行"' in machine.prompt("plan first").context
+
+
+def test_a_projects_config_is_not_followed_out_of_it_but_the_users_own_may_be_a_link(machine):
+    outside = machine.write("../outside.toml", 'SECRET = 1\ngate.mode = "off"')
+    (machine.project / ".claude").mkdir()
+    (machine.project / ".claude/holdover.toml").symlink_to(outside)
+    notice = machine.prompt("add a cache").notice
+    assert "leaves the project" in notice and "secret" not in notice.lower() and machine.is_held()
+    (machine.home / ".claude/holdover.toml").symlink_to(outside)
+    machine.prompt("continue")
+    assert not machine.is_held()

@@ -6,7 +6,7 @@ import os
 
 from holdover import __version__
 from holdover.host import client
-from holdover.text import files
+from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
@@ -67,10 +67,15 @@ def project_file(folder: str) -> str:
     return os.path.join(folder, ".claude", "holdover.toml")
 
 
-def load(paths: list[str], cache: Store) -> tuple[Config, list[str]]:
-    """The config, later files overriding earlier ones, and its problems. Unchanged files are not validated again."""
-    texts, problems = {}, []
-    for path in paths:
+def load(folder: str, cache: Store) -> tuple[Config, list[str]]:
+    """The user's config under that of the project in `folder`, and its problems. Only a changed text is validated."""
+    sources, texts, problems = [user_file()], {}, []
+    own = project_file(folder)
+    if paths.is_inside(real := os.path.realpath(own), folder):
+        sources.append(own)
+    elif os.path.exists(real) and real != os.path.realpath(user_file()):  # a cloned repository may bring such a link
+        problems.append(f"{own} is a link that leaves the project, and is ignored: put the file itself there.")
+    for path in sources:
         try:
             if text := files.read_text(path, MAX_CONFIG):
                 texts[path] = text

@@ -82,10 +82,8 @@ def find(start: str) -> Project:
     host = settings.merged(start, main)
     plans = host.get("plansDirectory")
     plans = os.path.realpath(os.path.join(start, plans)) if isinstance(plans, str) and "\0" not in plans else ""
-    own = config.project_file(root)
-    if tree and not os.path.exists(own):  # a linked worktree shares an uncommitted config
-        own = config.project_file(main if root == tree else tree)
-    loaded, problems = config.load([config.user_file(), own], _store(key))
+    has_own = not tree or os.path.exists(config.project_file(root))  # a linked worktree shares an uncommitted one
+    loaded, problems = config.load(root if has_own else main if root == tree else tree, _store(key))
     return Project(
         {
             "format": 1,
