@@ -127,3 +127,12 @@ def test_doctor_runs_no_program_that_the_project_brought(machine):
     planted.chmod(0o755)
     replace_in_settings(sys.executable, str(planted))(machine)
     assert "not run" in machine.cli("doctor") and not (machine.root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [("# Mine\n\n---\n\na: b: c\n\n---\n", "missing or incomplete"), ("---\nname: [\n---\n", "not valid YAML")],
+)
+def test_doctor_tells_missing_frontmatter_from_broken(machine, text, note):
+    machine.write(machine.registry, text)
+    assert f"its frontmatter is {note}" in machine.cli("doctor", code=1)

@@ -125,7 +125,7 @@ def _registry(here: Project) -> Iterator[Finding]:
 
 def _frontmatter_fault(text: str) -> str:
     try:
-        metadata, _ = frontmatter.parse(text, handler=YAMLHandler())
+        metadata, _ = frontmatter.parse(text) if YAMLHandler().detect(text) else ({}, text)
     except (YAMLError, ValueError):
         return "its frontmatter is not valid YAML"
     return "" if metadata.keys() >= {"name", "description"} else "its frontmatter is missing or incomplete"
