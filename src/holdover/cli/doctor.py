@@ -16,7 +16,7 @@ from holdover.cli.place import Place
 from holdover.core import project
 from holdover.core.project import Project
 from holdover.core.store import state_dir
-from holdover.host import memory, settings
+from holdover.host import client, memory, settings
 from holdover.ledger import shelf
 from holdover.questions.store import RegistryFile
 from holdover.text import dates, files
@@ -61,7 +61,7 @@ def _config(here: Project) -> Iterator[Finding]:
     yield from (problem("config", text, "mend or remove that key") for text in here.problems)
     if not here.problems:
         yield Finding("ok", "config", f"gate.mode is {here.config.gate.mode}")
-    if os.environ.get("HOLDOVER", "").strip().lower() == "off":
+    if client.switch() == "off":
         yield problem("config", "HOLDOVER=off makes every hook inert", "unset HOLDOVER")
 
 

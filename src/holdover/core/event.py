@@ -24,12 +24,7 @@ class Event:
             self.project = project.find(client.start_folder() or (known.start if known else payload.cwd or os.getcwd()))
         self.config = self.project.config
         self.cwd = payload.cwd or self.project.start
-
-    def edited_file(self) -> str:
-        """The resolved path that this call edits, if it is an edit."""
-        if self.payload.tool_name not in EDIT_TOOLS:
-            return ""
-        return self.resolve(self.payload.file_path)
+        self.edited_file = self.resolve(payload.file_path) if payload.tool_name in EDIT_TOOLS else ""
 
     def resolve(self, path: str) -> str:
         """With `..` and links resolved; "" if where it leads depends on which of the two comes first."""

@@ -7,7 +7,7 @@ import sys
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.host import payload, reply
+from holdover.host import client, payload, reply
 from holdover.host.table import EVENTS
 from holdover.text.display import clip
 from holdover.text.errors import HoldoverError
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def main(arguments: list[str]) -> int:
     """`arguments` are what follows `hook`. Those that we do not know are ignored, as a later release may add some."""
-    if os.environ.get("HOLDOVER", "").strip().lower() == "off":
+    if client.switch() == "off":
         return 0
     name = next((word for word in arguments if not word.startswith("-")), "")
     if name not in EVENTS or sys.stdin is None:

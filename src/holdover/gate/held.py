@@ -34,7 +34,7 @@ def why_held(event: Event) -> str:
     """The offending part of the call, or "" if it passes."""
     payload, tool = event.payload, event.payload.tool_name
     if tool in EDIT_TOOLS:
-        path = event.edited_file()
+        path = event.edited_file
         shown = one_line(payload.file_path.removeprefix(event.project.root + os.sep), 200)
         if path and _is_protected(event, path):
             return f"`{shown}` is part of the gate itself"

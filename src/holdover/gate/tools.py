@@ -19,7 +19,7 @@ def on_tool(event: Event) -> Outcome:
 
         if (outcome := verdict(event)).decision:
             return outcome
-    if payload.file_path and event.project.is_in_scratchpad(event.edited_file()):
+    if event.project.is_in_scratchpad(event.edited_file):
         return Outcome("allow", "Holdover: a note in the scratchpad.")
     if not Flag(event.session, event.project).holds(payload.agent_id):
         return NOTHING

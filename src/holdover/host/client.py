@@ -21,6 +21,11 @@ def inside_claude() -> bool:
     return bool(os.environ.get("CLAUDECODE"))
 
 
+def switch() -> str:
+    """The user's HOLDOVER variable: "off", "quiet", or anything else for neither."""
+    return os.environ.get("HOLDOVER", "").strip().lower()
+
+
 def session_id() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 

@@ -13,7 +13,7 @@ _WINDOW, _PER_WINDOW = 100, 5  # and whatever the cause, at most 5 in any 100 ca
 
 
 def on_tool(event: Event) -> Outcome:
-    edited = event.edited_file()
+    edited = event.edited_file
     if event.is_ledger(edited):
         from holdover.ledger.handover import on_edit
 

@@ -18,8 +18,8 @@ class Hasher:
 
     def __init__(self, project: Project, ledger_path: str) -> None:
         self._project = project
-        folder, name = os.path.split(os.path.realpath(ledger_path))
-        self._own = {os.path.join(folder, own) for own in (name, f".{name}.lock", f".{name}.tmp")}
+        ledger = os.path.realpath(ledger_path)
+        self._own = {ledger, paths.lock_file(ledger), paths.draft_file(ledger)}
         self._known: dict[str, bytes] = {}
         self._files = self._bytes = 0
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session
+from holdover.host import client
 from holdover.text import paths
 
 SETTLED = "block-settled"  # the registry's stamp when Stop last found nothing more to show
@@ -16,7 +15,7 @@ INHERITED = "block-inherited"  # and of those that it began with
 
 
 def is_quiet() -> bool:
-    return os.environ.get("HOLDOVER", "").strip().lower() == "quiet"
+    return client.switch() == "quiet"
 
 
 def renew(session: Session) -> None:

@@ -16,7 +16,7 @@ def on_tool(event: Event, *, in_conversation: bool) -> Outcome:
     if payload.tool_name == "AskUserQuestion":
         may_interrupt = in_conversation or payload.in_plan_mode or event.config.questions.interrupt == "allow"
         return NOTHING if may_interrupt else _defer(event)
-    if payload.file_path and event.edited_file() == os.path.realpath(event.project.registry):
+    if event.edited_file and event.edited_file == os.path.realpath(event.project.registry):
         from holdover.questions.guard import on_edit
 
         return on_edit(event)

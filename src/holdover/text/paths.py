@@ -25,6 +25,14 @@ def upward(folder: str) -> list[str]:
     return chain
 
 
+def lock_file(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.lock")
+
+
+def draft_file(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.tmp")
+
+
 def stamp(path: str) -> str:
     """A value that changes when the file does, and is empty if there is none."""
     try:

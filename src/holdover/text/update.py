@@ -45,7 +45,7 @@ def update(
 
 @contextmanager
 def _locked(target: str, patience: float) -> Iterator[None]:
-    path = _beside(target, "lock")
+    path = paths.lock_file(target)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     lock = FileLock(path)
     _acquire(lock, target, patience)
@@ -78,7 +78,7 @@ def _save(target: str, before: bytes | None, after: bytes) -> bool:
     old = os.stat(target) if before is not None else None
     if old and not old.st_mode & 0o222:
         raise HoldoverError(f"{target} is read-only, and is as it was.", "make it writable, then try again")
-    draft = _beside(target, "tmp")  # one name under the lock, so that killed writers leave no heap
+    draft = paths.draft_file(target)  # one name under the lock, so that killed writers leave no heap
     try:
         files.write_new(draft, after, 0o600 if old else 0o666, sync=True)
         if old:
@@ -98,8 +98,3 @@ def _save(target: str, before: bytes | None, after: bytes) -> bool:
         finally:
             os.close(folder)
     return True
-
-
-def _beside(target: str, kind: str) -> str:
-    folder, name = os.path.split(target)
-    return os.path.join(folder, f".{name}.{kind}")
