@@ -4,9 +4,9 @@ import sys
 import tempfile
 
 from benchmarks.measure import FLOOR, Case, interleave
-from holdover.core.prompt.reading import MAX_OWN_WORDS, MAX_PROMPT
-from holdover.core.shell.grammar import MAX_COMMAND
+from holdover.gate.shell.grammar import MAX_COMMAND
 from holdover.host.payload import MAX_PAYLOAD
+from holdover.host.prompts import MAX_PROMPT, MAX_TYPED
 from holdover.text.files import MAX_FILE
 from holdover.text.markdown import MAX_LINES
 from tests.machine import HOOK, Machine
@@ -16,7 +16,7 @@ def filled(unit, size):
     return unit * (int(size) // len(unit.encode()))
 
 
-def prompt(unit, limit=MAX_OWN_WORDS, head=""):
+def prompt(unit, limit=MAX_TYPED, head=""):
     return lambda machine, share: ("user-prompt-submit", {"prompt": head + unit * int(limit * share / len(unit))})
 
 

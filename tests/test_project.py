@@ -21,7 +21,7 @@ def test_imports_run_downward():
     done = subprocess.run(
         [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=CLONE, capture_output=True, text=True
     )
-    assert done.returncode == 0 and "1 kept" in done.stdout, done.stdout
+    assert done.returncode == 0 and "2 kept" in done.stdout, done.stdout
 
 
 def test_no_module_needs_posix():

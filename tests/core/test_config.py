@@ -61,3 +61,10 @@ def test_a_projects_config_is_not_followed_out_of_it_but_the_users_own_may_be_a_
     (machine.home / ".claude/holdover.toml").symlink_to(outside)
     machine.prompt("continue")
     assert not machine.is_held()
+
+
+@pytest.mark.parametrize("broken", [b"[gate", b"# caf\xe9", b"\0", b"#" * 100_001], ids=len)
+def test_whatever_makes_a_config_unreadable_the_gate_is_on(machine, broken):
+    machine.write(machine.home / ".claude/holdover.toml", 'gate.mode = "off"')
+    machine.configure(broken)
+    assert "the gate is on" in machine.prompt("add a cache").notice and machine.is_held()

@@ -105,7 +105,7 @@ def test_the_terminal_ui_from_request_to_approval(host, terminal):
         ui.type("yes", say("Please choose."), until='Type "go ahead" on its own to approve, or "option A" to choose')
         assert not (host.project / "made.txt").exists()
         ui.type("B", host.write_step(), say("Built it."), until="Built it.")
-        assert "gate open, for option B only" in ui.screen()
+        assert "gate open, for option B (an LRU) only" in ui.screen()
     assert "all that is authorised:\n- B: an LRU" in host.model.main.seen()
     assert (host.project / "made.txt").exists()
 

@@ -191,14 +191,27 @@ def test_the_env_file_keeps_other_lines_and_odd_paths_stay_text(machine):
     assert not (machine.root / "pwned").exists()
 
 
+def big5(machine):
+    """Built here, since hardly any machine has it installed."""
+    build = ["localedef", "-f", "BIG5", "-i", "zh_TW", machine.root / "zh_TW.Big5"]
+    if not shutil.which("localedef") or subprocess.run(build, capture_output=True).returncode:
+        pytest.skip("the sources of the zh_TW locale are not installed")
+    return {"LOCPATH": str(machine.root), "LC_ALL": "zh_TW.Big5"}
+
+
 @pytest.mark.parametrize(
-    "env",
+    ("locale", "encoding", "typed_in"),
     [
-        {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},
-        {"LC_ALL": "zh_TW.Big5", "PYTHONIOENCODING": "cp950"},
+        (lambda _: {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}, "ascii", "utf-8"),
+        (big5, "big5", "big5"),
+        (lambda _: {"PYTHONIOENCODING": "cp950"}, "cp950", "utf-8"),
     ],
 )
-def test_utf8_under_any_locale(machine, env):
+def test_utf8_under_any_locale(machine, locale, encoding, typed_in):
+    env = locale(machine)
+    probe = [sys.executable, "-c", "import sys; print(sys.stdin.encoding)"]
+    assert subprocess.check_output(probe, env=machine.env | env, input="", text=True).strip() == encoding
+
     def run(*arguments, data=b""):
         command = [sys.executable, "-P", "-m", "holdover", *arguments]
         return subprocess.run(
@@ -206,7 +219,7 @@ def test_utf8_under_any_locale(machine, env):
         )
 
     machine.prompt("add a cache")
-    run("ask", "保留嗎？", "--expect", "é", "--done-when", "b")
+    run("ask", "保留嗎？".encode(typed_in), "--expect", "a", "--done-when", "b")
     run("hook", "user-prompt-submit", data='{"session_id": "s1", "prompt": "執行"}'.encode())
     assert (
         not machine.is_held()

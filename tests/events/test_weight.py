@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-LIGHT = {"__future__", "_json", "errno", "gc", "encodings", "zlib", "unicodedata"}
-PARSER = {"tree_sitter", "re", "typing", "fnmatch", "importlib", "warnings"}
+LIGHT = {"__future__", "errno", "gc", "encodings", "zlib", "unicodedata", "fnmatch"}
+PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """
-import atexit, sys
+import atexit, json, sys
 {preload}
 known, opened = set(sys.modules), []
 watched = ("open", "os.listdir", "subprocess.Popen")

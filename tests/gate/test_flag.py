@@ -223,7 +223,7 @@ def test_status_shows_the_flag_its_cause_and_its_changes(machine):
     for prompt in ("add a cache", "go ahead", "plan first"):
         machine.prompt(prompt)
     printed = machine.cli("status")
-    for text in ("flag up", "raised by a hold word", "up: a request: add a cache", "down: an approval: go ahead"):
+    for text in ("edits held", "raised by a hold word", "up: a request: add a cache", "down: an approval: go ahead"):
         assert text in printed
 
 
@@ -240,7 +240,7 @@ def test_gate_hold_and_open_keep_windows_apart(machine):
 
 def test_gate_explain(machine):
     assert machine.cli("gate", "explain", "ls | wc -l").startswith("Passes")
-    assert machine.cli("gate", "explain", "sort", "-o", "x").startswith("Held: it writes to `x`")
+    assert machine.cli("gate", "explain", "sort", "-o", "x").startswith("Held: `sort -o x`: it writes to `x`")
     assert "only the user" in machine.cli("gate", "explain", "holdover gate open")
 
 
@@ -257,3 +257,47 @@ def test_gate_open_reaches_a_session_whose_state_is_corrupt(machine):
     machine.configure("[[[")
     machine.cli("gate", "open")
     assert not machine.is_held()
+
+
+@pytest.mark.parametrize("aside", ["thanks", "<task-notification>done</task-notification>"])
+def test_an_aside_in_mid_turn_does_not_bring_withdrawn_options_back(machine, aside):
+    machine.prompt("add a cache")
+    machine.stop(OPTIONS)
+    machine.prompt("neither, use a plain dict", prompt_id="2")
+    machine.prompt(aside, prompt_id="2")
+    machine.stop("I would use a dict.")
+    assert "Your proposal: I would use a dict." in machine.start("resume").context
+    machine.prompt("A")
+    assert machine.is_held()
+
+
+@pytest.mark.parametrize("request_", ["add logging instead", "use a dict, go ahead if it is quick"])
+def test_a_new_request_withdraws_the_options_even_if_no_stop_follows(machine, request_):
+    machine.prompt("add a cache")
+    machine.stop(OPTIONS)
+    machine.prompt(request_, prompt_id="2")
+    machine.prompt("A", prompt_id="3")
+    assert machine.is_held()
+
+
+def test_the_notice_names_the_chosen_option(machine):
+    machine.prompt("add a cache")
+    machine.stop(OPTIONS)
+    assert machine.prompt("B").notice == "Holdover: gate open, for option B (an LRU) only."
+
+
+def test_gate_open_settles_what_compaction_left_pending(machine):
+    machine.prompt("add a cache")
+    machine.start("compact")
+    assert "The gate is open in session s1" in machine.cli("gate", "open")
+    assert "never authorised" not in machine.start("resume").context
+
+
+@pytest.mark.parametrize("history", [[], [("ask", "Why?", "--expect", "a", "--done-when", "b")]])
+def test_an_answer_to_no_question_is_an_ordinary_prompt_that_cannot_approve(machine, history):
+    for command in history:
+        machine.cli(*command)
+    machine.prompt("Q3: revenue is wrong in the report, fix it")
+    assert machine.is_held() and "Q3: revenue is wrong" in machine.start("resume").context
+    machine.prompt("Q3: yes, go ahead")
+    assert machine.is_held()

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.core.shell import plain
-from holdover.gate import mcp
-from holdover.gate.commands.shell import why_held, why_reserved
+from holdover.gate import mcp, messages
+from holdover.gate.shell import plain
+from holdover.gate.shell.command import users_own_part, verdict
 from tests.machine import CLONE
 
 CASES = [json.loads(line) for line in (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines()]
@@ -18,6 +18,11 @@ READS, WRITES = (
     [line.replace("⏎", "\n") for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
     for name in ("reads.txt", "writes.txt")
 )
+
+
+def why_held(*arguments, **options):
+    held = verdict(*arguments, **options)
+    return messages.reason(held) if held else ""
 
 
 @pytest.mark.parametrize("command", READS + [case["command"] for case in CASES if case["effect"] == "reads"])
@@ -96,7 +101,7 @@ def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
     ],
 )
 def test_calls_that_are_the_users_own(command, reserved):
-    assert bool(why_reserved(command)) == reserved
+    assert bool(users_own_part(command)) == reserved
 
 
 SYNTAX = st.sampled_from([*"'\"`$(){}[]<>|&;\\#\n =*~!-", "ls", "echo", "sed", "awk", "<<EOF", "EOF", "for", "do", "é"])
@@ -104,16 +109,30 @@ SYNTAX = st.sampled_from([*"'\"`$(){}[]<>|&;\\#\n =*~!-", "ls", "echo", "sed", "
 
 @given(st.lists(SYNTAX | st.text(max_size=3), max_size=30).map("".join))
 def test_any_text_gets_a_verdict(command):
-    assert isinstance(why_held(command) + why_reserved(command), str)
+    assert isinstance(why_held(command), str) and users_own_part(command) is None
 
 
-@given(st.lists(SYNTAX, max_size=12).map("".join))
-def test_a_plain_call_has_the_words_that_bash_gives_it(text):
-    if (words := plain.words(f"x {text}")) is not None:
-        done = subprocess.run(
-            ["bash", "-c", f'x() {{ for w; do printf "%s\\0" "$w"; done; }}; x {text}'], capture_output=True
-        )
-        assert done.stdout.decode().split("\0")[:-1] == words[1:]
+def plain_call(rng):
+    """Mostly words that the shell only unquotes, and now and then something that it would act on."""
+    inner = [*"ab -=é*~#;|&(){}<>!\n\t", "\\\\", "\\a", "\\\n", '\\"', "\\$", "\\`"]
+    pieces = [
+        lambda: rng.choice(["a", "-b", "é", "x=1", "a/b.c", " ", " ", "\t", "\\\n"]),
+        lambda: "\\" + rng.choice("'\"`$(){}[]<>|&;\\# *~!"),
+        lambda: "'" + "".join(rng.choices([*inner, '"', "$a", "`"], k=rng.randrange(4))) + "'",
+        lambda: '"' + "".join(rng.choices([*inner, "'"], k=rng.randrange(4))) + '"',
+        lambda: rng.choice([*"'\"`$(){}*~;#\n", '"$HOME"', '"`pwd`"', "{a,b}"]),
+    ]
+    return "".join(piece() for piece in rng.choices(pieces, [8, 3, 4, 4, 1], k=rng.randint(1, 7)))
+
+
+def test_a_plain_call_has_the_words_that_bash_gives_it(tmp_path):
+    rng = random.Random(1)
+    read = {text: words for _ in range(400) if (words := plain.words(f"x {(text := plain_call(rng))} z"))}
+    assert len(read) > 200 and all(sum(mark in text for text in read) > 50 for mark in "'\"\\")
+    for text, words in read.items():
+        script = f'x() {{ for w; do printf "%s\\0" "$w"; done; }}; x {text} z'
+        printed = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True).stdout
+        assert printed.decode().split("\0")[:-1] == words[1:], text
 
 
 # Harmless either way: at worst these change a file in the scratch repository.

@@ -142,7 +142,7 @@ def test_an_ended_ledger_is_never_offered(machine, ledger, ending):
 
 
 def test_a_vague_next_is_warned_of(ledger):
-    assert "cold" in ledger("next", "continue with the rest") and "cold" in ledger("check")
+    assert "too vague" in ledger("next", "continue with the rest") and "too vague" in ledger("check")
 
 
 def test_use_takes_a_ledger_elsewhere_in_the_project_and_nothing_else(machine):

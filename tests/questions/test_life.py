@@ -190,3 +190,17 @@ def test_ask_user_question_is_deferred_only_during_authorised_work(machine):
     machine.configure('questions.interrupt = "allow"')
     machine.prompt("go ahead")
     assert machine.tool("AskUserQuestion", asking).raw == ""
+
+
+@pytest.mark.parametrize(
+    "head", ["---\n# a comment\nname: x\n---\n", "---\n\nname: x\n---  \n", "----\n'name': x\n----\n", "---\n---\n"]
+)
+def test_our_line_goes_under_the_frontmatter_of_memory(machine, head):
+    index = machine.write(machine.memory / "MEMORY.md", f"{head}- a fact\n")
+    machine.ask()
+    assert index.read_text() == f"{head}- [Questions for the user]{LINK} — 1 open\n- a fact\n"
+
+
+def test_a_rule_at_the_top_is_no_frontmatter(machine):
+    machine.write(machine.registry, "---\n## Open\n### Q1: Why?\n- Expected: a\n\n---\n")
+    assert states(machine) == {"Q1": "open"}

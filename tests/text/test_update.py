@@ -2,7 +2,6 @@
 
 import codecs
 import errno
-import json
 import os
 from datetime import date
 
@@ -11,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import durability
-from holdover.text import dates, fastjson, files
+from holdover.text import dates, files
 from holdover.text.display import clip, size
 from holdover.text.errors import HoldoverError
 from holdover.text.update import update
@@ -151,18 +150,6 @@ def test_dates(text):
 def test_an_ambiguous_date_is_not_guessed(machine):
     machine.write(machine.registry, "## Open\n### Q1: Why?\n- Asked: 01/02/2024\n")
     assert "01/02/2024 (day or month first?" in machine.cli("questions")
-
-
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text(),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
-    max_leaves=8,
-)
-
-
-@given(JSON)
-def test_fastjson_agrees_with_json(value):
-    assert fastjson.dumps(value) == json.dumps(value) and fastjson.loads(json.dumps(value, indent=1)) == value
 
 
 @given(st.text(), st.integers(1, 40))

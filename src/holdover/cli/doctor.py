@@ -13,11 +13,13 @@ from yaml import YAMLError
 from holdover.cli import output
 from holdover.cli.doctor_hooks import Finding, check_hooks, problem
 from holdover.cli.place import Place
-from holdover.core import project
+from holdover.core import discovery, project
 from holdover.core.project import Project
+from holdover.core.session import Session
 from holdover.core.store import state_dir
 from holdover.host import client, memory, settings
 from holdover.ledger import shelf
+from holdover.ledger.state import LedgerState
 from holdover.questions.store import RegistryFile
 from holdover.text import dates, files
 from holdover.text.display import count
@@ -38,7 +40,7 @@ def doctor(as_json: bool) -> None:
 
     It runs each registered hook on scratch state, and exits 1 if there is a problem.
     """
-    here = project.find(Place().project.start)
+    here = discovery.find(Place().project.start)
     findings: list[Finding] = []
     for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _rules):
         try:
@@ -81,7 +83,9 @@ def _memory(here: Project) -> Iterator[Finding]:
             os.path.join(parent, name) for name in os.listdir(parent) if len(name) == len(os.path.basename(here.main))
         )
         sharing |= {
-            path for path in siblings if memory.folder(path) == here.memory and project.find(path).memory == here.memory
+            path
+            for path in siblings
+            if memory.folder(path) == here.memory and discovery.find(path).memory == here.memory
         }
     for other in sorted(path for path in sharing - {here.main} if os.path.isdir(path)):
         cure = "rename one folder, or give one its own autoMemoryDirectory in .claude/settings.local.json"
@@ -132,7 +136,7 @@ def _frontmatter_fault(text: str) -> str:
 
 
 def _ledgers(here: Project) -> Iterator[Finding]:
-    yield from (problem("ledger", error.cause, error.hint) for error in shelf.survey(here)[1])
+    yield from (problem("ledger", error.cause, error.hint) for error in shelf.survey(LedgerState(Session(""), here))[1])
 
 
 def _rules(here: Project) -> Iterator[Finding]:

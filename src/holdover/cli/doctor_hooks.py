@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from holdover.cli.scratch import Scratch, scratch
+from holdover.core.config import Gate
 from holdover.core.project import Project
-from holdover.core.session import FLAG
 from holdover.host import client, registration, settings
 from holdover.host.registration import Registered
 from holdover.host.table import EVENTS
-from holdover.text import paths
+from holdover.text import files, paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
@@ -78,12 +78,8 @@ def _try(entry: Registered, file: str, here: Project) -> Finding:
     host_event, matcher = EVENTS[entry.event]
     scope = " --local" if file.endswith(".local.json") else " --user" if file == settings.path("user", "") else ""
     cure = "start a new session, which sets the plugin up" if file == "the plugin" else f"holdover install{scope}"
-    fired = here.store.path(f"fired-{entry.event}")
-    last = (
-        f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(os.path.getmtime(fired)))}"
-        if os.path.exists(fired)
-        else "never fired here yet"
-    )
+    fired = here.last_ran(entry.event)
+    last = f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}" if fired else "never fired here yet"
     if entry.host_event != host_event or entry.matcher not in (matcher, "", "*"):
         return problem(host_event, f"in {file} it has the wrong event or matcher; {last}", cure)
     program = shutil.which(entry.argv[0])
@@ -117,9 +113,7 @@ def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
 
 def _failure(stage: Scratch, argv: list[str], event: str) -> str:
     payload, expected = _PROBES[event]
-    os.makedirs(os.path.join(stage.project, "scripts"))
-    with open(os.path.join(stage.project, "scripts", FLAG), "wb"):
-        pass
+    files.write_private(os.path.join(stage.project, Gate.workspace_flag), b"")
     try:
         done = stage.hook(argv, **payload)
         if done.returncode:

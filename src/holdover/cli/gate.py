@@ -8,10 +8,9 @@ import click
 from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core.event import Event
-from holdover.core.session import FLAG, Session
-from holdover.gate import held, own_calls
-from holdover.gate.flag import Flag
-from holdover.host.payload import Payload
+from holdover.core.session import Session
+from holdover.gate import held, messages
+from holdover.host import payload
 from holdover.text.errors import HoldoverError
 
 _session_option = click.option("--session", "session_id", metavar="ID", help="`holdover status` lists the sessions.")
@@ -31,32 +30,32 @@ def gate() -> None:
 @gate.command()
 @_session_option
 def hold(session_id: str | None) -> None:
-    """Raise the flag, as a hold word does. From a terminal, in the project's latest session."""
+    """Hold edits, as a hold word does. From a terminal, in the project's latest session."""
     place = _place(session_id)
     if place.project.config.gate.mode == "off":
         raise HoldoverError('gate.mode is "off", so nothing can be held.', 'set it to "on-request" or "always"')
     if not (found := place.sessions()):
         raise HoldoverError("This project has no session to hold.", "start Claude Code here first, or give --session")
-    Flag(found[0], place.project).put_up("`holdover gate hold`", "", for_subagents_too=True)
+    place.gate(found[0]).hold("`holdover gate hold`")
     output.say(f"Edits are held in session {found[0].id}.")
 
 
 @gate.command("open")
 @_session_option
 def open_gate(session_id: str | None) -> None:
-    """Lower the flag, whatever state it is in. For the user alone."""
+    """Approve what is pending and let edits pass, whatever state the gate is in. For the user alone."""
     place = _place(session_id)
-    raised = [session for session in place.sessions() if session.has(FLAG)]
+    pending = [session for session in place.sessions() if place.gate(session).has_own_request]
+    raised = [session for session in pending if place.gate(session).flag == "up"] or pending
     if len(raised) > 1:
         choices = [
-            f"  holdover gate open --session {s.id}   # {' '.join(Flag(s, place.project).requests[-1:])[:60]!r}"
-            for s in raised
+            f"  holdover gate open --session {s.id}   # {' '.join(place.gate(s).requests[-1:])[:60]!r}" for s in raised
         ]
         raise HoldoverError(
             "Several sessions here are held.", "\n".join(["open one, the latest being first:", *choices])
         )
     session = raised[0] if raised else place.session
-    if Flag(session, place.project).lower("`holdover gate open`"):
+    if place.gate(session).put_down("`holdover gate open`"):
         output.say(f"The gate is open{f' in session {session.id}' if session.id else ''}.")
     else:
         output.say("The gate was open already.")
@@ -65,13 +64,11 @@ def open_gate(session_id: str | None) -> None:
 @gate.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True)
 def explain(command: tuple[str, ...]) -> None:
-    """Say whether a shell command passes while the flag is up, and why. It is not run."""
+    """Say whether a shell command passes while edits are held, and why. It is not run."""
     place, text = Place(), command[0] if len(command) == 1 else shlex.join(command)
-    call = {"tool_name": "Bash", "tool_input": {"command": text}, "cwd": os.getcwd(), "session_id": place.session.id}
-    event = Event(Payload(call))
-    own = own_calls.verdict(event)
-    if reason := own.reason.removeprefix("Holdover: ") if own.decision == "deny" else held.why_held(event):
-        output.say(f"Held: {reason}", "red")
+    event = Event(payload.bash_call(text, os.getcwd(), place.session.id))
+    if verdict := held.verdict(event, place.ledgers.is_ledger, is_held=True):
+        output.say(f"Held: {messages.reason(verdict)}", "red")
     else:
         output.say("Passes: every part of it is known to read, is a test or lint run, or is allowed.", "green")
 

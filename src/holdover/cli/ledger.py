@@ -61,7 +61,7 @@ def use(name: str) -> None:
     """Bind this session to a ledger, by its id or its path in the project."""
     place = Place()
     found = shelf.load(shelf.resolve(place.project, name))
-    shelf.bind(place.project, place.holder, found.path)
+    place.ledgers.bind(found.path)
     output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next or '(not set)'}")
 
 
@@ -70,8 +70,8 @@ def use(name: str) -> None:
 def list_ledgers(as_json: bool) -> None:
     """List the project's ledgers. A star marks the one in use."""
     place = Place()
-    ledgers, errors = shelf.survey(place.project)
-    bound = shelf.bound(place.project, place.holder)
+    ledgers, errors = shelf.survey(place.ledgers)
+    bound = shelf.bound(place.ledgers)
     rows = [report.summary(found, shelf.name_of(place.project, found.path)) for found in ledgers]
     if as_json:
         output.say_json([{**row, "bound": row["path"] == bound} for row in rows])
@@ -89,7 +89,7 @@ def list_ledgers(as_json: bool) -> None:
 def show(as_json: bool) -> None:
     """Print the ledger, with its stale claims marked."""
     place = Place()
-    found = shelf.load(shelf.current(place.project, place.holder))
+    found = shelf.load(shelf.current(place.ledgers))
     stale = freshness.stale_claims(found, place.project)
     if as_json:
         output.say_json(report.as_data(found, stale, shelf.name_of(place.project, found.path)))
@@ -102,7 +102,7 @@ def show(as_json: bool) -> None:
 def check(as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     place = Place()
-    found = shelf.load(shelf.current(place.project, place.holder))
+    found = shelf.load(shelf.current(place.ledgers))
     findings = rules.check(found, freshness.stale_claims(found, place.project))
     if as_json:
         output.say_json([vars(finding) for finding in findings])
@@ -141,7 +141,7 @@ def verify(claim: str, covers: str, gap: str, files: tuple[str, ...], review: st
     if bool(review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
     place = Place()
-    path = shelf.current(place.project, place.holder)
+    path = shelf.current(place.ledgers)
     _refuse_if_ended(shelf.load(path))
     names = [os.path.relpath(os.path.realpath(file), place.project.root).replace(os.sep, "/") for file in files]
     digest = freshness.Hasher(place.project, path).digest(names)  # before the run: a later edit was not verified
@@ -233,16 +233,16 @@ def _change(place: Place, change: Callable[[Writer], T], path: str = "", *, may_
             _refuse_if_ended(writer.ledger)
         return change(writer)
 
-    path = path or shelf.current(place.project, place.holder)
+    path = path or shelf.current(place.ledgers)
     result = update(path, apply)
-    if place.session.folder and not shelf.bound(place.project, place.session):  # to write in it is to use it
+    if place.session.folder and not shelf.bound(place.ledgers):  # to write in it is to use it
         _bind(place, path)
     return result
 
 
 def _bind(place: Place, path: str) -> None:
     try:
-        shelf.bind(place.project, place.holder, path)
+        place.ledgers.bind(path)
     except HoldoverError as error:
         output.warn(f"the ledger is saved, but this session is not bound to it. {error}")
 

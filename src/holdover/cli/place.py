@@ -2,11 +2,12 @@
 
 import os
 
-from holdover.core import project
+from holdover.core import discovery, project
 from holdover.core.project import Project
-from holdover.core.session import FLAG, Session, sessions
-from holdover.core.store import Store
+from holdover.core.session import Session, sessions
+from holdover.gate.state import GateState, has_own_flag
 from holdover.host import client
+from holdover.ledger.state import LedgerState
 from holdover.text.errors import HoldoverError
 
 
@@ -14,12 +15,11 @@ class Place:
     def __init__(self, session_id: str = "", folder: str = "") -> None:
         """The agent's shell may be anywhere, so in a session the project is the session's."""
         self.session = Session(session_id or client.session_id())
-        self.project: Project = project.restore(self.session) or project.find(project.find_root(folder or cwd()))
+        self.project: Project = project.restore(self.session) or discovery.find(discovery.find_root(folder or cwd()))
+        self.ledgers = LedgerState(self.session, self.project)
 
-    @property
-    def holder(self) -> Store:
-        """What a ledger is bound to. A person's terminal has one binding for each project."""
-        return self.session if self.session.folder else self.project.store
+    def gate(self, session: Session) -> GateState:
+        return GateState(session, self.project.root, self.project.config.gate)
 
     def sessions(self) -> list[Session]:
         """This session, or from a terminal those of the project, the latest first."""
@@ -29,7 +29,7 @@ class Place:
 
     def _is_here(self, session: Session) -> bool:
         """A held session whose state is corrupt could be any project's, and must stay within reach of `gate open`."""
-        return session.root == self.project.root or (not session.root and session.has(FLAG))
+        return session.root == self.project.root or (not session.root and has_own_flag(session))
 
 
 def cwd() -> str:

@@ -7,21 +7,24 @@ import click
 
 from holdover.cli import arguments, output
 from holdover.cli.place import Place, cwd
-from holdover.core import project
+from holdover.core import discovery
 from holdover.core.project import Project
 from holdover.host import client, worktree
-from holdover.questions import delivery, due, life, plans, views
+from holdover.questions import delivery, life, plans, views
 from holdover.questions.block import Block
-from holdover.questions.entry import Entry, Registry
+from holdover.questions.entry import Entry, Registry, Values
+from holdover.questions.language import Field
 from holdover.questions.store import RegistryFile
 from holdover.text import inline
 from holdover.text.errors import HoldoverError
+
+_OPTIONAL: tuple[Field, ...] = ("expect", "done_when", "context", "recommend", "if_unanswered", "due", "blocks")
 
 
 @click.command()
 @click.argument("text")
 @click.option("--expect", help="What the user must provide or decide. Required.")
-@click.option("--done-when", help="The observable proof that retires the question. Required.")
+@click.option("--done-when", help="How we will know that the answer has been acted on. Required.")
 @click.option("--context", help="What someone who has been away needs to know.")
 @click.option("--option", multiple=True, help="A possible answer. Repeat it for each.")
 @click.option("--recommend", help="What you would choose, and why.")
@@ -38,9 +41,8 @@ def ask(text: str, option: tuple[str, ...], plan: str | None, question_id: str |
       holdover ask "Keep the v1 API?" --expect "yes or no" --done-when "docs/api.md says which"
     """
     place = Place()
-    values = {
-        name: [value] for name in fields if (value := inline.bounded(fields[name], f"--{name.replace('_', '-')}"))
-    }
+    given = {name: inline.bounded(fields[name], f"--{name.replace('_', '-')}") for name in _OPTIONAL}
+    values: Values = {name: [value] for name, value in given.items() if value}
     values["question"] = [inline.required(text, "The question")]
     if option:
         values["option"] = [inline.required(value, "--option") for value in option]
@@ -59,7 +61,9 @@ def ask(text: str, option: tuple[str, ...], plan: str | None, question_id: str |
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
     if client.inside_claude():
         carry = "End your final report with the block that `holdover questions` prints."
-        then = carry if delivery.agent_carries_block() else "" if due.is_quiet() else "Holdover shows it to the user."
+        then = (
+            carry if delivery.agent_carries_block() else "" if client.is_quiet() else "Holdover shows it to the user."
+        )
         output.say(f"Go on with what does not depend on it. {then}".strip())
 
 
@@ -183,7 +187,7 @@ def _lane(here: Project) -> str:
     """A subagent may work in a worktree of its own, within its parent's session."""
     tree = worktree.top(cwd())
     is_linked = tree not in ("", here.main) and worktree.main_tree(tree) == here.main
-    return project.stated_lane() or here.lane or (os.path.basename(tree) if is_linked else "")
+    return discovery.stated_lane() or here.lane or (os.path.basename(tree) if is_linked else "")
 
 
 def _show_open(registry: Registry, each: Project) -> None:

@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from holdover.cli import output
 from holdover.cli.place import cwd
-from holdover.core import config, project
+from holdover.core import config, discovery
 from holdover.core.project import Project
 from holdover.core.store import Store, state_dir
 from holdover.gate import messages
@@ -49,7 +49,7 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
       holdover install
       holdover install --user --gate on-request
     """
-    scope, here = _scope(local, user) or "project", project.find(project.find_root(cwd()))
+    scope, here = _scope(local, user) or "project", discovery.find(discovery.find_root(cwd()))
     file = settings.path(scope, here.root)
     ours = registration.by_name() if portable else registration.by_interpreter(_interpreter())
     mode_file = config.user_file() if user else config.project_file(here.root)
@@ -68,7 +68,7 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
         if not dry_run:
             update(mode_file, partial(_set_mode, mode=mode))
         output.say(f'{"Would set" if dry_run else "Set"} gate.mode = "{mode}" in {mode_file}.')
-    here = project.find(here.root)
+    here = discovery.find(here.root)
     mode = (dry_run and mode) or here.config.gate.mode
     output.say(f"The gate is in mode {mode}: {_MODES[mode].format(messages.word(here.config))}.")
     flag, others = "" if scope == "project" else f" --{scope}", " or ".join(m for m in _MODES if m != mode)
@@ -87,7 +87,7 @@ def uninstall(local: bool, user: bool) -> None:
     Example:
       holdover uninstall --user
     """
-    scope, root = _scope(local, user), project.find_root(cwd())
+    scope, root = _scope(local, user), discovery.find_root(cwd())
     registered = [s for s in ([scope] if scope else ["project", "local"]) if _has_ours(settings.path(s, root))]
     for file in (settings.path(each, root) for each in registered):
         if update(file, _unregister) and not os.path.islink(file):

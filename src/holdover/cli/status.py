@@ -7,7 +7,7 @@ import click
 from holdover.cli import output, status_line
 from holdover.cli.place import Place
 from holdover.core.session import Session
-from holdover.gate.flag import Flag
+from holdover.gate.state import GateState
 from holdover.ledger import freshness, report, shelf
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
@@ -45,12 +45,12 @@ def status(line: bool, as_json: bool) -> None:
 def _gather(place: Place) -> dict[str, Any]:
     project = place.project
     found = place.sessions()
-    shown = [session for session in found if session is found[0] or Flag(session, project).record]
+    shown = [session for session in found if session is found[0] or place.gate(session).has_own_request]
     data: dict[str, Any] = {
         "project": project.root,
         "mode": project.config.gate.mode,
-        "workspace_flag": Flag(place.session, project).workspace_file,
-        "sessions": [_session(session, Flag(session, project)) for session in shown],
+        "workspace_flag": place.gate(place.session).workspace_file,
+        "sessions": [_session(session, place.gate(session)) for session in shown],
         "questions": [],
         "awaiting_proof": 0,
         "ledgers": [],
@@ -62,7 +62,7 @@ def _gather(place: Place) -> dict[str, Any]:
         data["awaiting_proof"] = len(block.unproved)
     except HoldoverError as error:
         data["problems"].append(str(error))
-    ledgers, errors = shelf.survey(project)
+    ledgers, errors = shelf.survey(place.ledgers)
     data["problems"] += map(str, errors)
     for ledger in ledgers:
         if not ledger.ending:
@@ -72,18 +72,18 @@ def _gather(place: Place) -> dict[str, Any]:
     return data
 
 
-def _session(session: Session, flag: Flag) -> dict[str, Any]:
+def _session(session: Session, gate: GateState) -> dict[str, Any]:
     return {
         "id": session.id,
-        "flag": "up" if flag.is_up else "cleared" if flag.is_pending else "down",
-        "cause": flag.record.get("cause", ""),
-        "requests": flag.requests,
-        "changes": [row for row in session.history() if row["kind"] in ("up", "down", "cleared")][-_CHANGES:],
+        "flag": gate.flag,
+        "cause": gate.cause,
+        "requests": gate.requests,
+        "changes": gate.changes()[-_CHANGES:],
     }
 
 
 def _gate_rows(data: dict[str, Any]) -> list[tuple[str, str]]:
-    states = {"up": "flag up, edits held", "down": "flag down", "cleared": "flag cleared, request still unapproved"}
+    states = {"up": "edits held", "down": "gate open", "cleared": "edits pass since compaction; request not approved"}
     rows = [("Gate", f"mode {data['mode']}{'' if data['sessions'] else '; no session yet'}")]
     if data["workspace_flag"]:
         rows.append(("", f"workspace flag up: {data['workspace_flag']}"))

@@ -7,7 +7,7 @@ import sys
 import threading
 
 from holdover.cli.place import Place
-from holdover.gate.flag import Flag
+from holdover.core.store import Store
 from holdover.host import payload
 from holdover.text import paths
 from holdover.text.display import count, one_line, plain
@@ -26,18 +26,17 @@ def main() -> int:
 
 def line(place: Place) -> str:
     project = place.project
-    is_held = any(Flag(session, project).is_up for session in place.sessions() or [place.session])
+    is_held = any(place.gate(session).flag == "up" for session in place.sessions() or [place.session])
     gate = "gate off" if project.config.gate.mode == "off" else "edits held" if is_held else "gate open"
-    ledger = place.holder.get("ledger", "")
+    ledger = place.ledgers.binding
     stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.lane]
-    known = place.holder.get("status-line", dict[str, object]())
-    if known.get("stamps") != stamps:
-        known = {"stamps": stamps, "text": _work(place, ledger if stamps[1] else "") if any(stamps[:2]) else ""}
-        place.holder.put("status-line", known)
-    return f"{gate}{known.get('text', '')}"
+    cache: Store = place.session if place.session.folder else project.store
+    return gate + cache.cached("status-line", stamps, lambda: _work(place, ledger if stamps[1] else ""))
 
 
 def _work(place: Place, ledger_path: str) -> str:
+    if not ledger_path and not os.path.exists(place.project.registry):
+        return ""
     from holdover.ledger import shelf
     from holdover.questions.block import Block
     from holdover.questions.store import RegistryFile

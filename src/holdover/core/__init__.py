@@ -1,1 +1,1 @@
-"""What the three features share."""
+"""What the features share, and the two files that come back at a start without belonging to any of them."""

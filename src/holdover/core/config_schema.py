@@ -1,10 +1,10 @@
-"""The config's one model, and messages for what does not fit it."""
+"""Validates a config against the keys that `config` declares, and words a message for what does not fit."""
 
 import tomllib
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, create_model
 
 from holdover.core import config
 from holdover.text.display import one_line
@@ -23,40 +23,31 @@ def _flag_file(path: str) -> str:
     return path
 
 
-Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
-ProjectPath = Annotated[str, AfterValidator(_in_project)]
+_Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+_ProjectPath = Annotated[str, AfterValidator(_in_project)]
+_TYPES = {
+    "Literal": Literal,
+    "Words": list[_Word],
+    "SomeWords": Annotated[list[_Word], Field(min_length=1)],
+    "ProjectPath": _ProjectPath,
+    "ProjectPaths": list[_ProjectPath],
+    "FlagFile": Annotated[_ProjectPath, AfterValidator(_flag_file)],
+}
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+def _model(table: type) -> type[BaseModel]:
+    """A key with no default is a table of its own."""
+    fields: dict[str, Any] = {}
+    for name, kind in get_type_hints(table, vars(config) | _TYPES, {}, include_extras=True).items():
+        if hasattr(table, name):
+            default = getattr(table, name)
+            fields[name] = kind, list(default) if isinstance(default, tuple) else default
+        else:
+            fields[name] = (inner := _model(kind)), inner()
+    return create_model(table.__name__, __config__=ConfigDict(extra="forbid", strict=True), **fields)
 
 
-class Gate(_Table):
-    mode: Literal["always", "on-request", "off"] = config.Gate.mode
-    unattended: bool = config.Gate.unattended
-    after_compaction: Literal["clear", "keep"] = config.Gate.after_compaction
-    approve_words: list[Word] = Field(default=list(config.Gate.approve_words), min_length=1)
-    hold_words: list[Word] = list(config.Gate.hold_words)
-    allow_paths: list[Word] = list(config.Gate.allow_paths)
-    allow_commands: list[Word] = list(config.Gate.allow_commands)
-    allow_tools: list[Word] = list(config.Gate.allow_tools)
-    workspace_flag: Annotated[ProjectPath, AfterValidator(_flag_file)] = config.Gate.workspace_flag
-    tasks_files: list[ProjectPath] = list(config.Gate.tasks_files)
-
-
-class Questions(_Table):
-    interrupt: Literal["defer", "allow"] = config.Questions.interrupt
-
-
-class Ledger(_Table):
-    root: ProjectPath = config.Ledger.root
-
-
-class Schema(_Table):
-    language: Literal["en", "fr", "zh-TW"] = config.Config.language
-    gate: Gate = Gate()
-    questions: Questions = Questions()
-    ledger: Ledger = Ledger()
+Schema = _model(config.Config)
 
 
 def flatten(data: dict[str, Any]) -> dict[str, Any]:
@@ -65,15 +56,20 @@ def flatten(data: dict[str, Any]) -> dict[str, Any]:
     return flat | {f"{table}.{k}": v for table, keys in data.items() if table not in flat for k, v in keys.items()}
 
 
-def validate(texts: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
-    """The good keys of each file, and a message for each bad one. A mistake leaves the gate on."""
+def validate(texts: dict[str, str | None]) -> tuple[dict[str, Any], list[str]]:
+    """The good keys of each file, and a message for each bad one. None stands for a file that could not be read.
+
+    Whatever hides a file's `mode` leaves the gate on, even if an earlier file switched it off.
+    """
     values: dict[str, Any] = {}
     problems = []
     for path, text in texts.items():
         try:
-            data = _without_case(tomllib.loads(text))
+            data = None if text is None else _without_case(tomllib.loads(text), Schema())
         except (ValueError, RecursionError) as error:
             problems.append(f"{path} is not valid TOML ({error}), so it is ignored and the gate is on.")
+            data = None
+        if data is None:
             values.pop("gate.mode", None)
             continue
         try:
@@ -89,12 +85,15 @@ def validate(texts: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
     return values, problems
 
 
-def _without_case(data: dict[str, Any]) -> dict[str, Any]:
+def _without_case(data: dict[str, Any], table: BaseModel) -> dict[str, Any]:
     """`Mode = "Off"` can mean one thing only."""
-    folded = {key.lower(): _without_case(value) if isinstance(value, dict) else value for key, value in data.items()}
-    for key in ("language", "mode", "after_compaction", "interrupt"):
-        if isinstance(value := folded.get(key), str):
-            folded[key] = value.lower().replace("zh-tw", "zh-TW")
+    folded = {key.lower(): value for key, value in data.items()}
+    for key, field in type(table).model_fields.items():
+        value = folded.get(key)
+        if isinstance(value, dict) and isinstance(field.default, BaseModel):
+            folded[key] = _without_case(value, field.default)
+        elif isinstance(value, str) and get_origin(field.annotation) is Literal:
+            folded[key] = next((name for name in get_args(field.annotation) if name.lower() == value.lower()), value)
     return folded
 
 

@@ -6,8 +6,8 @@ import os
 
 from holdover.core import project
 from holdover.core.session import Session
-from holdover.host import client
-from holdover.host.payload import EDIT_TOOLS, Payload
+from holdover.host import client, tools
+from holdover.host.payload import Payload
 from holdover.text import paths
 
 
@@ -21,10 +21,12 @@ class Event:
         if known and not starts_turn:
             self.project = known
         else:
-            self.project = project.find(client.start_folder() or (known.start if known else payload.cwd or os.getcwd()))
+            from holdover.core.discovery import find  # a tool call has the snapshot
+
+            self.project = find(client.start_folder() or (known.start if known else payload.cwd or os.getcwd()))
         self.config = self.project.config
         self.cwd = payload.cwd or self.project.start
-        self.edited_file = self.resolve(payload.file_path) if payload.tool_name in EDIT_TOOLS else ""
+        self.edited_file = self.resolve(payload.file_path) if payload.tool_name in tools.EDITS else ""
 
     def resolve(self, path: str) -> str:
         """With `..` and links resolved; "" if where it leads depends on which of the two comes first."""
@@ -33,6 +35,3 @@ class Event:
         path = os.path.join(self.cwd, os.path.expanduser(path))
         real = os.path.realpath(path)
         return real if ".." not in path or real == os.path.realpath(os.path.normpath(path)) else ""
-
-    def is_ledger(self, real: str) -> bool:
-        return bool(real) and (self.project.is_thread_ledger(real) or real == self.session.get("ledger", ""))

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
 from holdover.core.store import Store, state_dir, stores
-from holdover.text import fastjson, files, paths
+from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 _MAX_LOG = 32_000
 _MONTH = 30 * 86_400
-FLAG = "_pending.flag"
 
 
 class Session(Store):
@@ -25,8 +26,20 @@ class Session(Store):
         self.id = session_id
 
     @property
+    def snapshot(self) -> dict[str, object]:
+        """The project, as it was when the turn began."""
+        return self.record("project")
+
+    def keep_snapshot(self, snapshot: object) -> None:
+        self.put("project", snapshot)
+
+    @property
     def root(self) -> str:
-        return str(self.get("project", dict[str, object]()).get("root", ""))
+        return str(self.snapshot.get("root", ""))
+
+    @property
+    def bin_folder(self) -> str:
+        return self.path("bin")
 
     @property
     def last_active(self) -> float:
@@ -39,7 +52,7 @@ class Session(Store):
 
     def log(self, kind: str, cause: str) -> None:
         """The log only explains, so its failure must not change a decision."""
-        line = fastjson.dumps({"time": time.strftime("%Y-%m-%d %H:%M:%S"), "kind": kind, "cause": cause[:300]})
+        line = json.dumps({"time": time.strftime("%Y-%m-%d %H:%M:%S"), "kind": kind, "cause": cause[:300]})
         try:
             if self.append("log", line.encode() + b"\n") > _MAX_LOG:
                 os.replace(self.path("log"), self.path("log.1"))
@@ -51,7 +64,7 @@ class Session(Store):
         for path in filter(os.path.isfile, map(self.path, ("log.1", "log"))):
             for line in (files.read_bytes(path) or b"").splitlines():
                 try:
-                    rows.append(fastjson.loads(line.decode()))
+                    rows.append(json.loads(line.decode()))
                 except ValueError:
                     continue
         return [row for row in rows if isinstance(row, dict) and row.keys() >= {"time", "kind", "cause"}]
@@ -68,14 +81,24 @@ def sessions(root: str | None = None) -> list[Session]:
     return found
 
 
-def prune(current: Session) -> None:
-    """Remove the sessions whose transcript is gone, and after a month those with neither transcript nor flag."""
+def first_warning(stores: list[Store], topic: str) -> bool:
+    """Whether the user has yet to be warned of this. The first store that can be written remembers."""
+    for store in stores:
+        try:
+            return store.claim(f"warned-{topic}")
+        except HoldoverError:
+            continue
+    return True
+
+
+def prune(current: Session, is_held: Callable[[Session], bool]) -> None:
+    """Remove the sessions whose transcript is gone, and after a month those that have none and are not held."""
     for session in sessions():
         try:
             if transcript := session.get("transcript", ""):
                 ended = not os.path.exists(transcript)
             else:
-                ended = not session.has(FLAG) and time.time() - session.last_active > _MONTH
+                ended = not is_held(session) and time.time() - session.last_active > _MONTH
             if ended and session.folder != current.folder:
                 Store(os.path.dirname(session.folder)).drop(os.path.basename(session.folder))
         except (HoldoverError, OSError):

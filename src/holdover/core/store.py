@@ -5,14 +5,16 @@ A fact is replaced whole and never merged, so parallel hooks need no lock, and a
 
 from __future__ import annotations
 
+import json
 import os
 
 from holdover.host import client
-from holdover.text import fastjson, files
+from holdover.text import files
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import TypeVar
 
     T = TypeVar("T")
@@ -36,16 +38,29 @@ class Store:
         """The default also stands in for a fact that is corrupt, or of another type."""
         try:
             data = files.read_bytes(self.path(key))
-            value = default if data is None else fastjson.loads(data.decode())
-        except (HoldoverError, ValueError):
+            value = default if data is None else json.loads(data)
+        except (HoldoverError, ValueError, RecursionError):
             return default
         return value if isinstance(value, type(default)) else default
+
+    def texts(self, key: str) -> list[str]:
+        return [item for item in self.get(key, list[object]()) if isinstance(item, str)]
+
+    def record(self, key: str) -> dict[str, object]:
+        return self.get(key, dict[str, object]())
 
     def put(self, key: str, value: object) -> None:
         if self.folder and self.get(key, object()) != value:
             if os.path.isdir(self.path(key)):
                 self.drop(key)
-            files.write_private(self.path(key), fastjson.dumps(value).encode())
+            files.write_private(self.path(key), json.dumps(value).encode())
+
+    def cached(self, key: str, stamp: object, make: Callable[[], str]) -> str:
+        """The text that `make` gives, which is called again only when the stamp has changed."""
+        known = self.record(key)
+        if known.get("stamp") != stamp:
+            self.put(key, known := {"stamp": stamp, "text": make()})
+        return str(known.get("text", ""))
 
     def drop(self, key: str) -> bool:
         """Forget a fact, or a folder of them, and say whether it was there."""

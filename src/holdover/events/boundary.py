@@ -74,15 +74,11 @@ def _take_note(name: str, event: Event) -> Outcome:
     session, project = event.session, event.project
     is_news = name == "session-start" and event.payload.source != "compact"
     if event.is_fresh:
-        is_news |= session.get("project", dict[str, object]()).get("problems") != project.problems
-        session.put("project", project.snapshot)
+        is_news |= session.snapshot.get("problems") != project.problems
+        session.keep_snapshot(project.snapshot)
     if event.is_fresh or name == "stop":
         session.note_transcript(event.payload.transcript_path)
-    try:
-        os.utime(project.store.path(f"fired-{name}"))
-    except OSError:
-        project.store.claim(f"fired-{name}")
-        project.remember()
+    project.note_hook(name)
     if not (is_news and project.problems):
         return NOTHING
     return Outcome(notice=clip("\n".join(f"Holdover: {problem}" for problem in project.problems), 700))

@@ -4,8 +4,8 @@ import sys
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.core.prompt.reading import Reader
-from holdover.gate.flag import Flag
+from holdover.gate.prompt.reading import Reader
+from holdover.gate.state import GateState
 from holdover.host import client
 from holdover.host.payload import Payload
 from holdover.text.display import count, plain
@@ -13,18 +13,18 @@ from holdover.text.display import count, plain
 
 def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:
     event = Event(sent)
-    flag = Flag(event.session, event.project)
-    grounds = "every part is known to read, or exempt" if flag.holds(sent.agent_id) else "the flag does not hold it"
+    gate = GateState.of(event)
+    grounds = "every part is known to read, or exempt" if gate.holds(sent.agent_id) else "the flag does not hold it"
     rows = {
         "event": f"{name} {sent.tool_name or sent.source} {sent.fault}".strip(),
         "session": event.session.folder or "none: without session_id, no state is read or kept",
         "project": event.project.root,
         "memory": event.project.memory,
         "client": f"attended: {client.attended()}, shows notices: {client.shows_notices()}",
-        "config": "; ".join(event.project.problems) or str(event.config.values or "the defaults"),
+        "config": "; ".join(event.project.problems) or str(event.project.snapshot["config"] or "the defaults"),
         "prompt": sent.prompt
         and f"as a person's words, with no options on offer: {Reader(event.config.gate).read(sent.prompt).kind}",
-        "flag": f"up ({flag.record.get('cause', 'the workspace flag')})" if flag.is_up else "down",
+        "flag": "down" if gate.flag == "down" else f"{gate.flag} ({gate.cause or 'the workspace flag'})",
         "decision": f"{outcome.decision}: {outcome.reason}"
         if outcome.decision
         else f"none ({grounds})"

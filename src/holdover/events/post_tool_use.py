@@ -5,6 +5,7 @@ from __future__ import annotations
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import turns
+from holdover.host import tools
 from holdover.ledger import checkpoints
 
 TYPE_CHECKING = False
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 
 def handle(event: Event, ask: Ask) -> Outcome:
     payload = event.payload
-    if payload.tool_name == "ExitPlanMode":
+    if payload.tool_name == tools.ACCEPT_PLAN:
         return ask(turns.on_plan_accepted)
-    if payload.tool_name == "Agent" and not str(payload.tool_response.get("status")).endswith("_launched"):
+    if payload.tool_name == tools.AGENT and not payload.only_launched:
         return ask(checkpoints.on_subagent_return)
     return NOTHING

@@ -5,8 +5,10 @@ from __future__ import annotations
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
 from holdover.gate import tools as gate
-from holdover.gate.flag import Flag
+from holdover.gate.state import GateState
+from holdover.host import tools
 from holdover.ledger import checkpoints
+from holdover.ledger.state import LedgerState
 from holdover.questions import tools as questions
 
 TYPE_CHECKING = False
@@ -15,12 +17,13 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    verdict = gate.on_tool(event)  # not through `ask`: if the gate fails with the flag up, the boundary must deny
+    # Not through `ask`: if the gate fails with the flag up, the boundary must deny.
+    verdict = gate.on_tool(event, LedgerState(event.session, event.project).is_ledger)
     if verdict.decision == "deny":
         return verdict
     return merge(verdict, ask(_questions, checkpoints.on_tool))
 
 
 def _questions(event: Event) -> Outcome:
-    is_asking = event.payload.tool_name == "AskUserQuestion"
-    return questions.on_tool(event, in_conversation=is_asking and Flag(event.session, event.project).is_pending)
+    is_asking = event.payload.tool_name == tools.DIALOG
+    return questions.on_tool(event, in_conversation=is_asking and GateState.of(event).flag != "down")

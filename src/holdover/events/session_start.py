@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from holdover.core import memory_index, session
+import os
+
+from holdover.core import memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import start as gate
-from holdover.gate import tasks
+from holdover.gate.state import has_own_flag
 from holdover.host import agent_path
 from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
@@ -60,7 +62,7 @@ def _teach(event: Event) -> Outcome:
 
 
 def _equip(event: Event) -> Outcome:
-    agent_path.expose(event.session.path("bin") or event.project.store.path("bin"))
+    agent_path.expose(event.session.bin_folder or os.path.join(event.project.store.folder, "bin"))
     event.project.open_scratchpad()
     return NOTHING
 
@@ -68,5 +70,5 @@ def _equip(event: Event) -> Outcome:
 def _tidy(event: Event) -> Outcome:
     if event.payload.source != "compact":
         event.project.remember()
-        session.prune(event.session)
+        session.prune(event.session, has_own_flag)
     return NOTHING

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate.flag import Flag
+from holdover.core.outcome import Outcome
+from holdover.gate import turns
 from holdover.ledger import checkpoints
 
 TYPE_CHECKING = False
@@ -13,9 +13,4 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    return ask(_admit, checkpoints.on_subagent_start)
-
-
-def _admit(event: Event) -> Outcome:
-    Flag(event.session, event.project).admit(event.payload.agent_id)
-    return NOTHING
+    return ask(turns.on_subagent_start, checkpoints.on_subagent_start)

@@ -1,14 +1,14 @@
-"""UserPromptSubmit: raises or lowers the flag, records answers, and marks a background subagent's return."""
+"""UserPromptSubmit: records answers, moves the flag, and marks a background subagent's return."""
 
 from __future__ import annotations
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.core.prompt import envelope
-from holdover.core.prompt.reading import Reader, Reading
-from holdover.gate import turns
+from holdover.gate import prompts as gate
+from holdover.host import prompts
 from holdover.ledger import checkpoints
-from holdover.questions import due
+from holdover.questions import answer_lines
+from holdover.questions.state import QuestionsState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,27 +18,33 @@ _TOO_LONG = "Holdover: a prompt this long is not read for approvals or answers. 
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    reading = _read(event)
-    steps = [lambda event: turns.on_prompt(event, reading), lambda event: _questions(event, reading)]
-    if reading.kind == "notification" and envelope.reports_subagent(event.payload.prompt):
-        steps.append(checkpoints.on_subagent_return)
-    return merge(ask(*steps), Outcome(notice=_TOO_LONG * reading.too_long))
+    if not (reading := gate.machine_made(event)):
+        return _from_a_person(event, ask)
+    is_return = reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt)
+    return ask(lambda event: gate.on_prompt(event, reading), *[checkpoints.on_subagent_return] * is_return)
 
 
-def _read(event: Event) -> Reading:
-    payload, reader = event.payload, Reader(event.config.gate, event.session.get("proposal", ""))
-    if envelope.is_scheduled(payload, [str(text) for text in event.session.get("scheduled", list[object]())]):
-        reading = Reading("scheduled")
-        reading.near_miss = not payload.source and reader.read(payload.prompt).kind == "approval"
-        return reading
-    return Reading("notification") if envelope.is_wrapped(payload) else reader.read(payload.prompt)
+def _from_a_person(event: Event, ask: Ask) -> Outcome:
+    reader, (pieces, is_whole) = gate.reader(event), prompts.pieces(event.payload.prompt)
+    answers, rest = answer_lines.take(pieces, reader.is_signal)
+    reading, strays = reader.read(rest), dict[int, str]()
 
+    def record(event: Event) -> Outcome:
+        from holdover.questions import chat  # loads the Markdown parser and the lock
 
-def _questions(event: Event, reading: Reading) -> Outcome:
-    if reading.wraps_up:
-        due.renew(event.session)
-    if not reading.answers:
+        outcome, unmatched = chat.record(event, answers)
+        strays.update(unmatched)
+        return outcome
+
+    def wrap_up(event: Event) -> Outcome:
+        QuestionsState(event.session).make_all_due()
         return NOTHING
-    from holdover.questions.chat import record  # loads the Markdown parser and the lock
 
-    return record(event, reading.answers)
+    if is_whole:
+        said = ask(record) if answers else NOTHING
+    else:  # what lies between its two ends might take an approval back
+        said = Outcome(notice=_TOO_LONG) if answers or reading.kind == "approval" else NOTHING
+        reading = reader.read_without_approval(rest)
+    if any(strays.values()) and reading.kind in ("neutral", "request"):  # "Q3: revenue is wrong" may be no answer
+        reading = reader.read_without_approval("\n".join([*(f"Q{n}: {text}" for n, text in strays.items()), rest]))
+    return merge(ask(lambda event: gate.on_prompt(event, reading), *[wrap_up] * reading.wraps_up), said)

@@ -3,67 +3,88 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatch
 
 from holdover.core import config
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import state_dir
 from holdover.gate import messages
-from holdover.host import settings
-from holdover.host.payload import EDIT_TOOLS, SHELL_TOOLS
+from holdover.gate.state import GateState
+from holdover.gate.verdict import Held
+from holdover.host import settings, tools
 from holdover.text import paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 
-def verdict(event: Event) -> Outcome:
-    if not (what := why_held(event)):
+def decide(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) -> Outcome:
+    if "holdover" in event.payload.command:
+        from holdover.gate import own_calls
+
+        if own_calls.is_granted(event):
+            return Outcome("allow", "Holdover: the agent's own bookkeeping.")
+    if not (held := verdict(event, is_ledger, is_held=is_held)):
         return NOTHING
+    state = GateState.of(event)
     try:
-        event.session.claim("denied")
+        if held.kind != "user only":
+            state.note_denial()
     except HoldoverError:
         pass  # it only feeds one line at Stop
-    return Outcome("deny", messages.denial(messages.word_for(event), what, event.project.scratchpad))
+    word = messages.word(event.config, scheduled=state.scheduled)
+    return Outcome("deny", messages.denial(held, word, event.project.scratchpad))
 
 
-def why_held(event: Event) -> str:
-    """The offending part of the call, or "" if it passes."""
+def verdict(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) -> Held | None:
+    """None if the call passes."""
     payload, tool = event.payload, event.payload.tool_name
-    if tool in EDIT_TOOLS:
-        path = event.edited_file
-        shown = one_line(payload.file_path.removeprefix(event.project.root + os.sep), 200)
-        if path and _is_protected(event, path):
-            return f"`{shown}` is part of the gate itself"
-        if event.is_ledger(path) or _is_exempt(event, path, event.project.memory):
-            return ""
-        return f"{tool} of `{shown}`"
-    if tool in (*SHELL_TOOLS, "PowerShell"):
-        if not isinstance(payload.tool_input.get("command"), str):
-            return "" if tool == "Monitor" and "ws" in payload.tool_input else f"a {tool} call with no command"
-        from holdover.gate.commands import shell  # loads the parser, which an edit does not need
+    if "holdover" in payload.command:
+        from holdover.gate import own_calls
 
-        def may_write(target: str) -> bool:  # not in the memory folder or the ledger: their guards see only edits
-            path = event.resolve(target)
-            return _is_exempt(event, path) and not _is_protected(event, path) and not event.is_ledger(path)
-
-        allowed = event.config.gate.allow_commands
-        return shell.why_held(payload.command, allowed, may_write, powershell=tool == "PowerShell")
-    if tool.startswith("mcp__"):
+        if held := own_calls.users_own(payload.command):
+            return held
+    if not is_held:
+        return None
+    if tool in tools.EDITS:
+        return _of_edit(event, is_ledger)
+    if tool in tools.SHELLS:
+        return _of_command(event, is_ledger)
+    if tool.startswith(tools.MCP_PREFIX):
         from holdover.gate import mcp
 
-        if mcp.reads(tool[:500]) or _matches(tool, event.config.gate.allow_tools):
-            return ""
-        return (
-            f"the name `{one_line(tool, 100)}` does not say that it reads. If it does, the user can add it to "
-            "gate.allow_tools in .claude/holdover.toml"
-        )
-    if tool == "EnterWorktree":
-        return "EnterWorktree creates a work tree"
-    return "" if tool else "a call with no tool name"
+        passes = mcp.reads(tool[:500]) or _matches(tool, event.config.gate.allow_tools)
+        return None if passes else Held("its name does not say that it reads", "unknown tool", part=one_line(tool, 100))
+    if tool == tools.ENTER_WORKTREE:
+        return Held("it creates a work tree", part=tool)
+    return None if tool else Held("a call with no tool name")
+
+
+def _of_edit(event: Event, is_ledger: Callable[[str], bool]) -> Held | None:
+    path, shown = event.edited_file, one_line(event.payload.file_path.removeprefix(event.project.root + os.sep), 200)
+    if path and _is_protected(event, path):
+        return Held("it is part of the gate itself", part=shown)
+    if is_ledger(path) or _is_exempt(event, path, event.project.memory):
+        return None
+    return Held(f"{event.payload.tool_name} of `{shown}`")
+
+
+def _of_command(event: Event, is_ledger: Callable[[str], bool]) -> Held | None:
+    payload = event.payload
+    if not payload.has_command:
+        return None if payload.only_listens else Held(f"a {payload.tool_name} call with no command")
+    from holdover.gate.shell import command  # loads the parser, which an edit does not need
+
+    def may_write(target: str) -> bool:  # not in the memory folder or the ledger: their guards see only edits
+        path = event.resolve(target)
+        return _is_exempt(event, path) and not _is_protected(event, path) and not is_ledger(path)
+
+    allowed = event.config.gate.allow_commands
+    return command.verdict(payload.command, allowed, may_write, powershell=payload.tool_name == tools.POWERSHELL)
 
 
 def _is_exempt(event: Event, path: str, *more: str) -> bool:
@@ -95,6 +116,4 @@ def _is_protected(event: Event, path: str) -> bool:
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
-    from fnmatch import fnmatch  # loads `re`, and most users have no patterns
-
     return bool(name) and any(fnmatch(name, pattern) for pattern in patterns)

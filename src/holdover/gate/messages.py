@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+from holdover.text.display import clip, one_line
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from holdover.core.config import Config
-    from holdover.core.event import Event
+    from holdover.gate.verdict import Held, Kind
 
 _USUAL_WORD = {"en": "go ahead", "fr": "vas-y", "zh-TW": "執行"}
+_WAY_ON: dict[Kind, str] = {
+    "unknown command": ". If it does only read, the user can add it to gate.allow_commands in .claude/holdover.toml",
+    "unknown tool": ". If it does, the user can add it to gate.allow_tools in .claude/holdover.toml",
+    "unreadable": "; run it in simpler pieces",
+}
 
 
-def word(config: Config, prompt: str = "", scheduled: Sequence[object] = ()) -> str:
+def word(config: Config, prompt: str = "", scheduled: Sequence[str] = ()) -> str:
     """An approval word that will work: one in force, in the user's language, and no scheduled prompt's text."""
     language = "zh-TW" if any("一" <= char <= "鿿" for char in prompt[:200]) else config.language
     words = [word for word in config.gate.approve_words if word not in scheduled] or config.gate.approve_words
     return f'"{_USUAL_WORD[language] if _USUAL_WORD[language] in words else words[0]}"'
 
 
-def word_for(event: Event, prompt: str = "") -> str:
-    return word(event.config, prompt, event.session.get("scheduled", list[object]()))
+def reason(held: Held) -> str:
+    return f"{f'`{held.part}`: ' if held.part else ''}{held.why}{_WAY_ON.get(held.kind, '')}"
 
 
 def raised(word: str) -> str:
@@ -31,9 +38,11 @@ def raised(word: str) -> str:
     )
 
 
-def denial(word: str, what: str, scratchpad: str) -> str:
+def denial(held: Held, word: str, scratchpad: str) -> str:
+    if held.kind == "user only":
+        return f"Holdover: {reason(held)}."
     return (
-        f"Holdover: held until the user approves: {what}. Do not look for another way to make the change. "
+        f"Holdover: held until the user approves: {reason(held)}. Do not look for another way to make the change. "
         f"Propose it and end your turn; the user approves by typing {word}. Notes can go in {scratchpad}"
     )
 
@@ -41,12 +50,13 @@ def denial(word: str, what: str, scratchpad: str) -> str:
 def approved(chosen: dict[str, str]) -> str:
     if not chosen:
         return "Holdover: the user approved, and edits pass."
-    options = "\n".join(f"- {label}: {text}" for label, text in chosen.items())
+    options = "\n".join(f"- {label}: {clip(text, 500)}" for label, text in chosen.items())
     return f"Holdover: the user chose this, and it is all that is authorised:\n{options}"
 
 
 def opened(chosen: dict[str, str]) -> str:
-    return f"Holdover: gate open{', for option ' + ' + '.join(chosen) + ' only' if chosen else ''}."
+    options = " + ".join(f"{label} ({one_line(text, 60)})" for label, text in chosen.items())
+    return f"Holdover: gate open{f', for option {options} only' if chosen else ''}."
 
 
 def near_miss(word: str, labels: list[str]) -> str:
@@ -59,7 +69,7 @@ def still_held(word: str, why: str) -> str:
 
 
 def after_compaction(is_up: bool) -> str:
-    state = "Edits are still held." if is_up else "Compaction cleared the flag, but clearing is not approving."
+    state = "Edits are still held." if is_up else "Compaction ended the hold, but that is no approval."
     return (
         f"Holdover: the request below was never authorised. {state} "
         "Restate the request and your proposal first, and wait for the user's approval before you build it."
@@ -68,6 +78,6 @@ def after_compaction(is_up: bool) -> str:
 
 NOT_APPROVED = "Holdover: that was not an approval, and edits are still held."
 SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
-CLEARED = "Holdover: compaction lowered the flag. Your request is still unapproved, and the agent must restate it."
+CLEARED = "Holdover: edits are no longer held after compaction. Your request is still unapproved."
 KEPT = "Holdover: edits are still held after compaction."
 LEFT_OVER = "Holdover: removed the left-over {}. That approves nothing."

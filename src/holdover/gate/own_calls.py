@@ -3,32 +3,34 @@
 import os
 
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
-from holdover.core.shell import plain
-from holdover.gate.commands import own
-from holdover.host import client
+from holdover.gate.shell import own, plain
+from holdover.gate.verdict import Held
+from holdover.host import client, tools
 from holdover.text import paths
 
 
-def verdict(event: Event) -> Outcome:
-    command = event.payload.command
+def users_own(command: str) -> Held | None:
+    if (arguments := _plain_call(command)) is not None:
+        return own.users_own(arguments)
+    if not any(word in command for word in own.TELLTALES):
+        return None
+    from holdover.gate.shell.command import users_own_part  # loads the parser
+
+    return users_own_part(command)
+
+
+def _plain_call(command: str) -> list[str] | None:
+    """The arguments, if the command is one call of ours that runs no other."""
     words = plain.words(command) or []
-    if words[:1] == ["holdover"] and not own.inner_command(words[1:]):
-        reason = own.reserved(words[1:])
-        if not reason and event.payload.tool_name == "Bash" and _is_granted(event, words[1:]):
-            return Outcome("allow", "Holdover: the agent's own bookkeeping.")
-    elif any(word in command for word in own.TELLTALES):
-        from holdover.gate.commands.shell import why_reserved  # loads the parser
-
-        reason = why_reserved(command)
-    else:
-        reason = ""
-    return Outcome("deny", f"Holdover: {reason}.") if reason else NOTHING
+    return words[1:] if words[:1] == ["holdover"] and not own.inner_command(words[1:]) else None
 
 
-def _is_granted(event: Event, arguments: list[str]) -> bool:
+def is_granted(event: Event) -> bool:
     """A grant must not also lift the sandbox, nor let --plan copy a file that the agent may not read."""
-    if event.payload.tool_input.get("dangerouslyDisableSandbox") or not own.is_bookkeeping(arguments):
+    arguments = _plain_call(event.payload.command)
+    if arguments is None or own.users_own(arguments) or not own.is_bookkeeping(arguments):
+        return False
+    if event.payload.tool_name != tools.BASH or event.payload.lifts_sandbox:
         return False
     plans = [arguments[at + 1] for at, word in enumerate(arguments[:-1]) if word == "--plan"]
     plans += [word.removeprefix("--plan=") for word in arguments if word.startswith("--plan=")]

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate.flag import Flag
-from holdover.host.payload import SCHEDULING_TOOLS, text
+from holdover.gate.state import GateState
+from holdover.host import tools
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
-def on_tool(event: Event) -> Outcome:
-    payload = event.payload
-    if payload.tool_name in SCHEDULING_TOOLS:  # Stop lists these too, but Esc skips Stop
-        scheduled = event.session.get("scheduled", list[str]())
-        event.session.put("scheduled", [*scheduled[-50:], text(payload.tool_input, "prompt")[:1000]])
+def on_tool(event: Event, is_ledger: Callable[[str], bool]) -> Outcome:
+    payload, state = event.payload, GateState.of(event)
+    if payload.tool_name in tools.SCHEDULERS:  # Stop lists these too, but Esc skips Stop
+        state.keep_scheduled([*state.scheduled, payload.prompt_to_schedule])
         return NOTHING
-    if "holdover" in payload.command:
-        from holdover.gate.own_calls import verdict
-
-        if (outcome := verdict(event)).decision:
-            return outcome
     if event.project.is_in_scratchpad(event.edited_file):
         return Outcome("allow", "Holdover: a note in the scratchpad.")
-    if not Flag(event.session, event.project).holds(payload.agent_id):
+    is_held = state.holds(payload.agent_id)
+    if not is_held and "holdover" not in payload.command:
         return NOTHING
-    from holdover.gate.held import verdict
+    from holdover.gate.held import decide
 
-    return verdict(event)
+    return decide(event, is_ledger, is_held=is_held)

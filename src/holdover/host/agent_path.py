@@ -2,9 +2,9 @@
 
 import os
 import sys
+from shlex import quote
 
 from holdover.text import files
-from holdover.text.paths import quote
 
 
 def own_command() -> str:

@@ -26,6 +26,10 @@ def switch() -> str:
     return os.environ.get("HOLDOVER", "").strip().lower()
 
 
+def is_quiet() -> bool:
+    return switch() == "quiet"
+
+
 def session_id() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 

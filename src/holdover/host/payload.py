@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from holdover.text import fastjson, paths
+import json
+import re
+
+from holdover.text import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
 MAX_PAYLOAD = 64 * 2**20
-EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-SHELL_TOOLS = ("Bash", "Monitor")
-SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 
 
 class Payload:
@@ -35,6 +35,33 @@ class Payload:
         self.stop_hook_active = data.get("stop_hook_active") is True
 
     @property
+    def lifts_sandbox(self) -> bool:
+        return bool(self.tool_input.get("dangerouslyDisableSandbox"))
+
+    @property
+    def only_listens(self) -> bool:
+        """A Monitor of a web socket runs no command."""
+        return self.tool_name == "Monitor" and "ws" in self.tool_input and "command" not in self.tool_input
+
+    @property
+    def has_command(self) -> bool:
+        return isinstance(self.tool_input.get("command"), str)
+
+    @property
+    def only_launched(self) -> bool:
+        """Whether the subagent goes on in the background."""
+        return text(self.tool_response, "status").endswith("_launched")
+
+    @property
+    def is_between_agents(self) -> bool:
+        """Whether a plan was accepted by another agent, and not by the user."""
+        return bool(self.agent_id or any(map(self.tool_response.get, ("isAgent", "awaitingLeaderApproval"))))
+
+    @property
+    def prompt_to_schedule(self) -> str:
+        return text(self.tool_input, "prompt")[:1000]
+
+    @property
     def scheduled_prompts(self) -> list[str]:
         return [text(cron, "prompt") for cron in objects(self._data, "session_crons")]
 
@@ -43,6 +70,10 @@ class Payload:
         tasks = objects(self._data, "background_tasks")
         ended = ("completed", "failed", "killed", "stopped")
         return any(task.get("type") == "subagent" and task.get("status") not in ended for task in tasks)
+
+
+def bash_call(command: str, cwd: str, session_id: str) -> Payload:
+    return Payload({"tool_name": "Bash", "tool_input": {"command": command}, "cwd": cwd, "session_id": session_id})
 
 
 def read(stream: BinaryIO) -> Payload:
@@ -57,10 +88,10 @@ def read(stream: BinaryIO) -> Payload:
 
 def parse(raw: bytes) -> Payload:
     try:
-        data = fastjson.loads(raw.decode("utf-8", "replace"))
+        data = json.loads(raw.decode("utf-8", "replace").removeprefix("\ufeff"))
     except MemoryError:
         return _salvage(raw, "there is not enough memory for it")
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         return _salvage(raw, f"it is not JSON ({error})" if raw.strip() else "it is empty")
     if not isinstance(data, dict):
         return _salvage(raw, "it is not a JSON object")
@@ -89,8 +120,6 @@ def _object(value: object) -> dict[str, Any]:
 
 
 def _salvage(raw: bytes, fault: str) -> Payload:
-    import re  # only for a broken payload
-
     ends = (raw[:8192] + raw[-8192:]).decode("utf-8", "replace")
     found = re.findall(r'"(session_id|cwd)": ?"([^"\\]{1,4096})"', ends)
     return Payload(dict(reversed(found)), fault)

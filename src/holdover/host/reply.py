@@ -1,7 +1,8 @@
 """What a hook prints."""
 
+import json
+
 from holdover.host import client
-from holdover.text import fastjson
 from holdover.text.display import clip, plain
 
 MAX_TEXT = 9_800  # from about 10,000 characters on, the host passes on only a preview
@@ -17,4 +18,4 @@ def render(event: str, decision: str, reason: str, context: str, notice: str) ->
     reply: dict[str, object] = {"hookSpecificOutput": {"hookEventName": event, **specific}} if specific else {}
     if notice:
         reply["systemMessage"] = plain(clip(notice, MAX_TEXT))
-    return fastjson.dumps(reply) + "\n" if reply else ""
+    return json.dumps(reply) + "\n" if reply else ""

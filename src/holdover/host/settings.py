@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
 from holdover.host import client
-from holdover.text import fastjson, files
+from holdover.text import files
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
@@ -31,8 +32,8 @@ def in_force(start: str, main: str) -> list[str]:
 
 def parse(text: str, file: str) -> dict[str, Any]:
     try:
-        settings = fastjson.loads(text) if text.strip() else {}
-    except ValueError as error:
+        settings = json.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError) as error:
         raise HoldoverError(f"{file} is not valid JSON: {error}.", "mend it; Holdover has not changed it") from error
     if not isinstance(settings, dict):
         raise HoldoverError(f"{file} must hold a JSON object.", "mend it; Holdover has not changed it")

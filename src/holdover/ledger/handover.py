@@ -1,10 +1,13 @@
 """What a resumed session and a subagent are told of the ledger, and the guard on hand edits."""
 
+import shlex
+
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import edits
 from holdover.ledger import freshness, report, rules, shelf
 from holdover.ledger.reader import Ledger
+from holdover.ledger.state import LedgerState
 from holdover.text import budget, paths
 from holdover.text.display import clip, count, one_line, size
 from holdover.text.document import Document
@@ -17,16 +20,16 @@ _ADDED_TO_CORE = "Holdover: added to the ledger's Core:"
 
 
 def on_start(event: Event) -> Outcome:
-    project = event.project
-    if path := shelf.bound(project, event.session):
+    project, state = event.project, LedgerState(event.session, event.project)
+    if state.in_session and (path := shelf.bound(state)):
         ledger = shelf.load(path)
         instruction = "Confirm that Goal is still the request, then do Next."
         return NOTHING if ledger.ending else _resume(event, ledger, instruction)
-    ledgers, errors = shelf.survey(project)
+    ledgers, errors = shelf.survey(state)
     unfinished = [ledger for ledger in ledgers if not ledger.ending]
     notice = "\n".join(f"Holdover: {error}" for error in errors[:3])
     if len(unfinished) == 1:
-        use = f"holdover ledger use {paths.quote(shelf.name_of(project, unfinished[0].path))}"
+        use = f"holdover ledger use {shlex.quote(shelf.name_of(project, unfinished[0].path))}"
         outcome = _resume(event, unfinished[0], f"Check Goal against the request. If they match, `{use}` and do Next.")
         return Outcome(parts=outcome.parts, notice=notice)
     title = "Unfinished ledgers. If the Goal of one is the request, `holdover ledger use ID` and do its Next:"
@@ -61,11 +64,11 @@ def _resume(event: Event, ledger: Ledger, instruction: str) -> Outcome:
     return Outcome(parts=parts)
 
 
-def brief(event: Event, path: str, given_key: str, *, is_start: bool) -> Outcome:
+def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start: bool) -> Outcome:
     """The anchors that this subagent has not been given yet, and at its start the known failures."""
     ledger = shelf.load(path)
-    given = set() if is_start else set(event.session.get(given_key, list[str]()))
-    event.session.put(given_key, [paths.checksum(anchor) for anchor in ledger.core])
+    given = set() if is_start else state.anchors_given(agent_id)
+    state.note_briefing(agent_id, stamp, [paths.checksum(anchor) for anchor in ledger.core])
     new = [anchor for anchor in ledger.core if paths.checksum(anchor) not in given]
     if ledger.ending or not (new or is_start):
         return NOTHING

@@ -4,6 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, get_args
 
 from holdover.text import inline, markdown
 from holdover.text.document import Document
@@ -29,7 +30,10 @@ _BY = re.compile(r" [—–-]{1,2} (verified by|settled by) ?: ", re.I)
 _RUN = re.compile(rf"\(({RAN}|{ASSERTED}) \d{{4}}-\d\d-\d\d(?:\)$|; files )")
 _OPEN_ID = re.compile(r"(?:\*\*)?[O?](\d{1,6})\b(?:\*\*)?[:.]?(?:\*\*)? *")
 _SYNONYMS = {"verified by": "verifier", "settled by": "probe", "coverage": "covers", "gap": "not"}
-_KEYS = frozenset("verifier covers not owner probe output deferred resolved supersedes".split())
+Field = Literal["verifier", "covers", "not", "owner", "probe", "output", "deferred", "resolved", "supersedes"]
+CLAIM_FIELDS: tuple[Field, ...] = ("verifier", "covers", "not")
+OPEN_FIELDS: tuple[Field, ...] = ("owner", "probe", "output", "deferred")
+_KEYS = frozenset(get_args(Field))
 
 
 @dataclass
@@ -60,7 +64,7 @@ class Line:
     def text(self) -> str:
         return self._parsed[0]
 
-    def __getitem__(self, key: str) -> str:
+    def __getitem__(self, key: Field) -> str:
         return self._parsed[1].get(key, "")
 
     @property
@@ -71,7 +75,7 @@ class Line:
 class Claim(Line):
     @property
     def lacking(self) -> list[str]:
-        return [key for key in ("verifier", "covers", "not") if not self[key]]
+        return [key for key in CLAIM_FIELDS if not self[key]]
 
     @cached_property
     def _mark(self) -> re.Match[str] | None:
@@ -205,7 +209,7 @@ class Ledger:
 
     @cached_property
     def open(self) -> list[OpenEntry]:
-        """An entry with no id, or with another's, is lent the lowest free number."""
+        """An entry with no id, or with another's, gets the lowest free number."""
         entries = [OpenEntry(block, self.raw(block)) for block in self._entries("Open")]
         taken = {0}
         for entry in entries:

@@ -1,7 +1,7 @@
 """A ledger as it is shown: whole, as data, and as the final report."""
 
 from holdover.ledger import freshness
-from holdover.ledger.reader import Claim, Ledger
+from holdover.ledger.reader import CLAIM_FIELDS, OPEN_FIELDS, Claim, Ledger
 from holdover.text import inline
 
 _BASIS = {"written": " (written by hand; Holdover did not run it)"}
@@ -13,7 +13,7 @@ def claim_lines(ledger: Ledger, stale: list[Claim]) -> list[str]:
 
 
 def whole(ledger: Ledger, stale: list[Claim]) -> str:
-    """The file itself, with stale claims marked and lent ids filled in."""
+    """The file itself, with stale claims marked and missing ids filled in."""
     lines = list(ledger.lines)
     for claim in stale:
         lines[claim.block.start] = f"- [STALE] {lines[claim.block.start].lstrip('-* ')}"
@@ -29,13 +29,13 @@ def as_data(ledger: Ledger, stale: list[Claim], name: str) -> dict[str, object]:
         **summary(ledger, name),
         "core": ledger.core,
         "verified": [
-            {"claim": claim.text, **{key: claim[key] for key in ("verifier", "covers", "not")}}
+            {"claim": claim.text}
+            | {key: claim[key] for key in CLAIM_FIELDS}
             | {"basis": claim.basis, "stale": claim.line in stale_lines, "line": claim.line}
             for claim in ledger.claims
         ],
         "open": [
-            {"id": entry.id, "text": entry.text, "line": entry.line}
-            | {key: entry[key] for key in ("owner", "probe", "output", "deferred")}
+            {"id": entry.id, "text": entry.text, "line": entry.line} | {key: entry[key] for key in OPEN_FIELDS}
             for entry in ledger.open
             if not entry.is_resolved
         ],

@@ -49,7 +49,7 @@ def check(ledger: Ledger, stale: list[Claim]) -> list[Finding]:
     return sorted(found, key=lambda finding: finding.line)
 
 
-VAGUE = "Next could not be run cold: name the file, the command or the thing to change"
+VAGUE = "Next is too vague for a new session to act on: name the file, the command or the thing to change"
 
 
 def is_vague(action: str) -> bool:

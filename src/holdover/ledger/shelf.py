@@ -4,17 +4,13 @@ import os
 import re
 
 from holdover.core.project import LEDGER_IN_THREAD, Project
-from holdover.core.store import Store
 from holdover.ledger.reader import Ledger
-from holdover.text import paths
+from holdover.ledger.state import LedgerState
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 
 _ID = re.compile(r"\w[\w.-]{0,99}")
-_DEVICE = re.compile(
-    r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE
-)  # no folder on Windows can have these names
-_ELSEWHERE = "ledgers-elsewhere"
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder on Windows can have these names
 
 
 def load(path: str) -> Ledger:
@@ -39,22 +35,23 @@ def name_of(project: Project, path: str) -> str:
     return os.path.relpath(path, project.root)
 
 
-def all_paths(project: Project) -> list[str]:
+def all_paths(state: LedgerState) -> list[str]:
     """The most recently changed first."""
+    project = state.project
     root = project.own_file(project.ledger_root)
     threads = [
         project.own_file(os.path.join(root, name, LEDGER_IN_THREAD))
         for name in (os.listdir(root) if os.path.isdir(root) else [])
     ]
-    elsewhere = [project.own_file(str(path)) for path in project.store.get(_ELSEWHERE, list[str]())]
+    elsewhere = map(project.own_file, state.elsewhere)
     found = {path for path in (*filter(project.is_thread_ledger, threads), *elsewhere) if os.path.isfile(path)}
     return sorted(found, key=lambda path: (-os.path.getmtime(path), path))
 
 
-def survey(project: Project) -> tuple[list[Ledger], list[HoldoverError]]:
+def survey(state: LedgerState) -> tuple[list[Ledger], list[HoldoverError]]:
     """Every ledger that can be read, and why the others cannot."""
     ledgers, errors = [], []
-    for path in all_paths(project):
+    for path in all_paths(state):
         try:
             ledgers.append(load(path))
         except HoldoverError as error:
@@ -80,33 +77,25 @@ def resolve(project: Project, name: str) -> str:
     return path
 
 
-def bind(project: Project, holder: Store, path: str) -> None:
-    """`holder` is the session, or for a person's terminal the project's own store."""
-    holder.put("ledger", path)
-    elsewhere = project.store.get(_ELSEWHERE, list[str]())
-    if not project.is_thread_ledger(path) and path not in elsewhere:
-        project.store.put(_ELSEWHERE, [*elsewhere, path])
+def bound(state: LedgerState) -> str:
+    path = state.binding
+    return path if path and state.project.own_file(path) and os.path.exists(path) else ""
 
 
-def bound(project: Project, holder: Store) -> str:
-    path = holder.get("ledger", "")
-    return path if path and paths.is_inside(os.path.realpath(path), project.root) and os.path.exists(path) else ""
-
-
-def current(project: Project, holder: Store) -> str:
+def current(state: LedgerState) -> str:
     """The bound ledger, or else the only unfinished one."""
-    if path := bound(project, holder):
+    if path := bound(state):
         return path
-    if holder is not project.store and (lost := holder.get("ledger", "")):  # the one that is left is another task's
+    if lost := state.sessions_binding:  # the one that is left is another task's
         raise _gone(lost)
-    ledgers, errors = survey(project)
+    ledgers, errors = survey(state)
     unfinished = [ledger.path for ledger in ledgers if not ledger.ending]
     if errors and not unfinished:
         raise errors[0]
     if not unfinished:
         raise HoldoverError("There is no unfinished ledger here.", 'start one: holdover ledger new ID --goal "…"')
     if len(unfinished) + len(errors) > 1:
-        names = ", ".join(name_of(project, path) for path in unfinished)
+        names = ", ".join(name_of(state.project, path) for path in unfinished)
         raise HoldoverError(f"There are several ledgers: {names}.", "pick one: holdover ledger use ID")
     return unfinished[0]
 

@@ -6,17 +6,18 @@ from datetime import date
 from holdover.core.project import Project
 from holdover.questions import language, life, plans
 from holdover.questions.entry import Entry, Registry
+from holdover.questions.language import Field
 from holdover.text import dates
 from holdover.text.display import one_line, size
 from holdover.text.markdown import fold
 
 MAX_BLOCK = 9_000
-_SHOWN = (
+_SHOWN: tuple[Field, ...] = (
     *("context", "option", "recommend", "expect", "done_when", "if_unanswered", "due", "blocks", "plan"),
     *("status", "note", "earlier"),
 )
 # Each step down: the fields that are kept, and the length of a question and of a field
-_DETAIL = (
+_DETAIL: tuple[tuple[tuple[Field, ...], int, int], ...] = (
     (_SHOWN, sys.maxsize, sys.maxsize),
     (_SHOWN, 600, 250),
     (("option", "expect", "plan"), 250, 120),
@@ -28,7 +29,7 @@ _DETAIL = (
 class Block:
     def __init__(self, registry: Registry, project: Project) -> None:
         self._registry, self._project = registry, project
-        self.language: str = project.config.values.get("language") or registry.language
+        self.language: str = project.config.language if project.config.language_is_set else registry.language
         own = [entry for entry in registry.open if life.belongs(entry, project)]
         in_lane = [entry for entry in own if project.lane in ("", entry["lane"])]
         self.unproved = [entry for entry in in_lane if not entry.waits_for_user]

@@ -11,13 +11,14 @@ from holdover.text.errors import HoldoverError
 _MAX_LISTED = 20
 
 
-def record(event: Event, answers: dict[int, str]) -> Outcome:
+def record(event: Event, answers: dict[int, str]) -> tuple[Outcome, dict[int, str]]:
+    """What to say, and the lines that turned out to answer no open question."""
     try:
         results = life.answer(RegistryFile(event.project, in_hook=True), answers, "chat")
     except HoldoverError as error:
         ids = ", ".join(f"Q{number}" for number in list(answers)[:_MAX_LISTED])
         context = f'Holdover could not record the answer to {ids}. Record it: holdover answer ID "…" --via chat'
-        return Outcome(context=context, notice=f"Holdover: your answer to {ids} is not recorded yet. {error}")
+        return Outcome(context=context, notice=f"Holdover: your answer to {ids} is not recorded yet. {error}"), {}
     notices, jobs = [], []
     for number, result in list(results.items())[:_MAX_LISTED]:
         if isinstance(result, Entry):
@@ -27,4 +28,5 @@ def record(event: Event, answers: dict[int, str]) -> Outcome:
         else:
             notices.append(f"Holdover: nothing recorded for Q{number}. {result.cause} {result.hint}.")
     head = 'Holdover: answer recorded. Act on it, then `holdover close ID -- COMMAND` (or --evidence "…"):'
-    return Outcome(context="\n".join([head, *jobs]) if jobs else "", notice="\n".join(notices))
+    strays = {number: answers[number] for number, result in results.items() if not isinstance(result, Entry)}
+    return Outcome(context="\n".join([head, *jobs]) if jobs else "", notice="\n".join(notices)), strays

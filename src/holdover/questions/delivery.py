@@ -5,9 +5,10 @@ from contextlib import suppress
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client
-from holdover.questions import due, language, life
+from holdover.questions import language, life
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry
+from holdover.questions.state import QuestionsState
 from holdover.questions.store import RegistryFile
 from holdover.text import budget
 from holdover.text.display import one_line, size
@@ -25,7 +26,7 @@ _UNPROVED = 'Answered by the user. Act on each, then `holdover close ID -- COMMA
 
 
 def agent_carries_block() -> bool:
-    return not client.shows_notices() and not due.is_quiet()
+    return not client.shows_notices() and not client.is_quiet()
 
 
 def on_start(event: Event) -> Outcome:
@@ -33,16 +34,14 @@ def on_start(event: Event) -> Outcome:
     file = RegistryFile(event.project, in_hook=True)
     registry = file.load()
     block = Block(registry, event.project)
-    notice = ""
+    state, notice = QuestionsState(event.session), ""
     try:
         if is_new_cycle:
-            due.renew(event.session)
-            event.session.put(due.INHERITED, [entry.fingerprint for entry in block.entries])
+            state.begin(entry.fingerprint for entry in block.entries)
         file.mend_index(registry)
     except HoldoverError as error:  # the questions still reach the agent
         notice = f"Holdover: {error}"
-    shown = event.session.get(due.SHOWN, list[str]())
-    is_due = not set(shown).issuperset(entry.fingerprint for entry in block.entries)
+    is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
     title = _END_WITH_IT if is_due and agent_carries_block() else _LEAVE_IT
     unproved = [answer_line(entry) + f" | done when: {one_line(entry['done_when'], 200)}" for entry in block.unproved]
     closed = [e for e in registry.entries if not e.is_open and e["closed"] and life.belongs(e, event.project)]
@@ -59,24 +58,22 @@ def on_start(event: Event) -> Outcome:
 
 def deliver(event: Event, stamp: str, *, flag_is_up: bool) -> Outcome:
     """State is saved before anything is said: a Stop that cannot remember having asked must not ask."""
-    session, payload = event.session, event.payload
+    state, payload = QuestionsState(event.session), event.payload
     file = RegistryFile(event.project, in_hook=True)
     registry = file.load()
     block = Block(registry, event.project)
     with suppress(HoldoverError):  # a hand edit may have changed the count; the next start reports a failure
         file.mend_index(registry)
     waiting = {entry.fingerprint for entry in block.entries}
-    unseen = waiting.difference(session.get(due.SHOWN, list[str]()))
+    unseen = waiting - state.shown
     if unseen and block.is_in(payload.reply):
         unseen = set()
-    if unseen and flag_is_up and client.attended() and unseen.issubset(session.get(due.INHERITED, list[str]())):
-        is_told = session.has(due.PUT_OFF)
-        session.put(due.PUT_OFF, stamp)
-        return NOTHING if is_told else Outcome(notice=language.phrase("waiting", block.language, len(unseen)))
-    if unseen and not client.shows_notices() and (payload.stop_hook_active or not session.folder):
+    if unseen and flag_is_up and client.attended() and unseen <= state.inherited:
+        is_first = state.put_off(stamp)
+        return Outcome(notice=language.phrase("waiting", block.language, len(unseen))) if is_first else NOTHING
+    if unseen and not client.shows_notices() and (payload.stop_hook_active or not event.session.folder):
         return NOTHING  # the turn has been prolonged once already, or we could not remember; the block stays due
-    session.put(due.SHOWN, sorted(waiting))
-    session.put(due.SETTLED, stamp)
+    state.note_shown(waiting, stamp)
     if not unseen:
         return NOTHING
     if client.shows_notices():

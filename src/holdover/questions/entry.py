@@ -6,11 +6,13 @@ from datetime import date
 from typing import Literal
 
 from holdover.questions import language
+from holdover.questions.language import Field, Heading
 from holdover.text import dates, paths
 from holdover.text.errors import HoldoverError
 
-REQUIRED = ("question", "expect", "done_when")
-Values = dict[str, list[str]]
+REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")
+_WORDING: tuple[Field, ...] = ("question", "expect", "option", "earlier")
+Values = dict[Field, list[str]]
 
 
 def number_of(written_id: str) -> int:
@@ -22,7 +24,7 @@ def number_of(written_id: str) -> int:
 class Table:
     header: int  # its line
     titles: list[str]
-    fields: list[str]  # the field of each column; "" where it is none of ours
+    fields: list[Field | None]  # the field of each column; None where it is none of ours
     stop: int
 
 
@@ -35,10 +37,10 @@ class Entry:
     written_id: str = ""  # as the file has it: 7, #7, Q-007, or nothing
     number: int = 0
     values: Values = field(default_factory=dict)
-    spans: dict[str, list[tuple[int, int]]] = field(default_factory=dict)  # the lines of each labelled field
+    spans: dict[Field, list[tuple[int, int]]] = field(default_factory=dict)  # the lines of each labelled field
     table: Table | None = None
 
-    def __getitem__(self, name: str) -> str:
+    def __getitem__(self, name: Field) -> str:
         return self.values[name][-1] if self.values.get(name) else ""
 
     @property
@@ -46,7 +48,7 @@ class Entry:
         return f"Q{self.number}"
 
     @property
-    def has_lent_number(self) -> bool:
+    def has_assigned_number(self) -> bool:
         return number_of(self.written_id) != self.number
 
     @property
@@ -54,7 +56,7 @@ class Entry:
         return self.is_open and not self["answer"]
 
     @property
-    def missing(self) -> list[str]:
+    def missing(self) -> list[Field]:
         return [name for name in REQUIRED if not self[name]]
 
     @property
@@ -71,7 +73,7 @@ class Entry:
     @property
     def fingerprint(self) -> str:
         """Changes when the user would have something new to read."""
-        wording = [self.values.get(name, []) for name in ("question", "expect", "option", "earlier")]
+        wording = [self.values.get(name, []) for name in _WORDING]
         return f"{self.number}:{paths.checksum(repr(wording))}"
 
 
@@ -90,10 +92,10 @@ class Registry:
     path: str
     entries: list[Entry] = field(default_factory=list)
     strays: list[tuple[int, str]] = field(default_factory=list)  # text under Open that is no entry: line number, text
-    parts: dict[str, Part] = field(default_factory=dict)
+    parts: dict[Heading, Part] = field(default_factory=dict)
     language: str = ""
     last_number: int = 0
-    lent: dict[str, int] = field(default_factory=dict)  # the numbers of entries that have no id of their own
+    assigned: dict[str, int] = field(default_factory=dict)  # the numbers of entries that have no id of their own
 
     @property
     def open(self) -> list[Entry]:

@@ -70,7 +70,7 @@ def _forgery(old: Entry, new: Entry) -> str:
 
 def _incomplete(entry: Entry) -> str:
     lacking = " and ".join(f'"{language.label(name, "en")}:"' for name in entry.missing)
-    rule = "Each entry says what is expected of the user, and its death criterion"
+    rule = "Each entry says what is expected of the user, and how we will know that it is done"
     return f"the entry at line {entry.start + 1} lacks {lacking}. {rule}"
 
 
@@ -78,5 +78,5 @@ def _by_identity(registry: Registry) -> dict[int | str, Entry]:
     """By number, or else by wording. Of twins, the open one counts."""
     ordered = sorted(registry.entries, key=lambda entry: entry.is_open)
     return {
-        entry["question"] if entry.has_lent_number or not entry.number else entry.number: entry for entry in ordered
+        entry["question"] if entry.has_assigned_number or not entry.number else entry.number: entry for entry in ordered
     }

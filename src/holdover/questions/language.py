@@ -2,13 +2,20 @@
 
 import re
 from functools import lru_cache
+from typing import Literal, TypeVar
 
 from holdover.text.markdown import fold
 
 LANGUAGES = ("en", "fr", "zh-TW")
+Field = Literal[
+    "id", "question", "context", "option", "recommend", "expect", "done_when", "if_unanswered", "due", "blocks", "plan",
+    "asked", "lane", "project", "status", "note", "earlier", "answer", "via", "proof", "dropped", "closed",
+]  # fmt: skip
+Heading = Literal["open", "answered", "example"]
+Key = TypeVar("Key", bound=str)
 
 # field: its labels in each language. We write the first, and read them all. The order is the order in an entry.
-_LABELS = {
+_LABELS: dict[Field, tuple[str, str, str]] = {
     "id": ("#|id|no|number", "#|n|numero", "#|編號|编号"),
     "question": ("Question|question action|q", "Question", "問題|问题"),
     "context": ("Context|background", "Contexte|ce qui se passe", "背景|情境"),
@@ -42,7 +49,7 @@ _LABELS = {
 }
 FIELDS = tuple(_LABELS)
 
-_SECTIONS = {
+_SECTIONS: dict[Heading, tuple[str, str, str]] = {
     "open": (
         "Open|open questions|questions open|pending|pending questions|unanswered|open entries|open items",
         "Ouvertes|questions ouvertes|ouverte|ouverts|en attente",
@@ -134,7 +141,7 @@ _PHRASES = {
 }
 
 
-def _index(table: dict[str, tuple[str, str, str]]) -> dict[str, tuple[str, str]]:
+def _index(table: dict[Key, tuple[str, str, str]]) -> dict[str, tuple[Key, str]]:
     pairs = [(key, *named) for key, names in table.items() for named in zip(LANGUAGES, names, strict=True)]
     return {fold(name): (key, language) for key, language, names in reversed(pairs) for name in names.split("|")}
 
@@ -143,8 +150,12 @@ _FIELD_BY_LABEL, _SECTION_BY_TITLE = _index(_LABELS), _index(_SECTIONS)
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 
 
-def label(field: str, language: str) -> str:
-    return (_LABELS | _SECTIONS)[field][LANGUAGES.index(language)].partition("|")[0]
+def label(field: Field, language: str) -> str:
+    return _LABELS[field][LANGUAGES.index(language)].partition("|")[0]
+
+
+def heading(section: Heading, language: str) -> str:
+    return _SECTIONS[section][LANGUAGES.index(language)].partition("|")[0]
 
 
 def phrase(key: str, language: str, *values: object) -> str:
@@ -157,22 +168,22 @@ def begins_with(text: str, key: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def field_of(text: str) -> tuple[str, str]:
-    """The field that a label names, and the label's language; empty if it names none."""
+def field_of(text: str) -> tuple[Field | None, str]:
+    """The field that a label names, and the label's language."""
     name = fold(_ASIDE.sub("", text[:200]))
-    return _FIELD_BY_LABEL.get(name, ("", "")) if name or "#" in text else ("", "")
+    return _FIELD_BY_LABEL.get(name, (None, "")) if name or "#" in text else (None, "")
 
 
-def column_of(title: str) -> tuple[str, str]:
+def column_of(title: str) -> tuple[Field | None, str]:
     """The same for a table's column, whose title may go on: "Expected answer", "Attendu du user, obligatoire"."""
     words = fold(title[:200]).split()
     beginnings = (field_of(" ".join(words[:length])) for length in range(len(words), 0, -1))
-    longer = next((found for found in beginnings if found[0] in ("expect", "done_when")), ("", ""))
+    longer = next((found for found in beginnings if found[0] in ("expect", "done_when")), (None, ""))
     return field_of(title) if field_of(title)[0] else longer
 
 
-def section_of(title: str, *, with_suffix: bool) -> tuple[str, str]:
+def section_of(title: str, *, with_suffix: bool) -> tuple[Heading | None, str]:
     """The same for a heading, such as `Open (3)` or, with a suffix, `Ouvertes — à trancher`."""
     title = _ASIDE.sub("", title[:200])
     name = fold(re.split(r"[—–:：/]| - ", title)[0] if with_suffix else title).strip("0123456789 ")
-    return _SECTION_BY_TITLE.get(name, ("", ""))
+    return _SECTION_BY_TITLE.get(name, (None, ""))

@@ -11,9 +11,9 @@ from holdover.questions.writer import Writer
 from holdover.text import inline
 from holdover.text.errors import HoldoverError
 
-_NEEDS = {
+_NEEDS: dict[language.Field, str] = {
     "expect": "--expect (what the user must provide or decide)",
-    "done_when": "--done-when (the observable proof that will retire the question)",
+    "done_when": "--done-when (how we will know that the answer has been acted on)",
 }
 
 
@@ -30,10 +30,10 @@ def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple
         if lacking := [need for name, need in _NEEDS.items() if not values.get(name) and not (entry and entry[name])]:
             raise HoldoverError(f"A question needs {' and '.join(lacking)}.", "add that, and ask again")
         if entry is None:
-            origin = {"asked": [_today()], "lane": [lane] if lane else [], "project": [file.project.main]}
+            origin: Values = {"asked": [_today()], "lane": [lane] if lane else [], "project": [file.project.main]}
             return writer.add(values | origin), True
         if number:
-            cleared: Values = {name: [] for name in ("answer", "via", "proof", "dropped", "closed")}
+            cleared: Values = {"answer": [], "via": [], "proof": [], "dropped": [], "closed": []}
             writer.change(entry, values | cleared | {"earlier": _with_last_answer(entry)})
         elif entry.waits_for_user:
             writer.change(entry, values)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from holdover.questions import language
 from holdover.questions.entry import Entry, Part, Registry, Table, number_of
+from holdover.questions.language import Field, Heading
 from holdover.text import inline, markdown, paths
 from holdover.text.document import Document
 from holdover.text.markdown import BULLET, Block, Section
@@ -18,9 +19,9 @@ _ONE_LINE = ("asked", "lane", "project", "plan", "closed")
 _IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
 
 
-def read(document: Document, last_number: int = 0, lent: dict[str, int] | None = None) -> Registry:
+def read(document: Document, last_number: int = 0, assigned: dict[str, int] | None = None) -> Registry:
     registry = _Reader(document).registry
-    _number(registry, last_number, lent or {})
+    _number(registry, last_number, assigned or {})
     return registry
 
 
@@ -34,7 +35,7 @@ def split_id(text: str) -> tuple[str, str]:
     return found[2], (rest.replace("**", "", 1) if found[0].count("**") == 1 else rest).strip()
 
 
-def split_question_cell(cell: str) -> tuple[str, list[tuple[str, str]]]:
+def split_question_cell(cell: str) -> tuple[str, list[tuple[Field, str]]]:
     """The question as written, and the fields under it that have no column."""
     question, *rest = _IN_CELL.split(cell)
     pairs = zip(rest[::2], rest[1::2], strict=True)
@@ -50,7 +51,8 @@ class _Reader:
     def __init__(self, document: Document) -> None:
         self.lines = document.lines
         self.registry = Registry(document.path)
-        self._kind, self._part = "", Part(0, 0)
+        self._kind: Heading | None = None
+        self._part = Part(0, 0)
         self._languages: Counter[str] = Counter()
         self._entry: Entry | None = None  # the heading entry that the next blocks belong to
         self._entry_level = 0
@@ -71,9 +73,9 @@ class _Reader:
         kind, spoken = language.section_of(section.title, with_suffix=not is_deeper or section.level < 3)
         is_marked = written_id[:1] in ("Q", "q", "#")
         if kind == "open" and section.level == 1 and self._opens > 1:
-            kind = ""  # only the file's title
+            kind = None  # only the file's title
         if self._entry and section.level > self._entry_level > 2 and not is_marked:
-            kind = ""  # "#### Done" within an entry
+            kind = None  # "#### Done" within an entry
         if kind and not is_marked:
             self._kind, self._part, self._entry = kind, Part(section.level, section.body), None
             if kind != "example":
@@ -87,13 +89,13 @@ class _Reader:
             self._entry.stop = section.body
             self._entry.values.setdefault("note", []).append(section.title)
         elif is_marked or self._has_fields(section) or (is_deeper and not self._is_group(section, following)):
-            self._kind = "" if self._kind == "example" else self._kind
+            self._kind = None if self._kind == "example" else self._kind
             self._entry = self._add(Entry("heading", section.start, section.body, True, written_id), title)
             self._entry_level, self._has_field_bullets = section.level, False
         else:
             self._entry = None
             if not is_deeper:
-                self._kind, self._part = "", Part(0, 0)
+                self._kind, self._part = None, Part(0, 0)
         self._part.stop = section.stop
 
     def _has_fields(self, section: Section) -> bool:
@@ -183,7 +185,8 @@ class _Reader:
         return bool(line.strip()) and not BULLET.match(line) and not self._labelled(line)
 
     def _fields(self, entry: Entry, start: int, stop: int, *, is_code: bool = False) -> None:
-        name, indent = "", 0
+        name: Field | None = None
+        indent = 0
         for at in range(start, stop):
             line = self.lines[at]
             bullet = BULLET.match(line)
@@ -208,12 +211,12 @@ class _Reader:
                 values[-1] = f"{values[-1]} {inline.decode(text)}".strip()
             entry.spans[name][-1] = (entry.spans[name][-1][0], at + 1)
 
-    def _labelled(self, line: str) -> tuple[str, str] | None:
+    def _labelled(self, line: str) -> tuple[Field, str] | None:
         """The field and the value of a line such as `- Expected: …` or `**Attendu** : …`."""
         text = line[bullet.end() :] if (bullet := BULLET.match(line)) else line.lstrip()
         found = _LABELLED.match(text)
-        name, spoken = language.field_of(found[2]) if found else ("", "")
-        if not found or name in ("", "id"):
+        name, spoken = language.field_of(found[2]) if found else (None, "")
+        if not found or not name or name == "id":
             return None
         self._languages[spoken] += 1
         value = text[found.end() :]
@@ -238,7 +241,7 @@ class _Reader:
             return
         entry = self._add(Entry("row", at, at + 1, True, table=table), "")
         for column, cell in enumerate(row):
-            name, title = (table.fields[column], table.titles[column]) if column < len(table.fields) else ("", "")
+            name, title = (table.fields[column], table.titles[column]) if column < len(table.fields) else (None, "")
             own, extras = split_question_cell(cell) if name == "question" else (cell, [])
             if name == "id":
                 entry.written_id = own.strip()
@@ -251,8 +254,8 @@ class _Reader:
             entry.written_id, entry.values["question"][-1] = split_id(entry["question"])
 
 
-def _number(registry: Registry, last_number: int, lent: dict[str, int]) -> None:
-    """An open entry with no id, or with another's, is lent a number, which `lent` keeps the same from run to run."""
+def _number(registry: Registry, last_number: int, assigned: dict[str, int]) -> None:
+    """An open entry with no id, or with another's, gets a number from us, which `assigned` keeps from run to run."""
     taken: set[int] = set()
     for entry in registry.entries:
         entry.number = number_of(entry.written_id)
@@ -267,10 +270,10 @@ def _number(registry: Registry, last_number: int, lent: dict[str, int]) -> None:
             key = paths.checksum(entry["question"])
             twins[key] += 1
             key = f"{key}-{twins[key]}"
-            if lent.get(key, 0) in taken or key not in lent:
+            if assigned.get(key, 0) in taken or key not in assigned:
                 registry.last_number += 1
                 entry.number = registry.last_number
             else:
-                entry.number = lent[key]
-            registry.lent[key] = entry.number
+                entry.number = assigned[key]
+            registry.assigned[key] = entry.number
             taken.add(entry.number)

@@ -34,7 +34,7 @@ class RegistryFile:
 
     def load(self) -> Registry:
         registry = self.read(Document.load(self.project.registry))
-        if registry.lent and registry.lent != self._known_ids()[1]:  # the user is about to see these numbers
+        if registry.assigned and registry.assigned != self._known_ids()[1]:  # the user is about to see these numbers
             with suppress(HoldoverError):
                 return self.edit(lambda registry, writer: registry)
         return registry
@@ -66,7 +66,7 @@ class RegistryFile:
     def _after_save(self, registry: Registry) -> None:
         """The registry is safe by now, so a failure here is only a warning."""
         try:
-            self._ids.put(_IDS, {"last": registry.last_number, "lent": registry.lent})
+            self._ids.put(_IDS, {"last": registry.last_number, "lent": registry.assigned})
             self.mend_index(registry)
         except HoldoverError as error:
             self.warnings.append(str(error))
@@ -75,9 +75,9 @@ class RegistryFile:
 
     def _known_ids(self) -> tuple[int, dict[str, int]]:
         known = self._ids.get(_IDS, dict[str, object]())
-        last, lent = known.get("last"), known.get("lent")
-        if isinstance(last, int) and isinstance(lent, dict):
-            return last, {key: number for key, number in lent.items() if isinstance(number, int)}
+        last, assigned = known.get("last"), known.get("lent")
+        if isinstance(last, int) and isinstance(assigned, dict):
+            return last, {key: number for key, number in assigned.items() if isinstance(number, int)}
         return 0, {}
 
     def _update(self, path: str, change: Callable[[Document], T], then: Callable[[T], None] = lambda result: None) -> T:

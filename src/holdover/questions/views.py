@@ -3,7 +3,7 @@
 import glob
 import os
 
-from holdover.core import project
+from holdover.core import discovery, project
 from holdover.core.project import REGISTRY, Project
 from holdover.host import client
 from holdover.questions import language, life
@@ -35,7 +35,7 @@ def as_data(entry: Entry, owner: Project) -> dict[str, object]:
     state = (
         "open" if entry.waits_for_user else "answered" if entry.is_open else "dropped" if entry["dropped"] else "closed"
     )
-    lists = {"option": "options", "note": "notes", "earlier": "earlier"}
+    lists: dict[language.Field, str] = {"option": "options", "note": "notes", "earlier": "earlier"}
     data: dict[str, object] = {"id": entry.id, "state": state}
     data |= {name: entry[name] for name in language.FIELDS[1:] if name not in lists}
     data |= {key: [value for value in entry.values.get(name, []) if value] for name, key in lists.items()}
@@ -49,7 +49,7 @@ def as_data(entry: Entry, owner: Project) -> dict[str, object]:
 
 
 def _seen_from(main: str, memory: str) -> Project:
-    return Project({**project.find(main).snapshot, "main": main, "memory": memory, "lane": ""})
+    return Project({**discovery.find(main).snapshot, "main": main, "memory": memory, "lane": ""})
 
 
 def _named_in(holder: Project) -> set[str]:

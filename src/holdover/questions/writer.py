@@ -2,20 +2,19 @@
 
 import re
 
+import frontmatter
+
 from holdover.questions import language, reader
 from holdover.questions.entry import Entry, Part, Registry, Table, Values
+from holdover.questions.language import Field, Heading
 from holdover.text import inline
 from holdover.text.document import Document
 from holdover.text.markdown import BULLET
 
 
 def blank_registry(spoken: str) -> str:
-    import frontmatter  # YAML is slow to load, and needed once in a registry's life
-
-    title, opened, answered = (
-        language.phrase("title", spoken),
-        *(language.label(s, spoken) for s in ("open", "answered")),
-    )
+    title = language.phrase("title", spoken)
+    opened, answered = language.heading("open", spoken), language.heading("answered", spoken)
     post = frontmatter.Post(f"# {title}\n\n{language.phrase('intro', spoken)}\n\n## {opened}\n\n## {answered}")
     post.metadata.update(name="user-question-registry", description=title, metadata={"type": "project"})
     return f"{frontmatter.dumps(post, sort_keys=False)}\n"
@@ -89,9 +88,9 @@ class Writer:
         if is_reworded and entry.form == "item":  # the rest of a wrapped question goes with it
             first_field = min((start for spans in entry.spans.values() for start, _ in spans), default=entry.stop)
             edits |= {at: [] for at in range(entry.start + 1, first_field)}
-        # A lent number is written down now. So is the Q of a bare one that moves, to stand out among other entries.
+        # A number that we assigned is written down now. A bare one that moves gets its Q, so as to be found there.
         is_bare = not entry.written_id.startswith(("Q", "q"))
-        if is_reworded or entry.has_lent_number or (is_bare and is_open != entry.is_open):
+        if is_reworded or entry.has_assigned_number or (is_bare and is_open != entry.is_open):
             edits[entry.start] = [self._first_line(entry, is_reworded=is_reworded)]
         kept = [line for at in range(entry.start, entry.stop) for line in edits.get(at, [lines[at]])]
         after_prose = added and entry.form == "heading" and len(kept) > 1 and not BULLET.match(kept[-1])
@@ -113,7 +112,7 @@ class Writer:
         new = self._cells(entry, table, entry, {**entry.values, "note": notes})
         changed = {name if name in table.fields and len(values) < 2 else "question" for name, values in changes.items()}
         changed |= changes.keys() | ({"question"} if extras else set())
-        if entry.has_lent_number:
+        if entry.has_assigned_number:
             changed.add("id" if "id" in table.fields else "question")
         for column, name in enumerate(table.fields):
             old[column] = new[column] if name in changed else old[column]
@@ -124,8 +123,8 @@ class Writer:
 
     def _cells(self, entry: Entry, table: Table, like: Entry | None, values: Values) -> list[str]:
         """A field that has no column goes under the question, since a new column would change every row."""
-        columns = {name: values[name][0] for name in table.fields if values.get(name) and name != "note"}
-        cells = {name: inline.encode_cell(value) for name, value in columns.items()}
+        columns = {name: values[name][0] for name in table.fields if name and values.get(name) and name != "note"}
+        cells: dict[Field, str] = {name: inline.encode_cell(value) for name, value in columns.items()}
         cells["id"] = self._id(entry, like, in_column=True)
         question = inline.encode_cell(entry["question"])
         cells["question"] = question if "id" in table.fields else f"{entry.id}: {question}"
@@ -133,7 +132,7 @@ class Writer:
             label = language.label(name, self._registry.language)
             for value in values.get(name, [])[1 if name in columns else 0 :]:
                 cells["question"] += f"<br>**{label}:** {inline.encode_cell(value)}"
-        return [f" {cells.pop(name, '')} " for name in table.fields]
+        return [f" {cells.pop(name, '') if name else ''} " for name in table.fields]
 
     def _title(self, entry: Entry, like: Entry | None) -> str:
         return f"{self._id(entry, like)}: {inline.encode(entry['question'])}"
@@ -153,7 +152,7 @@ class Writer:
             for value in values.get(name, [])
         ]
 
-    def _part(self, kind: str) -> Part:
+    def _part(self, kind: Heading) -> Part:
         """The section, which is added at the end of a file that lacks it."""
         registry, lines = self._registry, self._document.lines
         if kind not in registry.parts:
@@ -161,7 +160,7 @@ class Writer:
             if loose:  # entries under no heading of ours
                 return Part(2, loose[-1].stop, loose[-1].table)
             level = registry.parts["open"].level if "open" in registry.parts else 2
-            heading = f"{'#' * level} {language.label(kind, registry.language)}"
+            heading = f"{'#' * level} {language.heading(kind, registry.language)}"
             self._document.insert(len(lines), ["", heading] if lines and lines[-1].strip() else [heading])
             registry.parts[kind] = Part(level, len(lines))
         return registry.parts[kind]

@@ -6,7 +6,7 @@ import os
 import stat
 import time
 
-from holdover.text.errors import HoldoverError
+from holdover.text.errors import HoldoverError, WriteError
 
 MAX_FILE = 4 * 2**20
 BINARY = getattr(os, "O_BINARY", 0)
@@ -107,7 +107,7 @@ def remove(path: str) -> bool:
     return True
 
 
-def write_error(path: str, error: OSError) -> HoldoverError:
+def write_error(path: str, error: OSError) -> WriteError:
     if error.errno == errno.EROFS:
         hint = (
             "if Claude Code's Bash sandbox is on, it makes this folder read-only. Make the change with the Edit or "
@@ -117,4 +117,4 @@ def write_error(path: str, error: OSError) -> HoldoverError:
         hint = "free some space on that disk, then try again"
     else:
         hint = f"make {error.filename or path} and its folder writable, or move it out of the way, then try again"
-    return HoldoverError(f"Cannot write {path}: {error.strerror}. The file is as it was.", hint)
+    return WriteError(path, f"Cannot write {path}: {error.strerror}. The file is as it was.", hint)

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
+from frontmatter.default_handlers import YAMLHandler
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -15,6 +16,7 @@ _MAX_UNCLOSED = 6
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}$")
+_OPENS_WITH_KEY = re.compile(r"(?:\s*+#.*+)*+\s*+(?:[\w'\"-]++ ?:|\Z)")
 _PLACEHOLDERS = {
     *("", "none", "nothing", "empty", "n a", "na", "none yet", "nothing yet", "no open questions"),
     *("aucun", "aucune", "rien", "neant", "vide", "無", "无", "暫無", "暂无"),
@@ -74,10 +76,14 @@ def sections(lines: list[str], path: str = "") -> list[Section]:
 
 
 def frontmatter_end(lines: list[str]) -> int:
-    """The first line after the frontmatter."""
-    if len(lines) > 2 and lines[0].rstrip() == "---" and re.match(r"[\w-]+:|#(?![# ])|---", lines[1]):
-        return next((at + 1 for at in range(1, len(lines)) if lines[at].rstrip() == "---"), 0)
-    return 0
+    """The first line after the frontmatter. Text between two horizontal rules is none: it may hold questions."""
+    handler, text = YAMLHandler(), "\n".join(lines)
+    try:
+        head, body = handler.split(text) if handler.detect(text) else ("", text)
+    except ValueError:  # it is never closed
+        return 0
+    fenced = text.removesuffix(body).rstrip()
+    return fenced.count("\n") + 1 if fenced and _OPENS_WITH_KEY.match(head) else 0
 
 
 def unwrap(lines: list[str]) -> str:

@@ -53,10 +53,3 @@ def safe_name(name: str) -> str:
     """A file name that stands for `name` alone, and cannot lead out of its folder."""
     kept = "".join(c for c in name[:80] if c.isascii() and (c.isalnum() or c in "-_"))
     return name if name and kept == name else f"{kept[:40]}.{checksum(name)}".lstrip(".")
-
-
-def quote(word: str) -> str:
-    """`shlex.quote`, which would load `re`."""
-    if word and all(c.isalnum() or c in "_@%+=:,./-" for c in word):
-        return word
-    return "'" + word.replace("'", "'\"'\"'") + "'"

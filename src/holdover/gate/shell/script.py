@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from holdover.core.shell import doubts
-from holdover.core.shell.grammar import Unreadable, parse
+from holdover.gate.shell import doubts
+from holdover.gate.shell.grammar import parse
+from holdover.gate.verdict import Held
 
 UNKNOWN = "\0"  # stands in a word for what is only known at run time
 MAX_DEPTH = 100
@@ -36,7 +37,7 @@ class Script:
 
     def _walk(self, node: Node, depth: int, within: str) -> None:
         if depth > MAX_DEPTH:
-            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+            raise Held(f"it is nested more than {MAX_DEPTH} deep", "unreadable")
         children = node.children
         doubts.check_node(node, children, self._source, within)
         match node.type:
@@ -50,7 +51,7 @@ class Script:
             case "for_statement":
                 self._assign(children[1], [*node.children_by_field_name("value")])
             case "redirected_statement":
-                self._lend_arguments(node)
+                self._reclaim_arguments(node)
             case "file_redirect":
                 self._redirect(node)
             case "herestring_redirect":
@@ -82,7 +83,7 @@ class Script:
         self.data += words
         self.variables += [(self._text(name).partition("[")[0], word) for word in words or [""]]
 
-    def _lend_arguments(self, node: Node) -> None:
+    def _reclaim_arguments(self, node: Node) -> None:
         """In `sed s/a/b/ >/dev/null -i f` the grammar gives the last words to the redirect; bash gives them to sed."""
         extra = []
         redirects = [child for child in node.children if child.type in _REDIRECTS]
@@ -95,7 +96,7 @@ class Script:
         while body and body.type in ("pipeline", "list", "negated_command"):
             body = body.named_children[-1]
         if extra and not (body and body.type == "command"):
-            raise Unreadable("a redirect is in an unusual place")
+            raise Held("a redirect is in an unusual place", "unreadable")
         if body:
             self._extra[body.id] = extra
 

@@ -3,8 +3,8 @@
 import re
 from unicodedata import normalize
 
-from holdover.core.prompt import words as known
-from holdover.core.prompt.clauses import phrase
+from holdover.gate.prompt import words as known
+from holdover.gate.prompt.clauses import phrase
 
 _NOUN = r"(?:(?i:option|approach|choice|plan|choix|solution)|方案|選項|选项) ?"
 _LABEL = r"(?P<label>[A-Ha-h1-9一二三四五六七八九])"

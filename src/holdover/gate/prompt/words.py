@@ -4,7 +4,7 @@ Phrases are written as `clauses` folds them: lower case, with no accents, apostr
 The approval words and hold words themselves are in the config.
 """
 
-from holdover.core.prompt.clauses import URL, Phrases
+from holdover.gate.prompt.clauses import URL, Phrases
 
 _YES = """yes, yeah, yep, yup, y, ok, okay, k, kk, sure, alright, all right, right, fine, good, great, perfect,
     cool, nice, excellent, awesome, agreed, i agree, absolutely, definitely, of course, lgtm, sgtm, + 1,

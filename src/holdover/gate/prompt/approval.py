@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.core.prompt import words as known
-from holdover.core.prompt.clauses import Clause, Phrases, Words
+from holdover.gate.prompt import words as known
+from holdover.gate.prompt.clauses import Clause, Phrases, Words
 
 
 def says(clause: Clause, wanted: Phrases, lead: Phrases, trail: Phrases) -> bool:

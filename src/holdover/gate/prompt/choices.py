@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from holdover.core.prompt import words as known
-from holdover.core.prompt.clauses import Phrases, Words
+from holdover.gate.prompt import words as known
+from holdover.gate.prompt.clauses import Phrases, Words
 
 _LABELS = frozenset("abcdefgh123456789")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from unicodedata import normalize
 
-from holdover.core.prompt import answers, approval, choices, clauses, envelope
-from holdover.core.prompt import words as known
-from holdover.core.prompt.clauses import Clause, Phrases
+from holdover.gate.prompt import approval, choices, clauses, quotes
+from holdover.gate.prompt import words as known
+from holdover.gate.prompt.clauses import Clause, Phrases
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,19 +16,15 @@ if TYPE_CHECKING:
 
     Kind = Literal["scheduled", "notification", "hold", "approval", "neutral", "request"]
 
-MAX_PROMPT = 1_000_000  # with its marked pastes
-MAX_OWN_WORDS = 50_000  # without them
-
 
 class Reading:
     def __init__(self, kind: Kind, text: str = "") -> None:
         self.kind = kind
         self.text = text  # the prompt without its answers, pastes and IDE context
-        self.answers: dict[int, str] = {}
         self.chosen: dict[str, str] = {}  # label -> the option's text
         self.wraps_up = False
-        self.near_miss = False  # it may have been meant as an approval
-        self.too_long = False  # and so an approval or an answer in it went unread
+        self.near_miss = False  # it does not approve, but may have been meant to
+        self.names_option = False  # it speaks of an option on offer, so the offer stands
 
 
 class Reader:
@@ -37,38 +33,26 @@ class Reader:
         self._approve = Phrases(phrases=(clauses.phrase(w) for w in gate.approve_words if not w.startswith("/")))
         self._hold = Phrases(phrases=(clauses.phrase(w) for w in gate.hold_words if not w.startswith("/")))
 
-    def read(self, prompt: str) -> Reading:
-        text = envelope.without_context(prompt.replace("\r\n", "\n").replace("\r", "\n"))
-        pieces = envelope.split_pastes(text) if len(text) <= MAX_PROMPT else [(text, False)]
-        if sum(len(piece) for piece, is_paste in pieces if not is_paste) <= MAX_OWN_WORDS:
-            found, rest = answers.take(pieces, self._is_signal)
-            reading = self._judge(rest)
-            reading.answers = found
-            return reading
-        # Its ends can still hold, but what lies between them might take an approval back.
-        ends = f"{text[:2000]}\n{envelope.QUOTED}\n{text[-2000:]}"
-        found, rest = answers.take([(ends, False)], self._is_signal)
-        judged = self._judge(rest).kind
-        reading = Reading("hold" if judged == "hold" else "request", ends)
-        reading.too_long = bool(found) or judged == "approval"
-        return reading
+    def read_without_approval(self, text: str) -> Reading:
+        """For text that may hold or ask for work, but that we cannot trust to approve."""
+        return Reading("hold" if self.read(text).kind == "hold" else "request", text)
 
-    def _is_signal(self, line: str) -> bool:
+    def is_signal(self, line: str) -> bool:
         """Whether a line among answers is meant for the gate. Only the bare word is: "B" may well be an answer."""
         if len(line) > 200 or line.startswith(("  ", "\t")):
             return False
-        said = clauses.split(envelope.own_words(normalize("NFKC", line)))
+        said = clauses.split(quotes.own_words(normalize("NFKC", line)))
         meant = [clause for clause in said if not known.FILLER.cover(clause.words)]
         return bool(meant) and (
             any(approval.tail(clause.words, self._approve) is not None for clause in (meant[0], meant[-1]))
             or all(approval.holds([clause], self._hold) or _wraps_up(clause) for clause in meant)
         )
 
-    def _judge(self, text: str) -> Reading:
+    def read(self, text: str) -> Reading:
         if command := _slash_command(text):
             holds, approves = command in self._gate.hold_words, command in self._gate.approve_words
             return Reading("hold" if holds else "approval" if approves else "neutral", text)
-        said = clauses.split(envelope.own_words(normalize("NFKC", text)))
+        said = clauses.split(quotes.own_words(normalize("NFKC", text)))
         meant = [
             at for at, clause in enumerate(said) if not known.FILLER.cover(clause.words) or self._tail(clause) == ()
         ]
@@ -91,7 +75,7 @@ class Reader:
             return False
         picks, texts = self._picks(said, meant)
         only_choices = all(at in picks or self._tail(said[at]) == () for at in meant)
-        reading.near_miss = bool(texts) and (meant[0] in picks or meant[-1] in picks)
+        reading.near_miss = reading.names_option = bool(texts) and (meant[0] in picks or meant[-1] in picks)
         if any(not labels for at, labels in picks.items() if texts or self._approve.within(said[at].words)):
             return False  # it names an option that was not on offer
         others = [at for at in meant if not picks.get(at)] or meant
@@ -109,7 +93,7 @@ class Reader:
         found = {at: choice for at in meant if (choice := choices.read(said[at].words, self._approve))}
         if not found:
             return {}, {}
-        from holdover.core.prompt.options import Options  # loads `re`, and most prompts choose nothing
+        from holdover.gate.prompt.options import Options  # loads `re`, and most prompts choose nothing
 
         options = Options(self._proposal)
         offered = list(options.texts)

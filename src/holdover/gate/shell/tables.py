@@ -1,6 +1,6 @@
 """The programs known to read. A key is a program and its subcommands; None marks an exception that writes."""
 
-from holdover.gate.commands.options import Rule
+from holdover.gate.shell.options import Rule
 
 ANY = Rule()  # no argument can make it write
 _GROUP = Rule(group=True)

@@ -3,14 +3,6 @@
 from __future__ import annotations
 
 
-class Held(Exception):
-    """Why a command does not pass."""
-
-
-class Unknown(Held):
-    """It may well be harmless, but no table says so."""
-
-
 class Rule:
     """Each list of options is a string, with spaces between them."""
 

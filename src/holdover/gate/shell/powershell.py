@@ -2,9 +2,9 @@
 
 import re
 
-from holdover.gate.commands import tables
-from holdover.gate.commands.judge import Judge
-from holdover.gate.commands.options import Held, Unknown
+from holdover.gate.shell import tables
+from holdover.gate.shell.judge import Judge
+from holdover.gate.verdict import Held
 from holdover.text.display import one_line
 
 
@@ -16,4 +16,4 @@ def check(command: str, judge: Judge) -> None:
         if words[:1] in (["git"], ["holdover"]) or judge.allows(words):
             judge.call(words)
         elif words and words[0].lower() not in tables.POWERSHELL:
-            raise Unknown(f"`{one_line(part, 80)}`: it is not known to only read")
+            raise Held("it is not known to only read", "unknown command", part=one_line(part, 80))

@@ -2,7 +2,7 @@
 
 import re
 
-from holdover.gate.commands.options import Held
+from holdover.gate.verdict import Held
 
 _SED_NUMBER = re.compile(r"[\s\d,~+$!]*+")
 _SED_FLAGS = re.compile(r"[gpiImM\d ]*+")

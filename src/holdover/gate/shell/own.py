@@ -2,6 +2,8 @@
 
 import os
 
+from holdover.gate.verdict import Held
+
 _READING = ("questions", "status", "gate explain", "ledger list", "ledger show", "ledger check", "--help", "--version")
 _RECORDING = (
     *("ask", "answer", "close", "ledger new", "ledger use", "ledger core", "ledger verify", "ledger open"),
@@ -14,7 +16,7 @@ _USERS_OWN = {
     "inbox": "the inbox is where the user answers",
     "hook user-prompt-submit": "that would pass your words off as the user's prompt",
 }
-TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit")  # no reserved call is without one of these
+TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit")  # each of the user's own calls has one
 
 
 def is_bookkeeping(arguments: list[str]) -> bool:
@@ -30,19 +32,19 @@ def inner_command(arguments: list[str]) -> list[str]:
     return arguments[arguments.index("--") + 1 :] if can_run(arguments) and "--" in arguments else []
 
 
-def reserved(arguments: list[str]) -> str:
-    """Why the agent may not make this call; "" if it may."""
+def users_own(arguments: list[str]) -> Held | None:
+    """Why the agent may not make this call, if it may not."""
     if arguments[-1:] == ["--help"] and len(arguments) <= 3 and not any(a.startswith("-") for a in arguments[:-1]):
-        return ""
+        return None
     if arguments[:1] == ["answer"] and not any(word.partition("=")[0] == "--via" for word in arguments):
-        return "an answer that you pass on needs --via WHERE, and is shown as relayed"
-    return next((reason for name, reason in _USERS_OWN.items() if _is_one_of(arguments, (name,))), "")
+        return Held("an answer that you pass on needs --via WHERE, and is shown as relayed", "user only")
+    return next((Held(why, "user only") for name, why in _USERS_OWN.items() if _is_one_of(arguments, (name,))), None)
 
 
-def reserved_within(words: list[str]) -> str:
+def users_own_within(words: list[str]) -> Held | None:
     """The same, under whatever wrapper."""
     starts = (at + 1 for at, word in enumerate(words) if os.path.basename(word) in ("holdover", "holdover.exe"))
-    return next(filter(None, (reserved(words[at : at + 60]) for at in starts)), "")
+    return next(filter(None, (users_own(words[at : at + 60]) for at in starts)), None)
 
 
 def _is_one_of(arguments: list[str], names: tuple[str, ...]) -> bool:

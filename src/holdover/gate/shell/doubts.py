@@ -1,6 +1,6 @@
 """Where the grammar parts ways with bash. There we refuse the command rather than trust the tree.
 
-Each rule answers a command that parses as harmless and yet writes; tests/gate/writes.txt has one for each.
+tests/gate/test_doubts.py has, for each rule, a command that only this rule refuses.
 """
 
 from __future__ import annotations
@@ -10,25 +10,25 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from holdover.core.shell.grammar import Unreadable
+from holdover.gate.verdict import Held
 
 _OPERATORS = frozenset(";&|<>()\n")
 
 
 def check_text(command: str) -> None:
     if any(char in command for char in "\0\r\v\f"):
-        raise Unreadable("it has a control character")
+        raise Held("it has a control character", "unreadable")
     if "\\\n" in command and re.search(r"[\w$]\\\n", command):
-        raise Unreadable("a line is continued in the middle of a word")
+        raise Held("a line is continued in the middle of a word", "unreadable")
     # Bash evaluates a[$(…)] even from a quoted string, in arithmetic or as a variable's name.
     if "@P}" in command or (("[$(" in command or "[`" in command) and re.search(r"\w\[(?:\$\(|`)", command)):
-        raise Unreadable("it has text that bash may evaluate")
+        raise Held("it has text that bash may evaluate", "unreadable")
 
 
 def check_node(node: Node, children: list[Node], source: bytes, within: str) -> None:
     """`within` is the nearest construct with rules of its own: `[`, `[[`, `${`, `"`, `((`, or none."""
     if _is_doubtful(node, children, source, within):
-        raise Unreadable("part of it cannot be parsed with certainty")
+        raise Held("part of it cannot be parsed with certainty", "unreadable")
 
 
 def context_of(node: Node, children: list[Node], within: str) -> str:
@@ -54,9 +54,9 @@ def check_heredoc(start: str, body: str, end: Node | None, source: bytes) -> Non
     )
     ends_earlier = marker in (line.lstrip("\t") for line in body.split("\n"))
     if not is_own_line or ends_earlier or not re.fullmatch(r"[\w.-]+", marker):
-        raise Unreadable("the end of a here-document is uncertain")
+        raise Held("the end of a here-document is uncertain", "unreadable")
     if marker == start and (_substitutes(_unescaped(body)) or "\\\n" in body):
-        raise Unreadable("a here-document runs a command")
+        raise Held("a here-document runs a command", "unreadable")
 
 
 def _is_doubtful(node: Node, children: list[Node], source: bytes, within: str) -> bool:

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
-from holdover.core.shell.grammar import Unreadable
-from holdover.core.shell.script import UNKNOWN, Script
-from holdover.gate.commands import languages, own, tables
-from holdover.gate.commands.options import Arguments, Held, Rule, Unknown
+from holdover.gate.shell import languages, own, tables
+from holdover.gate.shell.options import Arguments, Rule
+from holdover.gate.shell.script import UNKNOWN, Script
+from holdover.gate.verdict import Held
 from holdover.text.display import one_line
 
 _MAX_WRAPPING = 12
@@ -22,19 +22,16 @@ class Judge:
     def __init__(self, allowed: Sequence[str] = (), may_write: Callable[[str], bool] = lambda path: False) -> None:
         self._allowed = [pattern.split() for pattern in allowed]
         self._may_write = may_write
-        self._forges = False  # whether a run-time value could be an option that the command itself spelled out
-        self._splices = False  # or a piece of a sed script
+        self._may_hide_option = False  # whether a run-time value could be an option that the command itself spelled out
+        self._may_hide_script = False  # or a piece of a sed script
         self._has_moved = False
         self._depth = 0
 
     def check(self, command: str) -> None:
-        try:
-            script = Script(command)
-        except Unreadable as error:
-            raise Held(f"{error}; run it in simpler pieces") from error
+        script = Script(command)
         self._note(script.data)
-        self._forges |= not tables.NAMERS.issuperset(script.substituted)
-        self._splices |= script.has_braces or any(re.search(r"[\s;/]", value) for _, value in script.variables)
+        self._may_hide_option |= not tables.NAMERS.issuperset(script.substituted)
+        self._may_hide_script |= script.has_braces or any(re.search(r"[\s;/]", value) for _, value in script.variables)
         for name, value in script.variables:
             _check_variable(name, value)
         for words in script.calls:
@@ -55,9 +52,8 @@ class Judge:
         try:
             self._program(_program_name(words[0]), words[1:])
         except Held as held:
-            if "`" in str(held):
-                raise
-            raise type(held)(f"`{_show(words)}`: {held}") from None
+            held.part = held.part or _show(words)  # the innermost call is the one at fault
+            raise
         finally:
             self._depth -= 1
 
@@ -79,7 +75,7 @@ class Judge:
         if name in tables.WRITERS:
             raise Held("it writes")
         if rule is None:
-            raise Unknown("it is not known to only read")
+            raise Held("it is not known to only read", "unknown command")
         head = Arguments(rest, rule, stop_at_operand=True)
         is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
         if is_subcommand and (deeper := f"{name} {head.operands[0]}") in tables.RULES:
@@ -88,7 +84,7 @@ class Judge:
                 raise Held("git -c can name a program to run")
             return self._listed(deeper, head.operands[1:])
         if rule.group or (name == "git reflog" and _may_vary(head.operands[:1])):
-            raise Unknown("it is not known to only read")
+            raise Held("it is not known to only read", "unknown command")
         if rule is tables.ANY:
             return None
         arguments = Arguments(rest, rule)
@@ -112,7 +108,7 @@ class Judge:
 
     def _check_fixed(self, words: list[str]) -> None:
         for word in words:
-            if UNKNOWN in word and (self._forges or re.match(r"-[\w-]*\0|\0+-", word)):
+            if UNKNOWN in word and (self._may_hide_option or re.match(r"-[\w-]*\0|\0+-", word)):
                 raise Held("an argument that is only known at run time could be an option that writes")
 
     def _target(self, path: str) -> None:
@@ -121,7 +117,7 @@ class Judge:
             raise Held(f"it writes to `{_show([path])}`")
 
     def _note(self, data: list[str]) -> None:
-        self._forges |= any(re.search(r"(?:^|[\s,])--?[A-Za-z\0]|\\[x0-7]", text) for text in data)
+        self._may_hide_option |= any(re.search(r"(?:^|[\s,])--?[A-Za-z\0]|\\[x0-7]", text) for text in data)
 
     def _wrapper(self, name: str, rest: list[str]) -> None:
         rule, own_operands = tables.WRAPPERS[name]
@@ -155,7 +151,7 @@ class Judge:
         while rest and re.fullmatch(r"-[BEIPsSuq]+", rest[0]):
             rest = rest[1:]
         if rest[:1] != ["-m"] or len(rest) < 2:
-            raise Unknown("it is not known to only read")
+            raise Held("it is not known to only read", "unknown command")
         if rest[1] in ("pytest", "mypy", "ruff", "black", "isort", "flake8", "pylint", "pyflakes", "pip", "holdover"):
             self._program(rest[1], rest[2:])
         else:
@@ -202,7 +198,7 @@ class Judge:
         self._options(tables.SED, arguments, rest)
         scripts = [value for _, value in arguments.matching("-e --expression")] or arguments.operands[:1]
         script = "\n".join(scripts)
-        if (UNKNOWN in script and self._splices) or not all(piece.strip(UNKNOWN) for piece in scripts):
+        if (UNKNOWN in script and self._may_hide_script) or not all(piece.strip(UNKNOWN) for piece in scripts):
             raise Held("its sed script is only known at run time")
         languages.check_sed(script.replace(UNKNOWN, "1"))
 
@@ -227,7 +223,7 @@ class Judge:
 
     def _unset(self, rest: list[str]) -> None:
         if not all(word.isupper() for word in rest):  # it might remove a function that stood in for a program
-            raise Unknown("it is not known to only read")
+            raise Held("it is not known to only read", "unknown command")
         self._declare(rest)
 
     def _tee(self, rest: list[str]) -> None:

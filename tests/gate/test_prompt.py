@@ -5,16 +5,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.core.config import Config
-from holdover.core.prompt import envelope
-from holdover.core.prompt.reading import Reader
+from holdover.gate.prompt.reading import Reader
+from holdover.host import prompts
 from holdover.host.payload import Payload
+from holdover.questions import answer_lines
 from tests.machine import CLONE
 
 CASES = [json.loads(line) for line in (CLONE / "tests/cases/prompts.jsonl").read_text("utf-8").splitlines()]
 
 
 def read(prompt, proposal="", **gate):
-    return Reader(Config({f"gate.{key}": value for key, value in gate.items()}).gate, proposal).read(prompt)
+    reader = Reader(Config({f"gate.{key}": value for key, value in gate.items()}).gate, proposal)
+    answers, rest = answer_lines.take(prompts.pieces(prompt)[0], reader.is_signal)
+    reading = reader.read(rest)
+    reading.answers = answers
+    return reading
 
 
 def table(text):
@@ -126,7 +131,7 @@ Go ahead. But only if CI is green, and tell me. ¦ 執行，如果測試通過�
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["prompt"])
 def test_labelled_prompts(case):
-    is_machine = envelope.is_wrapped(Payload(case))
+    is_machine = prompts.is_notification(Payload(case))
     assert (not is_machine and read(case["prompt"]).kind == "approval") == case["approves"]
 
 
@@ -253,11 +258,14 @@ def test_configured_words_replace_the_defaults():
     assert kinds == ["approval", "approval", "approval", "request", "hold", "hold"]
 
 
-def test_a_prompt_past_the_limit_can_hold_but_not_approve():
+def test_a_prompt_past_the_limit_can_hold_but_not_approve(machine):
     filler = "lorem ipsum. " * 5000
-    assert (read(f"go ahead. {filler}").kind, read(f"plan first. {filler}").kind) == ("request", "hold")
-    assert read(f"go ahead. {filler}").too_long and read(f"Q1: {filler}").too_long and not read(filler).too_long
-    assert read(f'<pasted_content id="1">{filler}</pasted_content id="1"> go ahead').kind == "approval"
+    machine.configure('gate.mode = "on-request"')
+    assert not machine.prompt(f"plan first. {filler}").notice and not machine.prompt(filler).notice
+    for prompt in (f"go ahead. {filler}", f"Q1: {filler}"):
+        assert "a prompt this long" in machine.prompt(prompt).notice and machine.is_held()
+    machine.prompt(f'<pasted_content id="1">{filler}</pasted_content id="1"> go ahead')
+    assert not machine.is_held()
 
 
 PIECES = st.sampled_from(

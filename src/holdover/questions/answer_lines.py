@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unicodedata import normalize
 
-from holdover.core.prompt.envelope import QUOTED
+from holdover.host.prompts import QUOTED, Pieces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ _PASTE = "\0"  # marks a line of a paste: it may be part of an answer, but never
 _REFERS = tuple(f" {word} " for word in "in for to of on at by see as before after until than like".split())
 
 
-def take(pieces: list[tuple[str, bool]], is_signal: Callable[[str], bool]) -> tuple[dict[int, str], str]:
+def take(pieces: Pieces, is_signal: Callable[[str], bool]) -> tuple[dict[int, str], str]:
     """The answers by question number, and the rest of the prompt with QUOTED for each paste.
 
     An answer runs on to a blank line, or to a line that `is_signal`, as "go ahead" is. Further paragraphs are part

@@ -1,1 +1,0 @@
-"""Reads a shell command into the calls that it would make."""

@@ -1,0 +1,1 @@
+"""What a person's message means for the gate."""

@@ -1,0 +1,24 @@
+"""Why a call does not pass."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Kind = Literal[
+        "writes",  # or runs something that we cannot see
+        "unknown command",  # it may well be harmless, but no table says so
+        "unknown tool",
+        "unreadable",  # it cannot be parsed with certainty
+        "user only",  # one of our own commands that the agent may never run
+    ]
+
+
+class Held(Exception):
+    """Raised within the shell walker, and a plain value from there on. `messages` puts it into words."""
+
+    def __init__(self, why: str, kind: Kind = "writes", *, part: str = "") -> None:
+        super().__init__(why)
+        self.why, self.kind = why, kind
+        self.part = part  # the call or the path that is at fault
