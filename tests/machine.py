@@ -18,11 +18,11 @@ VSCODE = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_ENTRYPOINT": "claude
 class Reply:
     """What a hook answered. Making one checks what every hook promises."""
 
-    def __init__(self, done):
+    def __init__(self, done, is_json=True):
         assert done.returncode == 0, done.stderr
         assert b"Traceback" not in done.stderr
-        self.raw, self.stderr = done.stdout.decode("ascii"), done.stderr.decode()
-        data = json.loads(self.raw or "{}")
+        self.raw, self.stderr = done.stdout.decode("ascii" if is_json else "utf-8"), done.stderr.decode()
+        data = json.loads(self.raw or "{}") if is_json else {}
         specific = data.get("hookSpecificOutput", {})
         self.decision = specific.get("permissionDecision", "")
         self.reason = specific.get("permissionDecisionReason", "")
@@ -109,7 +109,8 @@ class Machine:
         env = self.env | {"CLAUDE_PROJECT_DIR": str(folder)} | (env or {})
         env = {name: value for name, value in env.items() if value is not None}
         place = folder if folder.exists() else self.root
-        return Reply(subprocess.run([*HOOK, event, *flags], input=data, cwd=place, env=env, capture_output=True))
+        done = subprocess.run([*HOOK, event, *flags], input=data, cwd=place, env=env, capture_output=True)
+        return Reply(done, is_json=event != "pre-compact")
 
     def hook(self, event, *flags, session="s1", env=None, cwd=None, **payload):
         data = {"session_id": session, "cwd": str(cwd or self.project), **payload}
@@ -134,6 +135,15 @@ class Machine:
 
     def stop(self, reply="Done.", **options):
         return self.hook("stop", last_assistant_message=reply, **options)
+
+    def dialog(self, wording, labels, answer, prefilled=None, **response):
+        """The agent asks in Claude Code's dialog. What PostToolUse says of the answer."""
+        asked = {"questions": [{"question": wording, "options": [{"label": label} for label in labels]}]}
+        self.tool("AskUserQuestion", asked | ({"answers": {wording: prefilled}} if prefilled else {}))
+        answered = asked | {"answers": {wording: answer}}
+        return self.hook(
+            "post-tool-use", tool_name="AskUserQuestion", tool_input=answered, tool_response=answered | response
+        )
 
     def is_held(self, **options):
         return self.edit(**options).decision == "deny"

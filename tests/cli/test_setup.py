@@ -23,7 +23,7 @@ def test_install_is_idempotent_and_uninstall_undoes_it_exactly(machine, before):
     file = machine.project / SETTINGS
     if before is not None:
         machine.write(file, before)
-    assert "Registered 6 hooks" in machine.cli("install")
+    assert f"Registered {len(EVENTS)} hooks" in machine.cli("install")
     installed = file.read_bytes(), file.stat().st_mtime_ns
     assert "nothing changed" in machine.cli("install") and (file.read_bytes(), file.stat().st_mtime_ns) == installed
     machine.cli("install", "--portable")
@@ -81,7 +81,7 @@ def test_doctor_runs_the_hooks_on_scratch_state_and_says_when_each_fired(machine
     machine.cli("install")
     machine.prompt("add a cache")
     printed = machine.cli("doctor")
-    assert (printed.count("runs; never fired"), printed.count("runs; last fired")) == (5, 1)
+    assert (printed.count("runs; never fired"), printed.count("runs; last fired")) == (len(EVENTS) - 1, 1)
     assert str(machine.memory) in printed and '"holdover ask *"' in printed and '"holdover *"' not in printed
     assert [path.name for path in machine.state().parent.iterdir()] == ["s1"]
 

@@ -79,7 +79,7 @@ class Model(ThreadingHTTPServer):
         if "<summary>" in text_of(request["messages"][-2:]) and "<task-notification>" not in text_of(
             request["messages"][-2:]
         ):
-            self.context_tokens = 100
+            self.context_tokens, self.summary_request = 100, text_of(request["messages"][-2:])
             return say(f"<summary>Work is under way.{' SUBAGENT' * is_sub}</summary>")
         return (self.sub if is_sub else self.main).reply(request)
 

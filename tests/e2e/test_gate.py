@@ -78,7 +78,7 @@ def test_compaction_in_mid_turn_with_the_flag_up(host, mode):
         "plan first: add a purple cache", raise_workspace_flag, host.model.then_compact(bash("ls")), host.write_step()
     )
     seen = host.model.main.seen(2)
-    assert "Work is under way" in seen
+    assert "Work is under way" in seen and "NOT APPROVED: waits for the user" in host.model.summary_request
     for text in (
         "Pending request: plan first: add a purple cache",
         "never authorised",
@@ -118,7 +118,10 @@ def test_the_user_opens_the_gate_with_a_bang_command_and_the_agent_cannot(host, 
     assert host.json("status")["sessions"][0]["flag"] == "down"
 
 
-def test_an_accepted_plan_is_an_approval(host, terminal):
+@pytest.mark.parametrize("key", ["1", "3"], ids=["clear context", "keep context"])
+def test_an_accepted_plan_is_an_approval(host, terminal, key):
+    host.settings(showClearContextOnPlanAccept=True)
+
     def write_plan(seen):
         path = next(word for word in seen.split() if "/plans/" in word and word.endswith(".md"))
         return call("Write", file_path=path, content="# Add made.txt\n")
@@ -132,7 +135,8 @@ def test_an_accepted_plan_is_an_approval(host, terminal):
             say("Built it."),
             until="Would you like to proceed",
         )
-        ui.keys("2")
+        assert "1. Yes, clear context" in ui.screen()
+        ui.keys(key)
         ui.wait_for("Built it.")
     assert (host.project / "made.txt").exists()
 
@@ -161,3 +165,46 @@ def test_a_remark_typed_while_approved_work_runs_does_not_hold_it(host, terminal
         host.write("remarked", "")
         ui.wait_for("Built it.")
     assert "use tabs" in host.model.main.seen(3) and (host.project / "made.txt").exists()
+
+
+def test_six_prompts_as_people_type_them_end_in_a_commit_with_no_extra_key(host, terminal):
+    host.git("init")
+    host.git("config", "user.name", "Test")
+    host.git("config", "user.email", "test@example.com")
+
+    def work(step, offer, done):
+        """Tries, and proposes if it is held."""
+        return step, lambda _: say(offer if "held until" in host.model.main.news() else done)
+
+    cache, rename, fix = host.write_step("cache.py"), bash("mv cache.py lru.py"), bash("echo fixed > lru.py")
+    with terminal("--allowedTools", "Write,Bash") as ui:
+        ui.type("add a cache", *work(cache, "Want me to add cache.py?", "?"), until="Want me to add")
+        ui.type("yes please", *work(cache, "?", "Added."), until="Added.")
+        ui.type("also rename it", *work(rename, "I would call it lru.py.", "?"), until="I would call it")
+        ui.type("why is this a slice?", say("That is a slip: it drops a row."), until="That is a slip")
+        ui.type("ok fix it", rename, *work(fix, "?", "Mended."), until="Mended.")
+        ui.type("now commit", *work(bash("git add lru.py && git commit -m cache"), "?", "Saved."), until="Saved.")
+    assert host.git("show", "HEAD:lru.py").stdout == b"fixed\n"
+
+
+def test_the_dialog_approves_in_the_same_turn(host, terminal):
+    def ask(wording, *labels, **more):
+        options = [{"label": label, "description": f"about {label}"} for label in labels]
+        question = {"question": wording, "header": "Cache", "options": options, "multiSelect": False}
+        return call("AskUserQuestion", questions=[question], **more)
+
+    fact = ask("On Postgres?", "Yes", "Go ahead", answers={"On Postgres?": "Go ahead"})
+    steps = (
+        fact,
+        host.write_step("early.txt"),
+        ask("Add it?", "Go ahead: Redis", "No"),
+        host.write_step(),
+        say("Built."),
+    )
+    with terminal("--allowedTools", "Write") as ui:
+        ui.type("add a cache", *steps, until="On Postgres?")
+        ui.keys("1")
+        ui.wait_for("Add it?")
+        ui.keys("1")
+        assert "gate open, for option Go ahead: Redis" in ui.wait_for("Built.")
+    assert (host.project / "made.txt").exists() and not (host.project / "early.txt").exists()

@@ -15,6 +15,7 @@ CASES = [json.loads(line) for line in (CLONE / "tests/cases/prompts.jsonl").read
 
 
 def read(prompt, proposal="", **gate):
+    gate = {"consent": "words", **gate}
     reader = Reader(Config({f"gate.{key}": value for key, value in gate.items()}).gate, proposal)
     answers, rest = answer_lines.take(prompts.pieces(prompt)[0], reader.is_signal)
     reading = reader.read(rest)
@@ -151,6 +152,14 @@ def test_does_not_approve(prompt):
         ("hold", "查照 ¦ 請查照 ¦ hold"),
         ("hold", "Wait! ¦ plan first: add a cache ¦ add a cache, but plan first ¦ wait, go ahead"),
         ("hold", "attends ¦ 等等 ¦ hold on a second ¦ 查照：加一個快取 ¦ ＷＡＩＴ"),
+        ("hold", "stop ¦ STOP! ¦ stop stop stop ¦ no, stop ¦ please stop ¦ stop, that is the wrong file ¦ whoa stop"),
+        (
+            "hold",
+            "don't change anything ¦ Do not edit any files yet. Just look. ¦ stop and explain ¦ no changes please",
+        ),
+        ("hold", "arrête ¦ Arrête tout ! ¦ ne touche à rien ¦ 停 ¦ 先停一下 ¦ 不要改任何東西 ¦ 先别改 ¦ 暂停，我看看"),
+        ("request", "stop the server ¦ fix the tests, then stop ¦ stop, if the build is red ¦ stop and restart nginx"),
+        ("request", "don't change anything else, fix the typo ¦ don't change the API ¦ arrête le serveur ¦ 停止伺服器"),
         ("request", "Deploy. If the build is running, wait. ¦ fix it, commit, then stop"),
         ("hold", "add a cache, but plan first, if you can ¦ ok, wait, if that is fine"),
         ("neutral", "continue ¦ yes ¦ thanks! ¦ 好 ¦ 谢谢 ¦ merci ¦ wrap up ¦ 收尾 ¦ /compact keep the plan ¦ 👍"),

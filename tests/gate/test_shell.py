@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from holdover.gate import mcp, messages
 from holdover.gate.shell import plain
 from holdover.gate.shell.command import users_own_part, verdict
+from holdover.gate.shell.judge import Judge
 from tests.machine import CLONE
 
 CASES = [json.loads(line) for line in (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines()]
@@ -20,8 +21,8 @@ READS, WRITES = (
 )
 
 
-def why_held(*arguments, **options):
-    held = verdict(*arguments, **options)
+def why_held(command, allowed=(), errands=(), **options):
+    held = verdict(command, Judge(allowed, errands=errands), **options)
     return messages.reason(held) if held else ""
 
 
@@ -76,6 +77,33 @@ def test_past_a_limit_it_is_held(command):
 )
 def test_powershell(command, passes):
     assert (why_held(command, powershell=True) == "") == passes
+
+
+MESSAGE = "\"$(cat <<'EOF'\nAdd a cache (it's `fast`)\n\n- --force is gone\nEOF\n)\""
+
+
+@pytest.mark.parametrize(
+    ("errand", "passing", "held"),
+    [
+        (
+            "commit",
+            ["git add -A && git commit -m x && git status", f"git commit -m {MESSAGE}", "git -C sub commit -am x"],
+            ["git push", "git commit --amend", "git commit -nm x", "git add . && rm a", "git restore .", "git rm a"],
+        ),
+        (
+            "push",
+            ["git push", "git push -u origin $(git branch --show-current) 2>&1 | tail -3"],
+            ["git push -uf", "git push --force-with-lease", "git push origin +main", "git push o :a", "git commit"],
+        ),
+        (
+            "pull request",
+            [f"git checkout -b x && git push -u origin x && gh pr create --title t --body {MESSAGE}", "git branch -a"],
+            ["gh pr merge", "git checkout .", "git checkout -B x", "git branch -D x", "git reset --hard", "git stash"],
+        ),
+    ],
+)
+def test_an_errand_lets_its_own_commands_pass(errand, passing, held):
+    assert [command for command in passing + held if not why_held(command, errands=[errand])] == passing
 
 
 def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():

@@ -16,7 +16,7 @@ from holdover.core.config import Gate
 from holdover.core.project import Project
 from holdover.host import client, registration, settings
 from holdover.host.registration import Registered
-from holdover.host.table import EVENTS
+from holdover.host.table import EVENTS, FORMAT_1
 from holdover.text import files, paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
@@ -29,6 +29,12 @@ _PROBES: dict[str, tuple[dict[str, object], str]] = {
     "post-tool-use": ({"tool_name": "Agent"}, ""),
     "subagent-start": ({"agent_id": "probe"}, ""),
     "stop": ({"last_assistant_message": "Done."}, ""),
+    "pre-compact": ({}, "NOT APPROVED"),
+}
+# What settings from the first release do without
+_ADDS = {
+    "post-tool-use": "so that a pick in Claude Code's dialog can approve or answer",
+    "pre-compact": "so that a summary keeps a proposal marked as unapproved",
 }
 
 
@@ -62,7 +68,9 @@ def check_hooks(here: Project) -> Iterator[Finding]:
     yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
     for event, (host_event, _) in EVENTS.items():
         entries = [entry for entry in found if entry.event == event]
-        if not entries:
+        if not entries and event not in FORMAT_1:
+            yield Finding("note", host_event, f"not registered; `holdover install` adds it, {_ADDS[event]}")
+        elif not entries:
             yield problem(host_event, "not registered", "holdover install")
         if len(entries) > 1:
             places = " and ".join(found[entry] for entry in entries)
@@ -80,7 +88,7 @@ def _try(entry: Registered, file: str, here: Project) -> Finding:
     cure = "start a new session, which sets the plugin up" if file == "the plugin" else f"holdover install{scope}"
     fired = here.last_ran(entry.event)
     last = f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}" if fired else "never fired here yet"
-    if entry.host_event != host_event or entry.matcher not in (matcher, "", "*"):
+    if entry.host_event != host_event or entry.matcher not in (matcher, "", "*", FORMAT_1.get(entry.event)):
         return problem(host_event, f"in {file} it has the wrong event or matcher; {last}", cure)
     program = shutil.which(entry.argv[0])
     if not program:
@@ -91,9 +99,13 @@ def _try(entry: Registered, file: str, here: Project) -> Finding:
         )
     with scratch() as stage:
         failure = _failure(stage, [program, *entry.argv[1:]], entry.event)
-    return (
-        problem(host_event, f"dead: {failure}; {last}", cure) if failure else Finding("ok", host_event, f"runs; {last}")
-    )
+    if failure:
+        return problem(host_event, f"dead: {failure}; {last}", cure)
+    if entry.matcher not in (matcher, "", "*"):
+        return Finding(
+            "note", host_event, f"runs, with an old matcher; `{cure}` widens it, {_ADDS[entry.event]}; {last}"
+        )
+    return Finding("ok", host_event, f"runs; {last}")
 
 
 def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
@@ -118,7 +130,8 @@ def _failure(stage: Scratch, argv: list[str], event: str) -> str:
         done = stage.hook(argv, **payload)
         if done.returncode:
             return f"exit {done.returncode}: {one_line(done.stderr.strip().rpartition(chr(10))[2], 200)}"
-        json.loads(done.stdout or "{}")
+        if event != "pre-compact":  # which prints plain text
+            json.loads(done.stdout or "{}")
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         return one_line(str(error), 200)
     is_right = expected in done.stdout if expected else not done.stdout

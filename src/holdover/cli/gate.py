@@ -55,7 +55,7 @@ def open_gate(session_id: str | None) -> None:
             "Several sessions here are held.", "\n".join(["open one, the latest being first:", *choices])
         )
     session = raised[0] if raised else place.session
-    if place.gate(session).put_down("`holdover gate open`"):
+    if place.gate(session).approve("`holdover gate open`"):
         output.say(f"The gate is open{f' in session {session.id}' if session.id else ''}.")
     else:
         output.say("The gate was open already.")

@@ -25,7 +25,8 @@ from holdover.text.errors import HoldoverError
 from holdover.text.update import update
 
 _MODES = {
-    "always": "each request holds edits until you type {}",
+    "always": "each request holds edits until you approve, as with {}",
+    "once": "the first request holds edits; your {} then lasts for the whole task",
     "on-request": 'edits pass until you type "plan first"; then they are held until you type {}',
     "off": "edits are never held",
 }
@@ -71,7 +72,7 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
     here = discovery.find(here.root)
     mode = (dry_run and mode) or here.config.gate.mode
     output.say(f"The gate is in mode {mode}: {_MODES[mode].format(messages.word(here.config))}.")
-    flag, others = "" if scope == "project" else f" --{scope}", " or ".join(m for m in _MODES if m != mode)
+    flag, others = "" if scope == "project" else f" --{scope}", ", ".join(m for m in _MODES if m != mode)
     output.say(f"For another mode ({others}): holdover install{flag} --gate MODE")
     output.say(f"Start Claude Code{'' if user else f' in {here.root}'}; `holdover doctor` checks the set-up.")
     for warning in [*here.problems, *_warnings(here, scope, portable)]:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 class Gate:
-    mode: Literal["always", "on-request", "off"] = "always"
+    mode: Literal["always", "once", "on-request", "off"] = "always"
+    consent: Literal["plain", "words"] = "plain"
     unattended: bool = False
     after_compaction: Literal["clear", "keep"] = "clear"
     approve_words: SomeWords = (
@@ -59,6 +60,8 @@ class Config:
         for key, value in values.items():
             table, _, name = key.rpartition(".")
             setattr(getattr(self, table) if table else self, name, value)
+        if "gate.approve_words" in values and "gate.consent" not in values:  # who names the words wants just those
+            self.gate.consent = "words"
         self.language_is_set = "language" in values
 
 

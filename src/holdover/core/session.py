@@ -45,6 +45,15 @@ class Session(Store):
     def last_active(self) -> float:
         return os.path.getmtime(self.folder)
 
+    @property
+    def prefilled(self) -> dict[str, object]:
+        """The answers that the agent itself put into its last dialog."""
+        return self.record("prefilled")
+
+    def note_prefilled(self, answers: dict[str, str]) -> None:
+        if answers or self.has("prefilled"):
+            self.put("prefilled", answers)
+
     def note_transcript(self, path: str) -> None:
         """Only a transcript that once existed can be gone: a new window has none until its first prompt."""
         if os.path.isfile(path):

@@ -32,9 +32,10 @@ def main(arguments: list[str]) -> int:
 
         _attempt(name, sent, lambda: explain(name, sent, outcome))
     text = reply.render(EVENTS[name][0], outcome.decision, outcome.reason, outcome.context, outcome.notice)
+    data = text.encode()
     try:
-        while text:
-            text = text[os.write(1, text.encode()) :]
+        while data:
+            data = data[os.write(1, data) :]
     except OSError:
         return 1  # the host has stopped listening
     return 0

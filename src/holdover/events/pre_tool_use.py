@@ -26,4 +26,8 @@ def handle(event: Event, ask: Ask) -> Outcome:
 
 def _questions(event: Event) -> Outcome:
     is_asking = event.payload.tool_name == tools.DIALOG
+    if is_asking:
+        from holdover.host.dialog import prefilled
+
+        event.session.note_prefilled(prefilled(event.payload))
     return questions.on_tool(event, in_conversation=is_asking and GateState.of(event).flag != "down")

@@ -24,15 +24,16 @@ BUDGET = 8_800
 # Each part's guaranteed share. What one leaves unused goes to the others, in this order.
 SHARES = {
     "teaching": 800,
+    "rules": 450,
     "gate": 900,
     "goal": 1_100,
     "core": 900,
     "questions": 800,
     "unproved": 400,
-    "memory": 800,
+    "memory": 550,
     "open": 400,
     "answers": 300,
-    "verified": 500,
+    "verified": 300,
     "tasks": 400,
 }
 _NOTICES = 700
@@ -50,7 +51,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted, and it alone reads this; its parent has lost nothing
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
-    steps = (gate.on_start, _teach, ledger.on_start, questions.on_start, memory_index.on_start, tasks.on_start)
+    steps = (_teach, gate.on_start, ledger.on_start, questions.on_start, memory_index.on_start, tasks.on_start)
     outcome = ask(*steps, _equip, _tidy)
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)

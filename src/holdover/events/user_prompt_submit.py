@@ -47,4 +47,6 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         reading = reader.read_without_approval(rest)
     if any(strays.values()) and reading.kind in ("neutral", "request"):  # "Q3: revenue is wrong" may be no answer
         reading = reader.read_without_approval("\n".join([*(f"Q{n}: {text}" for n, text in strays.items()), rest]))
+    elif reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
+        reading.kind = "answer"
     return merge(ask(lambda event: gate.on_prompt(event, reading), *[wrap_up] * reading.wraps_up), said)

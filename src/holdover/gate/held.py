@@ -34,6 +34,8 @@ def decide(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) -> 
     try:
         if held.kind != "user only":
             state.note_denial()
+            if state.flag == "down":  # the agent will now propose it, and that needs an approval
+                state.put_up("a change beyond the errand")
     except HoldoverError:
         pass  # it only feeds one line at Stop
     word = messages.word(event.config, scheduled=state.scheduled)
@@ -78,13 +80,14 @@ def _of_command(event: Event, is_ledger: Callable[[str], bool]) -> Held | None:
     if not payload.has_command:
         return None if payload.only_listens else Held(f"a {payload.tool_name} call with no command")
     from holdover.gate.shell import command  # loads the parser, which an edit does not need
+    from holdover.gate.shell.judge import Judge
 
     def may_write(target: str) -> bool:  # not in the memory folder or the ledger: their guards see only edits
         path = event.resolve(target)
         return _is_exempt(event, path) and not _is_protected(event, path) and not is_ledger(path)
 
-    allowed = event.config.gate.allow_commands
-    return command.verdict(payload.command, allowed, may_write, powershell=payload.tool_name == tools.POWERSHELL)
+    judge = Judge(event.config.gate.allow_commands, may_write, GateState.of(event).errands)
+    return command.verdict(payload.command, judge, powershell=payload.tool_name == tools.POWERSHELL)
 
 
 def _is_exempt(event: Event, path: str, *more: str) -> bool:

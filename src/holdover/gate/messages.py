@@ -30,12 +30,45 @@ def reason(held: Held) -> str:
     return f"{f'`{held.part}`: ' if held.part else ''}{held.why}{_WAY_ON.get(held.kind, '')}"
 
 
+def rules(config: Config, *, has_dialog: bool) -> str:
+    """Said once, at the start."""
+    gate, said = config.gate, word(config)
+    begins = {"always": "A new request", "once": "The first request"}.get(gate.mode, '"plan first"')
+    lasts = "the next request" if gate.mode == "always" else "a hold word"
+    assent = f"{said} or an option"
+    if gate.consent == "plain":
+        assent = f"a yes to your offer, {assent}; not a question, condition or new request"
+    dialog = f" End with an offer, or AskUserQuestion with a label that begins {said}." if has_dialog else ""
+    return (
+        f"The gate: {begins} holds edits until the user approves ({assent}).{dialog} An approval covers what you "
+        f"proposed, until {lasts}. The user turns it off with `holdover install --gate off`."
+    )
+
+
 def raised(word: str) -> str:
     return (
         "Holdover: edits are held until the user approves. Reading, searching and running tests pass. If this needs "
-        "changes, propose them (label any options A, B, …) and end your turn; the user approves by typing "
-        f"{word} or an option. If it needs none, just answer."
+        "changes, propose them (label any options A, B, …) and end your turn by offering to make them; the user "
+        f"approves by typing {word} or an option. If it needs none, just answer."
     )
+
+
+def permitted(errands: Sequence[str], *, is_pending: bool) -> str:
+    what = f"{', '.join(dict.fromkeys(errands))}, with git or gh. Edits are held" if errands else "what it calls for"
+    pending = " Any earlier proposal is still not approved." if is_pending else ""
+    return f"Holdover: for this turn, the user's message authorises just this: {what}.{pending}"
+
+
+def for_summary(requests: Sequence[str]) -> str:
+    asked = f" ({one_line(requests[0], 200)})" if requests else ""
+    return (
+        f"The user has NOT approved the pending request{asked}. In the summary, keep your proposal and its options, "
+        'marked "NOT APPROVED: waits for the user", and do not list it as a next step to carry out.'
+    )
+
+
+def not_counted(word: str) -> str:
+    return f"Holdover: that reads as a new request, so edits are held. Type {word} to approve."
 
 
 def denial(held: Held, word: str, scratchpad: str) -> str:
@@ -76,7 +109,10 @@ def after_compaction(is_up: bool) -> str:
     )
 
 
-NOT_APPROVED = "Holdover: that was not an approval, and edits are still held."
+NOT_APPROVED = (
+    "Holdover: that was not an approval (it asked, set a condition, made a new request, or answered no offer), and "
+    "edits are still held. If changes are needed, propose them and offer to make them."
+)
 SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
 CLEARED = "Holdover: edits are no longer held after compaction. Your request is still unapproved."
 KEPT = "Holdover: edits are still held after compaction."

@@ -1,20 +1,27 @@
-"""The gate's part when a prompt arrives."""
+"""The gate's part when the user speaks, in a prompt or in the dialog."""
 
 from __future__ import annotations
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages, transitions
+from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.reading import Reader, Reading
-from holdover.gate.state import GateState, Turn
-from holdover.host import client, prompts
+from holdover.gate.state import GateState, Turn, requests_raise
+from holdover.host import prompts
 from holdover.text.display import clip
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.host.dialog import Question
 
 _MAX_REQUEST = 1_000
 
 
 def reader(event: Event) -> Reader:
-    return Reader(event.config.gate, GateState.of(event).proposal)
+    state = GateState.of(event)
+    reply, wanted_to_write = state.last_reply
+    return Reader(event.config.gate, state.proposal, Offer(reply, wanted_to_write=wanted_to_write))
 
 
 def machine_made(event: Event) -> Reading | None:
@@ -34,37 +41,70 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
     turn = state.turn
     in_mid_turn = bool(prompt_id) and turn.prompt_id == prompt_id
     if not in_mid_turn:
-        turn = Turn(prompt_id, is_scheduled=reading.kind == "scheduled")
+        state.end_turn()  # Esc skips Stop
+        turn = Turn(prompt_id, is_aside=reading.kind in ("scheduled", "notification", "errand", "command"))
     turn.wraps_up |= reading.wraps_up
     state.keep_turn(turn)
-    requests_raise = gate.mode == "always" and (gate.unattended or client.attended())
-    transition = transitions.after_prompt(state.flag, reading, in_mid_turn=in_mid_turn, requests_raise=requests_raise)
-    return _apply(transition, reading, state, messages.word(event.config, reading.text, state.scheduled))
+    now = transitions.Situation(
+        state.flag,
+        in_mid_turn=in_mid_turn,
+        requests_raise=requests_raise(gate) and not state.task_is_approved,
+        on_hold=state.on_hold,
+        proposal_waits=reading.kind == "answer" and reader(event).offer.stance not in ("reports", "absent"),
+    )
+    word = messages.word(event.config, reading.text, state.scheduled)
+    outcome = apply(transitions.after_prompt(now, reading), reading, state, word)
+    if reading.wraps_up:
+        state.end_task()
+    return outcome
 
 
-def _apply(transition: transitions.Transition, reading: Reading, state: GateState, word: str) -> Outcome:
+def apply(transition: transitions.Transition, reading: Reading, state: GateState, word: str) -> Outcome:
     request = clip(reading.text, _MAX_REQUEST)
     if reading.kind in ("request", "hold") and not reading.names_option:
         state.withdraw_proposal()  # at once, since Esc would skip the Stop that replaces it
     match transition:
         case "raise":
             state.put_up("a request", request)
-            return Outcome(context=messages.raised(word))
+            return Outcome(context=messages.raised(word), notice=messages.not_counted(word) * reading.near_miss)
         case "hold":
             state.hold("a hold word", request)
             return Outcome(context=messages.raised(word))
         case "approve":
-            state.put_down(f"an approval: {request}")
-            return Outcome(context=messages.approved(reading.chosen), notice=messages.opened(reading.chosen))
+            if state.approve(f"an approval: {request}") or reading.chosen:
+                return Outcome(context=messages.approved(reading.chosen), notice=messages.opened(reading.chosen))
+        case "permit":
+            state.permit(reading.errands)
+            return Outcome(context=messages.permitted(reading.errands, is_pending=state.flag != "down"))
         case "move on":
             state.put_down("a new request, which raises no flag here")
         case "near miss":
             from holdover.gate.prompt.options import Options  # its patterns take time, and most prompts need none
 
-            state.put_up("a request", request if reading.kind == "request" else "")
+            if reading.kind != "neutral":
+                state.put_up("a request", request)
             labels = list(Options(state.proposal).texts)
             return Outcome(context=messages.NOT_APPROVED, notice=messages.near_miss(word, labels))
         case "not the user":
             notice = messages.still_held(word, "the text of a scheduled prompt cannot approve")
             return Outcome(context=messages.SCHEDULED, notice=notice if reading.near_miss else "")
     return NOTHING
+
+
+def on_dialog(event: Event, answers: list[tuple[Question, str]]) -> Outcome:
+    """A picked label must begin with an approval word. Typed text is read as a reply to the dialog's question."""
+    gate, state, readings = event.config.gate, GateState.of(event), []
+    for question, answer in answers:
+        reader = Reader(gate, question.wording)
+        if not (labels := question.picked(answer)):
+            readings.append(reader.read(answer))
+        elif all(map(reader.label_approves, labels)):
+            readings.append(Reading("approval", f"{answer}, in the dialog"))
+            readings[-1].chosen = {label: question.options[label] or question.wording for label in labels}
+    word = messages.word(event.config, scheduled=state.scheduled)
+    if gate.mode != "off" and (hold := next((r for r in readings if r.kind == "hold"), None)):
+        return apply("hold", hold, state, word)
+    if state.flag != "down" and (approvals := [reading for reading in readings if reading.kind == "approval"]):
+        approvals[0].chosen = {label: text for reading in approvals for label, text in reading.chosen.items()}
+        return apply("approve", approvals[0], state, word)
+    return Outcome(context=messages.NOT_APPROVED) if state.flag == "up" and answers else NOTHING

@@ -1,11 +1,13 @@
-"""The gate at SessionStart: the stale flag, and what was pending."""
+"""The gate around a start and a compaction: its rules, the stale flag, and what was pending."""
 
 from collections.abc import Callable
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
 from holdover.gate import messages
-from holdover.gate.state import GateState
+from holdover.gate.state import GateState, requests_raise
+from holdover.host import client, registration
+from holdover.text import budget
 from holdover.text.display import clip, size
 
 
@@ -21,7 +23,17 @@ def on_start(event: Event) -> Outcome:
     elif source != "resume" and gate.mode != "off" and state.drop_workspace_file():
         event.session.log("cleared", f"{gate.workspace_flag} was left over")
         notice = messages.LEFT_OVER.format(gate.workspace_flag)
-    return Outcome(notice=notice, parts={} if state.flag == "down" else {"gate": _pending(state)})
+    parts = {} if state.flag == "down" else {"gate": _pending(state)}
+    if requests_raise(gate) or (gate.mode != "off" and (client.attended() or parts)):
+        has_dialog = client.attended() and not registration.is_outdated(event.project.start, event.project.main)
+        parts = {"rules": budget.whole(messages.rules(event.config, has_dialog=has_dialog)), **parts}
+    return Outcome(notice=notice, parts=parts)
+
+
+def before_compaction(event: Event) -> Outcome:
+    state = GateState.of(event)
+    is_pending = state.flag != "down" and not event.payload.agent_id
+    return Outcome(context=messages.for_summary(state.requests) if is_pending else "")
 
 
 def _pending(state: GateState) -> Callable[[int], str]:

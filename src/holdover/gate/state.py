@@ -11,10 +11,12 @@ from __future__ import annotations
 import os
 import time
 
+from holdover.host import client
 from holdover.text import files, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Literal
 
     from holdover.core.config import Gate
@@ -30,10 +32,14 @@ _KEPT_REQUESTS, _KEPT_SCHEDULED = 3, 50
 class Turn:
     """The turn that is running."""
 
-    def __init__(self, prompt_id: str = "", *, is_scheduled: bool = False, wraps_up: bool = False) -> None:
+    def __init__(self, prompt_id: str = "", *, is_aside: bool = False, wraps_up: bool = False) -> None:
         self.prompt_id = prompt_id  # a prompt typed in mid-turn has the same one
-        self.is_scheduled = is_scheduled
+        self.is_aside = is_aside  # its reply is about something else than the proposal: a wake-up, or an errand
         self.wraps_up = wraps_up
+
+
+def requests_raise(config: Gate) -> bool:
+    return config.mode in ("always", "once") and (config.unattended or client.attended())
 
 
 def has_own_flag(session: Session) -> bool:
@@ -78,19 +84,41 @@ class GateState:
     def _pending(self) -> dict[str, object]:
         return self._session.record(_UP) or self._session.record(_CLEARED)
 
+    @property
+    def on_hold(self) -> bool:
+        """Whether the user asked for the hold. A request that follows changes the cause, but not that."""
+        by_cause = self.cause in ("a hold word", "`holdover gate hold`")  # format 1 has no other sign of it
+        return bool(by_cause or self._pending.get("on_hold") or self.workspace_file)
+
     def put_up(self, cause: str, request: str = "") -> None:
         requests = self.requests
         if request and request not in requests:
             requests = [*requests[:1], *requests[1:][2 - _KEPT_REQUESTS :], request]
         since = self._session.record(_UP).get("since") or time.strftime("%Y-%m-%d %H:%M:%S")
-        self._session.put(_UP, {"cause": cause, "since": since, "requests": requests})
+        self._session.put(_UP, {"cause": cause, "since": since, "requests": requests, "on_hold": self.on_hold})
         self._session.drop(_CLEARED)
         self._session.log("up", f"{cause}: {request}" if request else cause)
 
     def hold(self, cause: str, request: str = "") -> None:
         """Put the flag up, for the subagents that are running too."""
         self.put_up(cause, request)
-        self._session.drop("approved-agents")
+        for key in ("approved-agents", "permit", "task-approved"):
+            self._session.drop(key)
+
+    def approve(self, cause: str) -> bool:
+        """Say whether anything was waiting for it."""
+        if self._config.mode == "once":
+            self._session.claim("task-approved")
+        self._session.drop("permit")
+        return self.put_down(cause)
+
+    @property
+    def task_is_approved(self) -> bool:
+        """In mode `once`, an approval lasts."""
+        return self._config.mode == "once" and self._session.has("task-approved")
+
+    def end_task(self) -> None:
+        self._session.drop("task-approved")
 
     def put_down(self, cause: str) -> bool:
         """Say whether anything was waiting for an approval."""
@@ -126,14 +154,26 @@ class GateState:
         except OSError as error:
             raise files.write_error(path, error) from error
 
-    # Subagents
+    # A direct order, which lasts for its turn
+
+    def permit(self, errands: Sequence[str]) -> None:
+        """Only these errands pass, or with none, everything."""
+        self._session.put("permit", list(errands) or True)
+        self._session.log("permit", ", ".join(errands) or "a direct order")
+
+    @property
+    def errands(self) -> list[str]:
+        return self._session.texts("permit")
 
     def holds(self, agent_id: str) -> bool:
-        return self.flag == "up" and not (agent_id and self._session.has(_approval(agent_id)))
+        is_held = not self._session.get("permit", False) if self._session.has("permit") else self.flag == "up"
+        return is_held and not (agent_id and self._session.has(_approval(agent_id)))
+
+    # Subagents
 
     def admit(self, agent_id: str) -> None:
         """A subagent that starts under an approval keeps it."""
-        if self.flag == "down":
+        if self._session.get("permit", False) or (self.flag == "down" and not self.errands):
             self._session.claim(_approval(agent_id))
         else:
             self._session.drop(_approval(agent_id))
@@ -149,17 +189,25 @@ class GateState:
 
     def withdraw_proposal(self) -> None:
         self._session.drop("proposal")
+        self._session.drop("reply")
+
+    @property
+    def last_reply(self) -> tuple[str, bool]:
+        """Its text, and whether a write was held in its turn. It is kept with the flag down too."""
+        kept = self._session.record("reply")
+        return str(kept.get("text", "")), bool(kept.get("wanted_to_write"))
+
+    def keep_reply(self, text: str, *, wanted_to_write: bool) -> None:
+        self._session.put("reply", {"text": text, "wanted_to_write": wanted_to_write})
 
     @property
     def turn(self) -> Turn:
         kept = self._session.record("turn")
-        is_scheduled = kept.get("kind") == "scheduled"
-        return Turn(str(kept.get("id", "")), is_scheduled=is_scheduled, wraps_up=bool(kept.get("wraps_up")))
+        is_aside = kept.get("kind") in ("aside", "scheduled")
+        return Turn(str(kept.get("id", "")), is_aside=is_aside, wraps_up=bool(kept.get("wraps_up")))
 
     def keep_turn(self, turn: Turn) -> None:
-        if turn.prompt_id != self.turn.prompt_id:
-            self._session.drop("denied")
-        kind = "scheduled" if turn.is_scheduled else "request"
+        kind = "aside" if turn.is_aside else "request"
         self._session.put("turn", {"id": turn.prompt_id, "kind": kind, "wraps_up": turn.wraps_up})
 
     def note_denial(self) -> None:
@@ -168,6 +216,7 @@ class GateState:
     def end_turn(self) -> bool:
         """Say whether a write was denied in it."""
         self._session.drop("turn")
+        self._session.drop("permit")
         return self._session.drop("denied")
 
     # Scheduled prompts

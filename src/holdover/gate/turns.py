@@ -11,7 +11,7 @@ _MAX_PROPOSAL = 12_000
 
 
 def on_plan_accepted(event: Event) -> Outcome:
-    if event.payload.is_between_agents or not GateState.of(event).put_down("an accepted plan"):
+    if event.payload.is_between_agents or not GateState.of(event).approve("an accepted plan"):
         return NOTHING
     return Outcome(context=messages.approved({}), notice=messages.opened({}))
 
@@ -26,8 +26,12 @@ def on_stop(event: Event) -> Outcome:
     turn, flag = state.turn, state.flag
     was_denied = state.end_turn()
     state.keep_scheduled(payload.scheduled_prompts)
-    if flag != "down" and payload.reply and not payload.stop_hook_active:
-        _keep_proposal(state, payload.reply, is_scheduled=turn.is_scheduled)
+    if (reply := payload.reply) and not payload.stop_hook_active and event.config.gate.mode != "off":
+        if len(reply) > _MAX_PROPOSAL:  # options tend to come last
+            reply = f"{reply[: _MAX_PROPOSAL // 3]}\n…\n{reply[-_MAX_PROPOSAL * 2 // 3 :]}"
+        state.keep_reply(reply, wanted_to_write=was_denied)
+        if flag != "down":
+            _keep_proposal(state, reply, is_aside=turn.is_aside)
     if flag != "up":
         return NOTHING
     if payload.scheduled_prompts and state.first_word_of_schedule():
@@ -41,13 +45,11 @@ def on_stop(event: Event) -> Outcome:
     return Outcome(notice=messages.still_held(messages.word(event.config, scheduled=state.scheduled), why))
 
 
-def _keep_proposal(state: GateState, reply: str, *, is_scheduled: bool) -> None:
+def _keep_proposal(state: GateState, reply: str, *, is_aside: bool) -> None:
     """A proposal that is still there was followed by no new request. Then a reply with no options leaves its own."""
-    if len(reply) > _MAX_PROPOSAL:  # options tend to come last
-        reply = f"{reply[: _MAX_PROPOSAL // 3]}\n…\n{reply[-_MAX_PROPOSAL * 2 // 3 :]}"
     if earlier := state.proposal:
         from holdover.gate.prompt.options import Options  # most Stops need no word tables
 
-        if is_scheduled or (Options(earlier).texts and not Options(reply).texts):
+        if is_aside or (Options(earlier).texts and not Options(reply).texts):
             return
     state.keep_proposal(reply)

@@ -1,4 +1,4 @@
-"""Why a call does not pass."""
+"""Why a call does not pass, and the errands for which it may."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
+    Errand = Literal["stage", "commit", "amend", "push", "pull request", "branch", "merge", "pull"]
     Kind = Literal[
         "writes",  # or runs something that we cannot see
         "unknown command",  # it may well be harmless, but no table says so

@@ -26,8 +26,8 @@ class Payload:
         self.prompt = text(data, "prompt")
         self.prompt_id = text(data, "prompt_id")
         self.tool_name = text(data, "tool_name")
-        self.tool_input = _object(data.get("tool_input"))
-        self.tool_response = _object(data.get("tool_response"))
+        self.tool_input = table(data, "tool_input")
+        self.tool_response = table(data, "tool_response")
         self.command = text(self.tool_input, "command")
         self.file_path = text(self.tool_input, "notebook_path" if self.tool_name == "NotebookEdit" else "file_path")
         self.in_plan_mode = data.get("permission_mode") == "plan"
@@ -115,8 +115,8 @@ def _path(data: dict[str, Any], key: str) -> str:
     return path if paths.is_possible(path := text(data, key)) else ""
 
 
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+def table(data: dict[str, Any], key: str) -> dict[str, Any]:
+    return value if isinstance(value := data.get(key), dict) else {}
 
 
 def _salvage(raw: bytes, fault: str) -> Payload:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from holdover.host import settings as settings_files
 from holdover.host.payload import objects, text
-from holdover.host.table import EVENTS
+from holdover.host.table import EVENTS, FORMAT_1
 from holdover.text.errors import HoldoverError
 
 Json = dict[str, Any]
@@ -53,6 +54,15 @@ def registered(settings: Json) -> Iterator[Registered]:
             for hook in objects(group, "hooks"):
                 if event := _our_event(hook):
                     yield Registered(host_event, text(group, "matcher"), event, tuple(_argv(hook)))
+
+
+def is_outdated(start: str, main: str) -> bool:
+    """Whether the settings in force come from an earlier release: they work, but `install` would add to them."""
+    found = {
+        (entry.event, entry.matcher) for file in settings_files.readable(start, main) for entry in registered(file)
+    }
+    lacking = [event for event, (_, matcher) in EVENTS.items() if not {(event, matcher), (event, "")} & found]
+    return bool(lacking) and found >= set(FORMAT_1.items())
 
 
 def with_ours(settings: Json, ours: Json, file: str) -> Json:

@@ -10,6 +10,8 @@ MAX_TEXT = 9_800  # from about 10,000 characters on, the host passes on only a p
 
 def render(event: str, decision: str, reason: str, context: str, notice: str) -> str:
     """The reply to the event of that host name. With nothing to say, it is empty."""
+    if event == "PreCompact":  # its output is added, as it is, to the instructions for the summary
+        return plain(clip(context, MAX_TEXT))
     # At Stop, context costs a model turn whose message replaces the final report. No notice is worth that.
     if notice and event != "Stop" and not client.shows_notices():
         context = f"{context}\n\nPass this on to the user, who cannot see it: {notice}".lstrip()

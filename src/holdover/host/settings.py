@@ -46,20 +46,20 @@ def load(file: str) -> dict[str, Any]:
 
 def merged(start: str, main: str) -> dict[str, Any]:
     """Each top-level key, from the strongest file that has it."""
-    return {key: value for settings in reversed(_readable(start, main)) for key, value in settings.items()}
+    return {key: value for settings in reversed(readable(start, main)) for key, value in settings.items()}
 
 
 def collected(start: str, main: str, table: str, key: str) -> list[object]:
     """A nested key's values in all files, the strongest first. The host joins such lists."""
     found: list[object] = []
-    for settings in _readable(start, main):
+    for settings in readable(start, main):
         if isinstance(settings.get(table), dict) and key in settings[table]:
             value = settings[table][key]
             found += value if isinstance(value, list) else [value]
     return found
 
 
-def _readable(start: str, main: str) -> list[dict[str, Any]]:
+def readable(start: str, main: str) -> list[dict[str, Any]]:
     """Like the host, this skips a broken file."""
     found = []
     for file in in_force(start, main):

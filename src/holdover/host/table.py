@@ -9,7 +9,16 @@ EVENTS = {
     "session-start": ("SessionStart", ""),
     "user-prompt-submit": ("UserPromptSubmit", ""),
     "pre-tool-use": ("PreToolUse", f"^({'|'.join(_WATCHED)})$"),
-    "post-tool-use": ("PostToolUse", f"^({tools.AGENT}|{tools.ACCEPT_PLAN})$"),
+    "post-tool-use": ("PostToolUse", f"^({tools.AGENT}|{tools.ACCEPT_PLAN}|{tools.DIALOG})$"),
     "subagent-start": ("SubagentStart", ""),
     "stop": ("Stop", ""),
+    "pre-compact": ("PreCompact", ""),
+}
+
+# What the first release registered, and its matchers. Such settings keep working.
+FORMAT_1 = {
+    **dict.fromkeys(("session-start", "user-prompt-submit", "subagent-start", "stop"), ""),
+    "pre-tool-use": "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree|AskUserQuestion|"
+    "CronCreate|ScheduleWakeup|mcp__.*)$",
+    "post-tool-use": "^(Agent|ExitPlanMode)$",
 }

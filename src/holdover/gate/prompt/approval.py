@@ -24,6 +24,24 @@ def holds(clauses: list[Clause], hold_words: Phrases) -> bool:
     return False
 
 
+def stops(clauses: list[Clause]) -> bool:
+    """Only as the message's opening clause: "stop the server" and "fix the tests, then stop" are work to do."""
+    for at, clause in enumerate(clauses):
+        words = clause.words
+        for start in known.STOP_LEAD.starts(words):
+            end = known.STOP.starts(words, start)[-1]
+            if negation := known.DO_NOT.at(words, start):
+                ends = known.CHANGE_ANYTHING.starts(words, start + negation)
+                end = ends[-1] if ends[1:] else start
+            rest = known.STOP_TRAIL.after(words[end:])
+            if end > start and (not rest or (known.AND.at(rest) and known.LOOKS.at(rest, known.AND.at(rest)))):
+                following = [c.words for c in clauses[at + 1 : at + 2] if c.sentence == clause.sentence]
+                return not any(map(known.IF.at, following))
+        if not known.STOP_LEAD.cover(words):
+            break
+    return False
+
+
 def tail(words: Words, approve_words: Phrases) -> Words | None:
     """What follows the approval word, as in "go ahead and fix it". None if the clause is no approval."""
     for start in known.LEAD.starts(words):
@@ -52,14 +70,14 @@ def stands(clauses: list[Clause], at: int, rest: Words, approve_words: Phrases, 
     is_conditional = (
         any(_is_conditional(words) or _comes_first(words) for words in leading)
         or any(map(_is_short_question, before[-1:]))
-        or any(map(_is_conditional, _without_report_requests([rest, *trailing])))
-        or any(map(_only_conditions, _sentences(before[-1:]) + _sentences(after)))
+        or any(map(_is_conditional, without_report_requests([rest, *trailing])))
+        or any(map(only_conditions, sentences(before[-1:]) + sentences(after)))
     )
     is_taken_back = (
-        _takes_back(rest, approve_words)
+        takes_back(rest, approve_words)
         or known.ONLY_LOOKS.at(rest)
         or hold_words.at(rest, known.AND.at(rest))
-        or any(_takes_back(c.words, approve_words) for c in after)
+        or any(takes_back(c.words, approve_words) for c in after)
     )
     return not (is_asked or is_reported or is_negated or is_conditional or is_taken_back)
 
@@ -69,7 +87,7 @@ def _is_short_question(clause: Clause) -> bool:
     return "?" in clause.end and len(clause.words) < 3 and not known.FILLER.cover(clause.words)
 
 
-def _without_report_requests(sentence: list[Words]) -> list[Words]:
+def without_report_requests(sentence: list[Words]) -> list[Words]:
     """In "tell me if it breaks" and "if it breaks, tell me", the condition is on the telling alone."""
     return [
         words
@@ -95,23 +113,23 @@ def _comes_first(words: Words) -> bool:
     return bool(known.OPENS_CONDITION.at(words)) or known.ENDS_CONDITION.ends(words)
 
 
-def _sentences(clauses: list[Clause]) -> list[list[Words]]:
+def sentences(clauses: list[Clause]) -> list[list[Words]]:
     found: dict[int, list[Words]] = {}
     for clause in clauses:
         found.setdefault(clause.sentence, []).append(clause.words)
     return list(found.values())
 
 
-def _only_conditions(sentence: list[Words]) -> bool:
+def only_conditions(sentence: list[Words]) -> bool:
     """ "But only if the tests pass." conditions the approval; "If they fail, revert." is an instruction of its own."""
     first = sentence[0]
-    if _without_report_requests(sentence)[:1] != [first] or known.FILLER.cover(first):
+    if without_report_requests(sentence)[:1] != [first] or known.FILLER.cover(first):
         return False
     opens_with_condition = any(known.CONDITION.at(first, start) for start in known.BUT.starts(first))
     return opens_with_condition and (len(sentence) == 1 or bool(known.BUT.at(first) or known.LATER.at(first)))
 
 
-def _takes_back(words: Words, approve_words: Phrases) -> bool:
+def takes_back(words: Words, approve_words: Phrases) -> bool:
     if known.FILLER.cover(words):
         return False
     return (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from unicodedata import category, normalize
 
 TYPE_CHECKING = False
@@ -15,10 +16,12 @@ URL = "§"
 _SIMPLIFIED = (
     "执请没问题别还这样吗么现开动会后话说选择项采过确认继续谢暂时对们马给"
     "烦决须当帮听错结来着刚并与虑将则无许换办应该诉检写输讲个种啰万绝备显报计划呗"
+    "实两议较测试觉为补删让码东发创维进顺释详细处档么状态终赞"
 )
 _TRADITIONAL = (
     "執請沒問題別還這樣嗎麼現開動會後話說選擇項採過確認繼續謝暫時對們馬給"
     "煩決須當幫聽錯結來著剛並與慮將則無許換辦應該訴檢寫輸講個種囉萬絕備顯報計劃唄"
+    "實兩議較測試覺為補刪讓碼東發創維進順釋詳細處檔麼狀態終贊"
 )
 _FOLD = str.maketrans(_SIMPLIFIED + "’‘ʼ。、❓❔¿—–*【】", _TRADITIONAL + "'''!,???,, ()")
 _SMILEYS = (":)", ":-)", ";)", ":d", ":+1:", ":rocket:")
@@ -37,13 +40,24 @@ class Phrases:
     """A table of phrases, looked up word by word. Given as one string, commas part them."""
 
     def __init__(self, *tables: str, phrases: Iterable[Words] = ()) -> None:
-        self._all = {*phrases}
-        for table in tables:
-            listed = (phrase.strip() for phrase in table.split(","))
-            self._all.update(tuple(phrase.split() if phrase.isascii() else phrase) for phrase in listed)
-        self._all.discard(())
-        self._first = {phrase[0] for phrase in self._all}
-        self._longest = max(map(len, self._all), default=0)
+        self._tables, self._phrases = tables, phrases
+
+    @cached_property
+    def _all(self) -> set[Words]:
+        """Built at first use, since a prompt needs only a few of the tables."""
+        listed = (phrase.strip() for table in self._tables for phrase in table.split(","))
+        return {*self._phrases, *(tuple(phrase.split() if phrase.isascii() else phrase) for phrase in listed)} - {()}
+
+    @cached_property
+    def _first(self) -> set[str]:
+        return {phrase[0] for phrase in self._all}
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self._all), default=0)
+
+    def plus(self, *tables: str) -> Phrases:
+        return Phrases(*self._tables, *tables, phrases=self._phrases)
 
     def at(self, words: Words, start: int = 0) -> int:
         """The length of the longest phrase that begins there, or 0."""
@@ -62,6 +76,10 @@ class Phrases:
 
     def cover(self, words: Words, start: int = 0) -> bool:
         return self.starts(words, start)[-1] == len(words)
+
+    def after(self, words: Words) -> Words:
+        """What is left once the phrases that open the words are taken off."""
+        return words[self.starts(words)[-1] :]
 
     def within(self, words: Words) -> bool:
         return any(self.at(words, start) for start, word in enumerate(words) if word in self._first)

@@ -37,6 +37,26 @@ TAKES_NO_TAIL = Phrases("approved, feu vert, 批准")  # "approved and merged" i
 HOLD_LEAD = Phrases(_YES, _POLITE, _BEFORE, "but, no, actually, hmm, mais, non, 先, 但, 不")
 HOLD_TRAIL = Phrases(_POLITE, _AFTER, "a moment, a minute, a second, a sec, a bit, for now, up, un peu, wait, stop")
 
+STOP = Phrases("""stop, stop it, stop that, stop there, stop here, stop everything, stop editing, stop working, halt,
+    stop what youre doing, stop making changes, stop changing things, stop changing anything, stop writing code,
+    abort, cancel, pause, freeze, hang on, no changes, no more changes, no edits, no more edits, no code changes,
+    make no changes, change nothing, touch nothing, read only,
+    arrete, arretez, arrete tout, arretez tout, arrete toi, arrete ca, stoppe, stoppe tout, annule, ne change rien,
+    ne changez rien, ne modifie rien, ne modifiez rien, ne touche a rien, ne touchez a rien, touche a rien,
+    ne fais rien, ne faites rien, ne change plus rien, ne touche plus a rien,
+    停, 停止, 停下, 停下來, 停手, 暫停, 住手, 慢著, 取消""")
+DO_NOT = Phrases("dont, do not, 不要, 別, 不准, 不許, 暫時不要, 暫時別")  # and then one of CHANGE_ANYTHING
+CHANGE_ANYTHING = Phrases(
+    "改, 動, 動手, 修改, 再改, 改了, 再改了, 動了",
+    phrases=[
+        (verb, *thing.split())
+        for verb in "change edit modify touch write do make implement".split()
+        for thing in "anything,any files,any file,any code,any changes,any edits,changes,edits,code,a thing".split(",")
+    ],
+).plus("任何東西, 任何檔案, 任何文件, 任何代碼, 任何程式碼, 東西, 檔案, 文件, 代碼, 程式碼")
+STOP_LEAD = HOLD_LEAD.plus("whoa, woah, nope, wait, sorry, oops")
+STOP_TRAIL = HOLD_TRAIL.plus("yet, just yet, right there, immediately, 了, la, pour linstant, tout de suite")
+
 WRAP_UP = Phrases(
     "wrap up, wrap it up, wrap things up, wrapping up, end of session, fin de session, fin de la session, 收尾"
 )
@@ -93,10 +113,14 @@ NOT_YET = Phrases("""first, before, yet, ask, confirm, wait, plan, review, dabor
     先, 等, 前, 問""")
 HOWEVER = Phrases("but, though, mais, 但, 不過, 可是")
 YET = Phrases("yet, for now, encore, 暫時")
+WH = Phrases("why, which, how, what is, whats, what does, is, does, would, pourquoi, lequel, quelle, 為什麼, 哪")
 ASKS = Phrases("嗎, 呢, 麼, 好不好, 行不行, 對吧")
 ONLY_LOOKS = Phrases("""and explain, and tell me what, and tell me how, and propose, and plan, and describe,
     and investigate, and look, and wait, et explique, et propose,
     並說明, 並解釋""")
+LOOKS = Phrases("""explain, show me, tell me, describe, plan, outline, walk me, propose, elaborate, clarify, think,
+    listen, answer, summarize, summarise, draft a plan, write a plan, make a plan, give me, explique, montre,
+    dis moi, decris, 說明, 解釋, 給我看, 告訴我, 規劃""")
 SAYS = Phrases("""say, says, said, saying, type, typed, types, wrote, writes, write, reads, printed, prints,
     replied, reply, told me, asked, quote, example, e.g, dit, dis, dire, ecrit, tape,
     說, 寫, 寫著, 輸入, 顯示, 例如""")

@@ -1,22 +1,14 @@
 """The heavy half of the verdict on a shell command: all that needs the parser."""
 
-from collections.abc import Callable, Sequence
-
 from holdover.gate.shell import own, tables
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import Script
 from holdover.gate.verdict import Held
 
 
-def verdict(
-    command: str,
-    allowed: Sequence[str] = (),
-    may_write: Callable[[str], bool] = lambda path: False,
-    *,
-    powershell: bool = False,
-) -> Held | None:
+def verdict(command: str, judge: Judge | None = None, *, powershell: bool = False) -> Held | None:
     """None if every part is known to read."""
-    judge = Judge(allowed, may_write)
+    judge = judge or Judge()
     try:
         if powershell:
             from holdover.gate.shell.powershell import check

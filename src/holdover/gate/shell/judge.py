@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
-from holdover.gate.shell import languages, own, tables
+from holdover.gate.shell import errands, languages, own, tables
 from holdover.gate.shell.options import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN, Script
 from holdover.gate.verdict import Held
@@ -19,8 +19,14 @@ _MAX_WRAPPING = 12
 class Judge:
     """`check` returns if the command only reads, and raises Held if not."""
 
-    def __init__(self, allowed: Sequence[str] = (), may_write: Callable[[str], bool] = lambda path: False) -> None:
+    def __init__(
+        self,
+        allowed: Sequence[str] = (),
+        may_write: Callable[[str], bool] = lambda path: False,
+        errands: Sequence[str] = (),
+    ) -> None:
         self._allowed = [pattern.split() for pattern in allowed]
+        self._errands = errands
         self._may_write = may_write
         self._may_hide_option = False  # whether a run-time value could be an option that the command itself spelled out
         self._may_hide_script = False  # or a piece of a sed script
@@ -78,10 +84,15 @@ class Judge:
             raise Held("it is not known to only read", "unknown command")
         head = Arguments(rest, rule, stop_at_operand=True)
         is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
-        if is_subcommand and (deeper := f"{name} {head.operands[0]}") in tables.RULES:
+        deeper = f"{name} {head.operands[0]}" if is_subcommand else ""
+        if deeper in tables.RULES or (self._errands and deeper in errands.COMMANDS):
             self._options(rule, head, rest[: len(rest) - len(head.operands)])
             if name == "git" and not all(_is_harmless_config(value) for _, value in head.matching("-c")):
                 raise Held("git -c can name a program to run")
+            if errands.covers(self._errands, deeper, head.operands[1:]):
+                return None
+            if deeper not in tables.RULES:
+                raise Held("it goes beyond what the user ordered")
             return self._listed(deeper, head.operands[1:])
         if rule.group or (name == "git reflog" and _may_vary(head.operands[:1])):
             raise Held("it is not known to only read", "unknown command")
