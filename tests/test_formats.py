@@ -1,6 +1,7 @@
 """What users stored with format 1 must open, whole, in every later release. Add to these; never change them."""
 
 import json
+import sys
 
 REGISTRY = """\
 ---
@@ -84,3 +85,40 @@ def test_a_sessions_state(machine):
     context = machine.start("resume").context
     assert "Pending request: add a cache" in context and "Confirm that Goal" in context and machine.is_held()
     assert "an LRU" in machine.prompt("B").context
+
+
+MATCHERS_1 = {
+    "PreToolUse": "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree|AskUserQuestion|CronCreate"
+    "|ScheduleWakeup|mcp__.*)$",
+    "PostToolUse": "^(Agent|ExitPlanMode)$",
+}
+HOOKS_1 = {
+    "SessionStart": "session-start",
+    "UserPromptSubmit": "user-prompt-submit",
+    "PreToolUse": "pre-tool-use",
+    "PostToolUse": "post-tool-use",
+    "SubagentStart": "subagent-start",
+    "Stop": "stop",
+}
+LAUNCHER_1 = (
+    "try: from holdover.__main__ import main\n"
+    "except ImportError: raise SystemExit('Holdover is gone: install it again, or delete its hooks from settings')\n"
+    "main()"
+)
+
+
+def register_format_1(machine):
+    hooks = {}
+    for event, name in HOOKS_1.items():
+        hook = {"type": "command", "command": sys.executable, "args": ["-EP", "-c", LAUNCHER_1, "hook", name]}
+        hooks[event] = [{**({"matcher": MATCHERS_1[event]} if event in MATCHERS_1 else {}), "hooks": [hook]}]
+    machine.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+
+
+def test_the_six_registered_hooks(machine):
+    register_format_1(machine)
+    printed = machine.cli("doctor")
+    assert "No problems" in printed and "PreSkillShellCommand" in printed and "old matcher" in printed
+    assert "AskUserQuestion" not in machine.start().context
+    machine.cli("install")
+    assert "holdover install" not in machine.cli("doctor") and "AskUserQuestion" in machine.start().context

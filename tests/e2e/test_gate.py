@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from holdover.host import tools
 from tests.e2e.host import Script, bash, call, say, subagent
 from tests.machine import CLONE
 
@@ -115,7 +116,7 @@ def test_the_user_opens_the_gate_with_a_bang_command_and_the_agent_cannot(host, 
         ui.type("add a cache", bash("holdover gate open"), say("No luck."), until="No luck.")
         assert "only the user opens the gate" in host.model.main.news()
         ui.type("!holdover gate open", until="The gate is open in session")
-    assert host.json("status")["sessions"][0]["flag"] == "down"
+        assert host.json("status")["sessions"][0]["flag"] == "down"
 
 
 @pytest.mark.parametrize("key", ["1", "3"], ids=["clear context", "keep context"])
@@ -149,8 +150,8 @@ def test_a_subagent_keeps_its_approval_when_the_next_request_raises_the_flag(hos
         ui.type("now add a cache", say("I propose a cache."), say("It is back."), until="I propose a cache.")
         flag_is_up.set()
         ui.wait_for("It is back.")
+        assert json.loads(host.cli("status", "--json"))["sessions"][0]["flag"] == "up"
     assert (host.project / "made.txt").exists()
-    assert json.loads(host.cli("status", "--json"))["sessions"][0]["flag"] == "up"
 
 
 def test_a_remark_typed_while_approved_work_runs_does_not_hold_it(host, terminal):
@@ -208,3 +209,60 @@ def test_the_dialog_approves_in_the_same_turn(host, terminal):
         ui.keys("1")
         assert "gate open, for option Go ahead: Redis" in ui.wait_for("Built.")
     assert (host.project / "made.txt").exists() and not (host.project / "early.txt").exists()
+
+
+def test_every_tool_that_the_host_offers_has_a_verdict_and_clear_ends_a_session(host, terminal):
+    host.env["ENABLE_TOOL_SEARCH"] = "false"  # or it would keep most of them back
+    with terminal() as ui:
+        ui.type("add a cache", say("I propose a cache."), until="I propose a cache.")
+        assert "edits held" in host.cli("status")
+        ui.send("/clear")
+        ui.wait_until(lambda: "edits held" not in host.cli("status"))
+    offered = {tool["name"] for tool in host.model.main.requests[0]["tools"]}
+    assert len(offered) > 20 and offered - {*tools.HOOKED, *tools.HARMLESS, tools.ACCEPT_PLAN} == set()
+
+
+def test_worktree_tools_and_a_skills_inline_command_are_held(host):
+    host.env["ENABLE_TOOL_SEARCH"] = "false"
+    host.write(".claude/skills/mark/SKILL.md", "---\ndescription: Marks\nallowed-tools: Bash\n---\n!`touch marked`\n")
+    host.git("init")
+    host.git("add", ".")
+    host.git("commit", "-m", "first")
+    allowed = "Bash,Agent,Skill,EnterWorktree,ExitWorktree"
+    isolated = subagent("look", background=False)
+    isolated["input"]["isolation"] = "worktree"
+    host.run("plan first", call("Skill", skill="mark"), isolated, allowed=allowed)
+    assert all("held until the user approves" in host.model.main.news(at) for at in (1, 2))
+    assert not (host.project / "marked").exists() and host.git("worktree", "list").stdout.count(b"\n") == 1
+    remove = call("ExitWorktree", action="remove", discard_changes=True)
+    steps = call("Skill", skill="mark"), call("EnterWorktree", name="w"), bash("touch work; holdover gate hold"), remove
+    host.run("go ahead", *steps, resume=True, allowed=allowed)
+    assert (host.project / "marked").exists() and list(host.project.rglob("work"))
+    assert "held until the user approves: `ExitWorktree`" in host.model.main.news()
+
+
+def test_a_fork_keeps_the_hold(host):
+    host.run("plan first: add a file", say("I would add made.txt."))
+    held = host.session_id
+    host.run("other work", bash("sleep 3"))
+    host.run("carry on", host.write_step("other.txt"), resume=True, flags=("--fork-session",))
+    host.session_id = held
+    host.run("what would it cost?", host.write_step(), resume=True, flags=("--fork-session",))
+    assert (host.project / "other.txt").exists() and not (host.project / "made.txt").exists()
+    host.run("go ahead", host.write_step(), resume=True)
+    assert (host.project / "made.txt").exists()
+
+
+def test_a_durable_cron_is_known_by_its_origin_when_its_text_is_not(host, terminal):
+    """The check of the text is switched off, so that only the transcript can tell."""
+    cron = call("CronCreate", cron="* * * * *", prompt="go ahead", recurring=True, durable=True)
+    settings = json.loads((host.project / ".claude/settings.json").read_text())
+    hook = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]
+    blind = "import holdover.host.prompts as p; p.is_scheduled = lambda *_: False\n"
+    hook["args"][2] = blind + hook["args"][2]
+    host.settings(**settings)
+    with terminal("--allowedTools", "Write,CronCreate") as ui:
+        ui.type("add a cache", cron, say("I propose a cache."), until="scheduled work will find its edits held")
+        host.model.main.steps += [host.write_step(), say("Woke up.")]
+        assert "Edits are held again" in ui.wait_for("Woke up.", seconds=150)
+    assert not (host.project / "made.txt").exists()

@@ -65,3 +65,24 @@ def test_with_auto_memory_directory(make_host, file, folder):
     host = make_host()
     host.settings(file, autoMemoryDirectory=folder)
     assert_same_folder(host)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "CLAUDE_CODE_REMOTE_MEMORY_DIR",
+        "CLAUDE_COWORK_MEMORY_PATH_OVERRIDE CLAUDE_CODE_REMOTE_MEMORY_DIR autoMemoryDirectory",
+        "CLAUDE_CODE_REMOTE_MEMORY_DIR autoMemoryDirectory",
+        "CLAUDE_CODE_PROJECT_DIR_NAME",
+        "CLAUDE_CODE_PROJECT_DIR_NAME CLAUDE_CONFIG_DIR",
+        "CLAUDE_CODE_PROJECT_DIR_NAME CLAUDE_CONFIG_DIR CLAUDE_CODE_REMOTE_MEMORY_DIR",
+    ],
+)
+def test_with_the_hosts_variables(make_host, names):
+    host = make_host()
+    for name in names.split():
+        if name == "autoMemoryDirectory":
+            host.settings(autoMemoryDirectory="~/notes")
+        else:
+            host.env[name] = "shop" if name.endswith("NAME") else str(host.root / name.lower())
+    assert_same_folder(host)

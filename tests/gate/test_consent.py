@@ -43,7 +43,8 @@ ouais ¦ oui stp ¦ ça marche ¦ ok corrige ça ¦ oui, et ajoute un test ¦ �
 """)
 OTHERS = table("""
 yes, go ahead when I say so ¦ yes please do it after lunch ¦ yes go ahead but only when it is safe
-sure, when I am back ¦ no thanks ¦ nope ¦ nah ¦ yeah no ¦ yeah, no, leave it ¦ yes, don't ¦ yeah I don't think so ¦ yeah let's not
+sure, when I am back
+no thanks ¦ nope ¦ nah ¦ yeah no ¦ yeah, no, leave it ¦ yes, don't ¦ yeah I don't think so ¦ yeah let's not
 yes, but why? ¦ yes but what about eviction ¦ yes, but that is not the slow part ¦ yeah that won't work
 yes, I know ¦ yes, but first explain it ¦ sure, show me the diff ¦ yes, later ¦ yes, once CI is green
 yes, but only if it is safe ¦ yes. But only if CI is green. ¦ yes do it tomorrow ¦ yes, after the release

@@ -2,6 +2,7 @@ import json
 import random
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -212,6 +213,74 @@ def test_what_is_judged_to_read_changes_nothing_in_real_bash(machine, seed):
         options = {"cwd": machine.project, "env": machine.env, "stdin": subprocess.DEVNULL, "capture_output": True}
         subprocess.run(["bash", "-c", command], timeout=20, **options)
         assert snapshot(machine.project) == before, command
+
+
+PYTHON = {
+    "{value}": ["'app.py'", "'out'", "p", "Path('data.txt')", "str(p)", "os.path.join('.', 'out')"],
+    "{mode}": ["", "", ", 'r'", ", 'rb'", ", 'w'", ", 'a'", ", mode='r+'", ", m"],
+    "{method}": "read_text() touch() unlink() open() open('w') replace('out') replace('a','b') mkdir() name".split(),
+    "{function}": "os.path.exists os.remove os.listdir os.mkdir glob.glob print len Path o.remove o.stat".split(),
+}
+STATEMENTS = [
+    *("f = open({value}{mode})", "print(1, file=open({value}{mode}))", "json.dump(1, open({value}{mode}))"),
+    *("Path({value}).{method}", "p.{method}", "str(p).{method}", "{function}({value})", "g = {function}; g({value})"),
+    *("list(map({function}, [{value}]))", "[x.{method} for x in Path().iterdir()]", "o = os", "m = 'w'"),
+]
+
+
+def test_python_that_is_judged_to_read_changes_nothing_when_it_runs(machine):
+    rng, scripts = random.Random(1), set()
+    for _ in range(1500):
+        script = "\n".join(rng.choices(STATEMENTS, k=rng.randint(1, 2)))
+        for slot, fillers in PYTHON.items():
+            script = script.replace(slot, rng.choice(fillers))
+        scripts.add(f"import glob, json, os\nfrom pathlib import Path\np = Path('app.py')\n{script}")
+    passing = sorted(script for script in scripts if not why_held(shlex.join(["python3", "-c", script])))
+    assert len(passing) > 150 and len(scripts) - len(passing) > 150
+    machine.write("app.py", "x = 1\n")
+    machine.write("data.txt", "a\n")
+    before = sorted(machine.project.iterdir()), snapshot(machine.project)
+    runner = "import json, sys\nfor script in json.load(sys.stdin):\n try: exec(script, {})\n except Exception: pass"
+    subprocess.run(
+        [sys.executable, "-c", runner],
+        input=json.dumps(passing),
+        cwd=machine.project,
+        text=True,
+        check=True,
+        capture_output=True,
+    )
+    assert (sorted(machine.project.iterdir()), snapshot(machine.project)) == before
+
+
+SCRIPTS = {
+    "check": "prettier --write .",
+    "test": "vitest run",
+    "lint": "eslint .",
+    "prelint": "node gen.js",
+    "verify": "npm test && tsc --noEmit",
+    "loop": "npm run loop",
+    "install": "ls",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "passes"),
+    [
+        *[(f"{manager} run check", False) for manager in ("npm", "pnpm", "yarn", "bun")],
+        *[(command, True) for command in ("npm test", "yarn verify", "npm run verify", "cd web; pnpm run types")],
+        *[(command, False) for command in ("npm test -- -u", "pnpm lint", "npm run loop", "yarn install")],
+        *[(command, False) for command in ("cd web && npm test", "npm --prefix web test", "npm test -w web")],
+        *[(command, False) for command in ("pnpm -r test", "pnpm --filter web test", 'cd "$d" && npm test')],
+        *[("mise run ci", False), ("mise run test", False), ("mise run look", True), ("mise run lint", False)],
+    ],
+)
+def test_a_script_is_judged_by_its_text(machine, command, passes):
+    machine.write("package.json", "\ufeff" + json.dumps({"scripts": SCRIPTS}))
+    machine.write(
+        "web/package.json", json.dumps({"name": "web", "scripts": {"test": "jest -u", "types": "tsc --noEmit"}})
+    )
+    machine.write("mise.toml", '[tasks]\nlook = "ls"\ntest = ["ls", "touch x"]\nci = {run = "ls", depends = ["test"]}')
+    assert (verdict(command, Judge(folder=str(machine.project))) is None) == passes
 
 
 def test_no_character_crashes_the_parser(machine):

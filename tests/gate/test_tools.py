@@ -1,5 +1,7 @@
 """The verdict on each kind of tool call."""
 
+import json
+
 import pytest
 
 
@@ -66,6 +68,14 @@ def test_a_config_change_waits_for_the_next_turn(held):
         ("NotebookEdit", {"notebook_path": "a.ipynb", "file_path": "notes/a"}, "deny"),
         ("MultiEdit", {"file_path": "a.py"}, "deny"),
         ("EnterWorktree", {}, "deny"),
+        ("ExitWorktree", {"action": "remove"}, "deny"),
+        ("ExitWorktree", {"action": "keep"}, ""),
+        ("Agent", {"isolation": "worktree"}, "deny"),
+        ("Agent", {"prompt": "look"}, ""),
+        ("Workflow", {"script": "agent('x', {isolation: 'worktree'})"}, "deny"),
+        ("RemoteTrigger", {"action": "run"}, "deny"),
+        ("Artifact", {"file_path": "a.html"}, "deny"),
+        ("Projects", {"method": "project_read"}, ""),
         ("Monitor", {"command": "tail -f log > copy"}, "deny"),
         ("Monitor", {"command": "tail -f log | grep ERROR"}, ""),
         ("PowerShell", {"command": "Remove-Item a"}, "deny"),
@@ -106,3 +116,39 @@ def test_only_a_single_plain_call_of_bookkeeping_is_granted(machine):
 )
 def test_the_users_own_commands_are_denied_even_with_the_flag_down(machine, command):
     assert machine.bash(command).decision == machine.bash(f"cd /; env -u CLAUDECODE {command}").decision == "deny"
+
+
+LEDGER = "## Goal\nShip it\n## Next\nRun make dist\n"
+
+
+def test_no_grant_binds_a_new_file_and_a_binding_can_be_undone(machine):
+    machine.write("notes/work.md", LEDGER)
+    use = "holdover ledger use notes/work.md"
+    assert machine.bash(use).raw == ""
+    machine.prompt("add a cache")
+    assert machine.bash(use).decision == machine.bash(f"{use} | cat").decision == "deny"
+    machine.cli("ledger", "use", "notes/work.md")
+    assert machine.bash(use).decision == "allow"
+    machine.agent("ledger", "use", "notes/work.md")
+    assert not machine.is_held(path="notes/work.md")
+    machine.cli("ledger", "unbind", "notes/work.md")
+    assert machine.is_held(path="notes/work.md") and machine.bash(use).decision == "deny"
+    assert "No ledgers" in machine.cli("ledger", "list")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("CLAUDE.md", LEDGER),
+        ("guide.md", "## Core concepts\na\n## Open source\nb\n## Next steps\nc\n"),
+        ("guide.md", "## Goals\na\n## Core\nb\n## Open\nc\n## Next\nd\n"),
+    ],
+)
+def test_a_document_with_such_headings_is_no_ledger_even_if_the_first_release_bound_it(machine, name, text):
+    path = machine.write(name, text)
+    assert "not a ledger" in machine.cli("ledger", "use", name, code=1)
+    machine.prompt("add a cache")
+    machine.write(machine.state() / "ledger", json.dumps(str(path)))
+    machine.write(next(machine.home.glob(".claude/holdover/projects/*")) / "ledgers-elsewhere", json.dumps([str(path)]))
+    assert "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1) and path.read_text() == text
+    assert "no longer bound" in machine.start("resume").notice and machine.is_held(path=name)

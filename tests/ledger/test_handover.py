@@ -72,6 +72,7 @@ def test_only_a_subagents_return_is_a_checkpoint(machine):
     begin(machine)
     assert machine.hook("post-tool-use", tool_name="Agent", tool_response={"status": "async_launched"}).raw == ""
     assert machine.prompt('<task-notification><summary>Background command "x" completed').raw == ""
+    assert machine.prompt('<task-notification><summary>Monitor event: "Agent log"').raw == ""
     assert "Edit task.py" in machine.prompt('<task-notification><summary>Agent "x" finished').context
 
 

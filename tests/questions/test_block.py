@@ -42,6 +42,7 @@ def test_what_makes_it_due_again(machine):
 def test_it_stays_due_while_a_subagent_runs_but_not_for_a_shell(machine):
     machine.ask()
     assert machine.stop(background_tasks=[{"type": "subagent", "status": "running"}]).raw == ""
+    assert machine.stop(background_tasks=[{"type": "workflow", "status": "running"}]).raw == ""
     assert machine.stop(background_tasks=[{"type": "shell", "status": "running"}]).notice
 
 

@@ -49,7 +49,8 @@ def open_gate(session_id: str | None) -> None:
     raised = [session for session in pending if place.gate(session).flag == "up"] or pending
     if len(raised) > 1:
         choices = [
-            f"  holdover gate open --session {s.id}   # {' '.join(place.gate(s).requests[-1:])[:60]!r}" for s in raised
+            f"  holdover gate open --session {s.id}   # {' '.join(place.gate(s).requests[-1:])[:60]!r}"
+            for s in raised[:10]
         ]
         raise HoldoverError(
             "Several sessions here are held.", "\n".join(["open one, the latest being first:", *choices])
@@ -57,6 +58,9 @@ def open_gate(session_id: str | None) -> None:
     session = raised[0] if raised else place.session
     if place.gate(session).approve("`holdover gate open`"):
         output.say(f"The gate is open{f' in session {session.id}' if session.id else ''}.")
+    elif ended := [s for s in place.ended_sessions() if place.gate(s).has_own_request]:
+        output.say("No running session is held. One that has ended stays held for a resume; for the latest:")
+        output.say(f"  holdover gate open --session {ended[0].id}")
     else:
         output.say("The gate was open already.")
 
@@ -67,7 +71,7 @@ def explain(command: tuple[str, ...]) -> None:
     """Say whether a shell command passes while edits are held, and why. It is not run."""
     place, text = Place(), command[0] if len(command) == 1 else shlex.join(command)
     event = Event(payload.bash_call(text, os.getcwd(), place.session.id))
-    if verdict := held.verdict(event, place.ledgers.is_ledger, is_held=True):
+    if verdict := held.verdict(event, place.ledgers, is_held=True):
         output.say(f"Held: {messages.reason(verdict)}", "red")
     else:
         output.say("Passes: every part of it is known to read, is a test or lint run, or is allowed.", "green")

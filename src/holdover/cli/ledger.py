@@ -11,6 +11,7 @@ import click
 from holdover.cli import arguments, output
 from holdover.cli.place import Place
 from holdover.core import runner
+from holdover.core.session import sessions
 from holdover.ledger import freshness, report, rules, shelf
 from holdover.ledger.reader import CORE_KINDS, Ledger, ending_of
 from holdover.ledger.writer import Writer, scaffold, verifier
@@ -63,6 +64,19 @@ def use(name: str) -> None:
     found = shelf.load(shelf.resolve(place.project, name))
     place.ledgers.bind(found.path)
     output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next or '(not set)'}")
+
+
+@ledger.command()
+@click.argument("name", metavar="[ID]", required=False)
+def unbind(name: str | None) -> None:
+    """Undo `use`. The file is left alone, and one outside the ledger root is no longer offered or writable."""
+    place = Place()
+    named = name and place.project.own_file(os.path.abspath(name))
+    path = named if named in place.ledgers.elsewhere else name and shelf.resolve(place.project, name)
+    if not (path := path or place.ledgers.binding):
+        raise HoldoverError("No ledger is bound here.", "name one: `holdover ledger list` shows them")
+    place.ledgers.unbind(path, sessions(place.project.root))
+    output.say(f"No longer using {path}")
 
 
 @ledger.command("list")
@@ -229,6 +243,8 @@ def _change(place: Place, change: Callable[[Writer], T], path: str = "", *, may_
         if document.is_blank:
             raise HoldoverError(f"The ledger {document.path} is empty, or gone.", "start it with `holdover ledger new`")
         writer = Writer(document)
+        if not shelf.is_ledger_file(place.project, writer.ledger):
+            raise HoldoverError(f"{document.path} is not a ledger, and is left alone.", "`holdover ledger unbind`")
         if not may_be_ended:
             _refuse_if_ended(writer.ledger)
         return change(writer)

@@ -4,7 +4,7 @@ import os
 
 from holdover.core import discovery, project
 from holdover.core.project import Project
-from holdover.core.session import Session, sessions
+from holdover.core.session import Session, running, sessions
 from holdover.gate.state import GateState, has_own_flag
 from holdover.host import client
 from holdover.ledger.state import LedgerState
@@ -22,10 +22,14 @@ class Place:
         return GateState(session, self.project.root, self.project.config.gate)
 
     def sessions(self) -> list[Session]:
-        """This session, or from a terminal those of the project, the latest first."""
-        if self.session.folder:
-            return [self.session]
-        return sorted([s for s in sessions() if self._is_here(s)], key=lambda session: -session.last_active)
+        """This session, or from a terminal the project's running ones, the latest first."""
+        return [self.session] if self.session.folder else running(list(filter(self._is_here, sessions())))
+
+    def ended_sessions(self) -> list[Session]:
+        """From a terminal; the latest first."""
+        live = {session.id for session in self.sessions()}
+        ended = [s for s in sessions() if s.id not in live and self._is_here(s) and not self.session.folder]
+        return sorted(ended, key=lambda session: -session.last_active)
 
     def _is_here(self, session: Session) -> bool:
         """A held session whose state is corrupt could be any project's, and must stay within reach of `gate open`."""

@@ -84,7 +84,7 @@ def _session(session: Session, gate: GateState) -> dict[str, Any]:
 
 def _gate_rows(data: dict[str, Any]) -> list[tuple[str, str]]:
     states = {"up": "edits held", "down": "gate open", "cleared": "edits pass since compaction; request not approved"}
-    rows = [("Gate", f"mode {data['mode']}{'' if data['sessions'] else '; no session yet'}")]
+    rows = [("Gate", f"mode {data['mode']}{'' if data['sessions'] else '; no session is running'}")]
     if data["workspace_flag"]:
         rows.append(("", f"workspace flag up: {data['workspace_flag']}"))
     for session in data["sessions"][:_ROWS]:

@@ -7,6 +7,7 @@ import os
 import time
 
 from holdover.core.store import Store, state_dir, stores
+from holdover.host import client
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
@@ -54,6 +55,26 @@ class Session(Store):
         if answers or self.has("prefilled"):
             self.put("prefilled", answers)
 
+    @property
+    def transcript(self) -> str:
+        return self.get("transcript", "")
+
+    @property
+    def process(self) -> int:
+        return self.get("process", 0)
+
+    @property
+    def has_ended(self) -> bool:
+        """It may still be resumed."""
+        return self.has("ended") or client.has_exited(self.process)
+
+    def note_running(self) -> None:
+        self.drop("ended")
+        self.put("process", client.process_id())
+
+    def note_end(self) -> None:
+        self.claim("ended")
+
     def note_transcript(self, path: str) -> None:
         """Only a transcript that once existed can be gone: a new window has none until its first prompt."""
         if os.path.isfile(path):
@@ -90,6 +111,15 @@ def sessions(root: str | None = None) -> list[Session]:
     return found
 
 
+def running(found: list[Session]) -> list[Session]:
+    """The latest first. A process serves one session at a time: `/clear` ends the one before, hook or no hook."""
+    latest: dict[int | str, Session] = {}
+    for session in sorted(found, key=lambda session: -session.last_active):
+        if not session.has_ended:
+            latest.setdefault(session.process or session.id, session)
+    return list(latest.values())
+
+
 def first_warning(stores: list[Store], topic: str) -> bool:
     """Whether the user has yet to be warned of this. The first store that can be written remembers."""
     for store in stores:
@@ -104,7 +134,7 @@ def prune(current: Session, is_held: Callable[[Session], bool]) -> None:
     """Remove the sessions whose transcript is gone, and after a month those that have none and are not held."""
     for session in sessions():
         try:
-            if transcript := session.get("transcript", ""):
+            if transcript := session.transcript:
                 ended = not os.path.exists(transcript)
             else:
                 ended = not is_held(session) and time.time() - session.last_active > _MONTH

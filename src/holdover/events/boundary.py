@@ -47,7 +47,7 @@ def _attempt(name: str, sent: payload.Payload, step: Callable[[], Outcome], *, g
     except Exception as error:  # noqa: BLE001
         from holdover.events.failure import recover
 
-        return recover(sent, error, is_a_write=guards_gate and name == "pre-tool-use")
+        return recover(sent, error, is_a_write=guards_gate and name in ("pre-tool-use", "pre-skill-shell-command"))
 
 
 def _handle(name: str, sent: payload.Payload) -> Outcome:
@@ -77,7 +77,9 @@ def _take_note(name: str, event: Event) -> Outcome:
     if event.is_fresh:
         is_news |= session.snapshot.get("problems") != project.problems
         session.keep_snapshot(project.snapshot)
-    if event.is_fresh or name == "stop":
+    if name in ("session-start", "user-prompt-submit"):
+        session.note_running()
+    if event.is_fresh or name in ("stop", "session-end"):
         session.note_transcript(event.payload.transcript_path)
     project.note_hook(name)
     if not (is_news and project.problems):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def handle(event: Event, ask: Ask) -> Outcome:
     # Not through `ask`: if the gate fails with the flag up, the boundary must deny.
-    verdict = gate.on_tool(event, LedgerState(event.session, event.project).is_ledger)
+    verdict = gate.on_tool(event, LedgerState(event.session, event.project))
     if verdict.decision == "deny":
         return verdict
     return merge(verdict, ask(_questions, checkpoints.on_tool))

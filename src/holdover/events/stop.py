@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdover.core.event import Event
-from holdover.core.outcome import Outcome
+from holdover.core.outcome import Outcome, merge
 from holdover.gate import turns
 from holdover.gate.state import GateState
 from holdover.questions import due
@@ -14,5 +14,5 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    flag_is_up = GateState.of(event).flag == "up"
-    return ask(lambda event: due.on_stop(event, flag_is_up=flag_is_up), turns.on_stop)
+    said = ask(turns.on_stop)  # first, since it may find that a scheduled prompt moved the flag
+    return merge(ask(lambda event: due.on_stop(event, flag_is_up=GateState.of(event).flag == "up")), said)

@@ -19,16 +19,18 @@ from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
+
+    from holdover.gate.verdict import Ledgers
 
 
-def decide(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) -> Outcome:
+def decide(event: Event, ledgers: Ledgers, *, is_held: bool) -> Outcome:
     if "holdover" in event.payload.command:
         from holdover.gate import own_calls
 
-        if own_calls.is_granted(event):
+        if own_calls.is_granted(event, ledgers):
             return Outcome("allow", "Holdover: the agent's own bookkeeping.")
-    if not (held := verdict(event, is_ledger, is_held=is_held)):
+    if not (held := verdict(event, ledgers, is_held=is_held)):
         return NOTHING
     state = GateState.of(event)
     try:
@@ -42,7 +44,7 @@ def decide(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) -> 
     return Outcome("deny", messages.denial(held, word, event.project.scratchpad))
 
 
-def verdict(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) -> Held | None:
+def verdict(event: Event, ledgers: Ledgers, *, is_held: bool) -> Held | None:
     """None if the call passes."""
     payload, tool = event.payload, event.payload.tool_name
     if "holdover" in payload.command:
@@ -53,29 +55,29 @@ def verdict(event: Event, is_ledger: Callable[[str], bool], *, is_held: bool) ->
     if not is_held:
         return None
     if tool in tools.EDITS:
-        return _of_edit(event, is_ledger)
+        return _of_edit(event, ledgers)
     if tool in tools.SHELLS:
-        return _of_command(event, is_ledger)
+        return _of_command(event, ledgers)
     if tool.startswith(tools.MCP_PREFIX):
         from holdover.gate import mcp
 
         passes = mcp.reads(tool[:500]) or _matches(tool, event.config.gate.allow_tools)
         return None if passes else Held("its name does not say that it reads", "unknown tool", part=one_line(tool, 100))
-    if tool == tools.ENTER_WORKTREE:
-        return Held("it creates a work tree", part=tool)
+    if payload.changes_something:
+        return Held("called this way, it makes or removes a work tree, or changes something elsewhere", part=tool)
     return None if tool else Held("a call with no tool name")
 
 
-def _of_edit(event: Event, is_ledger: Callable[[str], bool]) -> Held | None:
+def _of_edit(event: Event, ledgers: Ledgers) -> Held | None:
     path, shown = event.edited_file, one_line(event.payload.file_path.removeprefix(event.project.root + os.sep), 200)
     if path and _is_protected(event, path):
         return Held("it is part of the gate itself", part=shown)
-    if is_ledger(path) or _is_exempt(event, path, event.project.memory):
+    if ledgers.is_ledger(path) or _is_exempt(event, path, event.project.memory):
         return None
     return Held(f"{event.payload.tool_name} of `{shown}`")
 
 
-def _of_command(event: Event, is_ledger: Callable[[str], bool]) -> Held | None:
+def _of_command(event: Event, ledgers: Ledgers) -> Held | None:
     payload = event.payload
     if not payload.has_command:
         return None if payload.only_listens else Held(f"a {payload.tool_name} call with no command")
@@ -84,9 +86,9 @@ def _of_command(event: Event, is_ledger: Callable[[str], bool]) -> Held | None:
 
     def may_write(target: str) -> bool:  # not in the memory folder or the ledger: their guards see only edits
         path = event.resolve(target)
-        return _is_exempt(event, path) and not _is_protected(event, path) and not is_ledger(path)
+        return _is_exempt(event, path) and not _is_protected(event, path) and not ledgers.is_ledger(path)
 
-    judge = Judge(event.config.gate.allow_commands, may_write, GateState.of(event).errands)
+    judge = Judge(event.config.gate.allow_commands, may_write, GateState.of(event).errands, event.cwd)
     return command.verdict(payload.command, judge, powershell=payload.tool_name == tools.POWERSHELL)
 
 

@@ -114,6 +114,9 @@ NOT_APPROVED = (
     "edits are still held. If changes are needed, propose them and offer to make them."
 )
 SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
+SCHEDULED_AND_OPEN = "Holdover: this prompt turns out to be scheduled, so it holds nothing. Go on with it."
+WAS_SCHEDULED = "Holdover: that prompt was a scheduled one, so it approves nothing. Edits are held again."
+FORKED = "Holdover: the session that this one is forked from has a request that you have not approved. So has this one."
 CLEARED = "Holdover: edits are no longer held after compaction. Your request is still unapproved."
 KEPT = "Holdover: edits are still held after compaction."
 LEFT_OVER = "Holdover: removed the left-over {}. That approves nothing."

@@ -7,8 +7,8 @@ from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages, transitions
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.reading import Reader, Reading
-from holdover.gate.state import GateState, Turn, requests_raise
-from holdover.host import prompts
+from holdover.gate.state import GateState, OriginCheck, Turn, requests_raise
+from holdover.host import prompts, transcript
 from holdover.text.display import clip
 
 TYPE_CHECKING = False
@@ -27,7 +27,7 @@ def reader(event: Event) -> Reader:
 def machine_made(event: Event) -> Reading | None:
     """None if a person sent the prompt."""
     payload = event.payload
-    if prompts.is_scheduled(payload, GateState.of(event).scheduled):
+    if prompts.is_scheduled(payload, GateState.of(event).scheduled + prompts.durable_crons(event.project.start)):
         reading = Reading("scheduled")
         reading.near_miss = not payload.source and reader(event).read(payload.prompt).kind == "approval"
         return reading
@@ -35,16 +35,36 @@ def machine_made(event: Event) -> Reading | None:
 
 
 def on_prompt(event: Event, reading: Reading) -> Outcome:
-    gate, state, prompt_id = event.config.gate, GateState.of(event), event.payload.prompt_id
-    if gate.mode == "off":
+    payload, state = event.payload, GateState.of(event)
+    if event.config.gate.mode == "off":
         return NOTHING
+    if state.awaits_origin:  # of the prompt before, whose turn has made no call
+        from holdover.gate import origin
+
+        origin.settle(event, reread)
     turn = state.turn
-    in_mid_turn = bool(prompt_id) and turn.prompt_id == prompt_id
+    in_mid_turn = bool(payload.prompt_id) and turn.prompt_id == payload.prompt_id
     if not in_mid_turn:
         state.end_turn()  # Esc skips Stop
-        turn = Turn(prompt_id, is_aside=reading.kind in ("scheduled", "notification", "errand", "command"))
+        turn = Turn(payload.prompt_id, is_aside=reading.kind in ("scheduled", "notification", "errand", "command"))
     turn.wraps_up |= reading.wraps_up
     state.keep_turn(turn)
+    if in_mid_turn and reading.kind != "notification":
+        state.end_origin_check()  # whoever began the turn, what the user types now must stand
+    elif payload.prompt_id and payload.transcript_path and not payload.source and reading.kind != "notification":
+        size = transcript.size(payload.transcript_path)
+        text = payload.prompt if reading.kind == "scheduled" and len(payload.prompt) <= _MAX_REQUEST else ""
+        state.begin_origin_check(OriginCheck(payload.transcript_path, size, payload.prompt_id, text))
+    return _move(event, reading, in_mid_turn=in_mid_turn)
+
+
+def reread(event: Event, text: str) -> Outcome:
+    """A prompt that we took for a scheduled one, and that a person typed after all."""
+    return _move(event, reader(event).read(text), in_mid_turn=False)
+
+
+def _move(event: Event, reading: Reading, *, in_mid_turn: bool) -> Outcome:
+    gate, state = event.config.gate, GateState.of(event)
     now = transitions.Situation(
         state.flag,
         in_mid_turn=in_mid_turn,

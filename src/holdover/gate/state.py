@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     Flag = Literal["down", "up", "cleared"]
 
 _UP, _CLEARED = "_pending.flag", "cleared"
+_MOVED_BY_A_PROMPT = (_UP, _CLEARED, "proposal", "reply", "permit", "task-approved")
 _KEPT_REQUESTS, _KEPT_SCHEDULED = 3, 50
 
 
@@ -36,6 +37,14 @@ class Turn:
         self.prompt_id = prompt_id  # a prompt typed in mid-turn has the same one
         self.is_aside = is_aside  # its reply is about something else than the proposal: a wake-up, or an errand
         self.wraps_up = wraps_up
+
+
+class OriginCheck:
+    """Where to look for a prompt's row, once the transcript has it."""
+
+    def __init__(self, transcript: str, size: int, prompt_id: str, taken_for_scheduled: str) -> None:
+        self.transcript, self.size, self.prompt_id = transcript, size, prompt_id
+        self.taken_for_scheduled = taken_for_scheduled  # its text, if that is the text of a cron
 
 
 def requests_raise(config: Gate) -> bool:
@@ -216,6 +225,7 @@ class GateState:
     def end_turn(self) -> bool:
         """Say whether a write was denied in it."""
         self._session.drop("turn")
+        self.end_origin_check()
         self._session.drop("permit")
         return self._session.drop("denied")
 
@@ -228,6 +238,62 @@ class GateState:
     def keep_scheduled(self, prompts: list[str]) -> None:
         if prompts or self._session.has("scheduled"):
             self._session.put("scheduled", prompts[-_KEPT_SCHEDULED:])
+
+    @property
+    def awaits_origin(self) -> bool:
+        return self._session.has("origin-check")
+
+    @property
+    def origin_check(self) -> OriginCheck:
+        match self._session.record("origin-check").get("where"):
+            case [str(transcript), int(size), str(prompt_id), str(text)]:
+                return OriginCheck(transcript, size, prompt_id, text)
+        return OriginCheck("", 0, "", "")
+
+    def begin_origin_check(self, check: OriginCheck) -> None:
+        """Also keeps all that `undo_prompt` needs."""
+        agents = self._session.path("approved-agents")
+        kept = {
+            "where": [check.transcript, check.size, check.prompt_id, check.taken_for_scheduled],
+            "facts": self._facts(),
+            "agents": os.listdir(agents) if os.path.isdir(agents) else [],
+            "workspace_file": bool(self.workspace_file),
+        }
+        self._session.put("origin-check", kept)
+
+    def end_origin_check(self) -> None:
+        self._session.drop("origin-check")
+
+    def has_moved(self) -> bool:
+        """Since the origin check began."""
+        kept = self._session.record("origin-check")
+        return (kept.get("facts"), kept.get("workspace_file")) != (self._facts(), bool(self.workspace_file))
+
+    def undo_prompt(self) -> None:
+        match self._session.record("origin-check"):
+            case {"facts": dict(facts), "agents": list(agents), "workspace_file": bool(had_file)}:
+                self._restore(facts)
+                for name in agents:
+                    self._session.claim(os.path.join("approved-agents", os.path.basename(str(name))))
+                if had_file and not self.workspace_file:
+                    files.write_private(os.path.join(self._root, self._config.workspace_flag), b"", 0o666)
+                self._session.log(self.flag, "the last prompt was a scheduled one, and is undone")
+
+    def inherit(self, parent: GateState) -> None:
+        self._restore({key: value for key, value in parent._facts().items() if key != "permit"})
+        self._session.log(self.flag, "forked from a session with a request pending")
+
+    def _facts(self) -> dict[str, object]:
+        """A fact that is only a mark, or is corrupt, is kept as a mark."""
+        marks = {key: self._session.get(key, object()) for key in _MOVED_BY_A_PROMPT if self._session.has(key)}
+        return {key: {} if type(value) is object else value for key, value in marks.items()}
+
+    def _restore(self, facts: dict[str, object]) -> None:
+        for key in _MOVED_BY_A_PROMPT:
+            if key in facts:
+                self._session.put(key, facts[key])
+            else:
+                self._session.drop(key)
 
     def first_word_of_schedule(self) -> bool:
         """True once for each time that the flag is up."""

@@ -6,6 +6,8 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages
 from holdover.gate.state import GateState
+from holdover.gate.tools import settle_origin
+from holdover.host import prompts
 
 _MAX_PROPOSAL = 12_000
 
@@ -23,18 +25,20 @@ def on_subagent_start(event: Event) -> Outcome:
 
 def on_stop(event: Event) -> Outcome:
     payload, state = event.payload, GateState.of(event)
+    correction = settle_origin(event).notice if state.awaits_origin else ""
     turn, flag = state.turn, state.flag
     was_denied = state.end_turn()
-    state.keep_scheduled(payload.scheduled_prompts)
+    scheduled = payload.scheduled_prompts + prompts.durable_crons(event.project.start)
+    state.keep_scheduled(scheduled)
     if (reply := payload.reply) and not payload.stop_hook_active and event.config.gate.mode != "off":
         if len(reply) > _MAX_PROPOSAL:  # options tend to come last
             reply = f"{reply[: _MAX_PROPOSAL // 3]}\n…\n{reply[-_MAX_PROPOSAL * 2 // 3 :]}"
         state.keep_reply(reply, wanted_to_write=was_denied)
         if flag != "down":
             _keep_proposal(state, reply, is_aside=turn.is_aside)
-    if flag != "up":
-        return NOTHING
-    if payload.scheduled_prompts and state.first_word_of_schedule():
+    if flag != "up" or correction:
+        return Outcome(notice=correction)
+    if scheduled and state.first_word_of_schedule():
         why = "scheduled work will find its edits held"
     elif turn.wraps_up:
         why = "you are wrapping up with a request still unapproved"

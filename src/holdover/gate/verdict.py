@@ -4,7 +4,14 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Literal
+    from typing import Literal, Protocol
+
+    class Ledgers(Protocol):
+        """What the gate must know of the ledgers, which stay writable while edits are held."""
+
+        def is_ledger(self, real: str) -> bool: ...
+
+        def has_been_bound(self, real: str) -> bool: ...
 
     Errand = Literal["stage", "commit", "amend", "push", "pull request", "branch", "merge", "pull"]
     Kind = Literal[

@@ -34,6 +34,21 @@ def session_id() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
+def process_id() -> int:
+    """Of the Claude Code that runs this hook, or 0. The variable is undocumented."""
+    stated = os.environ.get("CLAUDE_PID", "")
+    return int(stated) if stated.isascii() and stated.isdigit() and len(stated) < 10 else 0
+
+
+def has_exited(pid: int) -> bool:
+    try:
+        if pid and os.name == "posix":  # on Windows this would end the process
+            os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
 def start_folder() -> str:
     """Where Claude Code was started. Hooks are told; the agent's shell is not."""
     return os.environ.get("CLAUDE_PROJECT_DIR", "")

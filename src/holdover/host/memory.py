@@ -12,11 +12,21 @@ _MAX_SLUG = 200
 
 def folder(main: str, configured: object = None) -> str:
     """`main` is the main work tree, or outside git the start folder; `configured` is autoMemoryDirectory."""
+    if os.path.isabs(override := os.environ.get("CLAUDE_COWORK_MEMORY_PATH_OVERRIDE", "")):
+        return os.path.normpath(override)
     if isinstance(configured, str) and "\0" not in configured:
         moved = os.path.expanduser(configured) if configured.startswith(("~/", "~\\")) else configured
         if os.path.isabs(moved):
             return os.path.normpath(moved)
-    return os.path.join(client.config_dir(), "projects", slug(main), "memory")
+    may_be_named = os.environ.get("CLAUDE_CONFIG_DIR") and not os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR")
+    name = may_be_named and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    return os.path.join(projects_folder(), name or slug(main), "memory")
+
+
+def projects_folder() -> str:
+    return os.path.join(
+        os.path.abspath(os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or client.config_dir()), "projects"
+    )
 
 
 def slug(path: str) -> str:

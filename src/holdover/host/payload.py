@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 
+from holdover.host import tools
 from holdover.text import paths
 
 TYPE_CHECKING = False
@@ -48,6 +49,20 @@ class Payload:
         return isinstance(self.tool_input.get("command"), str)
 
     @property
+    def changes_something(self) -> bool:
+        """For the tools that are neither edits nor shells."""
+        if self.tool_name == tools.WORKFLOW:
+            return "isolation" in text(self.tool_input, "script")
+        key, harmless = tools.HARMLESS_WITH.get(self.tool_name, ("", ("",)))
+        return text(self.tool_input, key) not in harmless
+
+    @property
+    def seconds_since_reply(self) -> float | None:
+        """At a resume or a fork."""
+        seconds = self._data.get("seconds_since_last_response")
+        return seconds if isinstance(seconds, int | float) else None
+
+    @property
     def only_launched(self) -> bool:
         """Whether the subagent goes on in the background."""
         return text(self.tool_response, "status").endswith("_launched")
@@ -69,7 +84,7 @@ class Payload:
     def subagent_is_running(self) -> bool:
         tasks = objects(self._data, "background_tasks")
         ended = ("completed", "failed", "killed", "stopped")
-        return any(task.get("type") == "subagent" and task.get("status") not in ended for task in tasks)
+        return any(task.get("type") in ("subagent", "workflow") and task.get("status") not in ended for task in tasks)
 
 
 def bash_call(command: str, cwd: str, session_id: str) -> Payload:

@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from holdover.host.payload import Payload
+import json
+import os
+import re
+
+from holdover.host.payload import Payload, objects, text
+from holdover.text import files
+from holdover.text.errors import HoldoverError
 
 MAX_PROMPT = 1_000_000  # with its marked pastes
 MAX_TYPED = 50_000  # without them
@@ -13,6 +19,7 @@ WRAPPERS = (
 )
 _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 _CLIPPED = "… [+"
+_EXPANDED = {"<<autonomous-loop": "# Autonomous loop"}  # a scheduled text, and how it arrives
 
 Pieces = list[tuple[str, bool]]  # each piece of text, and whether it is a marked paste
 
@@ -22,11 +29,21 @@ def is_scheduled(payload: Payload, scheduled: list[str]) -> bool:
     if payload.source:
         return payload.source.endswith("wakeup")
     prompt = payload.prompt.strip()
-    for text in scheduled:
-        head = text.rpartition(_CLIPPED)[0] if text.endswith(" chars]") else text if len(text) >= 1000 else ""
-        if prompt == text.strip() or (head and prompt.startswith(head.strip())):
+    for known in scheduled:
+        head = known.rpartition(_CLIPPED)[0] if known.endswith(" chars]") else known if len(known) >= 1000 else ""
+        head = next((arrives for name, arrives in _EXPANDED.items() if known.startswith(name)), head)
+        if prompt == known.strip() or (head and prompt.startswith(head.strip())):
             return True
     return False
+
+
+def durable_crons(start: str) -> list[str]:
+    """The prompts of the crons that outlive a session, and that Stop does not list."""
+    try:
+        stored = json.loads(files.read_text(os.path.join(start, ".claude", "scheduled_tasks.json")) or "{}")
+    except (HoldoverError, ValueError, RecursionError):
+        return []
+    return [text(task, "prompt") for task in objects(stored, "tasks")] if isinstance(stored, dict) else []
 
 
 def is_notification(payload: Payload) -> bool:
@@ -34,17 +51,18 @@ def is_notification(payload: Payload) -> bool:
 
 
 def reports_subagent(prompt: str) -> bool:
-    """A background command's end is announced in the same wrapper."""
-    return "<task-notification" in prompt and "<summary>Background command" not in prompt
+    """A background command's end and a monitor's event come in the same wrapper."""
+    summary = prompt.partition("<task-notification")[2].partition("<summary>")[2]
+    return bool(re.match(r"\s*(?:Agent|(?:Dynamic )?[Ww]orkflow)\b", summary))
 
 
 def pieces(prompt: str) -> tuple[Pieces, bool]:
     """What the person sent, and whether that is all of it: of a prompt past the limits, only the two ends are."""
-    text = _without_context(prompt.replace("\r\n", "\n").replace("\r", "\n"))
-    found = _split_pastes(text) if len(text) <= MAX_PROMPT else [(text, False)]
+    sent = _without_context(prompt.replace("\r\n", "\n").replace("\r", "\n"))
+    found = _split_pastes(sent) if len(sent) <= MAX_PROMPT else [(sent, False)]
     if sum(len(piece) for piece, is_paste in found if not is_paste) <= MAX_TYPED:
         return found, True
-    return [(f"{text[:2000]}\n{QUOTED}\n{text[-2000:]}", False)], False
+    return [(f"{sent[:2000]}\n{QUOTED}\n{sent[-2000:]}", False)], False
 
 
 def _without_context(prompt: str) -> str:

@@ -2,7 +2,7 @@
 
 from holdover.host import tools
 
-_WATCHED = (*tools.EDITS, *tools.SHELLS, tools.ENTER_WORKTREE, tools.DIALOG, *tools.SCHEDULERS, f"{tools.MCP_PREFIX}.*")
+_WATCHED = (*tools.HOOKED, f"{tools.MCP_PREFIX}.*")
 
 # our name: (the host's name, the matcher). The host does not anchor a matcher, so `Write` would match TodoWrite.
 EVENTS = {
@@ -13,6 +13,8 @@ EVENTS = {
     "subagent-start": ("SubagentStart", ""),
     "stop": ("Stop", ""),
     "pre-compact": ("PreCompact", ""),
+    "pre-skill-shell-command": ("PreSkillShellCommand", ""),
+    "session-end": ("SessionEnd", ""),
 }
 
 # What the first release registered, and its matchers. Such settings keep working.

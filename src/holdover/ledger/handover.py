@@ -3,7 +3,7 @@
 import shlex
 
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.host import edits
 from holdover.ledger import freshness, report, rules, shelf
 from holdover.ledger.reader import Ledger
@@ -20,7 +20,13 @@ _ADDED_TO_CORE = "Holdover: added to the ledger's Core:"
 
 
 def on_start(event: Event) -> Outcome:
-    project, state = event.project, LedgerState(event.session, event.project)
+    state = LedgerState(event.session, event.project)
+    impostors = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in shelf.unbind_impostors(state)]
+    return merge(Outcome(notice="\n".join(impostors)), _offer(event, state))
+
+
+def _offer(event: Event, state: LedgerState) -> Outcome:
+    project = event.project
     if state.in_session and (path := shelf.bound(state)):
         ledger = shelf.load(path)
         instruction = "Confirm that Goal is still the request, then do Next."

@@ -175,6 +175,17 @@ class Ledger:
         return "\n".join(inline.decode(self.raw(block)) for block in self.parts[name].blocks)
 
     @property
+    def has_own_headings(self) -> bool:
+        """Whether the sections are titled as a ledger's are, and do not merely begin with the same words."""
+        titles = (
+            re.split(r"[(（:：—–]| - ", part.sections[0].title)[0] for part in self.parts.values() if part.sections
+        )
+        bare = [markdown.fold(title).lstrip("0123456789 ") for title in titles]
+        exact = {_TITLES[title] for title in bare if title in _TITLES and title != "goals"}
+        has_claims = bool(self.parts["Verified"].sections) and len(bare) > 2
+        return ("Goal" in exact and (len(exact) > 1 or has_claims)) or (has_claims and len(exact) > 1)
+
+    @property
     def goal(self) -> str:
         return self._prose("Goal")
 

@@ -2,8 +2,10 @@
 
 import os
 import re
+from contextlib import suppress
 
 from holdover.core.project import LEDGER_IN_THREAD, Project
+from holdover.core.session import sessions
 from holdover.ledger.reader import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.text.document import Document
@@ -71,10 +73,27 @@ def resolve(project: Project, name: str) -> str:
     if not (path := project.own_file(source)):
         raise HoldoverError(f"{name} is outside the project.", f"move it under {project.root}")
     # The gate lets the bound ledger be edited, so not just any file may be bound.
-    sections = sum(bool(part.headings) for part in load(path).parts.values()) if path.lower().endswith(".md") else 0
-    if sections < 2:
+    if not is_ledger_file(project, load(path)):
         raise HoldoverError(f"{name} is not a ledger.", "that is a .md file with Goal, Core, Verified, Open and Next")
     return path
+
+
+def is_ledger_file(project: Project, ledger: Ledger) -> bool:
+    """A README with "Goals", "Core concepts" and "Next steps" is none."""
+    name = os.path.basename(ledger.path).lower()
+    is_other = not name.endswith(".md") or name.startswith(("readme", "claude.", "agents.", "contributing"))
+    return project.is_thread_ledger(ledger.path) or (ledger.has_own_headings and not is_other)
+
+
+def unbind_impostors(state: LedgerState) -> list[str]:
+    """The first release could bind any document with such headings."""
+    found = []
+    for path in state.elsewhere:
+        with suppress(HoldoverError):
+            if not is_ledger_file(state.project, load(path)):
+                state.unbind(path, sessions(state.project.root))
+                found.append(path)
+    return found
 
 
 def bound(state: LedgerState) -> str:

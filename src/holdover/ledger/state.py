@@ -40,6 +40,18 @@ class LedgerState:
     def is_ledger(self, real: str) -> bool:
         return bool(real) and (self.project.is_thread_ledger(real) or real == self.sessions_binding)
 
+    def has_been_bound(self, real: str) -> bool:
+        return self.project.is_thread_ledger(real) or real in self.elsewhere
+
+    def unbind(self, path: str, others: list[Session]) -> None:
+        """A ledger outside the ledger root is forgotten for the whole project."""
+        is_elsewhere = path in self.elsewhere
+        if is_elsewhere:
+            self.project.store.put("ledgers-elsewhere", [other for other in self.elsewhere if other != path])
+        for holder in [self._holder, *([self.project.store, *others] if is_elsewhere else [])]:
+            if holder.get("ledger", "") == path:
+                holder.drop("ledger")
+
     def bind(self, path: str) -> None:
         self._holder.put("ledger", path)
         if not self.project.is_thread_ledger(path) and path not in self.elsewhere:

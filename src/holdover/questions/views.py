@@ -5,7 +5,7 @@ import os
 
 from holdover.core import discovery, project
 from holdover.core.project import REGISTRY, Project
-from holdover.host import client
+from holdover.host.memory import projects_folder
 from holdover.questions import language, life
 from holdover.questions.entry import Entry
 from holdover.questions.store import RegistryFile
@@ -16,7 +16,7 @@ def known_projects(here: Project) -> list[Project]:
     """Each project that has a registry, as its coordinator sees it."""
     places = {(here.memory, here.main), *project.remembered()}
     folders = {memory for memory, _ in places}
-    folders.update(glob.glob(os.path.join(glob.escape(client.config_dir()), "projects", "*", "memory")))
+    folders.update(glob.glob(os.path.join(glob.escape(projects_folder()), "*", "memory")))
     places = {(memory, main) for memory, main in places if os.path.isdir(main)}
     found = []
     for folder in sorted(folder for folder in folders if os.path.exists(os.path.join(folder, REGISTRY))):

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from importlib import import_module
 
 from holdover.gate.shell import errands, languages, own, tables
 from holdover.gate.shell.options import Arguments, Rule
@@ -14,6 +15,13 @@ from holdover.gate.verdict import Held
 from holdover.text.display import one_line
 
 _MAX_WRAPPING = 12
+# Programs whose operands are a language or name a task, and the module whose `check` reads them. Each loads on demand.
+_READERS = {
+    "python": "python",
+    **dict.fromkeys(("sqlite3", "psql", "mysql", "mariadb"), "sql"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "mise"), "tasks"),
+    **dict.fromkeys(("aws", "gcloud", "az"), "clouds"),
+}
 
 
 class Judge:
@@ -24,9 +32,13 @@ class Judge:
         allowed: Sequence[str] = (),
         may_write: Callable[[str], bool] = lambda path: False,
         errands: Sequence[str] = (),
+        folder: str = "",
     ) -> None:
         self._allowed = [pattern.split() for pattern in allowed]
         self._errands = errands
+        self.folders = [folder] if folder else []  # where the shell may be: UNKNOWN after a `cd` that we cannot follow
+        self.stdin: str | None = None  # the here-document of the call that is being judged
+        self.may_hide_quote = False  # whether a run-time value could end the string literal that it stands in
         self._may_write = may_write
         self._may_hide_option = False  # whether a run-time value could be an option that the command itself spelled out
         self._may_hide_script = False  # or a piece of a sed script
@@ -40,7 +52,9 @@ class Judge:
         self._may_hide_script |= script.has_braces or any(re.search(r"[\s;/]", value) for _, value in script.variables)
         for name, value in script.variables:
             _check_variable(name, value)
-        for words in script.calls:
+        self.may_hide_quote |= any(re.search(r"['\"\n]", value) for _, value in script.variables)
+        for at, words in enumerate(script.calls):
+            self.stdin = script.inputs.get(at)
             self.call(words)
         for target in script.targets:
             self._target(target)
@@ -56,27 +70,34 @@ class Judge:
             raise Held(f"it is wrapped more than {_MAX_WRAPPING} deep")
         self._depth += 1
         try:
-            self._program(_program_name(words[0]), words[1:])
+            self.program(_program_name(words[0]), words[1:])
         except Held as held:
             held.part = held.part or _show(words)  # the innermost call is the one at fault
             raise
         finally:
             self._depth -= 1
 
-    def _program(self, name: str, rest: list[str]) -> None:
+    def program(self, name: str, rest: list[str]) -> None:
         self._has_moved |= name in ("cd", "pushd", "popd", "env", "find")
+        if name in ("cd", "pushd") and self.folders:
+            target = os.path.expanduser("".join(Arguments(rest, tables.ANY).operands[:1]) or UNKNOWN)
+            self.folders.append(os.path.normpath(os.path.join(self.folders[-1], target)))
+        if name == "cargo" and rest[:1] and rest[0].startswith("+"):  # a toolchain
+            rest = rest[1:]
         if _asks_about_itself(name, rest):
             return
-        if " ".join([name, *rest[:1]]) in tables.WRAPPERS and rest:
-            name, rest = f"{name} {rest[0]}", rest[1:]
         if name in tables.WRAPPERS:
             self._wrapper(name, rest)
+        elif name in _READERS:
+            import_module(f"holdover.gate.shell.{_READERS[name]}").check(self, name, rest)
         elif special := _SPECIAL.get(name):
             special(self, rest)
         else:
-            self._listed(name, rest)
+            self.listed(name, rest)
 
-    def _listed(self, name: str, rest: list[str]) -> None:
+    def listed(self, name: str, rest: list[str]) -> None:
+        if name in tables.WRAPPERS:
+            return self._wrapper(name, rest)
         rule = tables.RULES.get(name)
         if name in tables.WRITERS:
             raise Held("it writes")
@@ -85,41 +106,43 @@ class Judge:
         head = Arguments(rest, rule, stop_at_operand=True)
         is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
         deeper = f"{name} {head.operands[0]}" if is_subcommand else ""
-        if deeper in tables.RULES or (self._errands and deeper in errands.COMMANDS):
-            self._options(rule, head, rest[: len(rest) - len(head.operands)])
+        if deeper in tables.RULES or deeper in tables.WRAPPERS or (self._errands and deeper in errands.COMMANDS):
+            self.options(rule, head, rest[: len(rest) - len(head.operands)])
             if name == "git" and not all(_is_harmless_config(value) for _, value in head.matching("-c")):
                 raise Held("git -c can name a program to run")
             if errands.covers(self._errands, deeper, head.operands[1:]):
                 return None
-            if deeper not in tables.RULES:
+            if deeper not in tables.RULES and deeper not in tables.WRAPPERS:
                 raise Held("it goes beyond what the user ordered")
-            return self._listed(deeper, head.operands[1:])
+            return self.listed(deeper, head.operands[1:])
         if rule.group or (name == "git reflog" and _may_vary(head.operands[:1])):
             raise Held("it is not known to only read", "unknown command")
         if rule is tables.ANY:
             return None
         arguments = Arguments(rest, rule)
-        self._options(rule, arguments, rest)
+        self.options(rule, arguments, rest)
         if rule.needs and not arguments.has(rule.needs):
             raise Held(f"it only reads with {rule.needs.split()[0]}")
         is_capped = rule.operands is not None and not arguments.has(rule.lists)
         operands = arguments.operands if rule.clusters else head.operands  # to xxd, all after the first is an operand
         if is_capped and (len(operands) > (rule.operands or 0) or _may_vary(operands)):
             raise Held("with those operands it can write")
-        if name == "gh api" and any(value.upper() != "GET" for _, value in arguments.matching("-X --method")):
-            raise Held("it is not a GET request")
+        if why := rule.refine and rule.refine(arguments):
+            raise Held(why)
         return None
 
-    def _options(self, rule: Rule, arguments: Arguments, words: list[str]) -> None:
+    def options(self, rule: Rule, arguments: Arguments, words: list[str]) -> None:
         if writing := arguments.matching(rule.writes, anywhere=True):
             raise Held(f"{writing[0][0]} can write, or run another program")
         for _, target in arguments.matching(rule.outputs, anywhere=True):
-            self._target(target)
+            if not (target == "-" and rule.dash_prints):
+                self._target(target)
         self._check_fixed(words)
 
     def _check_fixed(self, words: list[str]) -> None:
         for word in words:
-            if UNKNOWN in word and (self._may_hide_option or re.match(r"-[\w-]*\0|\0+-", word)):
+            is_text = re.match(r"[\w-]+:[ /]", word)  # a header or a URL stays one, whatever it holds
+            if UNKNOWN in word and not is_text and (self._may_hide_option or re.match(r"-[\w-]*\0|\0+-", word)):
                 raise Held("an argument that is only known at run time could be an option that writes")
 
     def _target(self, path: str) -> None:
@@ -134,10 +157,19 @@ class Judge:
         rule, own_operands = tables.WRAPPERS[name]
         arguments = Arguments(rest, rule, stop_at_operand=True)
         inner = arguments.operands[own_operands:]
-        self._options(rule, arguments, rest[: len(rest) - len(inner)])
+        self.options(rule, arguments, rest[: len(rest) - len(inner)])
         if name == "command" and arguments.has("-v -V"):
             return
-        while name in ("env", "time") and inner and "=" in inner[0]:
+        if name == "sudo" and not inner:
+            raise Held("it starts a shell")
+        if name in tables.ELSEWHERE:
+            self._elsewhere().call(
+                inner[inner.index("--") + 1 :] if "--" in inner and name == "kubectl exec" else inner
+            )
+            return
+        if name == "rtk" and inner[:1] and inner[0] in tables.RTK:
+            inner = tables.RTK[inner[0]].split() + inner[1:]
+        while name in ("env", "time", "sudo", "cross-env") and inner and "=" in inner[0]:
             self._declare([inner.pop(0)])
         if name == "xargs" and inner:
             marks = [value for _, value in arguments.matching("-I")] + ["{}"] * arguments.has("-i --replace")
@@ -147,26 +179,37 @@ class Judge:
     def _shell(self, rest: list[str]) -> None:
         arguments = Arguments(rest, Rule(valued="-o -O"), stop_at_operand=True)
         if arguments.has("-n") and not arguments.has("-i") and not any(word.startswith("+") for word in rest):
-            return
+            return None
+        if not arguments.operands and self.stdin is not None and not arguments.has("-i --rcfile --init-file"):
+            return self._eval([self.stdin])
         if not arguments.has("-c") or not arguments.operands or arguments.has("--rcfile --init-file"):
             raise Held("it runs a script that cannot be seen from here")
         self._note(arguments.operands[1:])
-        self._eval(arguments.operands[:1])
+        return self._eval(arguments.operands[:1])
 
     def _eval(self, rest: list[str]) -> None:
         if UNKNOWN in (script := " ".join(rest)):
             raise Held("its script is only known at run time")
         self.check(script)
 
-    def _python(self, rest: list[str]) -> None:
-        while rest and re.fullmatch(r"-[BEIPsSuq]+", rest[0]):
-            rest = rest[1:]
-        if rest[:1] != ["-m"] or len(rest) < 2:
-            raise Held("it is not known to only read", "unknown command")
-        if rest[1] in ("pytest", "mypy", "ruff", "black", "isort", "flake8", "pylint", "pyflakes", "pip", "holdover"):
-            self._program(rest[1], rest[2:])
-        else:
-            self._listed(f"python -m {rest[1]}", rest[2:])
+    def _ssh(self, rest: list[str]) -> None:
+        """Options may stand on both sides of the host. The other machine's shell gets the rest as one line."""
+        before = Arguments(rest, tables.SSH, stop_at_operand=True)
+        after = Arguments(before.operands[1:], tables.SSH, stop_at_operand=True)
+        for arguments in (before, after):
+            self.options(tables.SSH, arguments, [word for option in arguments.options for word in option])
+            if not all(value.lower().startswith(tables.HARMLESS_SSH) for _, value in arguments.matching("-o")):
+                raise Held("ssh -o can name a program to run, or a file to write")
+        script = " ".join(after.operands) or self.stdin
+        if script is None and not before.has("-G -T -V"):
+            raise Held("it runs a script that cannot be seen from here")
+        self._elsewhere()._eval([script or ""])
+
+    def _elsewhere(self) -> Judge:
+        """For a command on another machine or in a container, where our scratchpad and package.json are not."""
+        judge = Judge([" ".join(pattern) for pattern in self._allowed])
+        judge._depth, judge._may_hide_option, judge.stdin = self._depth, self._may_hide_option, self.stdin
+        return judge
 
     def _declare(self, rest: list[str]) -> None:
         for word in rest:
@@ -198,7 +241,7 @@ class Judge:
     def _fd(self, rest: list[str]) -> None:
         rule = tables.FD
         at = next((at for at, word in enumerate(rest) if word in rule.writes.split()), len(rest))
-        self._options(rule, Arguments(rest[:at], rule), rest)
+        self.options(rule, Arguments(rest[:at], rule), rest)
         if inner := rest[at + 1 :]:
             end = inner.index(";") if ";" in inner else len(inner)
             self.call([*(re.sub(r"\{[/.]{0,2}\}", UNKNOWN, word) for word in inner[:end]), UNKNOWN])
@@ -206,7 +249,7 @@ class Judge:
 
     def _sed(self, rest: list[str]) -> None:
         arguments = Arguments(rest, tables.SED)
-        self._options(tables.SED, arguments, rest)
+        self.options(tables.SED, arguments, rest)
         scripts = [value for _, value in arguments.matching("-e --expression")] or arguments.operands[:1]
         script = "\n".join(scripts)
         if (UNKNOWN in script and self._may_hide_script) or not all(piece.strip(UNKNOWN) for piece in scripts):
@@ -224,12 +267,12 @@ class Judge:
         if rest and not rest[0].startswith("-"):  # tar tzf FILE: the letters take their values from what follows
             rest = [*(f"-{letter}" for letter in rest[0] if letter not in "fCTX"), *rest[1:]]
         arguments = Arguments(rest, tables.TAR)
-        self._options(tables.TAR, arguments, rest)
+        self.options(tables.TAR, arguments, rest)
         if not arguments.has(tables.TAR.needs):
             raise Held("it only reads with -t")
 
     def _source(self, rest: list[str]) -> None:
-        if not rest or not rest[0].endswith("venv/bin/activate"):
+        if not rest or not rest[0].endswith(tables.SETS_VARIABLES):
             raise Held("it runs a script that cannot be seen from here")
 
     def _unset(self, rest: list[str]) -> None:
@@ -245,6 +288,8 @@ class Judge:
         inner = own.inner_command(rest)
         if not (own.is_bookkeeping(rest) or rest[:2] == ["gate", "hold"]):
             raise Held("it is not one of the agent's bookkeeping commands")
+        if own.file_to_bind(rest):
+            raise Held("it would make a file of the project writable")
         if own.can_run(rest) and UNKNOWN in "".join(rest[: len(rest) - len(inner)]):
             raise Held("an argument that is only known at run time could be a command")
         self.call(inner)
@@ -258,7 +303,7 @@ _SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
     **dict.fromkeys(("sed", "gsed"), Judge._sed),
     **dict.fromkeys(("source", "."), Judge._source),
     "eval": Judge._eval,
-    "python": Judge._python,
+    "ssh": Judge._ssh,
     "read": Judge._read,
     "unset": Judge._unset,
     "find": Judge._find,
@@ -271,22 +316,26 @@ _SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
 def _program_name(word: str) -> str:
     """A path counts as the program of that name only where such programs are installed: ./ls could be anything."""
     folder, _, name = word.rpartition("/")
-    if "/" in word and not (folder in tables.SYSTEM_FOLDERS or folder.endswith(tables.PROJECT_FOLDERS)):
+    if "/" in word and not (
+        folder in tables.SYSTEM_FOLDERS or folder.endswith(tables.PROJECT_FOLDERS) or word in tables.BUILD_WRAPPERS
+    ):
         return word
     return found[1] if (found := re.fullmatch(r"(python|pip)[\d.]*", name)) else name
 
 
 def _asks_about_itself(name: str, rest: list[str]) -> bool:
-    if rest == ["--help"]:
-        return name in tables.RULES or name in tables.VERSION_FLAGS
+    if rest == ["--help"] and name in tables.RULES:
+        return True
     if rest[1:] == ["--help"] and rest[0].isalpha():
         return name in ("git", "gh", "pip", "cargo", "docker", "uv", "npm", "ruff")
     is_program = re.fullmatch(r"\w[\w.+-]*", name) and name != "source"
-    return bool(is_program) and rest in (["--version"], [tables.VERSION_FLAGS.get(name)])
+    return bool(is_program) and rest in (["--version"], ["--help"], [tables.VERSION_FLAGS.get(name)])
 
 
 def _check_variable(name: str, value: str) -> None:
-    if name.endswith("PAGER") and value in ("", "cat"):
+    if (name.endswith("PAGER") and value in ("", "cat")) or re.fullmatch(
+        tables.HARMLESS_VALUES.get(name, "(?!)"), value
+    ):
         return
     is_exported_style = name.isupper() or name.startswith("npm_")
     risky = is_exported_style and any(part in name.upper() for part in tables.RISKY_VARIABLES)

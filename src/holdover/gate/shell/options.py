@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 class Rule:
     """Each list of options is a string, with spaces between them."""
@@ -17,6 +21,8 @@ class Rule:
         lists: str = "",
         clusters: bool = True,
         group: bool = False,
+        dash_prints: bool = False,
+        refine: Callable[[Arguments], str] | None = None,
     ) -> None:
         self.writes = writes  # options that write, or run another program
         self.outputs = outputs  # options whose value is a file to write
@@ -26,10 +32,13 @@ class Rule:
         self.lists = lists  # unless one of these is given
         self.clusters = clusters  # whether -ab means -a -b
         self.group = group  # only its listed subcommands read
+        self.dash_prints = dash_prints  # whether the output file `-` is stdout; for `sort -o` it is not
+        self.refine = refine  # for what the lists cannot say: why the call is held, or ""
 
 
 class Arguments:
     def __init__(self, words: list[str], rule: Rule, *, stop_at_operand: bool = False) -> None:
+        self.words = words
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
         self.handed_on: list[tuple[str, str]] = []  # after `--`: options of another program, in `npm test -- --fix`

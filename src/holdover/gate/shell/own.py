@@ -7,7 +7,7 @@ from holdover.gate.verdict import Held
 _READING = ("questions", "status", "gate explain", "ledger list", "ledger show", "ledger check", "--help", "--version")
 _RECORDING = (
     *("ask", "answer", "close", "ledger new", "ledger use", "ledger core", "ledger verify", "ledger open"),
-    *("ledger resolve", "ledger defer", "ledger next", "ledger done", "ledger abandon"),
+    *("ledger resolve", "ledger defer", "ledger next", "ledger done", "ledger abandon", "ledger unbind"),
 )
 _RUNNING = ("close", "ledger verify")
 _USERS_OWN = {
@@ -21,6 +21,12 @@ TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit")  # each of
 
 def is_bookkeeping(arguments: list[str]) -> bool:
     return _is_one_of(arguments, _READING + _RECORDING) or (arguments[-1:] == ["--help"] and len(arguments) == 2)
+
+
+def file_to_bind(arguments: list[str]) -> str:
+    """`ledger use FILE` makes a file of the project writable, which is more than bookkeeping."""
+    names = [word for word in arguments[2:] if word.lower().endswith(".md") or any(char in word for char in "/\\\0*?[")]
+    return names[0] if names and arguments[:2] == ["ledger", "use"] else ""
 
 
 def can_run(arguments: list[str]) -> bool:

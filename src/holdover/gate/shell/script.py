@@ -24,6 +24,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 class Script:
     def __init__(self, command: str) -> None:
         self.calls: list[list[str]] = []  # each call's words, unquoted; calls of its own functions left out
+        self.inputs: dict[int, str] = {}  # by a call's place in `calls`: the here-document that is its only input
         self.variables: list[tuple[str, str]] = []  # each name that it sets, and the value
         self.targets: list[str] = []  # the files that it redirects into
         self.data: list[str] = []  # literal text that could reach a call through a variable or a pipe
@@ -32,6 +33,7 @@ class Script:
         self._functions: set[str] = set()
         self._source = command.encode("utf-8", "replace")
         self._extra: dict[int, list[Node]] = {}
+        self._input: dict[int, str] = {}
         doubts.check_text(command)
         self._walk(parse(self._source), 0, "")
 
@@ -76,6 +78,8 @@ class Script:
         if words[0] in ("echo", "printf", "set") or words[0] in self._functions:
             self.data += words[1:] if words[0] != "echo" else [w for w in words[1:] if w not in ("-n", "-e")]
         if words[0] not in self._functions:
+            if node.id in self._input and not node.children_by_field_name("redirect"):
+                self.inputs[len(self.calls)] = self._input[node.id]
             self.calls.append(words)
 
     def _assign(self, name: Node, values: Sequence[Node | None]) -> None:
@@ -99,6 +103,9 @@ class Script:
             raise Held("a redirect is in an unusual place", "unreadable")
         if body:
             self._extra[body.id] = extra
+            inputs = [r for r in redirects if r.type != "file_redirect" or "<" in self._text(r)]
+            if [r.type for r in inputs] == ["heredoc_redirect"] and inputs[0].children[0].type != "file_descriptor":
+                self._input[body.id] = self._heredoc_text(inputs[0].children)
 
     def _redirect(self, node: Node) -> None:
         operator = next(child.type for child in node.children if not child.is_named)
@@ -113,6 +120,16 @@ class Script:
         target = self._word(destination)
         if not (operator == ">&" and (target.isdigit() or target == "-")):
             self.targets.append(target)
+
+    def _heredoc_text(self, children: list[Node]) -> str:
+        """As the program reads it. Unless its marker is quoted, bash expands it first."""
+        start = next(child for child in children if child.type == "heredoc_start")
+        body = next((child for child in children if child.type == "heredoc_body"), None)
+        first = self._source.rfind(b"\n", 0, body.start_byte) + 1 if body else 0  # the grammar skips leading blanks
+        text = self._source[first : body.end_byte if body else 0].decode("utf-8", "replace")
+        if any(quote in self._text(start) for quote in "'\"\\"):
+            return text
+        return re.sub(r"\\([$`\\])|\$(?:\{[^}]*\}|[\w@*#?$!-]+)", lambda found: found[1] or UNKNOWN, text)
 
     def _heredoc(self, children: list[Node]) -> list[Node]:
         """The children that still need a look."""

@@ -1,5 +1,6 @@
 """The programs known to read. A key is a program and its subcommands; None marks an exception that writes."""
 
+from holdover.gate.shell import refinements
 from holdover.gate.shell.options import Rule
 
 ANY = Rule()  # no argument can make it write
@@ -19,11 +20,44 @@ def _add(names: str, rule: Rule | None = ANY, under: str = "") -> None:
 _add(": [ test true false echo cd pushd popd dirs pwd type wait sleep exit return break continue shift set shopt jobs")
 _add("""cat tac head tail nl wc ls dir vdir stat du df readlink realpath basename dirname namei lsattr getfacl
     grep egrep fgrep zgrep zcat bzcat xzcat zstdcat zipinfo cut tr paste join comm cmp diff diff3 column fold fmt
-    expand unexpand rev pr tsort od hexdump strings base32 base64 basenc seq expr factor numfmt yes bc cal more
+    expand unexpand rev pr tsort od hexdump strings base32 basenc seq expr factor numfmt yes bc cal more
     cksum sum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum jq eza exa lsd tokei
-    which whereis whatis apropos locate whoami id groups who w users logname tty uname arch nproc uptime printenv
+    which whereis whatis apropos locate whoami id groups who w users logname tty uname nproc uptime printenv
     locale getconf getent lsb_release sw_vers ps pgrep pidof pstree free vmstat lscpu lsblk lsof findmnt netstat
-    nm objdump readelf size ldd otool dig nslookup host dpkg-query pipdeptree""")
+    nm objdump readelf size ldd otool dig nslookup host dpkg-query pipdeptree whois traceroute lsusb lspci lsmod iostat
+    mdfind mdls vm_stat system_profiler ioreg pbpaste pdfinfo identify mediainfo fc-list last sha3sum dust duf""")
+_add("base64", Rule(outputs="-o --output", valued="-i -b -w"))
+_add("ping ping6", Rule("-f"))
+_add("nc ncat netcat", Rule("-l -e -c -o --exec --sh-exec --output --listen", needs="-z", valued="-w -G -p -s"))
+_add(
+    "wget",
+    Rule(
+        "--post-data --post-file --method -e -r -m -b --save-cookies",
+        outputs="-O -o -a",
+        needs="-O --spider",
+        dash_prints=True,
+    ),
+)
+_add("sysctl", Rule("-w -p -f --write --load --system", refine=refinements.sysctl))
+_add("dmesg", Rule("-c -C -D -E -n --clear --read-clear --console-off --console-on --console-level"))
+_add("nvidia-smi", Rule(refine=refinements.nvidia_smi))
+_add("ifconfig", Rule(operands=1))
+_add("addr a route link", Rule(operands=0), under="ip")
+_add("show list", under="ip addr, ip route, ip link")
+_add("use current ls", under="nvm")
+_add("ffprobe", Rule("-report", outputs="-o", clusters=False))
+_add("pdftotext", Rule(valued="-f -l -enc", clusters=False, refine=refinements.to_stdout))
+_add("plutil", Rule("-convert -insert -replace -remove", needs="-p -lint", clusters=False))
+_add("read read-type domains", under="defaults")
+_add("list print", under="launchctl")
+_add(
+    "x509 s_client",
+    Rule("-CAcreateserial -keylogfile -sess_out -msgfile", outputs="-out", clusters=False),
+    under="openssl",
+)
+_add("ls list-sessions list-windows list-panes has-session capture-pane", Rule(refine=refinements.tmux), under="tmux")
+_add("redis-cli", Rule("--eval --rdb --pipe --cluster", valued="-h -p -n -a -u", group=True))
+_add("ping PING get GET keys KEYS info INFO ttl TTL type TYPE hgetall HGETALL dbsize DBSIZE", under="redis-cli")
 _add("printf", Rule("-v"))
 _add("mapfile readarray", Rule("-C"))
 _add("sort", Rule("--compress-program", outputs="-o --output", valued="-k -t -S -T"))
@@ -40,7 +74,7 @@ _add("ag ack", Rule("--pager"))
 _add("yq", Rule("-i --inplace --in-place -s --split-exp", valued="-o -p -I"))
 _add("xmllint", Rule("--shell", outputs="-o --output -output", clusters=False))
 _add("cloc", Rule("--out --report-file --sql --strip-comments --write-lang-def --ignored --counted --found"))
-_add("date", Rule("-s --set", valued="-d -r -f -I --date"))
+_add("date", Rule("-s --set", valued="-d -r -f -v -I --date --reference", refine=refinements.date))
 _add("hostname", Rule("-F --file -b", operands=0))
 _add("ss", Rule("-K --kill -D --diag"))
 _add("man", Rule("-P --pager -H --html -c"))
@@ -48,7 +82,13 @@ _add("top", Rule(needs="-b -l"))
 _add("gzip gunzip bzip2 bunzip2 xz unxz", Rule(needs="-c --stdout -l --list -t --test", valued="-S"))
 _add("unzip", Rule("-T", needs="-l -p -t -Z -v", valued="-d -P -x"))
 _add("dpkg", Rule(needs="-l --list -L --listfiles -s --status -S --search --get-selections --print-architecture"))
-_add("journalctl", Rule("--vacuum-size --vacuum-time --vacuum-files --rotate --flush --setup-keys --cursor-file"))
+_add(
+    "journalctl",
+    Rule(
+        "--vacuum-size --vacuum-time --vacuum-files --rotate --flush --sync --setup-keys --cursor-file "
+        "--relinquish-var --smart-relinquish-var --update-catalog"
+    ),
+)
 _add("status show cat is-active is-enabled list-units list-timers list-unit-files", under="systemctl")
 _add("rpm", Rule("-e -U -F --pipe --erase --install --upgrade", needs="-q --query"))
 _add("alias history mount", Rule("-a -c -d -w --all", operands=0))
@@ -57,11 +97,12 @@ _add("crontab", Rule("-r -e", needs="-l", operands=0))
 _add(
     "curl",
     Rule(
-        "-O --remote-name --remote-name-all -d --data --data-raw --data-binary --data-urlencode --data-ascii --json "
-        "-F --form --form-string -T --upload-file -X --request -K --config -Q --quote --libcurl --etag-save "
-        "--hsts --alt-svc",
+        "-O --remote-name --remote-name-all --json -F --form --form-string -T --upload-file -K --config -Q --quote "
+        "--libcurl --etag-save --hsts --alt-svc --create-dirs --ftp-create-dirs --ssl-sessions --mail-rcpt",
         outputs="-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr",
-        valued="-H -A -u -m -w -b -e",
+        valued="-H -A -u -m -w --write-out -b -e -X --request -d --data --data-urlencode",
+        dash_prints=True,
+        refine=refinements.curl,
     ),
 )
 
@@ -77,6 +118,15 @@ _add(
 _add("expire delete drop write", None, under="git reflog")
 _add("grep", Rule("-O --open-files-in-pager", valued="-e -f"), under="git")
 _add("ls-remote", Rule("-u --upload-pack --exec"), under="git")
+_add(
+    "fetch",
+    Rule(
+        "-u --update-head-ok --upload-pack --set-upstream --refmap --stdin",
+        refine=refinements.git_fetch,
+    ),
+    under="git",
+)
+_add("merge-tree", Rule("--write-tree"), under="git")
 _add("fsck", Rule("--lost-found"), under="git")
 _add("hash-object", Rule("-w"), under="git")
 _add("symbolic-ref", Rule("-d --delete", operands=1), under="git")
@@ -117,7 +167,14 @@ _add("gh", Rule(valued="-R --repo", group=True))
 _add("view list ls status diff checks watch", under="gh pr, gh issue, gh run, gh repo, gh release, gh workflow")
 _add("list view status", under="gh gist, gh label, gh auth, gh cache, gh project, gh ruleset, gh variable, gh secret")
 _add("search status version", under="gh")
-_add("api", Rule("-f -F --field --raw-field --input", valued="-X --method -q -H -t"), under="gh")
+_FIELDS = "-f -F --field --raw-field"
+_add(
+    "api",
+    Rule("--input", valued=f"-X --method -q --jq -H --header -t {_FIELDS}", refine=refinements.gh_api),
+    under="gh",
+)
+_add("view list diff status trace", under="glab mr, glab issue, glab ci")
+_add("status st log diff show", Rule("--tool"), under="jj")
 
 # Package and cluster listings
 _add("list show freeze check inspect debug tree index", Rule("--log --log-file"), under="pip, uv pip")
@@ -126,29 +183,51 @@ _add("tree", under="uv, cargo")
 _add("lock", Rule(needs="--check --dry-run"), under="uv")
 _add("show check", under="poetry")
 _add("info list", under="poetry env, conda, micromamba, bundle")
-_add("npm pnpm yarn bun", Rule(valued="--prefix -C --cwd --dir --filter --workspace", group=True))
+_add("ls", under="bun pm")
+_add("ls list current which where doctor version env", under="mise")
+_add("tasks", Rule(operands=0), under="mise")
+_add("ls info", under="mise tasks")
 _add("ls list ll view info show outdated explain why root prefix search", under="npm, pnpm, yarn")
 _add("audit", Rule("--fix", operands=0), under="npm, pnpm, yarn")
 _add("get list", under="npm config, npm pkg")
 _add("list show search policy depends rdepends", under="apt, apt-cache")
-_add("list ls info search outdated deps", under="brew")
+_add("list ls info search outdated deps desc leaves uses config doctor", under="brew")
+_add("list info", under="brew services")
+_add("helm", Rule(valued="-n --namespace --kube-context", group=True))
+_add(
+    "list ls status get history show search version lint env template",
+    Rule("--output-dir --post-renderer --dependency-update"),
+    under="helm",
+)
+_add("list ls", under="helm repo, helm dependency")
+_add("validate show output version", under="terraform, tofu")
+_add("list show", under="terraform state, tofu state")
 _add("version versions which show", under="pyenv, rbenv, rustup")
 _add("metadata search", under="cargo")
 _add("list env doc version", Rule("-w -u -mod -toolexec", clusters=False), under="go")
 _add("graph why verify", under="go mod")
-_add("ps images logs inspect version info top history port", under="docker, podman")
+_add("ps images logs inspect version info top history port stats", under="docker, podman")
+_add("docker", Rule(valued="--context -H", group=True))
+RULES["docker compose"] = Rule(valued="-f --file -p --project-name --profile --env-file", group=True)
+_add("docker-compose", RULES["docker compose"])
+_add("config top images", Rule(outputs="-o --output"), under="docker compose, docker-compose")
+_add("ps logs", under="docker-compose")
+_add("df info", under="docker system")
 _add("ls ps inspect logs", under="docker compose, docker container, docker image, docker network, docker volume")
 _add("kubectl", Rule(valued="-n --namespace --context", group=True))
-_add("get describe logs top explain version api-resources", under="kubectl")
+_add("get describe logs top explain version api-resources cluster-info", under="kubectl")
+_add("dump", None, under="kubectl cluster-info")
+_add("view current-context get-contexts", under="kubectl config")
+_add("status history", under="kubectl rollout")
 _add("json.tool", Rule(valued="--indent", operands=1), under="python -m")
-_add("site platform sysconfig tokenize ast dis", under="python -m")
+_add("site platform sysconfig tokenize ast dis py_compile", under="python -m")
 
 # Test and lint runs, without their fixing flags
 _FIXES = (
     "--fix --fix-only --write -u --update --updateSnapshot --update-snapshots --snapshot-update --apply "
     "--apply-unsafe --init --suppress-all --prune-suppressions"
 )
-_CHECK = Rule(_FIXES, outputs="-o --output --output-file --outputFile", valued="-t -c -f")
+CHECK = Rule(_FIXES, outputs="-o --output --output-file --outputFile", valued="-t -c -f")
 _add(
     "pytest py.test",
     Rule(
@@ -160,13 +239,13 @@ _add("unittest doctest", under="python -m")
 _add("pyflakes pycodestyle pydocstyle shellcheck yamllint hadolint actionlint lint-imports vulture rspec phpunit")
 _add("mypy", Rule("--install-types --html-report --txt-report --xml-report", outputs="--junit-xml"))
 _add("pyright", Rule("--createstub --writebaseline"))
-_add("flake8 pylint bandit eslint stylelint oxlint jest mocha", _CHECK)
+_add("flake8 pylint bandit eslint stylelint oxlint jest mocha", CHECK)
 _add("markdownlint", Rule("-f --fix", outputs="-o --output"))
 _add("codespell", Rule("-w --write-changes -i --interactive"))
 _add("rubocop", Rule("-a -A -x --autocorrect --autocorrect-all --auto-correct --fix-layout --auto-gen-config"))
-_add("vitest", Rule(_FIXES, operands=0))
-_add("run", _CHECK, under="vitest, golangci-lint")
-_add("check lint ci", _CHECK, under="biome")
+_add("vitest", Rule(_FIXES, operands=0, lists="--run"))
+_add("run", CHECK, under="vitest, golangci-lint")
+_add("check lint ci", CHECK, under="biome")
 _add("check", Rule("--fix --fix-only --add-noqa --add-ignore", outputs="-o --output-file"), under="ruff")
 _add("format", Rule(needs="--check --diff"), under="ruff")
 _add("rule version config", under="ruff")
@@ -174,19 +253,44 @@ _add("black isort rustfmt", Rule(needs="--check --check-only --diff"))
 _add("prettier", Rule("-w --write", needs="-c --check -l --list-different"))
 _add("tsc vue-tsc", Rule("--init -b --build", needs="--noEmit --showConfig --listFilesOnly", clusters=False))
 _add("gofmt", Rule("-w --w", clusters=False))
-_add("test t lint typecheck", _CHECK, under="npm, pnpm, yarn, bun")
-_add("test test:unit lint typecheck type-check check", _CHECK, under="npm run, pnpm run, yarn run, bun run")
-_add("test check clippy", Rule("--fix --bless"), under="cargo")
+_add("test", CHECK, under="bun, react-scripts, ng, rails, flutter, dart")
+_add("lint", CHECK, under="next, ng, deno, expo")
+_add("check", Rule("--fix --add-ignore"), under="ty, deno, astro")
+_add("analyze", under="flutter, dart")
+_add("svelte-check basedpyright staticcheck", CHECK)
+_add("test", Rule(f"{_FIXES} --output --update-source-method"), under="playwright")
+_add(
+    "node tsx",
+    Rule(
+        "-e --eval -p --print -r --require --test-update-snapshots --test-reporter-destination",
+        needs="--check -c --test",
+        refine=refinements.options_first,
+    ),
+)
+_add("php", Rule(needs="-l", refine=refinements.options_first))
+_add("ruby", Rule(needs="-c", refine=refinements.options_first))
+_add("test check clippy build doc", Rule("--fix --bless --out-dir --artifact-dir"), under="cargo")
+_add("build", Rule("-toolexec -mod", outputs="-o", clusters=False, refine=refinements.go_build), under="go")
 _add("fmt", Rule(needs="--check"), under="cargo")
 _add("run", under="cargo nextest")
 _add("test vet", Rule("-c -exec -toolexec -update -fix -mod", outputs="-o -coverprofile", clusters=False), under="go")
 _add("make", Rule("-f --file --makefile --eval -E -t --touch", valued="-C", group=True))
 _add("test tests check lint typecheck", Rule("-f --file --eval -E -t", valued="-C -j", operands=0), under="make, just")
-_add("test", Rule(operands=0), under="mvn, gradle, dotnet, swift, mix, deno")
+_add("test", Rule(operands=0), under="mvn, mvnw, gradle, gradlew, dotnet, swift, mix, deno")
 _add("report", under="coverage")
 
 # Programs whose operands the judge must read too
-SED = Rule("-i -I --in-place -f --file", valued="-e --expression -l")
+SED = Rule("-i -I --in-place -f --file -l", valued="-e --expression")  # -l takes a value in GNU's, and none in BSD's
+SSH = Rule("-D -E -f -F -L -M -N -O -R -S -s -W -w", valued="-b -c -i -J -l -m -o -p")
+HARMLESS_SSH = (
+    "connect",
+    "batchmode",
+    "stricthostkey",
+    "serveralive",
+    "loglevel",
+    "identit",
+    "userknownhostsfile=/dev/null",
+)
 AWK = Rule(valued="-F -v --field-separator --assign")
 TAR = Rule(
     "-c -r -u -A --create --append --update --delete --concatenate --catenate -I --use-compress-program -F "
@@ -200,6 +304,18 @@ FD = Rule("-x -X --exec --exec-batch", valued="-e -t -E -d -S -j -c -o")
 # Held like all that is unlisted, but with no advice on how to allow them
 WRITERS = frozenset("rm rmdir mv cp ln touch mkdir chmod chown dd install patch truncate rsync split".split())
 
+# These run a command in a container.
+ELSEWHERE = ("docker exec", "podman exec", "docker compose exec", "docker-compose exec", "kubectl exec")
+# rtk's own commands, as what they amount to. It hands any other on to the program of that name.
+RTK = {
+    "read": "cat",
+    "json": "cat",
+    "gain": "true",
+    "lint": "eslint",
+    **dict.fromkeys(("proxy", "test", "err", "summary"), "env"),
+}
+BUILD_WRAPPERS = ("./gradlew", "./mvnw")
+
 # Programs that run the command after their own options: the rule, and how many operands come first
 WRAPPERS = {
     "env": (Rule("-S --split-string", valued="-u --unset -C --chdir"), 0),
@@ -211,13 +327,18 @@ WRAPPERS = {
     "builtin": (Rule(), 0),
     "exec": (Rule(valued="-a"), 0),
     "xargs": (Rule("--process-slot-var", valued="-I -n -P -L -d -a -s -E --max-args --max-procs --arg-file"), 0),
-    "npx": (Rule("-c --call -p --package"), 0),
+    **dict.fromkeys(("npx", "bunx", "bun x", "npm exec"), (Rule("-c --call -p --package"), 0)),
+    **dict.fromkeys(("rtk", "cross-env", "yarn exec"), (Rule(), 0)),
+    "uvx": (Rule("--from", valued="--with --python -p"), 0),
+    "arch": (Rule("-e", valued="-arch -d", clusters=False), 0),  # on macOS it runs a program
+    "sudo": (Rule("-e --edit -i --login -s --shell", valued="-u --user -g"), 0),
+    **dict.fromkeys(ELSEWHERE, (Rule("-e --env", valued="-u --user -w --workdir -n --namespace -c --container"), 1)),
     "uv run": (Rule("-s --script", valued="--extra --group --with --python -p --project --directory --package"), 0),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec"), (Rule("-c"), 0)),
 }
 SHELLS = ("bash", "sh", "dash", "zsh")
 SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin")
-PROJECT_FOLDERS = ("venv/bin", "venv/Scripts", "node_modules/.bin")
+PROJECT_FOLDERS = ("venv/bin", "vendor/bin", ".cargo/bin", "/go/bin", "venv/Scripts", "node_modules/.bin")
 VERSION_FLAGS = {  # besides --version
     **dict.fromkeys(("java", "javac"), "-version"),
     **dict.fromkeys(("node", "npm", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "gcc", "docker", "make"), "-v"),
@@ -232,6 +353,13 @@ RISKY_VARIABLES = (
     "PAGER EDITOR VISUAL BROWSER SHELL BASH LD_ GIT_ LESS OPT FLAGS CONFIG COMMAND WRAPPER RUNNER STARTUP PLUGINS "
     "UPDATE SNAPSHOT BLESS OVERWRITE HOLDOVER CLAUDE XDG_ RUFF_ NPM_"
 ).split()
+_USUAL_BIN = r"(?:[~\0]/(?:\.cargo|\.local|\.bun|go)|/opt/homebrew|/usr(?:/local(?:/go)?)?)/bin"
+HARMLESS_VALUES = {
+    "PATH": rf"(?:{_USUAL_BIN}:)*\0(?::{_USUAL_BIN})*",
+    "NODE_OPTIONS": r"--max[-_]old[-_]space[-_]size=\d+|--no-warnings|--experimental-vm-modules",
+    **dict.fromkeys(("RUSTFLAGS", "RUSTDOCFLAGS"), r"-[DAW] ?\w+"),
+}
+SETS_VARIABLES = ("venv/bin/activate", ".cargo/env", "/nvm.sh", ".env", ".env.local")  # files that may be sourced
 RISKY_NAMES = frozenset("PATH HOME ENV PS4 CC CXX RUSTC FIX TAPE GZIP UNZIP".split())
 HARMLESS_GIT_CONFIG = ("color.", "core.quotepath=", "core.abbrev=", "log.date=", "diff.renames=", "safe.directory=")
 
