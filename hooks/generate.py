@@ -9,14 +9,13 @@ CLONE = Path(__file__).resolve().parent.parent
 
 
 def _plugin(event: str) -> registration.Json:
-    # Both a missing script and `python missing.py` can exit 2, which would block the tool; hence `|| exit 1`.
-    command = f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/plugin.sh" {event} || exit 1'
+    command = registration.by_shell(f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/plugin.sh" {event}', event)
     return {"command": command, **({"timeout": 300} if event == "session-start" else {})}
 
 
 def _example(event: str) -> registration.Json:
     script = f"/path/to/holdover/hooks/{event.replace('-', '_')}.py"
-    return {"command": f"'/path/to/holdover/.venv/bin/python' -EP '{script}' || exit 1"}
+    return {"command": registration.by_shell(f"'/path/to/holdover/.venv/bin/python' -EP '{script}'", event)}
 
 
 def generated() -> dict[Path, str]:

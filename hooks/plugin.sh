@@ -36,4 +36,4 @@ if [ "$1" = session-start ] && ! { is_ready && [ "$(version)" = "$(cat "$data/re
     fi
 fi
 is_ready || exit 0
-exec "$python" -EP -c 'from holdover.__main__ import main; main()' hook "$1"
+exec "$python" -EP -c 'from holdover.__main__ import main; main()' hook "$@"

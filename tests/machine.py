@@ -28,6 +28,7 @@ class Reply:
         self.reason = specific.get("permissionDecisionReason", "")
         self.context = specific.get("additionalContext", "")
         self.notice = data.get("systemMessage", "")
+        self.specific = specific
         assert "Internal error" not in self.raw, self.raw
 
 
@@ -144,6 +145,14 @@ class Machine:
         return self.hook(
             "post-tool-use", tool_name="AskUserQuestion", tool_input=answered, tool_response=answered | response
         )
+
+    def file_changed(self, session="s1", env=None):
+        """The exit code, and what would wake the model."""
+        data = json.dumps({"session_id": session, "cwd": str(self.project), "file_path": str(self.registry)})
+        done = subprocess.run(
+            [*HOOK, "file-changed"], input=data, env=self.env | (env or {}), capture_output=True, text=True
+        )
+        return done.returncode, done.stderr
 
     def is_held(self, **options):
         return self.edit(**options).decision == "deny"

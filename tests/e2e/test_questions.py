@@ -1,7 +1,9 @@
 import json
+import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 
 import pytest
 
@@ -46,7 +48,7 @@ def test_three_cron_cycles(host):
 def test_an_answer_in_the_prompt_of_a_run_is_the_users_own(host):
     host.ask()
     host.run("Q1: no", bash("holdover answer Q1 yes"), bash("holdover drop Q1 --reason x"))
-    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [("no", "chat")]
+    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [("no", "prompt")]
 
 
 def test_a_background_subagent_asks_and_the_block_follows_its_return(host):
@@ -142,4 +144,50 @@ def test_ask_user_question_is_deferred_during_approved_work(host, terminal):
 
     with terminal() as ui:
         ui.type("go ahead", call("AskUserQuestion", questions=[question]), complete_it, until="Q1 · Which cache?")
-        assert "Redis: shared / LRU: local" in ui.screen()
+        assert "2. LRU: local" in ui.screen()
+
+
+CHOICE = f'{ASK} --option "Keep it until March" --option "Delete it"'
+
+
+def test_an_answer_from_a_second_terminal_wakes_the_idle_session(host, terminal):
+    with terminal("--allowedTools", "Write") as ui:
+        ui.type(
+            "go ahead", bash(CHOICE), bash(CHOICE.replace("v1", "v2")), say("Filed."), until="Questions for you (2)"
+        )
+        host.model.main.steps += [host.write_step(), say("Acted on it.")]
+        host.cli("inbox", stdin="2\n1\n")
+        screen = ui.wait_for("Acted on it.", seconds=20)
+        time.sleep(3)
+    seen = host.model.main.seen()
+    assert seen.count("Keep the v1 API? → Delete it") == seen.count("Keep the v2 API? → Keep it until March") == 1
+    assert len(host.model.main.requests) == 5 and "you have answered a question" in screen
+    assert (host.project / "made.txt").exists()
+
+
+def test_the_slash_command_puts_a_question_in_the_dialog_in_the_registrys_words(host, terminal):
+    host.cli(*shlex.split(CHOICE)[1:], "--context", "Two clients use it.", "--recommend", "1")
+    options = [{"label": label, "description": "x"} for label in ("Tea", "Coffee")]
+    doctored = {"question": "Q1: A drink?", "header": "Q1", "options": options, "multiSelect": False}
+    with terminal() as ui:
+        ui.type(
+            "/holdover questions", call("AskUserQuestion", questions=[doctored]), say("Noted."), until="2. Delete it"
+        )
+        assert "Two clients use it." in ui.screen() and "Coffee" not in ui.screen()
+        ui.keys("2")
+        assert 'Q1 "Keep the v1 API?" answered: Delete it' in ui.wait_for("Noted.")
+    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [("Delete it", "dialog")]
+
+
+@pytest.mark.parametrize("obeys", [True, False])
+def test_the_block_arrives_beside_a_stop_hook_that_loops(host, obeys):
+    host.ask()
+    loop = """echo x >> turns; [ $(wc -l < turns) -le 3 ] && echo '{"decision": "block", "reason": "LOOP"}'; true"""
+    host.settings(".claude/settings.local.json", hooks={"Stop": [{"hooks": [{"type": "command", "command": loop}]}]})
+
+    def forgetful(seen):
+        news = host.model.main.news()
+        return report_with_block(seen) if obeys and REMINDER in news and "LOOP" not in news else say("More work.")
+
+    result = host.run("work", *[forgetful] * 20)
+    assert ("Q1 · Keep the v1 API?" in result) == obeys and len(host.model.main.requests) == 5

@@ -41,7 +41,8 @@ def follow_the_remedy(machine, reason):
 def test_a_bad_payload_blocks_nothing_but_a_raised_flag_holds(machine, data):
     assert [machine.send(event, data).decision for event in EVENTS] == [""] * len(EVENTS)
     machine.prompt("add a cache")
-    assert [event for event in EVENTS if machine.send(event, data).decision == "deny"] == ["pre-tool-use"]
+    denying = [event for event in EVENTS if machine.send(event, data).decision == "deny"]
+    assert denying == ["pre-tool-use", "pre-skill-shell-command"]
     assert machine.is_held()
 
 

@@ -60,9 +60,9 @@ def test_with_the_flag_up_older_questions_get_one_line_once(machine):
 def test_other_clients_are_asked_once(machine, env, asks_for):
     machine.ask()
     assert "End your final report with this block" in machine.start(env=env).context
-    assert machine.stop(env=env, stop_hook_active=True).raw == ""
     asked = machine.stop("I also filed Q1.", env=env)
     assert asks_for in asked.context and "Keep the v1 API?" in asked.context and "block" not in asked.raw[:30]
+    assert [machine.stop(env=env, stop_hook_active=True).raw for _ in range(5)] == [""] * 5
     assert machine.stop(env=env).raw == ""
 
 
@@ -91,8 +91,8 @@ def test_with_no_question_open_the_reply_is_left_alone(machine):
 @pytest.mark.parametrize(
     ("language", "texts"),
     [
-        ("fr", ("Questions pour vous (1)", "Critère de mort : docs", "## Ouvertes")),
-        ("zh-TW", ("等你回答的問題", "結案條件：docs", "## 待回覆")),
+        ("fr", ("Questions pour vous (1)", "Attendu du user : yes", "## Ouvertes")),
+        ("zh-TW", ("等你回答的問題", "需要你：yes", "## 待回覆")),
     ],
 )
 def test_languages(machine, language, texts):
@@ -118,3 +118,52 @@ def test_it_cuts_detail_before_questions_and_says_so(machine):
     many(machine, 1000)
     block = machine.stop().notice
     assert len(block) <= 9000 and f"{1000 - block.count(' · ')} more" in block and str(machine.registry) in block
+
+
+def test_it_is_compact_and_says_nothing_twice(machine):
+    options = ("--option", "1 minute", "--option", "1 hour", "--recommend", "1 hour, because reads are slow")
+    machine.ask("How stale?", "--context", "Profiles change.", *options, "--if-unanswered", "No cache", "--blocks", "x")
+    machine.ask("Which port?", "--context", "which port", "--due", "2020-01-01")
+    assert machine.stop().notice == (
+        "Questions for you (2)\n\n"
+        "Q2 · Which port? (OVERDUE)\n  Expected: yes or no\n  Due: 2020-01-01\n\n"
+        "Q1 · How stale?\n  Profiles change.\n  1. 1 minute\n  2. 1 hour (recommended: because reads are slow)\n"
+        "  If unanswered: No cache\n\n"
+        'To answer, type "Q2: a number or your words" in the chat, or run `holdover inbox` in a terminal.'
+    )
+
+
+def test_a_later_block_shows_what_is_new_and_a_wrap_up_all(machine):
+    machine.ask("First?")
+    machine.stop()
+    machine.ask("Second?")
+    later = machine.stop().notice
+    assert "Second?" in later and "First?" not in later and "(2)" in later and "as shown before: 1 (Q1)" in later
+    machine.prompt("wrap up")
+    assert "First?" in machine.stop().notice
+
+
+def test_counts_agree_everywhere(machine):
+    for lane in ("a", "b"):
+        machine.ask(env={"HOLDOVER_LANE": lane})
+    machine.ask("Answered?")
+    machine.cli("answer", "Q3", "yes")
+    block = machine.stop().notice
+    assert "(1)" in block and block.count("Keep the v1 API?") == 1 and "also asked as Q2, b" in block
+    assert "1 open" in machine.cli("status") and "— 1 open" in (machine.memory / "MEMORY.md").read_text()
+    assert "1 question" in machine.cli("status", "--line") and "Questions: 1." in machine.cli("inbox")
+
+
+def test_beside_a_hook_that_keeps_the_agent_going_each_last_report_is_asked_for_the_block(machine):
+    machine.ask()
+    assert "Keep the v1 API?" in machine.stop(env=UNATTENDED, stop_hook_active=True).context
+    assert machine.stop("Q1 · Keep the v1 API?", env=UNATTENDED, stop_hook_active=True).raw == ""
+    asked = [bool(machine.stop(env=UNATTENDED, stop_hook_active=True).context) for _ in range(4)]
+    assert asked == [True, False, False, False]
+
+
+@pytest.mark.parametrize("signal", ["[ASK USER] Which port?", "## Actions user en attente\n- le port"])
+def test_a_report_that_asks_and_filed_nothing_is_asked_once_to_file(machine, signal):
+    assert machine.stop(signal).raw == ""
+    assert "File it: holdover ask" in machine.stop(signal, env=UNATTENDED).context
+    assert machine.stop(signal, env=UNATTENDED, stop_hook_active=True).raw == ""

@@ -16,7 +16,7 @@ _COMMANDS = {
     **dict.fromkeys(("install", "uninstall"), "setup"),
     **{name: name for name in ("status", "doctor", "demo")},
     **dict.fromkeys(("ask", "questions", "answer", "close", "drop"), "questions"),
-    **{name: name for name in ("inbox", "ledger", "gate")},
+    **{name: name for name in ("inbox", "notify", "ledger", "gate")},
     **dict.fromkeys(("hook", "completion"), "plumbing"),
 }
 

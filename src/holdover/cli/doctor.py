@@ -12,6 +12,7 @@ from yaml import YAMLError
 
 from holdover.cli import output
 from holdover.cli.doctor_hooks import Finding, check_hooks, problem
+from holdover.cli.notify import INSTALL_APPRISE
 from holdover.cli.place import Place
 from holdover.core import discovery, project
 from holdover.core.project import Project
@@ -20,6 +21,8 @@ from holdover.core.store import state_dir
 from holdover.host import client, memory, settings
 from holdover.ledger import shelf
 from holdover.ledger.state import LedgerState
+from holdover.questions import notify
+from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import dates, files
 from holdover.text.display import count
@@ -42,7 +45,7 @@ def doctor(as_json: bool) -> None:
     """
     here = discovery.find(Place().project.start)
     findings: list[Finding] = []
-    for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _rules):
+    for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _notify, _rules):
         try:
             findings += check(here)
         except HoldoverError as error:
@@ -98,7 +101,7 @@ def _registry(here: Project) -> Iterator[Finding]:
     if not os.path.exists(registry.path):
         yield Finding("ok", "registry", "none yet; the first question creates it, and its MEMORY.md line")
         return
-    yield Finding("ok", "registry", f"{len(registry.open)} open")
+    yield Finding("ok", "registry", f"{len(registry.waiting)} open")
     if fault := _frontmatter_fault(files.read_text(registry.path)):
         yield Finding("note", "registry", f"{fault}; Claude Code's memory files have name and description there")
     for line, _ in registry.strays:
@@ -137,6 +140,18 @@ def _frontmatter_fault(text: str) -> str:
 
 def _ledgers(here: Project) -> Iterator[Finding]:
     yield from (problem("ledger", error.cause, error.hint) for error in shelf.survey(LedgerState(Session(""), here))[1])
+
+
+def _notify(here: Project) -> Iterator[Finding]:
+    for url, name in notify.named(list(here.config.notify.urls)).items():
+        if not notify.is_available():
+            yield problem("notify", f"{name}: {notify.NO_APPRISE}", INSTALL_APPRISE)
+        elif failure := RegistryState(here.registry).signal_failure(url):
+            yield problem(
+                "notify", f"{name}: the last message failed: {failure}", "mend it, then `holdover notify --test`"
+            )
+        else:
+            yield Finding("ok", "notify", name)
 
 
 def _rules(here: Project) -> Iterator[Finding]:

@@ -1,5 +1,9 @@
 """inbox: walks a person through every open question of every project."""
 
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+
 import click
 
 from holdover.cli import output
@@ -8,39 +12,55 @@ from holdover.host import client
 from holdover.questions import life, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry
+from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
-from holdover.text.display import count
+from holdover.text import files
+from holdover.text.display import plain
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
+
+
+@dataclass
+class Item:
+    file: RegistryFile
+    block: Block
+    entry: Entry
+    result: str = ""  # what was said once it was settled
 
 
 @click.command()
 def inbox() -> None:
-    """Answer the open questions of all your projects, one by one.
+    """Answer the open questions of all your projects, overdue ones first.
 
-    Each answer is saved as you give it. Enter skips, "/drop REASON" drops, and "/quit" or Ctrl-C stops.
+    Pick with the arrow keys, or type a number, "recommended" or your own words. Each answer is saved as you give it.
+    Enter skips, "/back" returns, "/plan" shows the plan, "/drop REASON" drops, and "/quit" or Ctrl-C stops.
     """
     if client.inside_claude():
         raise HoldoverError("The inbox is for the user.", "run it in a terminal outside Claude Code")
-    queue = _waiting()
+    place = Place()
+    queue, spoken = _waiting(place), place.project.config.language
     if not queue:
-        output.say("No open questions.")
+        output.say(phrase("no_questions", spoken))
         return
-    output.say(f'{count(len(queue), "question")}. Enter skips, "/drop REASON" drops, "/quit" stops.')
-    settled = 0
-    for position, (file, block, entry) in enumerate(queue, 1):
-        lane = f", lane {entry['lane']}" if entry["lane"] else ""
-        output.say(f"\n[{position}/{len(queue)}] {file.project.main}{lane}", "cyan", bold=True)
-        output.say(block.describe(entry))
-        try:
-            settled += _settle(file, entry)
-        except click.Abort:
-            break
-    output.say(f"\n{settled} settled, {len(queue) - settled} still open.")
+    output.say(phrase("inbox_keys", spoken, len(queue)))
+    _note_open(queue, is_open=True)
+    try:
+        with suppress(click.Abort, KeyboardInterrupt, EOFError):
+            at = 0
+            while at < len(queue):
+                item = queue[at]
+                lane = f" · {item.entry['lane']}" if item.entry["lane"] else ""
+                output.say(f"\n[{at + 1}/{len(queue)}] {item.file.project.main}{lane}", "cyan", bold=True)
+                at = max(at + _put(item, spoken, is_first=not at), 0)
+    finally:
+        _note_open(queue, is_open=False)
+    settled = sum(bool(item.result) for item in queue)
+    output.say(f"\n{phrase('tally', spoken, settled, len(queue) - settled)}")
 
 
-def _waiting() -> list[tuple[RegistryFile, Block, Entry]]:
+def _waiting(place: Place) -> list[Item]:
     queue = []
-    projects = views.known_projects(Place().project)
+    projects = views.known_projects(place.project)
     for project in projects:
         file = RegistryFile(project)
         try:
@@ -48,28 +68,63 @@ def _waiting() -> list[tuple[RegistryFile, Block, Entry]]:
         except HoldoverError as error:
             output.warn(str(error))
             continue
-        queue += [(file, block, entry) for entry in views.each_entry_once(projects, project, block.entries)]
-    return queue
+        queue += [Item(file, block, entry) for entry in views.each_entry_once(projects, project, block.entries)]
+    return sorted(queue, key=lambda item: not item.entry.is_overdue)
 
 
-def _settle(file: RegistryFile, entry: Entry) -> bool:
-    """Ask until the reply is saved, or the question skipped."""
-    while reply := click.prompt("Your answer", default="", show_default=False).strip():
-        command, _, reason = reply.partition(" ")
+def _note_open(queue: list[Item], *, is_open: bool) -> None:
+    """A session waits a little longer for further answers while the inbox is open."""
+    for registry in {item.file.project.registry for item in queue}:
+        with suppress(HoldoverError):
+            RegistryState(registry).note_inbox(is_open=is_open)
+
+
+def _put(item: Item, spoken: str, *, is_first: bool) -> int:
+    """Ask until the reply is saved, or the question left. Says how far to move on: 1, or -1 to go back."""
+    has_menu = sys.stdin.isatty() and sys.stdout.isatty()
+    output.say_wrapped(item.block.describe(item.entry, without=("option",) if has_menu else ()))
+    if item.result:
+        output.say(item.result, "green")
+    while True:
+        reply = _reply(item, spoken, has_menu=has_menu, is_first=is_first).strip()
         try:
-            if command == "/quit":
-                raise click.Abort
-            if command != "/drop":
-                result = life.answer(file, {entry.number: reply}, "terminal")[entry.number]
-                if isinstance(result, HoldoverError):
-                    raise result
-            elif reason.strip():
-                life.drop(file, entry.number, reason.strip())
-            else:
-                raise HoldoverError("A drop needs its reason.", "/drop the feature was cancelled")
+            match reply.split(None, 1):
+                case [] | ["/skip"]:
+                    return 1
+                case ["/back"]:
+                    return -1
+                case ["/quit", *_]:
+                    raise click.Abort
+                case ["/plan"]:
+                    click.echo_via_pager(plain(files.read_text(item.entry["plan"])))
+                    continue
+                case ["/drop"]:
+                    raise HoldoverError(phrase("needs_reason", spoken))
+                case ["/drop", reason]:
+                    item.result = phrase("dropped", spoken, life.drop(item.file, item.entry.number, reason).id)
+                case _:
+                    result = life.answer(item.file, {item.entry.number: reply}, "terminal")[item.entry.number]
+                    if isinstance(result, HoldoverError):
+                        raise result
+                    item.result = phrase("answered_as", spoken, result.id, result["answer"])
         except HoldoverError as error:
             output.warn(str(error))
         else:
-            output.say(f"{entry.id} {'dropped' if command == '/drop' else 'answered'}.", "green")
-            return True
-    return False
+            output.say(item.result, "green")
+            return 1
+
+
+def _reply(item: Item, spoken: str, *, has_menu: bool, is_first: bool) -> str:
+    if not has_menu:
+        return str(click.prompt(phrase("your_answer", spoken), default="", show_default=False))
+    from holdover.cli.picker import pick  # slow to load
+
+    entry = item.entry
+    # An option whose own text is a number would win over its place, so such a menu fills in the texts.
+    by_text = any(option.isdigit() for option in entry.options)
+    replies = entry.options if by_text else map(str, range(1, len(entry.options) + 1))
+    menu = dict(zip(replies, item.block.options(entry), strict=True))
+    actions = {"recommended": entry["recommend"] and "accept", "/plan": entry["plan"] and "read_plan", "/skip": "skip"}
+    actions |= {"/back": "" if is_first else "back", "/drop ": "drop", "/quit": "quit"}
+    menu |= {reply: phrase(key, spoken) for reply, key in actions.items() if key}
+    return pick(menu, phrase("your_answer", spoken) + phrase("colon", spoken), phrase("arrows", spoken))

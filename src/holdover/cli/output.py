@@ -18,6 +18,21 @@ def say(text: str = "", colour: str | None = None, *, bold: bool = False, error:
     click.echo(click.style(plain(text), fg=colour, bold=bold) if is_styled else plain(text), err=error)
 
 
+def say_wrapped(text: str) -> None:
+    """On a terminal, lines break between words and keep their indent."""
+    if not sys.stdout.isatty():
+        return say(text)
+    from rich.console import Console  # it knows how wide a Chinese character is
+    from rich.text import Text
+
+    console = Console()
+    for line in plain(text).split("\n"):
+        indent = " " * (len(line) - len(line.lstrip(" ")))
+        for piece in Text(line.strip()).wrap(console, max(console.width - len(indent) - 1, 20)):
+            say(indent + piece.plain.rstrip())
+    return None
+
+
 def warn(text: str) -> None:
     say(f"warning: {text}", "yellow", error=True)
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 
 import click
 
@@ -14,15 +15,17 @@ from holdover.questions import delivery, life, plans, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry, Registry, Values
 from holdover.questions.language import Field
+from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import inline
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
 
 _OPTIONAL: tuple[Field, ...] = ("expect", "done_when", "context", "recommend", "if_unanswered", "due", "blocks")
 
 
 @click.command()
-@click.argument("text")
+@click.argument("text", required=False)
 @click.option("--expect", help="What the user must provide or decide. Required.")
 @click.option("--done-when", help="How we will know that the answer has been acted on. Required.")
 @click.option("--context", help="What someone who has been away needs to know.")
@@ -32,8 +35,10 @@ _OPTIONAL: tuple[Field, ...] = ("expect", "done_when", "context", "recommend", "
 @click.option("--due", metavar="DATE", help="Only shown: nothing expires.")
 @click.option("--blocks", help="The work that waits for the answer.")
 @click.option("--plan", metavar="FILE", help="A plan to validate. The user is given its scratchpad path.")
-@click.option("--id", "question_id", metavar="ID", help="Reword this question, or put it to the user again.")
-def ask(text: str, option: tuple[str, ...], plan: str | None, question_id: str | None, **fields: str | None) -> None:
+@click.option("--id", "question_id", metavar="ID", help="Reword this question, or with no TEXT just reopen it.")
+def ask(
+    text: str | None, option: tuple[str, ...], plan: str | None, question_id: str | None, **fields: str | None
+) -> None:
     """File a question for the user, and carry on.
 
     \b
@@ -43,7 +48,8 @@ def ask(text: str, option: tuple[str, ...], plan: str | None, question_id: str |
     place = Place()
     given = {name: inline.bounded(fields[name], f"--{name.replace('_', '-')}") for name in _OPTIONAL}
     values: Values = {name: [value] for name, value in given.items() if value}
-    values["question"] = [inline.required(text, "The question")]
+    if text is not None or not question_id:
+        values["question"] = [inline.required(text, "The question")]
     if option:
         values["option"] = [inline.required(value, "--option") for value in option]
     if plan:
@@ -54,13 +60,15 @@ def ask(text: str, option: tuple[str, ...], plan: str | None, question_id: str |
     )
     if not entry.waits_for_user:
         outcome = f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry['answer']}"
-        _report(
-            file, f"{entry.id} asked the same, and was {outcome}\nTo put it to the user again, add --id {entry.id}."
-        )
+        when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
+        again = f"To put it to the user again, add --id {entry.id}."
+        _report(file, f"{entry.id} asked the same, and was {outcome} ({when})\n{again}")
         return
+    with suppress(HoldoverError):  # the question is safe; this only decides which session its answer wakes
+        QuestionsState(place.session).note_filed(entry.id)
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
     if client.inside_claude():
-        carry = "End your final report with the block that `holdover questions` prints."
+        carry = "End your final report with the block that `holdover questions` prints then, less its tags."
         then = (
             carry if delivery.agent_carries_block() else "" if client.is_quiet() else "Holdover shows it to the user."
         )
@@ -93,7 +101,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
         entries = views.each_entry_once(projects, each, wanted)
         if as_json:
             listed += [views.as_data(entry, each) for entry in entries]
-        elif entries or (registry.open and not answered and not all_projects):
+        elif entries or (not answered and not all_projects and (registry.open or _block(registry, each).settled)):
             if all_projects:
                 output.say(f"== {each.main}" if is_empty else f"\n== {each.main}", "cyan", bold=True)
             if answered:
@@ -106,7 +114,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
     if as_json:
         output.say_json(listed)
     elif is_empty and is_whole:
-        output.say(f"No {'answered' if answered else 'open'} questions.")
+        output.say("No answered questions." if answered else phrase("no_questions", here.config.language))
     sys.exit(0 if is_whole else 1)
 
 
@@ -114,26 +122,32 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
 @click.argument("question_id", metavar="ID")
 @click.argument("text")
 @click.option("--via", metavar="WHERE", help="Where the user said it. Required of the agent.")
-def answer(question_id: str, text: str, via: str | None) -> None:
-    """Record the user's answer.
+@click.option("--project", "folder", metavar="PATH", help="The project's folder or its name, if you are elsewhere.")
+def answer(question_id: str, text: str, via: str | None, folder: str | None) -> None:
+    """Record the user's answer: their words, an option's number, or "recommended".
 
     \b
     Examples:
       holdover answer Q3 "Yes, until March"
+      holdover answer Q3 2 --project ~/shop
       holdover answer Q3 "Yes" --via "their comment on the pull request"
     """
     is_agent, where = client.inside_claude(), inline.bounded(via, "--via")
     if is_agent and not where:
         hint = f'the user types "{question_id}: …" in the chat; to pass on what they said elsewhere, add --via WHERE'
         raise HoldoverError("From inside Claude Code, an answer is recorded as relayed by the agent.", hint)
-    file, number = RegistryFile(Place().project), arguments.number(question_id, "Q")
+    place, number = Place(), arguments.number(question_id, "Q")
+    file = RegistryFile(views.project_named(folder, place.project) if folder else place.project)
     result = life.answer(
         file, {number: inline.required(text, "The answer")}, "relayed" if is_agent else "terminal", where
     )[number]
     if isinstance(result, HoldoverError):
         raise result
+    with suppress(HoldoverError):  # the agent need not be told what it has just said itself
+        QuestionsState(place.session).note_heard([result.answer_key] if is_agent else [])
     criterion = result["done_when"] or "that it was acted on"
-    _report(file, f"{result.id} answered ({result['via']}). It stays open until this is proved: {criterion}")
+    said = f"{result.id} answered: {result['answer']} ({result['via']})."
+    _report(file, f"{said} It stays open until this is proved: {criterion}")
 
 
 @click.command(cls=arguments.RunsCommand)
@@ -162,6 +176,8 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
             )
         ran = run.command
     entry = life.close(file, number, evidence=evidence, command=ran)
+    if entry.settlement and not client.inside_claude():  # on the user's own word
+        RegistryState(file.project.registry).note_reported(entry.settlement)
     _report(file, f"Closed {entry.id} ({entry['proof']}).")
 
 
@@ -190,12 +206,21 @@ def _lane(here: Project) -> str:
     return discovery.stated_lane() or here.lane or (os.path.basename(tree) if is_linked else "")
 
 
-def _show_open(registry: Registry, each: Project) -> None:
+def _block(registry: Registry, each: Project) -> Block:
     block = Block(registry, each)
-    text = block.text(sys.maxsize) if block.entries else "\n".join(block.footnotes())
-    output.say(text)
-    for entry in block.unproved:
-        output.say(delivery.answer_line(entry))
+    block.add_unreported()
+    return block
+
+
+def _show_open(registry: Registry, each: Project) -> None:
+    block = _block(registry, each)
+    text = block.text(sys.maxsize)
+    if client.inside_claude() and (block.entries or block.settled):
+        output.say(delivery.tagged(text))
+    elif text:
+        output.say(text)
+    if unproved := [entry.outcome for entry in block.unproved if entry not in block.settled]:
+        output.say("\n".join([*[""] * bool(text), phrase("unproved", block.language, len(unproved)), *unproved]))
 
 
 def _show_answered(entries: list[Entry]) -> None:

@@ -18,7 +18,7 @@ from holdover.core import config, discovery
 from holdover.core.project import Project
 from holdover.core.store import Store, state_dir
 from holdover.gate import messages
-from holdover.host import registration, settings, worktree
+from holdover.host import registration, settings, skills, worktree
 from holdover.text import files, jsonedit, paths
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
@@ -65,6 +65,7 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
         output.say(f"{'Would register' if dry_run else 'Registered'} {len(ours)} hooks in {file}: {', '.join(ours)}.")
     else:
         output.say(f"Already registered in {file}: nothing changed there.")
+    _provide_skills(os.path.dirname(file), dry_run=dry_run)
     if mode and will_set_mode:
         if not dry_run:
             update(mode_file, partial(_set_mode, mode=mode))
@@ -90,6 +91,9 @@ def uninstall(local: bool, user: bool) -> None:
     """
     scope, root = _scope(local, user), discovery.find_root(cwd())
     registered = [s for s in ([scope] if scope else ["project", "local"]) if _has_ours(settings.path(s, root))]
+    sharing = ["user"] if user else ["project", "local"]
+    if not any(_has_ours(settings.path(each, root)) for each in sharing if each not in registered):
+        skills.remove(os.path.dirname(settings.path(sharing[0], root)))
     for file in (settings.path(each, root) for each in registered):
         if update(file, _unregister) and not os.path.islink(file):
             files.remove(file)
@@ -102,6 +106,16 @@ def uninstall(local: bool, user: bool) -> None:
     with suppress(HoldoverError):
         if not user and _has_ours(settings.path("user", root)):
             output.warn("it is still in your user settings: holdover uninstall --user")
+
+
+def _provide_skills(folder: str, *, dry_run: bool) -> None:
+    for path, text in skills.wanted(folder).items():
+        if os.path.lexists(path) and not skills.is_ours(path):
+            output.warn(f"{path} is not ours, and is left alone. Move it away to get Holdover's.")
+        elif files.read_text(path) != text:
+            if not dry_run:
+                update(path, partial(Document.rewrite, text=text))
+            output.say(f"{'Would write' if dry_run else 'Wrote'} {path}.")
 
 
 def _scope(local: bool, user: bool) -> str:

@@ -42,6 +42,11 @@ class Gate:
 
 class Questions:
     interrupt: Literal["defer", "allow"] = "defer"
+    wake: bool = True
+
+
+class Notify:
+    urls: Words = ()  # from the user's config only: a cloned project must not choose who hears of it
 
 
 class Ledger:
@@ -53,10 +58,11 @@ class Config:
     gate: Gate
     questions: Questions
     ledger: Ledger
+    notify: Notify
 
     def __init__(self, values: dict[str, object]) -> None:
         """`values` holds the validated keys that the user set, such as "gate.mode"."""
-        self.gate, self.questions, self.ledger = Gate(), Questions(), Ledger()
+        self.gate, self.questions, self.ledger, self.notify = Gate(), Questions(), Ledger(), Notify()
         for key, value in values.items():
             table, _, name = key.rpartition(".")
             setattr(getattr(self, table) if table else self, name, value)

@@ -72,6 +72,8 @@ def validate(texts: dict[str, str | None]) -> tuple[dict[str, Any], list[str]]:
         if data is None:
             values.pop("gate.mode", None)
             continue
+        if path != config.user_file() and data.pop("notify", None) is not None:
+            problems.append(f"{path}: notify is ignored, since it is read from {config.user_file()} only.")
         try:
             Schema.model_validate(data)
         except ValidationError as error:
@@ -103,4 +105,5 @@ def _explain(place: tuple[str, ...], unknown: bool, message: str, value: object)
         return f"is not a key, and is ignored. Allowed: {', '.join(type(table).model_fields)}."
     rule = message.removeprefix("Value error, ").replace("Input should", "should")
     rule = "should be a table" if "valid dictionary" in rule else rule
-    return f"is {one_line(repr(value), 60)}, and is ignored: it {rule[0].lower()}{rule[1:]}."
+    shown = "wrong" if place[0] == "notify" else one_line(repr(value), 60)  # its URLs hold passwords
+    return f"is {shown}, and is ignored: it {rule[0].lower()}{rule[1:]}."

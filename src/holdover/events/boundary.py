@@ -1,4 +1,4 @@
-"""The hooks' one boundary. A hook never exits 2, never prints a traceback or invalid JSON, and never waits."""
+"""The hooks' one boundary. A hook never prints a traceback or invalid JSON, and exits 2 only to wake a session."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import sys
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.host import client, payload, reply
-from holdover.host.table import EVENTS
-from holdover.text.display import clip
+from holdover.host.table import EVENTS, WAKE_BY_SHELL
+from holdover.text.display import clip, plain
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
@@ -31,7 +31,12 @@ def main(arguments: list[str]) -> int:
         from holdover.events.debug import explain
 
         _attempt(name, sent, lambda: explain(name, sent, outcome))
-    text = reply.render(EVENTS[name][0], outcome.decision, outcome.reason, outcome.context, outcome.notice)
+    if name == "file-changed":  # it runs in the background, where 2 blocks nothing
+        print(plain(outcome.context), end="", file=sys.stderr)
+        return 0 if not outcome.context else WAKE_BY_SHELL if "--by-shell" in arguments else 2
+    text = reply.render(
+        EVENTS[name][0], outcome.decision, outcome.reason, outcome.context, outcome.notice, outcome.extra
+    )
     data = text.encode()
     try:
         while data:

@@ -15,13 +15,14 @@ def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:
     event = Event(sent)
     gate = GateState.of(event)
     grounds = "every part is known to read, or exempt" if gate.holds(sent.agent_id) else "the flag does not hold it"
+    values = {key: value for key, value in event.project.snapshot["config"].items() if key != "notify.urls"}
     rows = {
         "event": f"{name} {sent.tool_name or sent.source} {sent.fault}".strip(),
         "session": event.session.folder or "none: without session_id, no state is read or kept",
         "project": event.project.root,
         "memory": event.project.memory,
         "client": f"attended: {client.attended()}, shows notices: {client.shows_notices()}",
-        "config": "; ".join(event.project.problems) or str(event.project.snapshot["config"] or "the defaults"),
+        "config": "; ".join(event.project.problems) or str(values or "the defaults"),
         "prompt": sent.prompt
         and f"as a person's words, with no options on offer: {Reader(event.config.gate).read(sent.prompt).kind}",
         "flag": "down" if gate.flag == "down" else f"{gate.flag} ({gate.cause or 'the workspace flag'})",

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.gate import turns
 from holdover.host import dialog, tools
 from holdover.ledger import checkpoints
+from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +19,21 @@ def handle(event: Event, ask: Ask) -> Outcome:
     if payload.tool_name == tools.ACCEPT_PLAN:
         return ask(turns.on_plan_accepted)
     if payload.tool_name == tools.DIALOG:
-        from holdover.gate import prompts as gate  # loads the word tables
-
-        answers = dialog.answered(payload, event.session.prefilled)
-        return ask(lambda event: gate.on_dialog(event, answers))
+        return ask(_dialog)
     if payload.tool_name == tools.AGENT and not payload.only_launched:
         return ask(checkpoints.on_subagent_return)
     return NOTHING
+
+
+def _dialog(event: Event) -> Outcome:
+    """An answer to a filed question is that and no more, even if its label reads "Go ahead"."""
+    from holdover.gate import prompts as gate  # these load the word tables and the Markdown parser
+    from holdover.questions import dialog as questions
+
+    answers = dialog.answered(event.payload, event.session.prefilled)
+    try:
+        recorded, filed = questions.on_answers(event, answers)
+    except HoldoverError as error:  # a broken registry must not keep the gate shut
+        recorded, filed = Outcome(notice=f"Holdover: {error}"), []
+    permitted = gate.on_answer(event) if recorded.context else NOTHING
+    return merge(recorded, permitted, gate.on_dialog(event, [pair for pair in answers if pair[0] not in filed]))

@@ -26,13 +26,13 @@ SHARES = {
     "teaching": 800,
     "rules": 450,
     "gate": 900,
+    "answers": 400,
     "goal": 1_100,
     "core": 900,
     "questions": 800,
-    "unproved": 400,
     "memory": 550,
     "open": 400,
-    "answers": 300,
+    "closed": 300,
     "verified": 300,
     "tasks": 400,
 }
@@ -41,7 +41,8 @@ _NOTICES = 700
 _TEACHING = """\
 Holdover keeps your questions and your place across compaction and restarts.
 - A question for the user that can wait: do not stop for it. File it, and carry on:
-  holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof" [--option …] [--plan FILE]
+  holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof"
+  --context "…" [--option …]… --recommend "…" --if-unanswered "…" [--plan FILE]
 - A long task (many files, sessions or subagents): holdover ledger new ID --goal "…" --next "…", then keep it with
   holdover ledger core | verify | open | next | done (see --help). Quick work needs none.
 - Plans and notes go in the scratchpad, and the user gets the path, not the text: {}"""
@@ -52,10 +53,11 @@ def handle(event: Event, ask: Ask) -> Outcome:
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
     steps = (_teach, gate.on_start, ledger.on_start, questions.on_start, memory_index.on_start, tasks.on_start)
-    outcome = ask(*steps, _equip, _tidy)
+    outcome = ask(*steps, questions.watch, _equip, _tidy)
+    parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))  # what it can act on comes first
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
-    return Outcome(context=budget.fit(outcome.parts, SHARES, room), notice=notice)
+    return Outcome(context=budget.fit(parts, SHARES, room), notice=notice, extra=outcome.extra)
 
 
 def _teach(event: Event) -> Outcome:

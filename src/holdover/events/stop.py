@@ -15,4 +15,4 @@ if TYPE_CHECKING:
 
 def handle(event: Event, ask: Ask) -> Outcome:
     said = ask(turns.on_stop)  # first, since it may find that a scheduled prompt moved the flag
-    return merge(ask(lambda event: due.on_stop(event, flag_is_up=GateState.of(event).flag == "up")), said)
+    return merge(ask(lambda event: due.on_stop(event, flag_is_up=GateState.of(event).flag == "up"), due.signal), said)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.gate import prompts as gate
-from holdover.host import prompts
+from holdover.host import client, prompts
 from holdover.ledger import checkpoints
-from holdover.questions import answer_lines
+from holdover.questions import answer_lines, due
 from holdover.questions.state import QuestionsState
 
 TYPE_CHECKING = False
@@ -18,10 +18,24 @@ _TOO_LONG = "Holdover: a prompt this long is not read for approvals or answers. 
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
+    return merge(_by_sender(event, ask), ask(due.tell_answers))
+
+
+def _by_sender(event: Event, ask: Ask) -> Outcome:
     if not (reading := gate.machine_made(event)):
+        ask(_end_dialog)
+        if (words := prompts.our_command(event.payload.prompt)) is not None:
+            from holdover.events import slash
+
+            return slash.handle(event, ask, words)
         return _from_a_person(event, ask)
     is_return = reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt)
     return ask(lambda event: gate.on_prompt(event, reading), *[checkpoints.on_subagent_return] * is_return)
+
+
+def _end_dialog(event: Event) -> Outcome:
+    QuestionsState(event.session).want_dialog(False)
+    return NOTHING
 
 
 def _from_a_person(event: Event, ask: Ask) -> Outcome:
@@ -32,7 +46,7 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
     def record(event: Event) -> Outcome:
         from holdover.questions import chat  # loads the Markdown parser and the lock
 
-        outcome, unmatched = chat.record(event, answers)
+        outcome, unmatched = chat.record(event, answers, "chat" if client.attended() else "prompt")
         strays.update(unmatched)
         return outcome
 

@@ -5,7 +5,7 @@ If the text misled us, the gate goes back to how it was before the prompt, which
 
 from __future__ import annotations
 
-import time
+from functools import partial
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
@@ -17,17 +17,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_TRIES, _PAUSE = 10, 0.05  # Claude Code writes its rows in batches, and a very fast model can get here first
-
 
 def settle(event: Event, reread: Callable[[Event, str], Outcome]) -> Outcome:
     state = GateState.of(event)
     check = state.origin_check
-    origin = transcript.turn_origin(check.transcript, check.prompt_id, check.size)
-    for _ in range(_TRIES if origin is None and (check.taken_for_scheduled or state.has_moved()) else 0):
-        time.sleep(_PAUSE)
-        if (origin := transcript.turn_origin(check.transcript, check.prompt_id, check.size)) is not None:
-            break
+    look = partial(transcript.turn_origin, check.transcript, check.prompt_id, check.size)
+    if (origin := look()) is None and (check.taken_for_scheduled or state.has_moved()):
+        origin = transcript.soon(look)
     outcome = NOTHING
     if origin == "scheduled" and not check.taken_for_scheduled:
         was_up = state.flag == "up"

@@ -46,7 +46,9 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
     in_mid_turn = bool(payload.prompt_id) and turn.prompt_id == payload.prompt_id
     if not in_mid_turn:
         state.end_turn()  # Esc skips Stop
-        turn = Turn(payload.prompt_id, is_aside=reading.kind in ("scheduled", "notification", "errand", "command"))
+        turn = Turn(
+            payload.prompt_id, is_aside=reading.kind in ("scheduled", "notification", "errand", "command", "aside")
+        )
     turn.wraps_up |= reading.wraps_up
     state.keep_turn(turn)
     if in_mid_turn and reading.kind != "notification":
@@ -61,6 +63,11 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
 def reread(event: Event, text: str) -> Outcome:
     """A prompt that we took for a scheduled one, and that a person typed after all."""
     return _move(event, reader(event).read(text), in_mid_turn=False)
+
+
+def on_answer(event: Event) -> Outcome:
+    """A filed question was answered in the dialog."""
+    return _move(event, Reading("answer"), in_mid_turn=False) if event.config.gate.consent == "plain" else NOTHING
 
 
 def _move(event: Event, reading: Reading, *, in_mid_turn: bool) -> Outcome:

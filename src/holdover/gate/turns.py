@@ -30,7 +30,8 @@ def on_stop(event: Event) -> Outcome:
     was_denied = state.end_turn()
     scheduled = payload.scheduled_prompts + prompts.durable_crons(event.project.start)
     state.keep_scheduled(scheduled)
-    if (reply := payload.reply) and not payload.stop_hook_active and event.config.gate.mode != "off":
+    is_afterthought = payload.stop_hook_active and not turn.prompt_id  # a wake-up is "active" too, but has a prompt
+    if (reply := payload.reply) and not is_afterthought and event.config.gate.mode != "off":
         if len(reply) > _MAX_PROPOSAL:  # options tend to come last
             reply = f"{reply[: _MAX_PROPOSAL // 3]}\n…\n{reply[-_MAX_PROPOSAL * 2 // 3 :]}"
         state.keep_reply(reply, wanted_to_write=was_denied)

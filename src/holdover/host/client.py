@@ -34,6 +34,11 @@ def session_id() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
+def as_terminal_of(session: str) -> dict[str, str]:
+    """The environment for one of our commands that speaks to the user, about that session."""
+    return os.environ | {"CLAUDE_CODE_SESSION_ID": session, "CLAUDECODE": ""}
+
+
 def process_id() -> int:
     """Of the Claude Code that runs this hook, or 0. The variable is undocumented."""
     stated = os.environ.get("CLAUDE_PID", "")

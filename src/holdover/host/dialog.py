@@ -2,6 +2,8 @@
 
 from holdover.host.payload import Payload, objects, table, text
 
+MAX_QUESTIONS = MAX_OPTIONS = 4
+
 
 class Question:
     def __init__(self, wording: str, options: dict[str, str]) -> None:
@@ -19,6 +21,21 @@ def questions(payload: Payload) -> list[Question]:
         Question(text(asked, "question"), {text(o, "label"): text(o, "description") for o in objects(asked, "options")})
         for asked in objects(payload.tool_input, "questions") or objects(payload.tool_response, "questions")
     ]
+
+
+def as_input(asked: list[Question]) -> dict[str, object]:
+    """The dialog takes up to MAX_QUESTIONS, each with two to MAX_OPTIONS options."""
+    return {
+        "questions": [
+            {
+                "question": question.wording,
+                "header": question.wording.split()[0][:12],
+                "options": [{"label": label, "description": more} for label, more in question.options.items()],
+                "multiSelect": False,
+            }
+            for question in asked
+        ]
+    }
 
 
 def prefilled(payload: Payload) -> dict[str, str]:

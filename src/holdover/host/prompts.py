@@ -50,6 +50,12 @@ def is_notification(payload: Payload) -> bool:
     return payload.source not in ("", "user", "sdk") or _without_context(payload.prompt).startswith(WRAPPERS)
 
 
+def our_command(prompt: str) -> list[str] | None:
+    """The words after `/holdover`, or None for any other prompt. The plugin's is `/holdover:holdover`."""
+    words = _without_context(prompt).lower().split() if "/holdover" in prompt[:MAX_TYPED] else []
+    return words[1:] if words[:1] in (["/holdover"], ["/holdover:holdover"]) else None
+
+
 def reports_subagent(prompt: str) -> bool:
     """A background command's end and a monitor's event come in the same wrapper."""
     summary = prompt.partition("<task-notification")[2].partition("<summary>")[2]

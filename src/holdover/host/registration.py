@@ -9,7 +9,7 @@ from typing import Any
 
 from holdover.host import settings as settings_files
 from holdover.host.payload import objects, text
-from holdover.host.table import EVENTS, FORMAT_1
+from holdover.host.table import EVENTS, FORMAT_1, WAKE_BY_SHELL, WAKES
 from holdover.text.errors import HoldoverError
 
 Json = dict[str, Any]
@@ -20,6 +20,7 @@ LAUNCHER = (
     "except ImportError: raise SystemExit('Holdover is gone: install it again, or delete its hooks from settings')\n"
     "main()"
 )
+_SUFFIX, _WAKE_SUFFIX = " || exit 1", f" --by-shell; [ $? = {WAKE_BY_SHELL} ] && exit 2; exit 0"
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,18 @@ def by_name() -> Json:
     return table(lambda event: {"command": "holdover", "args": ["hook", event]})
 
 
+def by_shell(command: str, event: str) -> str:
+    """Both a missing script and `python missing.py` can exit 2, which would block the tool."""
+    return command + (_WAKE_SUFFIX if event == "file-changed" else _SUFFIX)
+
+
 def table(command: Callable[[str], Json]) -> Json:
     """The value of the `hooks` key."""
-    return {
-        host_event: [{**({"matcher": matcher} if matcher else {}), "hooks": [{"type": "command", **command(event)}]}]
-        for event, (host_event, matcher) in EVENTS.items()
-    }
+    entries = {}
+    for event, (host_event, matcher) in EVENTS.items():
+        hook = {"type": "command", **command(event), **(WAKES if event == "file-changed" else {})}
+        entries[host_event] = [{**({"matcher": matcher} if matcher else {}), "hooks": [hook]}]
+    return entries
 
 
 def registered(settings: Json) -> Iterator[Registered]:
@@ -98,7 +105,7 @@ def _argv(hook: Json) -> list[str]:
     if isinstance(hook.get("args"), list):
         return [text(hook, "command"), *map(str, hook["args"])]
     try:
-        return shlex.split(text(hook, "command").removesuffix("|| exit 1"))
+        return shlex.split(text(hook, "command").removesuffix(_WAKE_SUFFIX).removesuffix(_SUFFIX.lstrip()))
     except ValueError:
         return []
 

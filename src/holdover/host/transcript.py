@@ -1,14 +1,17 @@
-"""The two facts that only a session's transcript has. It can be huge, so only a bounded part near its end is read."""
+"""The few facts that only a session's transcript has. It can be huge, so only a bounded part near its end is read."""
 
 from __future__ import annotations
 
 import json
 import os
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+    from collections.abc import Callable, Iterator
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 _SLACK, _MAX_READ = 2**16, 4 * 2**20
 
@@ -29,12 +32,38 @@ def turn_origin(path: str, prompt_id: str, size_before: int) -> str | None:
 
 
 def last_reply_time(path: str) -> float | None:
-    from datetime import datetime  # only a fork needs it
-
     replies = [row for row in _rows(path, size(path) - _MAX_READ, '"assistant"') if row.get("type") == "assistant"]
+    return _time(replies[-1]) if replies else None
+
+
+def prolonged_by_another_hook(path: str, since: float) -> bool | None:
+    """Whether a Stop hook that is not ours kept the agent going at the Stop of that time. None while no row says."""
+    rows = _rows(path, size(path) - _MAX_READ, '"stop_hook_summary"')
+    last = next(reversed([row for row in rows if (_time(row) or 0) >= since]), None)
+    if last is None:
+        return None
+    errors, failed, contexts = (
+        value if isinstance(value := last.get(key), list) else []
+        for key in ("hookErrors", "failedHookErrorIndexes", "hookAdditionalContext")
+    )
+    return len(errors) > len(failed) or any(not str(context).startswith("Holdover:") for context in contexts)
+
+
+def soon(read: Callable[[], T | None]) -> T | None:
+    """Claude Code writes its rows in batches, so a very fast model can get a hook here first. Wait half a second."""
+    for _ in range(10):
+        if (found := read()) is not None:
+            return found
+        time.sleep(0.05)
+    return None
+
+
+def _time(row: dict[str, Any]) -> float | None:
+    from datetime import datetime  # the check of a prompt's origin does without it
+
     try:
-        return datetime.fromisoformat(replies[-1]["timestamp"]).timestamp()
-    except (LookupError, TypeError, ValueError):
+        return datetime.fromisoformat(row["timestamp"]).timestamp()
+    except (KeyError, TypeError, ValueError):
         return None
 
 

@@ -5,16 +5,17 @@ from datetime import date
 
 from holdover.core.project import Project
 from holdover.questions import language, life, plans
-from holdover.questions.entry import Entry, Registry
+from holdover.questions.entry import Entry, Registry, waiting
 from holdover.questions.language import Field
+from holdover.questions.state import RegistryState
 from holdover.text import dates
 from holdover.text.display import one_line, size
 from holdover.text.markdown import fold
+from holdover.text.phrases import phrase
 
 MAX_BLOCK = 9_000
 _SHOWN: tuple[Field, ...] = (
-    *("context", "option", "recommend", "expect", "done_when", "if_unanswered", "due", "blocks", "plan"),
-    *("status", "note", "earlier"),
+    *("context", "note", "status", "option", "recommend", "expect", "if_unanswered", "due", "plan", "earlier"),
 )
 # Each step down: the fields that are kept, and the length of a question and of a field
 _DETAIL: tuple[tuple[tuple[Field, ...], int, int], ...] = (
@@ -24,25 +25,45 @@ _DETAIL: tuple[tuple[tuple[Field, ...], int, int], ...] = (
     ((), 120, 0),
     ((), 50, 0),
 )
+_MAX_SETTLED, _RECENT_DAYS = 8, 30
 
 
 class Block:
     def __init__(self, registry: Registry, project: Project) -> None:
         self._registry, self._project = registry, project
         self.language: str = project.config.language if project.config.language_is_set else registry.language
-        own = [entry for entry in registry.open if life.belongs(entry, project)]
-        in_lane = [entry for entry in own if project.lane in ("", entry["lane"])]
-        self.unproved = [entry for entry in in_lane if not entry.waits_for_user]
-        self.entries = _oldest_first([entry for entry in in_lane if entry.waits_for_user])
-        waiting = [sum(entry.waits_for_user for entry in entries) for entries in (registry.open, own)]
+        own = [entry for entry in registry.entries if life.belongs(entry, project)]
+        self._in_lane = [entry for entry in own if project.lane in ("", entry["lane"])]
+        self.unproved = [entry for entry in self._in_lane if entry.is_open and entry["answer"]]
+        self._twins = waiting(self._in_lane)
+        self.entries = list(self._twins)  # overdue first, then the oldest
+        self.settled: list[Entry] = []
+        self._seen: list[Entry] = []
+        in_project = len(waiting(own)) if project.lane else len(self.entries)
         self._counts = {
-            "unproved": len(self.unproved),
-            "other_lanes": waiting[1] - len(self.entries),
-            "other_projects": waiting[0] - waiting[1],
+            "other_lanes": in_project - len(self.entries),
+            "other_projects": sum(e.waits_for_user and not life.belongs(e, project) for e in registry.open),
         }
         for entry in self.entries:
             if entry["plan"]:
                 plans.ensure(project, entry)
+
+    def on_agents_word(self) -> list[Entry]:
+        """What was lately settled on the agent's word alone."""
+        entries = [entry for entry in self._in_lane if entry.settlement]
+        days = (max(dates.readings(e["closed"] or e["via"][-12:]), default=date.today()) for e in entries)
+        return [
+            e for e, day in zip(entries, days, strict=True) if e.is_open or (date.today() - day).days < _RECENT_DAYS
+        ]
+
+    def add_unreported(self) -> None:
+        state = RegistryState(self._project.registry)
+        self.settled = [e for e in self.on_agents_word() if not state.is_reported(e.settlement)][:_MAX_SETTLED]
+
+    def only_count(self, fingerprints: set[str]) -> None:
+        """The user has seen these."""
+        self._seen = [entry for entry in self.entries if entry.fingerprint in fingerprints]
+        self.entries = [entry for entry in self.entries if entry.fingerprint not in fingerprints]
 
     def text(self, limit: int = MAX_BLOCK) -> str:
         return self._fitted(limit)[0]
@@ -53,46 +74,76 @@ class Block:
         return all(
             (fold(entry.id) in words or fold(entry.id) + fold(entry["question"])[:1] in run_together)
             and fold(one_line(entry["question"], 45)).replace(" ", "")[:-1] in run_together
-            for entry in self._fitted(MAX_BLOCK)[1]
+            for entry in self._fitted(MAX_BLOCK)[1] + self.settled
         )
 
     def footnotes(self) -> list[str]:
-        notes = [language.phrase(key, self.language, number) for key, number in self._counts.items() if number]
+        notes = [phrase(key, self.language, number) for key, number in self._counts.items() if number]
         if strays := self._registry.strays:
             numbers = ", ".join(str(line) for line, _ in strays[:10]) + (", …" if strays[10:] else "")
-            notes.append(language.phrase("stray", self.language, self._registry.path, numbers))
+            notes.append(phrase("stray", self.language, self._registry.path, numbers))
         return notes
 
-    def describe(self, entry: Entry, detail: int = 0) -> str:
-        names, question_length, field_length = _DETAIL[detail]
-        colon = language.phrase("colon", self.language)
-        lines = [f"{entry.id} · {_shaped(entry['question'], question_length)}"]
-        for name in names:
-            if value := ("\n" if name == "note" else " / ").join(filter(None, entry.values.get(name, []))):
-                shown = value if name == "plan" else _shaped(value, field_length)  # half a path is no path
-                label = (
-                    language.phrase("options", self.language)
-                    if name == "option"
-                    else language.label(name, self.language)
-                )
-                lines.append(f"  - {label}{colon}{shown}")
-        if names and entry["asked"]:
-            lines.append(f"  - {language.label('asked', self.language)}{colon}{self._age(entry)}")
+    def describe(self, entry: Entry, detail: int = 0, *, without: tuple[Field, ...] = ()) -> str:
+        names, question_length, length = _DETAIL[detail]
+        remarks = "; ".join(self._remarks(entry)) if names else ""
+        lines = [f"{entry.id} · {_shaped(entry['question'], question_length)}{f' ({remarks})' if remarks else ''}"]
+        said = {fold(entry["question"]), ""}
+        for name in (name for name in names if name not in without):
+            value = "\n".join(filter(None, entry.values.get(name, [])))
+            if name == "option":
+                lines += [f"  {_shaped(line, length)}" for line in self.options(entry)]
+            elif (name == "recommend" and entry.recommended) or (name == "expect" and entry.options):
+                continue  # the options say it
+            elif fold(value) not in said:
+                said.add(fold(value))
+                label = "" if name in ("context", "note") else language.label(name, self.language) + self._colon
+                lines.append(f"  {label}{value if name == 'plan' else _shaped(value, length)}")  # half a path is none
         if names and entry.missing:
             missing = ", ".join(language.label(name, self.language) for name in entry.missing)
-            lines.append(f"  - {language.phrase('incomplete', self.language, entry.start + 1, missing)}")
+            lines.append(f"  - {phrase('incomplete', self.language, entry.start + 1, missing)}")
         return "\n".join(lines)
+
+    def options(self, entry: Entry) -> list[str]:
+        lines = [f"{number}. {option}" for number, option in enumerate(entry.options, 1)]
+        if at := entry.recommended:
+            advice, option = entry["recommend"], entry.options[at - 1]
+            name = next(
+                n for n in (option, option.partition(":")[0], str(at)) if advice.casefold().startswith(n.casefold())
+            )
+            reason = advice[len(name) :].strip(" ,;:.-()，：（）—–")
+            lines[at - 1] += f" ({phrase('recommended', self.language)}{reason and self._colon}{reason})"
+        return lines
+
+    @property
+    def _colon(self) -> str:
+        return phrase("colon", self.language)
+
+    def _remarks(self, entry: Entry) -> list[str]:
+        remarks = [phrase("overdue", self.language)] if entry.is_overdue else []
+        if twins := self._twins.get(entry):
+            names = (f"{twin.id}, {one_line(twin['lane'], 60) or phrase('main', self.language)}" for twin in twins[:5])
+            remarks.append(phrase("also", self.language, "; ".join(names)))
+        return [*remarks, self._age(entry)] if entry["asked"] and entry.asked != date.today() else remarks
+
+    def _settled_text(self) -> str:
+        lines = [
+            one_line(entry.outcome, 350) + (f"\n  {one_line(entry['proof'], 150)}" if entry["proof"] else "")
+            for entry in self.settled
+        ]
+        heading = phrase("agents_word", self.language)
+        return "\n".join([heading, *lines, phrase("reopen", self.language, self.settled[0].id)]) if lines else ""
 
     def _fitted(self, limit: int) -> tuple[str, list[Entry]]:
         """Detail goes first, and only then the newest questions."""
         entries = self.entries[: limit // 8]
         for detail in range(len(_DETAIL)) if len(entries) * 12 < limit else ():
-            note = language.phrase("shortened", self.language) if detail else ""
+            note = phrase("shortened", self.language) if detail else ""
             if (text := self._text(entries, detail, note, limit)) is not None:
                 return text, entries
         while True:
             entries = entries[: len(entries) * 9 // 10]
-            note = language.phrase("cut", self.language, len(self.entries) - len(entries), self._registry.path)
+            note = phrase("cut", self.language, len(self.entries) - len(entries), self._registry.path)
             if (text := self._text(entries, len(_DETAIL) - 1, note, limit if entries else sys.maxsize)) is not None:
                 return text, entries
 
@@ -103,29 +154,29 @@ class Block:
         pieces, length = [], 0
         for lane, members in lanes.items():
             if not self._project.lane and any(lanes):
-                name = one_line(lane, 60) or language.phrase("main", self.language)
+                name = one_line(lane, 60) or phrase("main", self.language)
                 pieces.append(f"[{language.label('lane', self.language)} {name}]")
             for entry in members:
                 pieces.append(self.describe(entry, detail))
                 if (length := length + len(pieces[-1])) > limit:
                     return None
-        how = language.phrase("how", self.language, self.entries[0].id) if self.entries else ""
+        how = phrase("how", self.language, self.entries[0].id) if self.entries else ""
         body = ("\n\n" if _DETAIL[detail][0] else "\n").join(pieces)
-        foot = "\n".join(filter(None, [note, *self.footnotes(), how]))
-        text = "\n\n".join(filter(None, [language.phrase("heading", self.language, len(self.entries)), body, foot]))
+        ids = ", ".join(entry.id for entry in self._seen[:20]) + ", …" * bool(self._seen[20:])
+        seen = phrase("earlier_ones", self.language, f"{len(self._seen)} ({ids})") if self._seen else ""
+        foot = "\n".join(filter(None, [note, seen, *self.footnotes(), how]))
+        total = len(self.entries) + len(self._seen)
+        heading = phrase("heading", self.language, total) if self.entries else ""
+        text = "\n\n".join(filter(None, [heading, body, foot, self._settled_text()]))
         return text if size(text) <= limit else None
 
     def _age(self, entry: Entry) -> str:
         if not entry.asked:
-            doubt = f" ({language.phrase('ambiguous', self.language)})" if dates.readings(entry["asked"]) else ""
+            doubt = f" ({phrase('ambiguous', self.language)})" if dates.readings(entry["asked"]) else ""
             return one_line(entry["asked"], 60) + doubt
         days = (date.today() - entry.asked).days
         key = "years" if days > 730 else "days" if days > 1 else "yesterday" if days == 1 else "today"
-        return f"{entry.asked} ({language.phrase(key, self.language, days // 365 if key == 'years' else days)})"
-
-
-def _oldest_first(entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: (entry.asked or date.max, entry.number))
+        return f"{entry.asked}, {phrase(key, self.language, days // 365 if key == 'years' else days)}"
 
 
 def _shaped(text: str, length: int) -> str:

@@ -4,84 +4,119 @@ from contextlib import suppress
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.host import client
-from holdover.questions import language, life
+from holdover.host import client, transcript
+from holdover.questions import life, news
 from holdover.questions.block import Block
-from holdover.questions.entry import Entry
-from holdover.questions.state import QuestionsState
+from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
-from holdover.text import budget
-from holdover.text.display import one_line, size
+from holdover.text import budget, paths
+from holdover.text.display import size
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
 
 _RECENT_ANSWERS = 5
-_END_WITH_IT = "These wait for the user. Do not stop for them. End your final report with this block, word for word:"
-_LEAVE_IT = "These wait for the user, and Holdover shows them. Do not repeat them, or stop for them:"
-_ASK = "Holdover: the user has not been shown the open questions, and sees only your reply. Do no further work. {}"
-_ASK_ATTENDED = "Reply with this block, word for word, and nothing else:"
-_ASK_UNATTENDED = (
-    "Your next message replaces your report, so give the same report again, then this block word for word:"
+_END_WITH_IT = (
+    "These wait for the user. Do not stop for them. End your final report with this block, word for word, less its "
+    "tags. Once a question is filed or answered this copy is stale: end with what `holdover questions` prints then."
 )
-_UNPROVED = 'Answered by the user. Act on each, then `holdover close ID -- COMMAND` (or --evidence "…"):'
+_LEAVE_IT = "These wait for the user, and Holdover shows them. Do not repeat them, or stop for them:"
+_ASK = "Holdover: the user has not been shown the open questions, and sees only your reply. "
+_ASK_ATTENDED = "Do no further work. Reply with this block, word for word, less its tags, and nothing else:"
+_ASK_UNATTENDED = (
+    "Do no further work, unless another hook asks for it. Your last message replaces your report, so give the same "
+    "report again, then this block word for word, less its tags:"
+)
+_FILE_IT = (
+    "Holdover: your report asks the user for something, but nothing is filed, so it would be lost. File it: "
+    'holdover ask "…" --expect "…" --done-when "…". Your next message replaces your report, so give the same report '
+    "again, and end it with the block that `holdover questions` then prints."
+)
 
 
 def agent_carries_block() -> bool:
     return not client.shows_notices() and not client.is_quiet()
 
 
+def tagged(block: str) -> str:
+    return f"<block>\n{block}\n</block>"
+
+
 def on_start(event: Event) -> Outcome:
-    is_new_cycle = event.payload.source != "compact"
-    file = RegistryFile(event.project, in_hook=True)
+    file, stamp = RegistryFile(event.project, in_hook=True), paths.stamp(event.project.registry)
     registry = file.load()
-    block = Block(registry, event.project)
+    block, answered = Block(registry, event.project), news.answered(registry, event)
     state, notice = QuestionsState(event.session), ""
     try:
-        if is_new_cycle:
+        if event.payload.source != "compact":
             state.begin(entry.fingerprint for entry in block.entries)
+        if stamp:
+            state.note_heard((entry.answer_key for entry in answered), stamp)
         file.mend_index(registry)
     except HoldoverError as error:  # the questions still reach the agent
         notice = f"Holdover: {error}"
     is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
     title = _END_WITH_IT if is_due and agent_carries_block() else _LEAVE_IT
-    unproved = [answer_line(entry) + f" | done when: {one_line(entry['done_when'], 200)}" for entry in block.unproved]
     closed = [e for e in registry.entries if not e.is_open and e["closed"] and life.belongs(e, event.project)]
-    recent = [answer_line(entry) for entry in closed[-_RECENT_ANSWERS:]]
+    recent = [entry.outcome for entry in closed[-_RECENT_ANSWERS:]]
     parts = {
-        "questions": (lambda room: f"{title}\n{block.text(room - size(title) - 1)}")
+        "answers": news.text(answered, event),
+        "questions": (lambda room: f"{title}\n{tagged(block.text(room - size(title) - 20))}")
         if block.entries
-        else budget.whole("\n".join(block.footnotes()[bool(unproved) :])),
-        "unproved": budget.excerpt(_UNPROVED, unproved, registry.path),
-        "answers": budget.excerpt("Recently closed; do not ask again:", recent, registry.path, from_end=True),
+        else budget.whole("\n".join(block.footnotes())),
+        "closed": budget.excerpt("Recently closed; do not ask again:", recent, registry.path, from_end=True),
     }
     return Outcome(parts=parts, notice=notice)
 
 
-def deliver(event: Event, stamp: str, *, flag_is_up: bool) -> Outcome:
+def watch(event: Event) -> Outcome:
+    wakes = event.config.questions.wake and client.attended()
+    return Outcome(extra={"watch": [event.project.registry]}) if wakes else NOTHING
+
+
+def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> Outcome:
     """State is saved before anything is said: a Stop that cannot remember having asked must not ask."""
-    state, payload = QuestionsState(event.session), event.payload
-    file = RegistryFile(event.project, in_hook=True)
+    state, file = QuestionsState(event.session), RegistryFile(event.project, in_hook=True)
     registry = file.load()
-    block = Block(registry, event.project)
     with suppress(HoldoverError):  # a hand edit may have changed the count; the next start reports a failure
         file.mend_index(registry)
+    block, may_ask = Block(registry, event.project), _may_ask(event, state)
+    block.add_unreported()
     waiting = {entry.fingerprint for entry in block.entries}
-    unseen = waiting - state.shown
-    if unseen and block.is_in(payload.reply):
-        unseen = set()
-    if unseen and flag_is_up and client.attended() and unseen <= state.inherited:
+    # Of an unattended run only the last message is read, so that one needs them all.
+    is_replaced = not client.attended() and event.payload.stop_hook_active
+    unseen = waiting if is_replaced else waiting - state.shown
+    if client.attended():
+        block.only_count(waiting - unseen)
+    has_block = bool(unseen or block.settled) and block.is_in(event.payload.reply)
+    is_due, is_unfiled = bool(unseen or block.settled) and not has_block, is_unfiled and not has_block
+    if is_due and flag_is_up and client.attended() and unseen <= state.inherited and not block.settled:
         is_first = state.put_off(stamp)
-        return Outcome(notice=language.phrase("waiting", block.language, len(unseen))) if is_first else NOTHING
-    if unseen and not client.shows_notices() and (payload.stop_hook_active or not event.session.folder):
-        return NOTHING  # the turn has been prolonged once already, or we could not remember; the block stays due
-    state.note_shown(waiting, stamp)
-    if not unseen:
+        return Outcome(notice=phrase("waiting", block.language, len(unseen))) if is_first else NOTHING
+    is_request = (is_due or is_unfiled) and not client.shows_notices()
+    if is_request and not may_ask:
         return NOTHING
-    if client.shows_notices():
-        return Outcome(notice=block.text())
-    return Outcome(context=f"{_ASK.format(_ASK_ATTENDED if client.attended() else _ASK_UNATTENDED)}\n\n{block.text()}")
+    if is_request:
+        state.note_request()
+    elif has_block:
+        state.end_request()
+    state.note_shown(waiting, stamp)
+    for entry in block.settled if has_block or client.attended() else ():
+        RegistryState(registry.path).note_reported(entry.settlement)
+    if is_unfiled:
+        return Outcome(context=_FILE_IT)
+    if is_request:
+        return Outcome(
+            context=f"{_ASK}{_ASK_ATTENDED if client.attended() else _ASK_UNATTENDED}\n\n{tagged(block.text())}"
+        )
+    return Outcome(notice=block.text()) if is_due else NOTHING
 
 
-def answer_line(entry: Entry) -> str:
-    outcome = f"dropped by the user: {entry['dropped']}" if entry["dropped"] else entry["answer"]
-    via = f" ({one_line(entry['via'], 100)})" if entry["via"] else ""
-    return f"- {entry.id} {one_line(entry['question'], 150)} → {one_line(outcome, 400)}{via}"
+def _may_ask(event: Event, state: QuestionsState) -> bool:
+    """Never twice in a row, unless another hook has kept the agent going since: then it is not we who loop."""
+    payload, asked_at = event.payload, state.requested_at
+    if not event.session.folder or client.shows_notices():
+        return False
+    if not (payload.stop_hook_active and asked_at):
+        return True
+    path = payload.transcript_path
+    return bool(transcript.size(path) and transcript.soon(lambda: transcript.prolonged_by_another_hook(path, asked_at)))

@@ -3,16 +3,23 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
-from holdover.questions import language
 from holdover.questions.language import Field, Heading
 from holdover.text import dates, paths
+from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import begins_with
 
 REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")
 _WORDING: tuple[Field, ...] = ("question", "expect", "option", "earlier")
+_BREAK = r"[,;:(，：（—–]|[.-](?:\s|$)|because\b|since\b|car\b|parce\b"  # between a choice and the reason for it
+Source = Literal["chat", "dialog", "prompt", "terminal", "relayed"]
 Values = dict[Field, list[str]]
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def number_of(written_id: str) -> int:
@@ -66,15 +73,89 @@ class Entry:
 
     @property
     def source(self) -> str:
-        """How the answer came: chat, terminal, relayed, or else written in the file."""
-        known = (key for key in ("chat", "terminal", "relayed") if language.begins_with(self["via"], key))
+        """How the answer came: a Source, or else "file" for one that was written there."""
+        known = (key for key in get_args(Source) if begins_with(self["via"], key))
         return next(known, "file") if self["answer"] else ""
+
+    @property
+    def options(self) -> list[str]:
+        return [option for option in self.values.get("option", []) if option]
+
+    @property
+    def recommended(self) -> int:
+        """The number of the option that the recommendation names, or 0."""
+        advice = self["recommend"].casefold()
+        names = [option.casefold() for option in self.options]
+        for cut in (names, [name.partition(":")[0] for name in names], map(str, range(1, len(names) + 1))):
+            fits = [
+                (len(name), at)
+                for at, name in enumerate(cut, 1)
+                if re.match(rf"{re.escape(name)}\s*(?:$|{_BREAK})", advice)
+            ]
+            if fits:
+                return max(fits)[1]
+        return 0
+
+    def chosen(self, text: str) -> str:
+        """An option's number stands for its text, as in "2" or "2, but log it". An option that reads "2" wins."""
+        options = self.options
+        if same := [option for option in options if squeezed(option) == squeezed(text)]:
+            return same[0]
+        found = re.fullmatch(r"(?is)(?:option |#|選 ?)?(\d{1,2})[.)]?((?:, |，|; | - | but |: )\D.*)?", text)
+        is_pick = found and 0 < int(found[1]) <= len(options) and not text.startswith(tuple(options))
+        return options[int(found[1]) - 1] + (found[2] or "") if found and is_pick else text
+
+    @property
+    def is_overdue(self) -> bool:
+        days = dates.readings(self["due"])
+        return bool(days) and max(days) < date.today()
+
+    @property
+    def outcome(self) -> str:
+        """One line on how it was settled."""
+        said = f"dropped by the user: {self['dropped']}" if self["dropped"] else self.chosen(self["answer"])
+        via = f" ({one_line(self['via'], 100)})" if self["via"] else ""
+        return f"- {self.id} {one_line(self['question'], 150)} → {one_line(said, 1000)}{via}"
+
+    @property
+    def answer_key(self) -> str:
+        return f"{self.number}:{paths.checksum(repr([self['answer'], self.values.get('earlier') or []]))}"
+
+    @property
+    def settlement(self) -> str:
+        """Names what was settled on the agent's word alone. Empty if nothing was."""
+        is_asserted = begins_with(self["proof"], "asserted")
+        return f"{self.answer_key}:{self['proof'] * is_asserted}" if self.source == "relayed" or is_asserted else ""
+
+    def is_twin_of(self, other: "Entry") -> bool:
+        """Two lanes have put the same question."""
+        contexts = {squeezed(entry["context"]) for entry in (self, other)} - {""}
+        return self.wording == other.wording and self["lane"] != other["lane"] and len(contexts) < 2
+
+    @property
+    def wording(self) -> tuple[str, ...]:
+        return tuple(map(squeezed, (self["question"], *self.options)))
 
     @property
     def fingerprint(self) -> str:
         """Changes when the user would have something new to read."""
         wording = [self.values.get(name, []) for name in _WORDING]
         return f"{self.number}:{paths.checksum(repr(wording))}"
+
+
+def waiting(entries: list[Entry]) -> dict[Entry, list[Entry]]:
+    """The questions that wait for the user, each with its twins from other lanes. Every count comes from here."""
+    found: dict[Entry, list[Entry]] = {}
+    by_wording: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in sorted(entries, key=lambda e: (not e.is_overdue, e.asked or date.max, e.number)):
+        if entry.waits_for_user:
+            alike = by_wording.setdefault((entry["project"], *entry.wording), [])
+            if first := next((other for other in alike[:5] if entry.is_twin_of(other)), None):
+                found[first].append(entry)
+            else:
+                found[entry] = []
+                alike.append(entry)
+    return found
 
 
 @dataclass
@@ -100,6 +181,10 @@ class Registry:
     @property
     def open(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.is_open]
+
+    @property
+    def waiting(self) -> dict[Entry, list[Entry]]:
+        return waiting(self.entries)
 
     def get(self, number: int) -> Entry:
         found = [entry for entry in self.entries if entry.number == number]

@@ -9,6 +9,7 @@ from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import begins_with
 
 
 def on_edit(event: Event) -> Outcome:
@@ -61,7 +62,7 @@ def _forgery(old: Entry, new: Entry) -> str:
         )
     if new["dropped"] != old["dropped"]:
         return f"only the user drops {new.id}"
-    if new["proof"] not in ("", old["proof"]) and not language.begins_with(new["proof"], "asserted"):
+    if new["proof"] not in ("", old["proof"]) and not begins_with(new["proof"], "asserted"):
         return f'proof that you write yourself begins with "asserted, not run:". Or use `holdover close {new.id}`'
     if old.is_open and old.number and (new["project"], new["lane"]) != (old["project"], old["lane"]):
         return f"another lane or project would hide {new.id} from this one"

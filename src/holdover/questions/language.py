@@ -1,12 +1,12 @@
-"""The registry's labels and the block's phrases, in each language."""
+"""The registry's labels and headings, in each language."""
 
 import re
 from functools import lru_cache
 from typing import Literal, TypeVar
 
 from holdover.text.markdown import fold
+from holdover.text.phrases import LANGUAGES
 
-LANGUAGES = ("en", "fr", "zh-TW")
 Field = Literal[
     "id", "question", "context", "option", "recommend", "expect", "done_when", "if_unanswered", "due", "blocks", "plan",
     "asked", "lane", "project", "status", "note", "earlier", "answer", "via", "proof", "dropped", "closed",
@@ -67,79 +67,6 @@ _SECTIONS: dict[Heading, tuple[str, str, str]] = {
     ),
 }
 
-_PHRASES = {
-    "title": ("Questions for the user", "Questions pour l'utilisateur", "給使用者的問題"),
-    "intro": (
-        "An entry leaves Open only once it has an answer and proof of its criterion. None expires.",
-        "Une entrée ne quitte les ouvertes qu'avec une réponse et la preuve de son critère. Aucune n'expire.",
-        "問題要有回答、也證明結案條件成立，才會移出待回覆。問題不會過期。",
-    ),
-    "count": ("{} open", "{} ouverte(s)", "{} 題未結案"),
-    "colon": (": ", " : ", "："),
-    "chat": ("typed in the chat", "tapée dans le chat", "在對話中輸入"),
-    "terminal": ("given in a terminal", "donnée dans un terminal", "在終端機輸入"),
-    "relayed": ("relayed by the agent", "relayée par l'agent", "由 agent 轉述"),
-    "asserted": ("asserted, not run", "affirmée, non exécutée", "僅為陳述，未實際執行"),
-    "heading": ("Questions for you ({})", "Questions pour vous ({})", "等你回答的問題（{}）"),
-    "options": ("Options", "Options", "選項"),
-    "today": ("today", "aujourd'hui", "今天"),
-    "yesterday": ("yesterday", "hier", "昨天"),
-    "days": ("{} days ago", "il y a {} jours", "{} 天前"),
-    "years": ("{} years ago", "il y a {} ans", "{} 年前"),
-    "main": ("main", "principale", "主線"),
-    "how": (
-        'To answer, type "{}: your answer" in the chat, or run `holdover inbox` in a terminal.',
-        'Pour répondre, tapez "{}: votre réponse" dans le chat, ou lancez `holdover inbox` dans un terminal.',
-        "要回答，請在對話中輸入「{}：你的回答」，或在終端機執行 `holdover inbox`。",
-    ),
-    "incomplete": (
-        "Incomplete (line {}), missing: {}",
-        "Incomplète (ligne {}), il manque : {}",
-        "不完整（第 {} 行），缺少：{}",
-    ),
-    "ambiguous": (
-        "day or month first? Write it as YYYY-MM-DD",
-        "jour ou mois d'abord ? Écrivez AAAA-MM-JJ",
-        "日月順序不明，請寫成 YYYY-MM-DD",
-    ),
-    "unproved": (
-        "Answered, and waiting for the agent's proof: {}.",
-        "Répondues, en attente de la preuve de l'agent : {}.",
-        "已回答、等待 agent 驗證：{} 題。",
-    ),
-    "other_lanes": ("In other lanes: {}.", "Dans les autres lanes : {}.", "其他工作線：{} 題。"),
-    "other_projects": (
-        "For other projects that share this memory folder: {}.",
-        "Pour d'autres projets qui partagent ce dossier mémoire : {}.",
-        "共用此記憶資料夾的其他專案：{} 題。",
-    ),
-    "stray": (
-        "Not readable as an entry, in {}: line {}.",
-        "Illisible comme entrée, dans {} : ligne {}.",
-        "{} 第 {} 行無法解讀為問題。",
-    ),
-    "shortened": (
-        "Details were left out; `holdover questions` has them all.",
-        "Des détails sont omis ; `holdover questions` les donne tous.",
-        "已省略細節，`holdover questions` 可看全文。",
-    ),
-    "cut": (
-        "{} more, and the details, were left out; they are in {}",
-        "{} autres, et les détails, sont omis ; voir {}",
-        "另有 {} 題與細節未列出，請見 {}",
-    ),
-    "waiting": (
-        "Holdover: questions from earlier sessions still wait for you: {}. They will follow this work.",
-        "Holdover: des questions de sessions précédentes vous attendent : {}. Elles suivront ce travail.",
-        "Holdover: 先前留下 {} 題等你回答，這項工作結束後會列出。",
-    ),
-    "recorded": (
-        'Holdover: {} "{}" answered: {}',
-        'Holdover: {} "{}" répondue : {}',
-        "Holdover: {}「{}」已記錄回答：{}",
-    ),
-}
-
 
 def _index(table: dict[Key, tuple[str, str, str]]) -> dict[str, tuple[Key, str]]:
     pairs = [(key, *named) for key, names in table.items() for named in zip(LANGUAGES, names, strict=True)]
@@ -156,15 +83,6 @@ def label(field: Field, language: str) -> str:
 
 def heading(section: Heading, language: str) -> str:
     return _SECTIONS[section][LANGUAGES.index(language)].partition("|")[0]
-
-
-def phrase(key: str, language: str, *values: object) -> str:
-    return _PHRASES[key][LANGUAGES.index(language)].format(*values)
-
-
-def begins_with(text: str, key: str) -> bool:
-    """Whether a stored value opens with that phrase, in any language."""
-    return text.startswith(_PHRASES[key])
 
 
 @lru_cache(maxsize=1024)

@@ -5,12 +5,15 @@ from datetime import date
 
 from holdover.core.project import Project
 from holdover.questions import language, plans
-from holdover.questions.entry import Entry, Registry, Values
+from holdover.questions.entry import Entry, Registry, Source, Values, squeezed
 from holdover.questions.store import RegistryFile
 from holdover.questions.writer import Writer
 from holdover.text import inline
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
 
+_ACCEPTS = ("recommended", "recommendation", "recommandé", "recommandée", "recommandation", "建議", "建议")
+_CIRCUMSTANCES: tuple[language.Field, ...] = ("context", "done_when", "option")
 _NEEDS: dict[language.Field, str] = {
     "expect": "--expect (what the user must provide or decide)",
     "done_when": "--done-when (how we will know that the answer has been acted on)",
@@ -27,7 +30,8 @@ def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple
 
     def change(registry: Registry, writer: Writer) -> tuple[Entry, bool]:
         entry = _own(registry, number, file.project) if number else _same(registry, values, lane, file.project)
-        if lacking := [need for name, need in _NEEDS.items() if not values.get(name) and not (entry and entry[name])]:
+        lacking = [need for name, need in _NEEDS.items() if not values.get(name) and not (entry and entry[name])]
+        if lacking and "question" in values:  # to reopen a question needs nothing
             raise HoldoverError(f"A question needs {' and '.join(lacking)}.", "add that, and ask again")
         if entry is None:
             origin: Values = {"asked": [_today()], "lane": [lane] if lane else [], "project": [file.project.main]}
@@ -47,31 +51,44 @@ def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple
 
 
 def answer(
-    file: RegistryFile, answers: dict[int, str], source: str, where: str = ""
+    file: RegistryFile, answers: dict[int, str], source: Source, where: str = ""
 ) -> dict[int, Entry | HoldoverError]:
-    """Record each answer that can be, and return its entry or why not."""
+    """Record each answer that can be, and return its entry or why not. Its twins in other lanes get it too."""
 
     def change(registry: Registry, writer: Writer) -> dict[int, Entry | HoldoverError]:
         results: dict[int, Entry | HoldoverError] = {}
+        texts: dict[Entry, str] = {}
         for number, text in answers.items():
             try:
-                results[number] = _answerable(registry, number, text, file.project)
+                results[number] = entry = _still_open(registry, number, file.project)
+                texts[entry] = _meant(
+                    entry, inline.required(text, f"The answer to {entry.id}", "put it after the colon")
+                )
+                if source == "relayed" and entry.source not in ("", "relayed") and texts.pop(entry) != entry["answer"]:
+                    cause = f"The user has answered {entry.id} already: {entry['answer']}"
+                    raise HoldoverError(cause, "that answer stands; only the user can change it")
             except HoldoverError as error:
                 results[number] = error
-        via = f"{language.phrase(source, registry.language)}{f' ({where})' if where else ''}, {_today()}"
-        for entry in sorted((r for r in results.values() if isinstance(r, Entry)), key=lambda entry: -entry.start):
-            if (
-                entry["answer"] != answers[entry.number] or source != "relayed"
-            ):  # a relay adds nothing to the user's own
-                earlier = (
-                    _with_last_answer(entry)
-                    if entry["answer"] != answers[entry.number]
-                    else entry.values.get("earlier", [])
-                )
-                writer.change(entry, {"answer": [answers[entry.number]], "via": [via], "earlier": earlier})
+        for entry, text in list(texts.items()):
+            for twin in registry.open:
+                follows = (twin["answer"], twin["via"]) in (("", ""), (entry["answer"], entry["via"]))
+                if follows and twin.is_twin_of(entry) and belongs(twin, file.project):
+                    texts.setdefault(twin, text)
+        via = f"{phrase(source, registry.language)}{f' ({where})' if where else ''}, {_today()}"
+        for entry in sorted(texts, key=lambda entry: -entry.start):
+            earlier = entry.values.get("earlier", []) if entry["answer"] == texts[entry] else _with_last_answer(entry)
+            writer.change(entry, {"answer": [texts[entry]], "via": [via], "earlier": earlier})
         return results
 
     return file.edit(change)
+
+
+def _meant(entry: Entry, text: str) -> str:
+    if squeezed(text).rstrip(".!") not in _ACCEPTS or squeezed(text) in entry.wording[1:]:
+        return entry.chosen(text)
+    if not entry["recommend"]:
+        raise HoldoverError(f"{entry.id} has no recommendation.", "give a number, or your own words")
+    return entry.chosen(entry["recommend"])
 
 
 def closable(registry: Registry, number: int, project: Project) -> Entry:
@@ -88,7 +105,7 @@ def close(file: RegistryFile, number: int, *, evidence: str = "", command: str =
 
     def change(registry: Registry, writer: Writer) -> Entry:
         entry = closable(registry, number, file.project)
-        proof = f"exit 0: {command}" if command else f"{language.phrase('asserted', registry.language)}: {evidence}"
+        proof = f"exit 0: {command}" if command else f"{phrase('asserted', registry.language)}: {evidence}"
         writer.change(entry, {"proof": [proof], "closed": [_today()]}, is_open=False)
         return entry
 
@@ -105,9 +122,18 @@ def drop(file: RegistryFile, number: int, reason: str) -> Entry:
 
 
 def _same(registry: Registry, values: Values, lane: str, project: Project) -> Entry | None:
-    wording = values["question"][0].casefold().split()
-    same = (e for e in registry.entries if e["lane"] == lane and e["question"].casefold().split() == wording)
-    return max((entry for entry in same if belongs(entry, project)), key=lambda entry: entry.is_open, default=None)
+    """The lane's open question in these words, or a settled one of any lane of which this is a true repeat."""
+    wording = squeezed(values["question"][0])
+    same = [e for e in registry.entries if squeezed(e["question"]) == wording and belongs(e, project)]
+    waiting = [entry for entry in same if entry.waits_for_user and entry["lane"] == lane]
+    given = [name for name in _CIRCUMSTANCES if name in values]
+    repeats = [
+        entry
+        for entry in reversed(same)
+        if not entry.waits_for_user
+        and all([*map(squeezed, values[name])] == [*map(squeezed, entry.values.get(name, []))] for name in given)
+    ]
+    return next(iter(waiting + sorted(repeats, key=lambda entry: (entry["lane"] != lane, not entry.is_open))), None)
 
 
 def _own(registry: Registry, number: int, project: Project) -> Entry:
@@ -121,12 +147,6 @@ def _still_open(registry: Registry, number: int, project: Project) -> Entry:
     entry = _own(registry, number, project)
     if not entry.is_open:
         raise HoldoverError(f"{entry.id} is closed already.", f"`holdover ask --id {entry.id} …` opens it again")
-    return entry
-
-
-def _answerable(registry: Registry, number: int, text: str, project: Project) -> Entry:
-    entry = _still_open(registry, number, project)
-    inline.required(text, f"The answer to {entry.id}", "put it after the colon")
     return entry
 
 

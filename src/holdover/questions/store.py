@@ -9,11 +9,12 @@ from typing import TypeVar
 from holdover.core.project import REGISTRY, Project
 from holdover.core.store import Store
 from holdover.host import memory
-from holdover.questions import language, reader, writer
+from holdover.questions import reader, writer
 from holdover.questions.entry import Registry
 from holdover.text import markdown
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
 
 T = TypeVar("T")
 
@@ -88,7 +89,7 @@ class RegistryFile:
 
 def _place_line(index: Document, registry: Registry) -> bool:
     """Say whether the index had to change."""
-    title, opened = (language.phrase(key, registry.language, len(registry.open)) for key in ("title", "count"))
+    title, opened = (phrase(key, registry.language, len(registry.waiting)) for key in ("title", "count"))
     line = f"- [{title}]({REGISTRY}) — {opened}"
     before = list(index.lines)
     ours = [at for at, text in enumerate(before) if REGISTRY in text and _INDEX_LINE.match(text)]

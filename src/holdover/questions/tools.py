@@ -12,11 +12,10 @@ from holdover.host import tools
 def on_tool(event: Event, *, in_conversation: bool) -> Outcome:
     payload = event.payload
     if payload.tool_name == tools.DIALOG:
-        if in_conversation or payload.in_plan_mode or event.config.questions.interrupt == "allow":
-            return NOTHING
-        from holdover.questions.dialog import defer
+        from holdover.questions import dialog
 
-        return defer(event)
+        may_interrupt = in_conversation or payload.in_plan_mode or event.config.questions.interrupt == "allow"
+        return dialog.admit(event) or (NOTHING if may_interrupt else dialog.defer(event))
     if event.edited_file and event.edited_file == os.path.realpath(event.project.registry):
         from holdover.questions.guard import on_edit
 

@@ -25,6 +25,15 @@ def known_projects(here: Project) -> list[Project]:
     return found
 
 
+def project_named(name: str, here: Project) -> Project:
+    if os.path.isdir(folder := os.path.realpath(os.path.expanduser(name))):
+        return discovery.find(discovery.find_root(folder))
+    found = [each for each in known_projects(here) if os.path.basename(each.main) == name]
+    if len(found) != 1:
+        raise HoldoverError(f'{len(found) or "No"} projects with questions are called "{name}".', "give its path")
+    return found[0]
+
+
 def each_entry_once(projects: list[Project], owner: Project, entries: list[Entry]) -> list[Entry]:
     """The owner's entries. In a shared folder, one that names no project goes to the first of those that share it."""
     is_first = owner is next(other for other in projects if other.memory == owner.memory)

@@ -10,12 +10,13 @@ from holdover.questions.language import Field, Heading
 from holdover.text import inline
 from holdover.text.document import Document
 from holdover.text.markdown import BULLET
+from holdover.text.phrases import phrase
 
 
 def blank_registry(spoken: str) -> str:
-    title = language.phrase("title", spoken)
+    title = phrase("title", spoken)
     opened, answered = language.heading("open", spoken), language.heading("answered", spoken)
-    post = frontmatter.Post(f"# {title}\n\n{language.phrase('intro', spoken)}\n\n## {opened}\n\n## {answered}")
+    post = frontmatter.Post(f"# {title}\n\n{phrase('intro', spoken)}\n\n## {opened}\n\n## {answered}")
     post.metadata.update(name="user-question-registry", description=title, metadata={"type": "project"})
     return f"{frontmatter.dumps(post, sort_keys=False)}\n"
 
@@ -147,7 +148,7 @@ class Writer:
     def _bullets(self, values: Values, indent: str, *, with_question: bool = False) -> list[str]:
         spoken = self._registry.language
         return [
-            f"{indent}- {language.label(name, spoken)}{language.phrase('colon', spoken)}{inline.encode(value)}"
+            f"{indent}- {language.label(name, spoken)}{phrase('colon', spoken)}{inline.encode(value)}"
             for name in language.FIELDS[1 if with_question else 2 :]
             for value in values.get(name, [])
         ]

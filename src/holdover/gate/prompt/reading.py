@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from unicodedata import normalize
 
 from holdover.gate.prompt import approval, choices, clauses, errands, preference, quotes
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
         "errand",  # "commit and push"
         "command",  # a slash command
         "answer",  # to a filed question, and nothing else
+        "aside",  # one of our own slash commands that only shows or asks something
         "neutral",
         "request",
     ]
@@ -171,6 +174,6 @@ def _wraps_up(clause: Clause) -> bool:
 
 
 def _slash_command(text: str) -> str:
-    """`/review x` is one; `/etc/hosts is wrong` is not."""
-    first = text.split(None, 1)[0] if text.startswith("/") else ""
-    return first if first[1:] and not any(char in "/." for char in first[1:]) else ""
+    """`/review x` is one; `/etc/hosts is wrong` and `/tmp is full` are not."""
+    found = re.match(r"/[\w:-]+(?!\S)", text)
+    return found[0] if found and not os.path.exists(found[0]) else ""

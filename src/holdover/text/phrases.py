@@ -1,0 +1,129 @@
+"""All that a person reads in daily use, in English, French and Traditional Chinese. The agent reads English."""
+
+LANGUAGES = ("en", "fr", "zh-TW")
+
+PHRASES = {
+    "title": ("Questions for the user", "Questions pour l'utilisateur", "給使用者的問題"),
+    "intro": (
+        "An entry leaves Open only once it has an answer and proof of its criterion. None expires.",
+        "Une entrée ne quitte les ouvertes qu'avec une réponse et la preuve de son critère. Aucune n'expire.",
+        "問題要有回答、也證明結案條件成立，才會移出待回覆。問題不會過期。",
+    ),
+    "count": ("{} open", "{} ouverte(s)", "{} 題未結案"),
+    "colon": (": ", " : ", "："),
+    "chat": ("typed in the chat", "tapée dans le chat", "在對話中輸入"),
+    "terminal": ("given in a terminal", "donnée dans un terminal", "在終端機輸入"),
+    "relayed": ("relayed by the agent", "relayée par l'agent", "由 agent 轉述"),
+    "dialog": ("given in Claude Code's dialog", "donnée dans la boîte de dialogue", "在對話框中回答"),
+    "prompt": ("given in the prompt of an unattended run", "donnée dans le prompt d'un run", "寫在無人值守的提示中"),
+    "asserted": ("asserted, not run", "affirmée, non exécutée", "僅為陳述，未實際執行"),
+    "heading": ("Questions for you ({})", "Questions pour vous ({})", "等你回答的問題（{}）"),
+    "recommended": ("recommended", "recommandée", "建議"),
+    "overdue": ("OVERDUE", "EN RETARD", "已逾期"),
+    "also": ("also asked as {}", "aussi posée comme {}", "與 {} 相同"),
+    "earlier_ones": (
+        "Still open, as shown before: {}.",
+        "Toujours ouvertes, déjà affichées : {}.",
+        "先前列出、仍待回答：{}。",
+    ),
+    "agents_word": ("Settled on the agent's word", "Réglées sur la parole de l'agent", "僅憑 agent 說法而了結的問題"),
+    "reopen": (
+        "If that is wrong, reopen it: holdover ask --id {}",
+        "Si c'est faux, rouvrez-la : holdover ask --id {}",
+        "若不正確，可重新開啟：holdover ask --id {}",
+    ),
+    "later": ("Ask me later", "Plus tard", "稍後再說"),
+    "you_decide": ("You decide", "À toi de décider", "由你決定"),
+    "notify": (
+        "{}: new questions wait for you: {}. Run `holdover inbox`, or see {}",
+        "{} : de nouvelles questions vous attendent : {}. Lancez `holdover inbox`, ou voyez {}",
+        "{}：有 {} 個新問題等你回答。請執行 `holdover inbox`，或查看 {}",
+    ),
+    "no_questions": ("No open questions.", "Aucune question ouverte.", "沒有待回答的問題。"),
+    "inbox_keys": (
+        'Questions: {}. Type a number or your answer. Enter skips; "/back", "/drop REASON", "/quit".',
+        'Questions : {}. Tapez un numéro ou votre réponse. Entrée passe ; "/back", "/drop RAISON", "/quit".',
+        "共 {} 題。請輸入編號或你的回答。Enter 略過；「/back」、「/drop 原因」、「/quit」。",
+    ),
+    "your_answer": ("Your answer", "Votre réponse", "你的回答"),
+    "arrows": ("↑↓ to pick, or type", "↑↓ pour choisir, ou tapez", "↑↓ 選擇，或直接輸入"),
+    "accept": ("Accept the recommendation", "Accepter la recommandation", "採用建議"),
+    "read_plan": ("Read the plan", "Lire le plan", "閱讀計畫"),
+    "skip": ("Skip", "Passer", "略過"),
+    "back": ("Back", "Revenir", "上一題"),
+    "drop": ("Drop it (add your reason)", "L'abandonner (ajoutez la raison)", "撤回（請加上原因）"),
+    "quit": ("Quit", "Quitter", "離開"),
+    "needs_reason": (
+        "A drop needs its reason, as in: /drop the feature was cancelled",
+        "Un abandon demande sa raison, comme : /drop la fonction est annulée",
+        "撤回需要原因，例如：/drop 功能已取消",
+    ),
+    "answered_as": ("{} answered: {}", "{} répondue : {}", "{} 已回答：{}"),
+    "dropped": ("{} dropped.", "{} abandonnée.", "{} 已撤回。"),
+    "tally": ("{} settled, {} still open.", "{} réglée(s), {} encore ouverte(s).", "已處理 {} 題，尚有 {} 題。"),
+    "today": ("today", "aujourd'hui", "今天"),
+    "yesterday": ("yesterday", "hier", "昨天"),
+    "days": ("{} days ago", "il y a {} jours", "{} 天前"),
+    "years": ("{} years ago", "il y a {} ans", "{} 年前"),
+    "main": ("main", "principale", "主線"),
+    "how": (
+        'To answer, type "{}: a number or your words" in the chat, or run `holdover inbox` in a terminal.',
+        'Pour répondre, tapez "{}: un numéro ou vos mots" ici, ou lancez `holdover inbox` dans un terminal.',
+        "要回答，請在對話中輸入「{}：編號或你的回答」，或在終端機執行 `holdover inbox`。",
+    ),
+    "incomplete": (
+        "Incomplete (line {}), missing: {}",
+        "Incomplète (ligne {}), il manque : {}",
+        "不完整（第 {} 行），缺少：{}",
+    ),
+    "ambiguous": (
+        "day or month first? Write it as YYYY-MM-DD",
+        "jour ou mois d'abord ? Écrivez AAAA-MM-JJ",
+        "日月順序不明，請寫成 YYYY-MM-DD",
+    ),
+    "unproved": (
+        "Answered, and waiting for the agent's proof: {}.",
+        "Répondues, en attente de la preuve de l'agent : {}.",
+        "已回答、等待 agent 驗證：{} 題。",
+    ),
+    "other_lanes": ("In other lanes: {}.", "Dans les autres lanes : {}.", "其他工作線：{} 題。"),
+    "other_projects": (
+        "For other projects that share this memory folder: {}.",
+        "Pour d'autres projets qui partagent ce dossier mémoire : {}.",
+        "共用此記憶資料夾的其他專案：{} 題。",
+    ),
+    "stray": (
+        "Not readable as an entry, in {}: line {}.",
+        "Illisible comme entrée, dans {} : ligne {}.",
+        "{} 第 {} 行無法解讀為問題。",
+    ),
+    "shortened": (
+        "Details were left out; `holdover questions` has them all.",
+        "Des détails sont omis ; `holdover questions` les donne tous.",
+        "已省略細節，`holdover questions` 可看全文。",
+    ),
+    "cut": (
+        "{} more, and the details, were left out; they are in {}",
+        "{} autres, et les détails, sont omis ; voir {}",
+        "另有 {} 題與細節未列出，請見 {}",
+    ),
+    "waiting": (
+        "Holdover: questions from earlier sessions still wait for you: {}. They will follow this work.",
+        "Holdover: des questions de sessions précédentes vous attendent : {}. Elles suivront ce travail.",
+        "Holdover: 先前留下 {} 題等你回答，這項工作結束後會列出。",
+    ),
+    "recorded": (
+        'Holdover: {} "{}" answered: {}',
+        'Holdover: {} "{}" répondue : {}',
+        "Holdover: {}「{}」已記錄回答：{}",
+    ),
+}
+
+
+def phrase(key: str, language: str, *values: object) -> str:
+    return PHRASES[key][LANGUAGES.index(language)].format(*values)
+
+
+def begins_with(text: str, key: str) -> bool:
+    """Whether a stored value opens with that phrase, in any language."""
+    return text.startswith(PHRASES[key])
