@@ -7,8 +7,7 @@ from benchmarks.measure import FLOOR, Case, interleave
 from holdover.gate.shell.grammar import MAX_COMMAND
 from holdover.host.payload import MAX_PAYLOAD
 from holdover.host.prompts import MAX_PROMPT, MAX_TYPED
-from holdover.text.files import MAX_FILE
-from holdover.text.markdown import MAX_LINES
+from holdover.text.files import MAX_FILE, MAX_LINES
 from tests.machine import HOOK, Machine
 
 

@@ -122,3 +122,34 @@ def test_the_six_registered_hooks(machine):
     assert "AskUserQuestion" not in machine.start().context
     machine.cli("install")
     assert "holdover install" not in machine.cli("doctor") and "AskUserQuestion" in machine.start().context
+
+
+LEDGER_2 = """\
+## Goal
+A cache
+
+## Verified
+- old | verifier: true (exit 0, run 2026-01-02) | covers: c | not: d
+- a | verifier: sh t.sh (exit 0, run 2026-12-25 09:30:00 UTC; commit 1a2b3c4d5e; tree 0123456789ab; in web) | covers: c | not: d
+- b | verifier: true (exit 0, run 2026-12-25 09:31:00 UTC; files a.py @b48e38a4) | covers: c | not: d
+- old | retired: no longer needed (2026-12-25)
+
+## Open
+- O1: the deploy | owner: the user | question: Q2
+
+## Next
+Edit a.py
+"""
+
+
+def test_a_ledger_with_times_fingerprints_a_retired_claim_and_a_question(machine):
+    machine.git("init")
+    machine.write("a.py", "x = 1\n")
+    machine.write(machine.registry, REGISTRY)
+    machine.write(machine.ledger(), LEDGER_2)
+    data = machine.json("ledger", "show")
+    assert [(c["claim"], c["time"], c["commit"], c["unchecked"], c["stale"]) for c in data["verified"]] == [
+        ("a", "2026-12-25T09:30:00+00:00", "1a2b3c4d5e", True, False),
+        ("b", "2026-12-25T09:31:00+00:00", "", False, False),
+    ]
+    assert (data["retired"][0]["claim"], data["open"][0]["question_state"]) == ("old", "Q2 answered: yes")

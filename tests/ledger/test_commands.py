@@ -1,9 +1,9 @@
 """The ledger's commands, and its completion test."""
 
 import os
+import re
 import signal
 import subprocess
-from datetime import date
 
 import pytest
 
@@ -26,11 +26,11 @@ def test_the_file_reads_like_the_scaffold(machine, ledger):
     ledger(*verify(gap="expiry"))
     ledger("open", "Which TTL?", "--owner", "the user")
     ledger("next", "Add expiry to src/cache.py")
-    assert machine.ledger().read_text() == (
+    assert re.sub(r"run [\d-]{10} [\d:]{8} UTC", "run NOW", machine.ledger().read_text()) == (
         "# Ledger: task\n\n## Goal\nGET /users is cached\n\n"
         "## Core\n- Paths: src/\n- Paths: lib/ (supersedes: src/)\n"
         "- Names/IDs:\n- Constraints:\n- Style/conventions:\n\n"
-        f"## Verified\n- it works | verifier: true (exit 0, run {date.today()}) | covers: the API | not: expiry\n\n"
+        "## Verified\n- it works | verifier: true (exit 0, run NOW) | covers: the API | not: expiry\n\n"
         "## Open\n- O1: Which TTL? | owner: the user\n\n## Next\nAdd expiry to src/cache.py\n"
     )
     assert "Nothing is lacking" in ledger("check")

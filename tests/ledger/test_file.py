@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from holdover.core.runner import Run
 from holdover.ledger import rules
 from holdover.ledger.reader import Ledger
-from holdover.ledger.writer import Writer, scaffold, verifier
+from holdover.ledger.writer import Writer, scaffold
 from holdover.text.document import Document
 from tests.questions.test_file import TEXT
 
@@ -106,7 +106,9 @@ def test_any_text_survives_and_forges_nothing(first, second, third):
     text = edit(text, lambda writer: writer.add_anchor("paths", f"{second} x"))
     text = edit(
         text,
-        lambda writer: writer.add_claim(first, verifier(None, second, (), ""), second, third, clears_failure=False),
+        lambda writer: writer.add_claim(
+            first, f"review: {second} (asserted, not run, 2026-01-02)", second, third, clears_failure=False
+        ),
     )
     text = edit(text, lambda writer: writer.add_failure(second, Run(first, 1, third)))
     text = edit(text, lambda writer: writer.set_next(f"{third} edit {first}"))

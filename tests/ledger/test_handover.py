@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.machine import CLONE
+
 
 def begin(machine, name="task", session="s1"):
     machine.agent("ledger", "new", name, "--goal", f"Goal of {name}", "--next", f"Edit {name}.py", session=session)
@@ -82,3 +84,51 @@ def test_the_guard_holds_gate_or_no_gate(machine):
         machine.prompt(prompt)
         assert "one action" in machine.edit(machine.ledger(), "Edit task.py", "- Edit a.py\n- Edit b.py").reason
         assert machine.edit(machine.ledger(), "Edit task.py", "Edit b.py").raw == ""
+
+
+def test_a_run_that_forgets_the_ledger_leaves_a_trail_until_the_ledger_changes(machine):
+    begin(machine, session="earlier")
+    machine.start()
+    for name in ("a.py", "src/b.py", "a.py", machine.scratchpad / "note"):
+        assert not machine.edit(name).context
+    assert "2 files edited since: a.py, src/b.py" in machine.start(session="after-a-kill").context
+    machine.stop("Both are written.")
+    assert "ended: …Both are written." in machine.start(session="next").context
+    assert "Edited since: a.py" in machine.hook("post-tool-use", tool_name="Agent", session="earlier").context
+    machine.cli("ledger", "next", "Test a.py")
+    assert "edited since" not in machine.start(session="later").context
+
+
+def test_subagents_get_the_core_of_the_only_unfinished_ledger(machine):
+    machine.write(machine.ledger(), "## Goal\nA cache\n## Core\n- Paths: src/\n## Next\nEdit a.py\n")
+    assert "- Paths: src/" in machine.hook("subagent-start", agent_id="x").context
+    begin(machine, "second", "other")
+    assert machine.hook("subagent-start", agent_id="y").raw == ""
+
+
+def test_of_several_goals_the_current_one_is_given(machine):
+    machine.write(machine.ledger(), (CLONE / "tests/cases/files/two-goals.md").read_text())
+    context = machine.start().context
+    assert "Goal: Add CSV export\n" in context and "Ship the parser" not in context and "another Goal" in context
+
+
+def test_an_entry_follows_its_question(machine):
+    begin(machine)
+    for _ in range(2):
+        assert "ledger as O1" in machine.agent(
+            "ask", "Port?", "--expect", "a", "--done-when", "b", "--blocks", "the deploy"
+        )
+    machine.agent("ledger", "open", "docs wait on Q1")
+    assert machine.agent("ledger", "show").count("[Q1 waits for the user]") == 2
+    machine.cli("answer", "Q1", "8080")
+    assert "docs wait on Q1 [Q1 answered: 8080]" in machine.start("resume").context
+    machine.agent("close", "Q1", "--", "true")
+    assert machine.json("ledger", "show")["open"] == [] and machine.ledger().read_text().count("| resolved: Q1") == 2
+
+
+def test_an_entry_for_the_user_with_no_question_is_counted_until_one_is_filed(machine):
+    begin(machine)
+    assert "--blocks O1" in machine.agent("ledger", "open", "Which TTL?", "--owner", "user")
+    assert "1 more for you" in machine.cli("status")
+    machine.agent("ask", "TTL?", "--expect", "a", "--done-when", "b", "--blocks", "O1")
+    assert "more for you" not in machine.cli("status") and len(machine.json("ledger", "show")["open"]) == 1

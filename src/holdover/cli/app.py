@@ -14,7 +14,7 @@ from holdover.text.errors import HoldoverError
 # command: its module, which is loaded only when it is needed, since the agent waits for `ask`
 _COMMANDS = {
     **dict.fromkeys(("install", "uninstall"), "setup"),
-    **{name: name for name in ("status", "doctor", "demo")},
+    **{name: name for name in ("status", "digest", "doctor", "repair", "demo")},
     **dict.fromkeys(("ask", "questions", "answer", "close", "drop"), "questions"),
     **{name: name for name in ("inbox", "notify", "ledger", "gate")},
     **dict.fromkeys(("hook", "completion"), "plumbing"),

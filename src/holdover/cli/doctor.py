@@ -139,7 +139,10 @@ def _frontmatter_fault(text: str) -> str:
 
 
 def _ledgers(here: Project) -> Iterator[Finding]:
-    yield from (problem("ledger", error.cause, error.hint) for error in shelf.survey(LedgerState(Session(""), here))[1])
+    ledgers, errors = shelf.survey(LedgerState(Session(""), here), unfinished_only=True)
+    yield from (problem("ledger", error.cause, error.hint) for error in errors)
+    for ledger in (ledger for ledger in ledgers if ledger.conflict):
+        yield problem("ledger", f"{ledger.path} has a merge conflict at line {ledger.conflict}", "holdover repair")
 
 
 def _notify(here: Project) -> Iterator[Finding]:

@@ -3,24 +3,31 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from typing import TypeVar
 
 import click
 
 from holdover.cli import arguments, output
-from holdover.cli.place import Place
-from holdover.core import runner
+from holdover.cli.place import Place, cwd
+from holdover.cli.recheck import recheck
 from holdover.core.session import sessions
 from holdover.ledger import freshness, report, rules, shelf
-from holdover.ledger.reader import CORE_KINDS, Ledger, ending_of
-from holdover.ledger.writer import Writer, scaffold, verifier
-from holdover.text import inline, markdown
+from holdover.ledger.reader import CORE_KINDS, OpenEntry, ending_of
+from holdover.ledger.verifying import Verification
+from holdover.ledger.writer import Writer, scaffold
+from holdover.questions import views
+from holdover.text import inline, markdown, secrets
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 from holdover.text.update import update
 
 T = TypeVar("T")
+_ABOUT_CORE = (
+    "Commit it with the code. Core is for what every subagent and later session must follow word for word:\n"
+    '  holdover ledger core paths|names|constraints|style "…"'
+)
 
 
 @click.group()
@@ -34,6 +41,10 @@ def ledger() -> None:
       holdover ledger verify "hits skip the database" --covers "one process" --not "expiry" -- pytest -q
       holdover ledger done --covers-goal "the one claim is the Goal" --accept-gaps
     """
+
+
+ledger.add_command(recheck)
+_name_argument = click.argument("name", metavar="[ID]", required=False)
 
 
 @ledger.command()
@@ -52,8 +63,11 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
         document.rewrite(text)
 
     update(path, create)
-    output.say(f"Created {path}")
+    output.say(f"Created {path}\n{_ABOUT_CORE}")
     _bind(place, path)
+    with suppress(HoldoverError):  # `_bind` has said so
+        place.ledgers.keep_request(path)
+        shelf.survey(place.ledgers, unfinished_only=True)
 
 
 @ledger.command()
@@ -64,6 +78,8 @@ def use(name: str) -> None:
     found = shelf.load(shelf.resolve(place.project, name))
     place.ledgers.bind(found.path)
     output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next or '(not set)'}")
+    if found.conflict:
+        output.warn(report.conflict_note(found))
 
 
 @ledger.command()
@@ -82,15 +98,22 @@ def unbind(name: str | None) -> None:
 @ledger.command("list")
 @output.json_option
 def list_ledgers(as_json: bool) -> None:
-    """List the project's ledgers. A star marks the one in use."""
+    """List the project's ledgers, and from the main work tree those of its lanes. A star marks the one in use."""
     place = Place()
     ledgers, errors = shelf.survey(place.ledgers)
     bound = shelf.bound(place.ledgers)
-    rows = [report.summary(found, shelf.name_of(place.project, found.path)) for found in ledgers]
+    owned = [(place.ledgers, found) for found in ledgers] + shelf.in_lanes(place.project)
+    rows = [
+        report.summary(found, shelf.name_of(state.project, found.path)) | {"lane": state.project.lane}
+        for state, found in owned
+    ]
     if as_json:
         output.say_json([{**row, "bound": row["path"] == bound} for row in rows])
     elif rows:
-        cells = [(row["id"] + " *" * (row["path"] == bound), row["state"], row["goal"], row["next"]) for row in rows]
+        marks = [" *" if row["path"] == bound else f" (lane {row['lane']})" * bool(row["lane"]) for row in rows]
+        cells = [
+            (row["id"] + mark, row["state"], row["goal"], row["next"]) for row, mark in zip(rows, marks, strict=True)
+        ]
         output.table(("Id", "State", "Goal", "Next"), cells)
     else:
         output.say("No ledgers.")
@@ -99,31 +122,48 @@ def list_ledgers(as_json: bool) -> None:
 
 
 @ledger.command()
+@_name_argument
 @output.json_option
-def show(as_json: bool) -> None:
-    """Print the ledger, with its stale claims marked."""
+def show(name: str | None, as_json: bool) -> None:
+    """Print the ledger, with each claim in its newest state."""
     place = Place()
-    found = shelf.load(shelf.current(place.ledgers))
-    stale = freshness.stale_claims(found, place.project)
+    found = place.ledger(name)
+    doubts = freshness.doubts(found, place.ledgers)
     if as_json:
-        output.say_json(report.as_data(found, stale, shelf.name_of(place.project, found.path)))
+        output.say_json(report.as_data(found, doubts, shelf.name_of(place.project, found.path)))
     else:
-        output.say(report.whole(found, stale))
+        output.say(report.whole(found, doubts))
+
+
+@ledger.command("report")
+@_name_argument
+def print_report(name: str | None) -> None:
+    """Print the report that `done` prints, for a ledger in any state."""
+    place = Place()
+    found = place.ledger(name)
+    outcome = found.next if found.ending else f"Not finished. Next: {found.next or '(not set)'}"
+    output.say(report.final(found, freshness.doubts(found, place.ledgers), place.ledgers.request(found.path), outcome))
 
 
 @ledger.command()
+@_name_argument
+@click.option("--all", "every", is_flag=True, help="Every ledger of the project.")
 @output.json_option
-def check(as_json: bool) -> None:
+def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     place = Place()
-    found = shelf.load(shelf.current(place.ledgers))
-    findings = rules.check(found, freshness.stale_claims(found, place.project))
+    ledgers, errors = shelf.survey(place.ledgers) if every else ([place.ledger(name)], [])
+    results = {
+        found.path: rules.check(place.linked(found), freshness.doubts(found, place.ledgers)) for found in ledgers
+    }
     if as_json:
-        output.say_json([vars(finding) for finding in findings])
-    else:
+        output.say_json([{**vars(finding), "path": path} for path, findings in results.items() for finding in findings])
+    for path, findings in {} if as_json else results.items():
         lines = [f"line {f.line}: {'warning: ' * f.is_warning}{f.message}" for f in findings]
-        output.say("\n".join([found.path, *(lines or ["Nothing is lacking."])]))
-    sys.exit(0 if all(finding.is_warning for finding in findings) else 1)
+        output.say("\n".join([path, *(lines or ["Nothing is lacking."])]))
+    for error in errors:
+        output.say(f"holdover: {error}", error=True)
+    sys.exit(bool(errors) or not all(finding.is_warning for findings in results.values() for finding in findings))
 
 
 @ledger.command()
@@ -155,32 +195,59 @@ def verify(claim: str, covers: str, gap: str, files: tuple[str, ...], review: st
     if bool(review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
     place = Place()
-    path = shelf.current(place.ledgers)
-    _refuse_if_ended(shelf.load(path))
-    names = [os.path.relpath(os.path.realpath(file), place.project.root).replace(os.sep, "/") for file in files]
-    digest = freshness.Hasher(place.project, path).digest(names)  # before the run: a later edit was not verified
-    run = runner.run(command) if command else None
+    found = place.ledger()
+    shelf.refuse_conflict(path := found.path, found.conflict)
+    shelf.refuse_ended(found)
+    folder, *names = (_from_root(place, file) for file in (cwd(), *files))
+    verification = Verification(place.ledgers, path, [names], "" if folder == "." else folder)
+    run = verification.execute(command) if command else None
     if run and run.exit_code:
         entry_id = _change(place, lambda writer: writer.add_failure(claim, run), path)
         output.say(
             f"Not verified: exit {run.exit_code}. It stands under Open as {entry_id} until a run passes.", error=True
         )
         sys.exit(run.exit_code if run.exit_code < 256 else 1)
-    basis = verifier(run, review, names, digest)
+    basis = verification.verifier(names, review)
     _change(place, lambda writer: writer.add_claim(claim, basis, covers, gap, clears_failure=bool(run)), path)
-    output.say(f"Verified: {claim} | verifier: {basis}")
+    output.say(secrets.mask(f"Verified: {claim} | verifier: {basis}"))
+
+
+@ledger.command()
+@click.argument("claim")
+@click.option("--reason", required=True, help="Why it no longer needs to hold.")
+def retire(claim: str, reason: str) -> None:
+    """Withdraw a claim. A new line says so, and the old ones stay."""
+    claim, reason = inline.required(claim, "The claim"), inline.required(reason, "--reason")
+    _change(Place(), lambda writer: writer.retire(claim, reason))
+    output.say(f"Retired: {claim}")
 
 
 @ledger.command("open")
 @click.argument("text")
 @click.option("--owner", help="Who will settle it.")
 @click.option("--probe", help="The next thing to try. It is never run.")
-def open_entry(text: str, owner: str | None, probe: str | None) -> None:
-    """Note something unresolved, with its owner or its next probe."""
+@click.option("--question", metavar="ID", help="The filed question that it waits for. It is resolved when that closes.")
+def open_entry(text: str, owner: str | None, probe: str | None, question: str | None) -> None:
+    """Note something unresolved, with its owner, its next probe or its question."""
+    place, number = Place(), arguments.number(question, "Q") if question else 0
+    if number and number not in views.states(place.project):
+        raise HoldoverError(f"There is no question Q{number}.", "`holdover questions` lists the open ones")
     fields = inline.required(text, "The entry"), inline.bounded(owner, "--owner"), inline.bounded(probe, "--probe")
-    if not any(fields[1:]):
-        raise HoldoverError("An open entry needs someone or something to settle it.", "add --owner or --probe")
-    output.say(f"Opened {_change(Place(), lambda writer: writer.add_open(*fields))}.")
+
+    def add(writer: Writer) -> OpenEntry:
+        entry_id = writer.add_open(*fields, f"Q{number}" * bool(number))
+        entry = next(entry for entry in place.linked(writer.reread()).open if entry.id == entry_id)
+        if not (any(fields[1:]) or entry.questions):
+            raise HoldoverError(
+                "An open entry needs someone or something to settle it.", "add --owner, --probe or --question"
+            )
+        return entry
+
+    entry = _change(place, add)
+    output.say(f"Opened {entry.id}.{f' {entry.questions}.' * bool(entry.questions)}")
+    if entry.waits_for_user_unasked:
+        ask = f'holdover ask "…" --expect "…" --done-when "…" --blocks {entry.id}'
+        output.say(f"The user is not shown the ledger. To put this to them, file it: {ask}")
 
 
 @ledger.command()
@@ -218,11 +285,13 @@ def done(covers_goal: str, accept_gaps: bool) -> None:
     place, covers_goal = Place(), inline.required(covers_goal, "--covers-goal")
 
     def finish(writer: Writer) -> str:
-        stale = freshness.stale_claims(writer.ledger, place.project)
-        if obstacles := rules.obstacles(writer.ledger, stale, accept_gaps=accept_gaps):
+        found = place.linked(writer.ledger)
+        doubts = freshness.doubts(found, place.ledgers)
+        if obstacles := rules.obstacles(found, doubts, accept_gaps=accept_gaps):
             raise HoldoverError("\n- ".join(["The task is not done:", *obstacles[:30]]))
-        has_gaps = bool(rules.gaps(writer.ledger, stale))
-        text = report.final(writer.ledger, stale, covers_goal, gaps_accepted=has_gaps)
+        has_gaps = bool(rules.gaps(found, doubts))
+        text = report.final(found, doubts, place.ledgers.request(found.path), f"Covered by: {covers_goal}")
+        text += "\n\nThe gaps above are accepted." * has_gaps
         writer.set_next(f"Done ({date.today()}{', gaps accepted' * has_gaps}): {covers_goal}")
         return text
 
@@ -239,18 +308,8 @@ def abandon(reason: str) -> None:
 
 
 def _change(place: Place, change: Callable[[Writer], T], path: str = "", *, may_be_ended: bool = False) -> T:
-    def apply(document: Document) -> T:
-        if document.is_blank:
-            raise HoldoverError(f"The ledger {document.path} is empty, or gone.", "start it with `holdover ledger new`")
-        writer = Writer(document)
-        if not shelf.is_ledger_file(place.project, writer.ledger):
-            raise HoldoverError(f"{document.path} is not a ledger, and is left alone.", "`holdover ledger unbind`")
-        if not may_be_ended:
-            _refuse_if_ended(writer.ledger)
-        return change(writer)
-
     path = path or shelf.current(place.ledgers)
-    result = update(path, apply)
+    result = shelf.change(place.project, path, change, may_be_ended=may_be_ended)
     if place.session.folder and not shelf.bound(place.ledgers):  # to write in it is to use it
         _bind(place, path)
     return result
@@ -263,9 +322,8 @@ def _bind(place: Place, path: str) -> None:
         output.warn(f"the ledger is saved, but this session is not bound to it. {error}")
 
 
-def _refuse_if_ended(found: Ledger) -> None:
-    if found.ending:
-        raise HoldoverError(f"{found.path} is {found.ending}.", '`holdover ledger next "…"` reopens it')
+def _from_root(place: Place, path: str) -> str:
+    return os.path.relpath(os.path.realpath(path), place.project.root).replace(os.sep, "/")
 
 
 def _substantial(text: str, name: str) -> str:
@@ -279,6 +337,6 @@ def _action(text: str) -> str:
         raise HoldoverError("That Next would read as the end of the task.", "use `holdover ledger done`, or reword it")
     if sum(bool(markdown.BULLET.match(line)) for line in action.split("\n")) > 1:
         raise HoldoverError("Next is one action.", "put the others under Open")
-    if rules.is_vague(action):
-        output.warn(rules.VAGUE)
+    if fault := rules.fault_of(action):
+        output.warn(fault)
     return action

@@ -1,5 +1,7 @@
 """Where a command runs: in which session, if any, and in which project."""
 
+from __future__ import annotations
+
 import os
 
 from holdover.core import discovery, project
@@ -10,6 +12,10 @@ from holdover.host import client
 from holdover.ledger.state import LedgerState
 from holdover.text.errors import HoldoverError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from holdover.ledger.reader import Ledger
+
 
 class Place:
     def __init__(self, session_id: str = "", folder: str = "") -> None:
@@ -17,6 +23,21 @@ class Place:
         self.session = Session(session_id or client.session_id())
         self.project: Project = project.restore(self.session) or discovery.find(discovery.find_root(folder or cwd()))
         self.ledgers = LedgerState(self.session, self.project)
+
+    def ledger(self, name: str | None = None) -> Ledger:
+        """The one with that id or path, or else the one in use, with the state of the questions that it names."""
+        from holdover.ledger import shelf  # the status line seldom needs it
+
+        return self.linked(shelf.load(shelf.resolve(self.project, name) if name else shelf.current(self.ledgers)))
+
+    def linked(self, ledger: Ledger) -> Ledger:
+        def states() -> dict[int, tuple[bool, str]]:
+            from holdover.questions import views
+
+            return views.states(self.project)
+
+        ledger.link(states)
+        return ledger
 
     def gate(self, session: Session) -> GateState:
         return GateState(session, self.project.root, self.project.config.gate)

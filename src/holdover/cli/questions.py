@@ -66,7 +66,12 @@ def ask(
         return
     with suppress(HoldoverError):  # the question is safe; this only decides which session its answer wakes
         QuestionsState(place.session).note_filed(entry.id)
+        RegistryState(place.project.registry).note_asker(entry.id, place.session.id)
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
+    if entry["blocks"] and place.ledgers.binding:
+        from holdover.cli import links  # the agent waits for `ask`, and most questions block nothing
+
+        links.note_blocker(place, entry)
     if client.inside_claude():
         carry = "End your final report with the block that `holdover questions` prints then, less its tags."
         then = (
@@ -179,6 +184,7 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     if entry.settlement and not client.inside_claude():  # on the user's own word
         RegistryState(file.project.registry).note_reported(entry.settlement)
     _report(file, f"Closed {entry.id} ({entry['proof']}).")
+    _tell_ledgers()
 
 
 @click.command()
@@ -197,6 +203,13 @@ def drop(question_id: str, reason: str) -> None:
     _report(
         file, f"Dropped {life.drop(file, arguments.number(question_id, 'Q'), inline.required(reason, '--reason')).id}."
     )
+    _tell_ledgers()
+
+
+def _tell_ledgers() -> None:
+    from holdover.cli import links  # `ask` does without the ledger's code
+
+    links.resolve_waiting(Place())
 
 
 def _lane(here: Project) -> str:

@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from holdover.cli import output
 from holdover.cli.place import cwd
-from holdover.core import config, discovery
+from holdover.core import config, discovery, git
 from holdover.core.project import Project
 from holdover.core.store import Store, state_dir
 from holdover.gate import messages
@@ -208,5 +208,4 @@ def _warnings(here: Project, scope: str, portable: bool) -> list[str]:
 
 
 def _git_agrees(folder: str, *arguments: str) -> bool:
-    command = ["git", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
-    return bool(shutil.which("git")) and not subprocess.run(command, capture_output=True, check=False).returncode
+    return git.output(folder, *arguments) is not None

@@ -1,5 +1,6 @@
 """status: the gate, the questions and the ledger at a glance."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -11,8 +12,9 @@ from holdover.gate.state import GateState
 from holdover.ledger import freshness, report, shelf
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
-from holdover.text.display import count, one_line
+from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import PHRASES, Say, phrase_in
 
 _CHANGES, _ROWS = 5, 8
 
@@ -35,9 +37,9 @@ def status(line: bool, as_json: bool) -> None:
     if as_json:
         output.say_json(data)
         return
-    output.table(
-        ("", ""), [("Project", data["project"]), *_gate_rows(data), *_question_rows(data), *_ledger_rows(data)]
-    )
+    say = partial(phrase_in, place.project.config.language)
+    rows = [*_gate_rows(data, say), *_question_rows(data, say), *_ledger_rows(data, say)]
+    output.table(("", ""), [(say("project"), data["project"]), *rows])
     for problem in data["problems"]:
         output.warn(problem)
 
@@ -62,13 +64,15 @@ def _gather(place: Place) -> dict[str, Any]:
         data["awaiting_proof"] = len(block.unproved)
     except HoldoverError as error:
         data["problems"].append(str(error))
-    ledgers, errors = shelf.survey(place.ledgers)
+    ledgers, errors = shelf.survey(place.ledgers, unfinished_only=True)
     data["problems"] += map(str, errors)
-    for ledger in ledgers:
-        if not ledger.ending:
-            counts = {"claims": len(ledger.claims), "stale": len(freshness.stale_claims(ledger, project))}
-            counts["open"] = sum(entry.blocks_done for entry in ledger.open)
-            data["ledgers"].append({**report.summary(ledger, shelf.name_of(project, ledger.path)), **counts})
+    for ledger in map(place.linked, ledgers):
+        kinds = [doubt.kind for doubt in freshness.doubts(ledger, place.ledgers)]
+        counts = {"claims": len(ledger.standing), "stale": kinds.count("stale"), "unchecked": kinds.count("unchecked")}
+        counts["open"] = sum(entry.blocks_done for entry in ledger.open)
+        counts["for_user"] = sum(entry.waits_for_user_unasked for entry in ledger.open)
+        data["ledgers"].append({**report.summary(ledger, shelf.name_of(project, ledger.path)), **counts})
+        data["problems"] += [report.conflict_note(ledger)] * bool(ledger.conflict)
     return data
 
 
@@ -76,34 +80,48 @@ def _session(session: Session, gate: GateState) -> dict[str, Any]:
     return {
         "id": session.id,
         "flag": gate.flag,
+        "mode": gate.mode,
         "cause": gate.cause,
         "requests": gate.requests,
         "changes": gate.changes()[-_CHANGES:],
     }
 
 
-def _gate_rows(data: dict[str, Any]) -> list[tuple[str, str]]:
-    states = {"up": "edits held", "down": "gate open", "cleared": "edits pass since compaction; request not approved"}
-    rows = [("Gate", f"mode {data['mode']}{'' if data['sessions'] else '; no session is running'}")]
+def _gate_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
+    rows = [(say("gate"), say("mode" if data["sessions"] else "mode_no_session", data["mode"]))]
     if data["workspace_flag"]:
-        rows.append(("", f"workspace flag up: {data['workspace_flag']}"))
+        rows.append(("", say("workspace_flag", data["workspace_flag"])))
     for session in data["sessions"][:_ROWS]:
-        raised_by = f" (raised by {session['cause']})" if session["cause"] else ""
-        rows.append(("Session", f"{session['id']}: {states[session['flag']]}{raised_by}"))
-        rows += [("", f"{row['time']} {row['kind']}: {one_line(str(row['cause']), 70)}") for row in session["changes"]]
+        raised_by = say("raised_by", _cause(session["cause"], say)) if session["cause"] else ""
+        own_mode = f", {say('mode', session['mode'])}" * (session["mode"] != data["mode"])
+        rows.append((say("session"), f"{session['id']}: {say('flag_' + session['flag'])}{raised_by}{own_mode}"))
+        for row in session["changes"]:
+            rows.append(
+                ("", f"{row['time']} {say('went_' + row['kind'], one_line(_cause(str(row['cause']), say), 70))}")
+            )
     return rows
 
 
-def _question_rows(data: dict[str, Any]) -> list[tuple[str, str]]:
-    unproved = f", {data['awaiting_proof']} answered and awaiting proof" if data["awaiting_proof"] else ""
+def _cause(logged: str, say: Say) -> str:
+    """The log is in English: a cause, and perhaps the user's words."""
+    cause, colon, words = logged.partition(": ")
+    key = next((key for key, texts in PHRASES.items() if key.startswith("cause_") and texts[0] == cause), "")
+    return f"{say(key)}{colon}{words}" if key else logged
+
+
+def _question_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
+    for_user = sum(ledger["for_user"] for ledger in data["ledgers"])
+    counts = {"awaiting_proof": data["awaiting_proof"], "in_ledger_only": for_user}
+    summary = ", ".join([say("count", len(data["questions"])), *(say(key, n) for key, n in counts.items() if n)])
     listed = [("", f"{entry['id']} {one_line(entry['question'], 80)}") for entry in data["questions"][:_ROWS]]
-    return [("Questions", f"{len(data['questions'])} open{unproved}"), *listed]
+    return [(say("questions"), summary), *listed]
 
 
-def _ledger_rows(data: dict[str, Any]) -> list[tuple[str, str]]:
+def _ledger_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
     rows = []
     for ledger in data["ledgers"][:_ROWS]:
-        stale = f" ({ledger['stale']} stale)" if ledger["stale"] else ""
-        rows.append(("Ledger", f"{ledger['id']}: {count(ledger['claims'], 'claim')}{stale}, {ledger['open']} open"))
-        rows += [("", f"{name}: {one_line(ledger[name.lower()], 100)}") for name in ("Goal", "Next")]
-    return rows or [("Ledger", "none unfinished")]
+        doubts = ", ".join(say(kind, ledger[kind]) for kind in ("stale", "unchecked") if ledger[kind])
+        counts = say("ledger_counts", ledger["claims"], f" ({doubts})" * bool(doubts), ledger["open"])
+        rows.append((say("ledger"), f"{ledger['id']}: {counts}"))
+        rows += [("", say(name, one_line(ledger[name], 100))) for name in ("goal", "next")]
+    return rows or [(say("ledger"), say("none_unfinished"))]

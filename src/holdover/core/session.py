@@ -8,7 +8,7 @@ import time
 
 from holdover.core.store import Store, state_dir, stores
 from holdover.host import client
-from holdover.text import files, paths
+from holdover.text import paths
 from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MAX_LOG = 32_000
+_PRUNED_AT_ONCE = 50  # so that a start costs the same after thousands of sessions
 _MONTH = 30 * 86_400
 
 
@@ -82,6 +83,9 @@ class Session(Store):
 
     def log(self, kind: str, cause: str) -> None:
         """The log only explains, so its failure must not change a decision."""
+        from holdover.text.secrets import mask  # a call that passes logs nothing
+
+        cause = mask(cause[:2000])
         line = json.dumps({"time": time.strftime("%Y-%m-%d %H:%M:%S"), "kind": kind, "cause": cause[:300]})
         try:
             if self.append("log", line.encode() + b"\n") > _MAX_LOG:
@@ -90,25 +94,19 @@ class Session(Store):
             pass
 
     def history(self) -> list[dict[str, Any]]:
-        rows = []
-        for path in filter(os.path.isfile, map(self.path, ("log.1", "log"))):
-            for line in (files.read_bytes(path) or b"").splitlines():
-                try:
-                    rows.append(json.loads(line.decode()))
-                except ValueError:
-                    continue
+        rows = self.rows("log.1") + self.rows("log")
         return [row for row in rows if isinstance(row, dict) and row.keys() >= {"time", "kind", "cause"}]
 
 
 def sessions(root: str | None = None) -> list[Session]:
     """The sessions of one project, or of all."""
-    found = []
-    for store in stores("sessions"):
-        session = Session(os.path.basename(store.folder))
-        session.folder = store.folder  # differs where the id was no safe file name
-        if root is None or session.root == root:
-            found.append(session)
-    return found
+    return [session for session in map(_session_in, stores("sessions")) if root is None or session.root == root]
+
+
+def _session_in(store: Store) -> Session:
+    session = Session(os.path.basename(store.folder))
+    session.folder = store.folder  # differs where the id was no safe file name
+    return session
 
 
 def running(found: list[Session]) -> list[Session]:
@@ -132,7 +130,10 @@ def first_warning(stores: list[Store], topic: str) -> bool:
 
 def prune(current: Session, is_held: Callable[[Session], bool]) -> None:
     """Remove the sessions whose transcript is gone, and after a month those that have none and are not held."""
-    for session in sessions():
+    import random  # only a start prunes
+
+    found = stores("sessions")
+    for session in map(_session_in, random.sample(found, min(len(found), _PRUNED_AT_ONCE))):
         try:
             if transcript := session.transcript:
                 ended = not os.path.exists(transcript)

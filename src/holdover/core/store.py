@@ -49,6 +49,21 @@ class Store:
     def record(self, key: str) -> dict[str, object]:
         return self.get(key, dict[str, object]())
 
+    def rows(self, key: str) -> list[object]:
+        """Of a file that was appended to, one JSON value a line. A line that a kill cut short is left out."""
+        found = []
+        for line in (files.read_bytes(self.path(key)) or b"").splitlines() if os.path.isfile(self.path(key)) else ():
+            try:
+                found.append(json.loads(line))
+            except ValueError:
+                continue
+        return found
+
+    def keep_newest(self, folder: str, number: int) -> None:
+        entries = sorted(os.scandir(self.path(folder)), key=lambda entry: entry.stat().st_mtime)
+        for entry in entries[:-number]:
+            self.drop(os.path.join(folder, entry.name))
+
     def put(self, key: str, value: object) -> None:
         if self.folder and self.get(key, object()) != value:
             if os.path.isdir(self.path(key)):

@@ -26,7 +26,7 @@ def on_start(event: Event) -> Outcome:
 def unchecked(document: Document) -> list[str]:
     """By priority, which an item states itself or has from its heading."""
     found = []
-    for section in markdown.sections(document.lines, document.path):
+    for section in markdown.sections(document):
         for block in section.blocks:
             for line in document.lines[block.start : block.stop] if block.kind == "item" else ():
                 bullet = markdown.BULLET.match(line)

@@ -13,6 +13,7 @@ from holdover.host import agent_path
 from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
 from holdover.questions import delivery as questions
+from holdover.questions import views
 from holdover.text import budget
 from holdover.text.display import clip, size
 
@@ -28,13 +29,14 @@ SHARES = {
     "gate": 900,
     "answers": 400,
     "goal": 1_100,
-    "core": 900,
+    "trail": 300,
+    "core": 800,
     "questions": 800,
-    "memory": 550,
+    "memory": 450,
     "open": 400,
     "closed": 300,
     "verified": 300,
-    "tasks": 400,
+    "tasks": 300,
 }
 _NOTICES = 700
 
@@ -52,7 +54,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted, and it alone reads this; its parent has lost nothing
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
-    steps = (_teach, gate.on_start, ledger.on_start, questions.on_start, memory_index.on_start, tasks.on_start)
+    steps = (_teach, gate.on_start, _ledger, questions.on_start, memory_index.on_start, tasks.on_start)
     outcome = ask(*steps, questions.watch, _equip, _tidy)
     parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))  # what it can act on comes first
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
@@ -62,6 +64,10 @@ def handle(event: Event, ask: Ask) -> Outcome:
 
 def _teach(event: Event) -> Outcome:
     return Outcome(parts={"teaching": budget.whole(_TEACHING.format(event.project.scratchpad))})
+
+
+def _ledger(event: Event) -> Outcome:
+    return ledger.on_start(event, lambda: views.states(event.project))
 
 
 def _equip(event: Event) -> Outcome:

@@ -6,6 +6,7 @@ from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
 from holdover.gate import turns
 from holdover.gate.state import GateState
+from holdover.ledger import checkpoints
 from holdover.questions import due
 
 TYPE_CHECKING = False
@@ -15,4 +16,11 @@ if TYPE_CHECKING:
 
 def handle(event: Event, ask: Ask) -> Outcome:
     said = ask(turns.on_stop)  # first, since it may find that a scheduled prompt moved the flag
-    return merge(ask(lambda event: due.on_stop(event, flag_is_up=GateState.of(event).flag == "up"), due.signal), said)
+    return merge(
+        ask(
+            lambda event: due.on_stop(event, flag_is_up=GateState.of(event).flag == "up"),
+            due.signal,
+            checkpoints.on_stop,
+        ),
+        said,
+    )

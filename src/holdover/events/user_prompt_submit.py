@@ -5,10 +5,14 @@ from __future__ import annotations
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.gate import prompts as gate
+from holdover.gate.state import GateState
 from holdover.host import client, prompts
 from holdover.ledger import checkpoints
+from holdover.ledger.state import LedgerState
 from holdover.questions import answer_lines, due
 from holdover.questions.state import QuestionsState
+from holdover.text import secrets
+from holdover.text.display import clip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +58,13 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         QuestionsState(event.session).make_all_due()
         return NOTHING
 
+    def keep_request(event: Event) -> Outcome:
+        """For a ledger that the work may lead to. An approval is kept only where it is all that the user has said."""
+        asked = "\nThen: ".join(GateState.of(event).requests) or secrets.mask(clip(reading.text, 1_000))
+        if asked and reading.kind in ("request", "hold", "command", "approval"):
+            LedgerState(event.session, event.project).note_request(asked, replaces=reading.kind != "approval")
+        return NOTHING
+
     if is_whole:
         said = ask(record) if answers else NOTHING
     else:  # what lies between its two ends might take an approval back
@@ -63,4 +74,4 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         reading = reader.read_without_approval("\n".join([*(f"Q{n}: {text}" for n, text in strays.items()), rest]))
     elif reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
         reading.kind = "answer"
-    return merge(ask(lambda event: gate.on_prompt(event, reading), *[wrap_up] * reading.wraps_up), said)
+    return merge(ask(lambda event: gate.on_prompt(event, reading), keep_request, *[wrap_up] * reading.wraps_up), said)

@@ -9,6 +9,7 @@ from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.reading import Reader, Reading
 from holdover.gate.state import GateState, OriginCheck, Turn, requests_raise
 from holdover.host import prompts, transcript
+from holdover.text import secrets
 from holdover.text.display import clip
 
 TYPE_CHECKING = False
@@ -87,7 +88,7 @@ def _move(event: Event, reading: Reading, *, in_mid_turn: bool) -> Outcome:
 
 
 def apply(transition: transitions.Transition, reading: Reading, state: GateState, word: str) -> Outcome:
-    request = clip(reading.text, _MAX_REQUEST)
+    request = secrets.mask(clip(reading.text, _MAX_REQUEST))
     if reading.kind in ("request", "hold") and not reading.names_option:
         state.withdraw_proposal()  # at once, since Esc would skip the Stop that replaces it
     match transition:

@@ -64,6 +64,10 @@ class GateState:
     def of(cls, event: Event) -> GateState:
         return cls(event.session, event.project.root, event.config.gate)
 
+    @property
+    def mode(self) -> str:
+        return self._config.mode
+
     # The flag
 
     @property

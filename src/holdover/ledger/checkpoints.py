@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.ledger.state import LedgerState
 from holdover.text import paths
+from holdover.text.display import clip
 
+_MAX_TEXT, _LAST_WORDS = 395, 400
 _AFTER_CHAIN, _AFTER_SWITCH = 40, 25  # hooked calls since the last checkpoint
 _WINDOW, _PER_WINDOW = 100, 5  # and whatever the cause, at most 5 in any 100 calls
 
@@ -17,16 +21,37 @@ def on_tool(event: Event) -> Outcome:
         from holdover.ledger.handover import on_edit
 
         return on_edit(event, edited)
-    if not (path := state.sessions_binding):
+    if not (path := state.in_use if edited or event.payload.agent_id else state.sessions_binding):
         return NOTHING
+    if edited and paths.is_inside(edited, event.project.root):
+        state.add_to_trail(path, edited[len(event.project.root) + 1 :])
     if event.payload.agent_id:
         return _brief(state, event.payload.agent_id, path, is_start=False)
+    if not state.sessions_binding:  # this may be other work, which a reminder would only disturb
+        return NOTHING
     return _checkpoint(state, path, "switch" if edited and state.switches_to(edited) else "chain")
 
 
 def on_subagent_start(event: Event) -> Outcome:
     state = LedgerState(event.session, event.project)
-    return _brief(state, event.payload.agent_id, path, is_start=True) if (path := state.sessions_binding) else NOTHING
+    if (
+        state.in_session
+        and not state.sessions_binding
+        and (os.path.isdir(event.project.ledger_root) or state.elsewhere)
+    ):
+        from holdover.ledger.shelf import survey
+
+        survey(state, unfinished_only=True)  # which finds out whether there is just one
+    return _brief(state, event.payload.agent_id, path, is_start=True) if (path := state.in_use) else NOTHING
+
+
+def on_stop(event: Event) -> Outcome:
+    state = LedgerState(event.session, event.project)
+    if event.payload.reply and (path := state.in_use) and (state.sessions_binding or state.edited_since_change(path)):
+        from holdover.text.secrets import mask
+
+        state.keep_last_words(path, mask(event.payload.reply[-4 * _LAST_WORDS :])[-_LAST_WORDS:])
+    return NOTHING
 
 
 def on_subagent_return(event: Event) -> Outcome:
@@ -59,4 +84,5 @@ def _checkpoint(state: LedgerState, path: str, cause: str) -> Outcome:
 
         return checkpoint_text(path)
 
-    return Outcome(context=state.checkpoint_text(stamp, read))
+    text, edited = state.checkpoint_text(stamp, read), state.edited_since_change(path)
+    return Outcome(context=clip(f"{text} | Edited since: {', '.join(edited)}" if text and edited else text, _MAX_TEXT))

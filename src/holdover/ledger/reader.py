@@ -2,7 +2,9 @@
 
 import re
 import shlex
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -10,6 +12,7 @@ from holdover.text import inline, markdown
 from holdover.text.document import Document
 from holdover.text.markdown import Block, Section
 
+QuestionStates = Callable[[], Mapping[int, tuple[bool, str]]]  # by number: whether it is closed, and its state in words
 SECTIONS = ("Goal", "Core", "Verified", "Open", "Next")
 CORE_KINDS = {"paths": "Paths", "names": "Names/IDs", "constraints": "Constraints", "style": "Style/conventions"}
 RAN, ASSERTED = "exit 0, run", "asserted, not run,"
@@ -27,12 +30,21 @@ _ENDED = re.compile(
     r"[\W_]{0,4}(done|finished|completed|abandoned|terminée?|已?完成)[*_]{0,2}\s?(?:$|[.:!(（。，,—–]|- )", re.I
 )
 _BY = re.compile(r" [—–-]{1,2} (verified by|settled by) ?: ", re.I)
-_RUN = re.compile(rf"\(({RAN}|{ASSERTED}) \d{{4}}-\d\d-\d\d(?:\)$|; files )")
+# (exit 0, run 2026-03-04 09:30 UTC; commit 1a2b3c4; tree 5d6e7f8a9b0c; in web; files src @0f1e2d3c)
+_RUN = re.compile(
+    rf"\((?P<basis>{RAN}|{ASSERTED}) (?P<day>\d{{4}}-\d\d-\d\d)(?: (?P<time>\d\d:\d\d(?::\d\d)?) UTC)?"
+    r"(?:; commit (?P<commit>\w+))?(?:; tree (?P<tree>\w+))?(?:; in (?P<folder>[^;]{1,500}?))?(?:\)$|; files )"
+)
+_QUESTION = re.compile(r"(?<![\w/-])Q-?0*(\d{1,9})\b")
+_CURRENT = re.compile(r"\b(?:active|current|actuel|en cours)|當前|当前|目前")
+_THE_USER = ("user", "the user", "human", "utilisateur", "l utilisateur", "le user", "使用者", "用户", "用戶")
 _OPEN_ID = re.compile(r"(?:\*\*)?[O?](\d{1,6})\b(?:\*\*)?[:.]?(?:\*\*)? *")
 _SYNONYMS = {"verified by": "verifier", "settled by": "probe", "coverage": "covers", "gap": "not"}
-Field = Literal["verifier", "covers", "not", "owner", "probe", "output", "deferred", "resolved", "supersedes"]
+Field = Literal[
+    "verifier", "covers", "not", "owner", "probe", "output", "deferred", "resolved", "supersedes", "retired", "question"
+]
 CLAIM_FIELDS: tuple[Field, ...] = ("verifier", "covers", "not")
-OPEN_FIELDS: tuple[Field, ...] = ("owner", "probe", "output", "deferred")
+OPEN_FIELDS: tuple[Field, ...] = ("owner", "probe", "output", "deferred", "question")
 _KEYS = frozenset(get_args(Field))
 
 
@@ -75,7 +87,7 @@ class Line:
 class Claim(Line):
     @property
     def lacking(self) -> list[str]:
-        return [key for key in CLAIM_FIELDS if not self[key]]
+        return [key for key in CLAIM_FIELDS if not self[key] and not self["retired"]]
 
     @cached_property
     def _mark(self) -> re.Match[str] | None:
@@ -84,7 +96,24 @@ class Claim(Line):
     @property
     def basis(self) -> str:
         """`run` if Holdover ran the verifier, `asserted` for a review, `written` if the line was typed."""
-        return "written" if not self._mark else "run" if self._mark[1] == RAN else "asserted"
+        return "written" if not self._mark else "run" if self._mark["basis"] == RAN else "asserted"
+
+    @property
+    def command(self) -> str:
+        return self["verifier"][: self._mark.start()].strip() if self._mark and self.basis == "run" else ""
+
+    def recorded(self, what: Literal["time", "commit", "tree", "folder"]) -> str:
+        """Format 1 recorded none of these."""
+        return (self._mark and self._mark[what]) or ""
+
+    @property
+    def when(self) -> datetime | None:
+        """Where only the day is recorded, its end."""
+        try:
+            stated = self._mark and f"{self._mark['day']} {self._mark['time'] or '23:59'}"
+            return datetime.fromisoformat(stated).replace(tzinfo=UTC) if stated else None
+        except ValueError:
+            return None
 
     @property
     def watched(self) -> tuple[tuple[str, ...], str]:
@@ -96,7 +125,26 @@ class Claim(Line):
             return (names,), ""
 
 
+@dataclass
 class OpenEntry(Line):
+    questions: str = ""  # the state of the questions that it names, once `Ledger.link` has looked them up
+    questions_are_closed: bool = False
+
+    @property
+    def body(self) -> str:
+        """All of it as written, less its id."""
+        return _OPEN_ID.sub("", self.raw, count=1) if self.has_id else self.raw
+
+    @property
+    def question_numbers(self) -> list[int]:
+        named = _QUESTION.findall(self["question"] or self.text) if not self.failed_claim else []
+        return list(dict.fromkeys(map(int, named)))
+
+    @property
+    def waits_for_user_unasked(self) -> bool:
+        """Then it is in no block, and the user will not hear of it."""
+        return self.blocks_done and markdown.fold(self["owner"]) in _THE_USER and not self.questions
+
     @property
     def id(self) -> str:
         return f"O{self.number}"
@@ -115,7 +163,7 @@ class OpenEntry(Line):
 
     @property
     def is_resolved(self) -> bool:
-        return bool(self["resolved"]) or self.raw.lower().startswith("[x]")
+        return bool(self["resolved"]) or self.questions_are_closed or self.raw.lower().startswith("[x]")
 
     @property
     def blocks_done(self) -> bool:
@@ -133,18 +181,22 @@ class Part:
 
 
 class Ledger:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, conflict: int = 0) -> None:
+        self.conflict = conflict  # the line at which the file has a merge conflict
         self.path, self.lines = document.path, document.lines
         self.parts = {name: Part() for name in SECTIONS}
-        sections = markdown.sections(self.lines, self.path)
+        sections = markdown.sections(document)
         has_title = any(section.level > 1 and _name(section.title) for section in sections)
-        current, level = "", 0
+        current, level, above = "", 0, ""
+        self._current_goal = 0  # of several, the one under a heading such as "Active phase"
         for section in sections:
             is_inner = bool(current) and section.level > level and markdown.fold(section.title) not in _TITLES
             name = "" if is_inner or (has_title and section.level == 1) else _name(section.title)
             if name:
                 current, level = name, section.level
                 self.parts[name].headings.append(section.start)
+                if name == "Goal" and _CURRENT.search(f"{above} {section.title}".lower()):
+                    self._current_goal = section.start
             elif section.is_underlined:  # most likely a paragraph with a rule right under it
                 section.blocks[:] = [
                     Block("text", section.start, section.start + 1),
@@ -152,6 +204,7 @@ class Ledger:
                 ]
             elif not is_inner or (current == "Next" and self.parts["Next"].blocks):
                 current = ""
+            above = "" if name else section.title
             if current:
                 self._take(current, section)
 
@@ -187,7 +240,12 @@ class Ledger:
 
     @property
     def goal(self) -> str:
-        return self._prose("Goal")
+        """Of several, the current one: that which says so, or else the last that is not empty."""
+        part = self.parts["Goal"]
+        filled = [at for at in part.headings if any(block.start > at for block in part.blocks)]
+        start = self._current_goal if self._current_goal and self._current_goal in filled else max(filled, default=0)
+        stop = min((at for at in part.headings if at > start), default=len(self.lines))
+        return "\n".join(inline.decode(self.raw(block)) for block in part.blocks if start <= block.start < stop)
 
     @property
     def next(self) -> str:
@@ -217,6 +275,31 @@ class Ledger:
     @cached_property
     def claims(self) -> list[Claim]:
         return [Claim(block, self.raw(block)) for block in self._entries("Verified")]
+
+    @cached_property
+    def newest(self) -> list[Claim]:
+        """Each claim once. Verified is append-only, so the last line counts, unless a merge put an older one there."""
+        found: dict[str, Claim] = {}
+        for claim in self.claims:
+            old = found.get(claim.text)
+            is_timed = old and old.recorded("time") and claim.recorded("time")
+            if not (is_timed and old and old.when and claim.when and old.when > claim.when):
+                found.pop(claim.text, None)
+                found[claim.text] = claim
+        return list(found.values())
+
+    @property
+    def standing(self) -> list[Claim]:
+        return [claim for claim in self.newest if not claim["retired"]]
+
+    def link(self, look_up: QuestionStates) -> None:
+        """Let the entries that name a question show its state. `look_up` is called only if there are any."""
+        naming = [entry for entry in self.open if entry.question_numbers and not entry["resolved"]]
+        states = look_up() if naming else {}
+        for entry in naming:
+            known = [states[number] for number in entry.question_numbers if number in states]
+            entry.questions = "; ".join(text for _, text in known)
+            entry.questions_are_closed = bool(known) and all(is_closed for is_closed, _ in known)
 
     @cached_property
     def open(self) -> list[OpenEntry]:

@@ -2,15 +2,23 @@
 
 import os
 import re
+from collections.abc import Callable, Container
 from contextlib import suppress
+from typing import TypeVar
 
+from holdover.core import discovery
 from holdover.core.project import LEDGER_IN_THREAD, Project
-from holdover.core.session import sessions
+from holdover.core.session import Session, sessions
+from holdover.host import worktree
+from holdover.ledger import merge
 from holdover.ledger.reader import Ledger
 from holdover.ledger.state import LedgerState
+from holdover.ledger.writer import Writer
+from holdover.text import conflicts, files, paths
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 
+T = TypeVar("T")
 _ID = re.compile(r"\w[\w.-]{0,99}")
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder on Windows can have these names
 
@@ -18,7 +26,34 @@ _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder o
 def load(path: str) -> Ledger:
     if not os.path.exists(path):
         raise _gone(path)
-    return Ledger(Document.load(path))
+    return merge.read(Document.load(path))
+
+
+def change(project: Project, path: str, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
+    from holdover.text.update import update  # filelock is slow to load, and hooks only read
+
+    def apply(document: Document) -> T:
+        if document.is_blank:
+            raise HoldoverError(f"The ledger {document.path} is empty, or gone.", "start it with `holdover ledger new`")
+        refuse_conflict(path, conflicts.first_line(document.lines))
+        writer = Writer(document)
+        if not is_ledger_file(project, writer.ledger):
+            raise HoldoverError(f"{document.path} is not a ledger, and is left alone.", "`holdover ledger unbind`")
+        if not may_be_ended:
+            refuse_ended(writer.ledger)
+        return edit(writer)
+
+    return update(path, apply)
+
+
+def refuse_conflict(path: str, line: int) -> None:
+    if line:
+        raise HoldoverError(f"{path} has a merge conflict at line {line}.", "`holdover repair` resolves it")
+
+
+def refuse_ended(ledger: Ledger) -> None:
+    if ledger.ending:
+        raise HoldoverError(f"{ledger.path} is {ledger.ending}.", '`holdover ledger next "…"` reopens it')
 
 
 def path_of(project: Project, ledger_id: str) -> str:
@@ -37,28 +72,45 @@ def name_of(project: Project, path: str) -> str:
     return os.path.relpath(path, project.root)
 
 
-def all_paths(state: LedgerState) -> list[str]:
+def all_paths(state: LedgerState, but: Container[str] = ()) -> list[str]:
     """The most recently changed first."""
     project = state.project
     root = project.own_file(project.ledger_root)
-    threads = [
-        project.own_file(os.path.join(root, name, LEDGER_IN_THREAD))
-        for name in (os.listdir(root) if os.path.isdir(root) else [])
-    ]
-    elsewhere = map(project.own_file, state.elsewhere)
-    found = {path for path in (*filter(project.is_thread_ledger, threads), *elsewhere) if os.path.isfile(path)}
-    return sorted(found, key=lambda path: (-os.path.getmtime(path), path))
+    names = (
+        f"{root}{os.sep}{name}{os.sep}{LEDGER_IN_THREAD}" for name in (os.listdir(root) if os.path.isdir(root) else [])
+    )
+    threads = filter(project.is_thread_ledger, (project.own_file(name) for name in names if name not in but))
+    found = {path for path in (*threads, *map(project.own_file, state.elsewhere)) if os.path.isfile(path)}
+    return sorted((path for path in found if path not in but), key=lambda path: (-os.path.getmtime(path), path))
 
 
-def survey(state: LedgerState) -> tuple[list[Ledger], list[HoldoverError]]:
-    """Every ledger that can be read, and why the others cannot."""
+def survey(state: LedgerState, *, unfinished_only: bool = False) -> tuple[list[Ledger], list[HoldoverError]]:
+    """The ledgers that can be read, and why the others cannot. One with a conflict counts as unfinished."""
+    ended = {path: stamp for path, stamp in state.ended.items() if unfinished_only and stamp == paths.stamp(path)}
     ledgers, errors = [], []
-    for path in all_paths(state):
+    for path in all_paths(state, but=ended):
         try:
+            stamp = paths.stamp(path)
             ledgers.append(load(path))
+            ended |= {path: stamp} if ledgers[-1].ending and not ledgers[-1].conflict else {}
         except HoldoverError as error:
             errors.append(error)
-    return ledgers, errors
+    unfinished = [ledger for ledger in ledgers if ledger.path not in ended]
+    with suppress(HoldoverError):  # it only saves time
+        state.note_survey([ledger.path for ledger in unfinished], ended)
+    return unfinished if unfinished_only else ledgers, errors
+
+
+def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
+    """For the main work tree: the ledgers of its linked worktrees, less those that are only a checkout of its own."""
+    found = []
+    for folder in filter(os.path.isdir, worktree.linked_trees(project.main) if project.root == project.main else ()):
+        state = LedgerState(Session(""), discovery.find(folder))
+        for ledger in survey(state)[0]:
+            own = os.path.join(project.root, os.path.relpath(ledger.path, folder))
+            if not os.path.isfile(own) or files.read_bytes(own) != files.read_bytes(ledger.path):
+                found.append((state, ledger))
+    return found
 
 
 def resolve(project: Project, name: str) -> str:
@@ -107,8 +159,8 @@ def current(state: LedgerState) -> str:
         return path
     if lost := state.sessions_binding:  # the one that is left is another task's
         raise _gone(lost)
-    ledgers, errors = survey(state)
-    unfinished = [ledger.path for ledger in ledgers if not ledger.ending]
+    ledgers, errors = survey(state, unfinished_only=True)
+    unfinished = [ledger.path for ledger in ledgers]
     if errors and not unfinished:
         raise errors[0]
     if not unfinished:

@@ -1,7 +1,7 @@
 """The block: the unanswered questions, in words that need no context."""
 
 import sys
-from datetime import date
+from datetime import date, timedelta
 
 from holdover.core.project import Project
 from holdover.questions import language, life, plans
@@ -48,17 +48,15 @@ class Block:
             if entry["plan"]:
                 plans.ensure(project, entry)
 
-    def on_agents_word(self) -> list[Entry]:
-        """What was lately settled on the agent's word alone."""
-        entries = [entry for entry in self._in_lane if entry.settlement]
-        days = (max(dates.readings(e["closed"] or e["via"][-12:]), default=date.today()) for e in entries)
-        return [
-            e for e, day in zip(entries, days, strict=True) if e.is_open or (date.today() - day).days < _RECENT_DAYS
-        ]
+    def on_agents_word(self, since: date) -> list[Entry]:
+        """What was settled on the agent's word alone, since that day or at a time that it does not say."""
+        entries = (entry for entry in self._in_lane if entry.settlement)
+        return [e for e in entries if max(dates.readings(e["closed"] or e["via"][-12:]), default=since) >= since]
 
     def add_unreported(self) -> None:
         state = RegistryState(self._project.registry)
-        self.settled = [e for e in self.on_agents_word() if not state.is_reported(e.settlement)][:_MAX_SETTLED]
+        lately = self.on_agents_word(date.today() - timedelta(_RECENT_DAYS))
+        self.settled = [e for e in lately if not state.is_reported(e.settlement)][:_MAX_SETTLED]
 
     def only_count(self, fingerprints: set[str]) -> None:
         """The user has seen these."""
@@ -78,7 +76,12 @@ class Block:
         )
 
     def footnotes(self) -> list[str]:
-        notes = [phrase(key, self.language, number) for key, number in self._counts.items() if number]
+        counts = [phrase(key, self.language, number) for key, number in self._counts.items() if number]
+        return counts + self.warnings()
+
+    def warnings(self) -> list[str]:
+        """Why there may be questions that are not shown."""
+        notes = []
         if strays := self._registry.strays:
             numbers = ", ".join(str(line) for line, _ in strays[:10]) + (", …" if strays[10:] else "")
             notes.append(phrase("stray", self.language, self._registry.path, numbers))

@@ -9,7 +9,7 @@ from holdover.questions import life, news
 from holdover.questions.block import Block
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
-from holdover.text import budget, paths
+from holdover.text import budget, files, paths
 from holdover.text.display import size
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import phrase
@@ -69,8 +69,11 @@ def on_start(event: Event) -> Outcome:
 
 
 def watch(event: Event) -> Outcome:
-    wakes = event.config.questions.wake and client.attended()
-    return Outcome(extra={"watch": [event.project.registry]}) if wakes else NOTHING
+    if not (event.config.questions.wake and client.attended()):
+        return NOTHING
+    if event.payload.transcript_path:  # Claude Code itself is calling, and it watches only in a folder that exists
+        files.make_private_folder(event.project.memory)
+    return Outcome(extra={"watch": [event.project.registry]})
 
 
 def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> Outcome:

@@ -8,7 +8,7 @@ from holdover.questions import language, plans
 from holdover.questions.entry import Entry, Registry, Source, Values, squeezed
 from holdover.questions.store import RegistryFile
 from holdover.questions.writer import Writer
-from holdover.text import inline
+from holdover.text import inline, secrets
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import phrase
 
@@ -106,7 +106,7 @@ def close(file: RegistryFile, number: int, *, evidence: str = "", command: str =
     def change(registry: Registry, writer: Writer) -> Entry:
         entry = closable(registry, number, file.project)
         proof = f"exit 0: {command}" if command else f"{phrase('asserted', registry.language)}: {evidence}"
-        writer.change(entry, {"proof": [proof], "closed": [_today()]}, is_open=False)
+        writer.change(entry, {"proof": [secrets.mask(proof)], "closed": [_today()]}, is_open=False)
         return entry
 
     return file.edit(change)

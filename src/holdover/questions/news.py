@@ -4,7 +4,7 @@ import time
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.core.session import running, sessions
+from holdover.core.session import Session
 from holdover.host import client
 from holdover.questions import life
 from holdover.questions.entry import Entry, Registry
@@ -72,11 +72,13 @@ def _untold(event: Event) -> list[Entry]:
 
 def _to_act_on(entries: list[Entry], event: Event) -> list[Entry]:
     """Those that this session asked, and its lane's, unless the session that asked is still running."""
-    filed = QuestionsState(event.session).filed
-    in_lane = [entry for entry in entries if entry["lane"] == event.project.lane and entry.id not in filed]
-    others = running(sessions(event.project.root)) if in_lane else []
-    taken = {question for session in others if session.process for question in QuestionsState(session).filed}
-    return [entry for entry in entries if entry.id in filed or (entry in in_lane and entry.id not in taken)]
+    filed, shared = QuestionsState(event.session).filed, RegistryState(event.project.registry)
+
+    def is_taken(entry: Entry) -> bool:
+        asker = Session(shared.asker(entry.id))
+        return bool(asker.process) and asker.process != event.session.process and not asker.has_ended
+
+    return [e for e in entries if e.id in filed or (e["lane"] == event.project.lane and not is_taken(e))]
 
 
 def _job(entry: Entry) -> str:

@@ -57,7 +57,7 @@ class _Reader:
         self._entry: Entry | None = None  # the heading entry that the next blocks belong to
         self._entry_level = 0
         self._has_field_bullets = False
-        sections = markdown.sections(self.lines, document.path)
+        sections = markdown.sections(document)
         titles = [language.section_of(section.title, with_suffix=True)[0] for section in sections]
         self._opens = titles.count("open")
         for section, following in zip(sections, [*sections[1:], None], strict=True):

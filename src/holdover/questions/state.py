@@ -117,6 +117,13 @@ class RegistryState:
     def __init__(self, registry: str) -> None:
         self._store = Store(os.path.join(state_dir(), "registries", paths.checksum(registry)))
 
+    def asker(self, question_id: str) -> str:
+        """The id of the session that filed it."""
+        return self._store.get(os.path.join("askers", question_id), "")
+
+    def note_asker(self, question_id: str, session_id: str) -> None:
+        self._store.put(os.path.join("askers", question_id), session_id)
+
     def is_reported(self, settlement: str) -> bool:
         return self._store.has(_mark("reported", settlement))
 

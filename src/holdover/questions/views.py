@@ -9,6 +9,7 @@ from holdover.host.memory import projects_folder
 from holdover.questions import language, life
 from holdover.questions.entry import Entry
 from holdover.questions.store import RegistryFile
+from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
 
@@ -38,6 +39,23 @@ def each_entry_once(projects: list[Project], owner: Project, entries: list[Entry
     """The owner's entries. In a shared folder, one that names no project goes to the first of those that share it."""
     is_first = owner is next(other for other in projects if other.memory == owner.memory)
     return [entry for entry in entries if entry["project"] == owner.main or (is_first and life.belongs(entry, owner))]
+
+
+def states(here: Project) -> dict[int, tuple[bool, str]]:
+    """By number: whether the question is closed, and its state in words. For the ledger, which cannot look itself."""
+    try:
+        entries = [entry for entry in RegistryFile(here).load().entries if life.belongs(entry, here)]
+    except HoldoverError:  # whoever lists the questions will say why
+        return {}
+    return {entry.number: (not entry.is_open, _state(entry)) for entry in sorted(entries, key=lambda e: e.is_open)}
+
+
+def _state(entry: Entry) -> str:
+    if entry.waits_for_user:
+        return f"{entry.id} waits for the user"
+    said = one_line(entry["dropped"] or entry.chosen(entry["answer"]), 200)
+    state = "dropped" if entry["dropped"] else "answered" if entry.is_open else "answered and closed"
+    return f"{entry.id} {state}: {said}"
 
 
 def as_data(entry: Entry, owner: Project) -> dict[str, object]:

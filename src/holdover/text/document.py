@@ -12,6 +12,7 @@ _LINE_END = re.compile(r"(\r\n|\r|\n)")
 class Document:
     def __init__(self, text: str = "", path: str = "", mark: bytes = b"", encoding: str = "utf-8") -> None:
         self.path, self._mark, self._encoding = path, mark, encoding
+        self.max_lines = files.MAX_LINES  # that may be parsed; `repair` lifts it
         pieces = _LINE_END.split(text)
         self.lines: list[str] = pieces[::2]
         self._ends: list[str] = pieces[1::2]
@@ -43,6 +44,10 @@ class Document:
 
     def insert(self, at: int, lines: list[str]) -> None:
         self.splice(at, at, lines)
+
+    def delete(self, numbers: set[int]) -> None:
+        kept = [at for at in range(len(self.lines)) if at not in numbers]
+        self.lines[:], self._ends = [self.lines[at] for at in kept], [self._ends[at] for at in kept]
 
     def rewrite(self, text: str) -> None:
         self.splice(0, len(self.lines), Document(text).lines)

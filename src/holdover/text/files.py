@@ -8,7 +8,9 @@ import time
 
 from holdover.text.errors import HoldoverError, WriteError
 
-MAX_FILE = 4 * 2**20
+MAX_FILE, MAX_LINES = 4 * 2**20, 50_000
+MAX_RESCUED = 16 * MAX_FILE  # what `repair` can still read
+TOO_LARGE = "for a registry or a ledger, `holdover repair` moves the older part to another file"
 BINARY = getattr(os, "O_BINARY", 0)
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -26,9 +28,7 @@ def read_bytes(path: str, limit: int = MAX_FILE) -> bytes | None:
         if not stat.S_ISREG(info.st_mode):  # opening a pipe would wait for ever
             raise HoldoverError(f"{path} is not a regular file.", "move it out of the way")
         if info.st_size > limit:
-            raise HoldoverError(
-                f"{path} has {info.st_size:,} bytes; the limit is {limit:,}.", "move its older part to another file"
-            )
+            raise HoldoverError(f"{path} has {info.st_size:,} bytes; the limit is {limit:,}.", TOO_LARGE)
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):

@@ -9,9 +9,10 @@ from frontmatter.default_handlers import YAMLHandler
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
+from holdover.text.files import TOO_LARGE
 
-MAX_LINES = 50_000
 _MAX_UNCLOSED = 6
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
@@ -54,11 +55,11 @@ class Section:
         return self.body - self.start > 1
 
 
-def sections(lines: list[str], path: str = "") -> list[Section]:
+def sections(document: Document) -> list[Section]:
     """Frontmatter, comments and horizontal rules belong to no block."""
-    if len(lines) > MAX_LINES:
-        hint = "move its older part to another file"
-        raise HoldoverError(f"{path} has {len(lines):,} lines; the limit is {MAX_LINES:,}.", hint)
+    lines, path = document.lines, document.path
+    if len(lines) > document.max_lines:
+        raise HoldoverError(f"{path} has {len(lines):,} lines; the limit is {document.max_lines:,}.", TOO_LARGE)
     number = frontmatter_end(lines)
     found = [Section(0, "", number, number)]
     landmarks = _landmarks(lines, number, path)

@@ -1,5 +1,8 @@
 """All that a person reads in daily use, in English, French and Traditional Chinese. The agent reads English."""
 
+from collections.abc import Callable
+
+Say = Callable[..., str]  # `phrase_in`, with the language filled in
 LANGUAGES = ("en", "fr", "zh-TW")
 
 PHRASES = {
@@ -39,6 +42,85 @@ PHRASES = {
         "{} : de nouvelles questions vous attendent : {}. Lancez `holdover inbox`, ou voyez {}",
         "{}：有 {} 個新問題等你回答。請執行 `holdover inbox`，或查看 {}",
     ),
+    # status
+    "project": ("Project", "Projet", "專案"),
+    "gate": ("Gate", "Verrou", "閘門"),
+    "session": ("Session", "Session", "工作階段"),
+    "questions": ("Questions", "Questions", "問題"),
+    "ledger": ("Ledger", "Journal", "任務帳本"),
+    "mode": ("mode {}", "mode {}", "模式 {}"),
+    "mode_no_session": (
+        "mode {}; no session is running",
+        "mode {} ; aucune session en cours",
+        "模式 {}；沒有執行中的工作階段",
+    ),
+    "workspace_flag": ("workspace flag up: {}", "drapeau du projet levé : {}", "專案旗標存在：{}"),
+    "flag_up": ("edits held", "modifications retenues", "修改已暫停"),
+    "flag_down": ("gate open", "verrou ouvert", "閘門已開"),
+    "flag_off": ("gate off", "verrou désactivé", "閘門已停用"),
+    "flag_cleared": (
+        "edits pass since compaction; request not approved",
+        "les modifications passent depuis le compactage ; demande non approuvée",
+        "壓縮後可修改；請求仍未核准",
+    ),
+    "raised_by": (" (raised by {})", " (à cause de : {})", "（原因：{}）"),
+    "went_up": ("up: {}", "retenu : {}", "暫停：{}"),
+    "went_down": ("down: {}", "ouvert : {}", "開啟：{}"),
+    "went_cleared": ("cleared: {}", "levé : {}", "解除：{}"),
+    "cause_request": ("a request", "une demande", "請求"),
+    "cause_hold": ("a hold word", "un mot d'attente", "暫停詞"),
+    "cause_approval": ("an approval", "un accord", "核准"),
+    "cause_plan": ("an accepted plan", "un plan accepté", "已接受的計畫"),
+    "cause_errand": ("a change beyond the errand", "une modification hors de l'ordre donné", "超出指示的修改"),
+    "cause_moved_on": ("a new request, which raises no flag here", "une nouvelle demande", "新的請求"),
+    "cause_compaction": (
+        "compaction; the request is still not approved",
+        "compactage, sans accord",
+        "壓縮，請求仍未核准",
+    ),
+    "cause_scheduled": (
+        "the last prompt was a scheduled one, and is undone",
+        "prompt planifié, annulé",
+        "排程提示，已還原",
+    ),
+    "cause_fork": ("forked from a session with a request pending", "hérité de la session d'origine", "承自原工作階段"),
+    "awaiting_proof": ("{} answered and awaiting proof", "{} répondue(s), en attente de preuve", "{} 題已回答、待驗證"),
+    "in_ledger_only": (
+        "{} more for you in a ledger, never filed",
+        "{} autre(s) pour vous dans un journal, jamais posée(s)",
+        "另有 {} 項只記在帳本中、等你處理",
+    ),
+    "ledger_counts": (
+        "claims: {}{}, {} open",
+        "vérifications : {}{}, {} point(s) ouvert(s)",
+        "已驗證 {} 項{}，未決 {} 項",
+    ),
+    "stale": ("{} stale", "{} périmée(s)", "{} 項已過時"),
+    "unchecked": ("{} not rechecked", "{} non revérifiée(s)", "{} 項未重新驗證"),
+    "goal": ("Goal: {}", "Objectif : {}", "目標：{}"),
+    "next": ("Next: {}", "Suivant : {}", "下一步：{}"),
+    "none_unfinished": ("none unfinished", "aucun en cours", "沒有進行中的任務"),
+    # digest
+    "since": ("Since {}", "Depuis le {}", "自 {} 起"),
+    "needs_you": ("Needs you", "Pour vous", "需要你處理"),
+    "nothing_new": (
+        "Nothing needs you, and nothing is new.",
+        "Rien ne vous attend, rien de neuf.",
+        "沒有待辦，也沒有新進展。",
+    ),
+    "unapproved": (
+        "Not approved: {} (claude --resume {})",
+        "Non approuvé : {} (claude --resume {})",
+        "未核准：{}（claude --resume {}）",
+    ),
+    "failing": ("Failing in {}: {}", "En échec dans {} : {}", "{} 驗證失敗：{}"),
+    "yours": ("Yours in {}: {}", "À vous dans {} : {}", "{} 等你處理：{}"),
+    "on_agents_word": ("On the agent's word: {}", "Sur la parole de l'agent : {}", "僅憑 agent 說法：{}"),
+    "verified": ("Verified: {}", "Vérifié : {}", "已驗證：{}"),
+    "touched": ("Files: {}", "Fichiers : {}", "檔案：{}"),
+    "more": ("… and {} more", "… et {} de plus", "……另有 {} 項"),
+    "to_answer": ("To answer: holdover inbox", "Pour répondre : holdover inbox", "要回答：holdover inbox"),
+    # the inbox
     "no_questions": ("No open questions.", "Aucune question ouverte.", "沒有待回答的問題。"),
     "inbox_keys": (
         'Questions: {}. Type a number or your answer. Enter skips; "/back", "/drop REASON", "/quit".',
@@ -122,6 +204,10 @@ PHRASES = {
 
 def phrase(key: str, language: str, *values: object) -> str:
     return PHRASES[key][LANGUAGES.index(language)].format(*values)
+
+
+def phrase_in(language: str, key: str, *values: object) -> str:
+    return phrase(key, language, *values)
 
 
 def begins_with(text: str, key: str) -> bool:

@@ -22,19 +22,31 @@ def update(
     change: Callable[[Document], T],
     patience: float = COMMAND_PATIENCE,
     then: Callable[[T], None] = lambda result: None,
+    *,
+    limit: int = files.MAX_FILE,
+    is_read_back: bool = True,
 ) -> T:
     """Apply `change` under the file's lock, save the result in one step, and call `then` before letting go.
 
-    An editor takes no lock. If the file was changed meanwhile, `change` runs again on the new text.
+    An editor takes no lock. If the file was changed meanwhile, `change` runs again on the new text. A file that we
+    will read back is never written past the limits for reading. `repair` raises `limit` to open one that is past them.
     """
     target = os.path.realpath(path)  # a symlink stays one
     try:
         with _locked(target, patience):
             for _ in range(5):
-                before = files.read_bytes(target)
+                before = files.read_bytes(target, limit)
                 document = Document.from_bytes(before, path)
+                document.max_lines *= limit // files.MAX_FILE
                 result = change(document)
                 after = document.to_bytes()
+                if (
+                    is_read_back
+                    and after != before
+                    and (len(after) > files.MAX_FILE or len(document.lines) > files.MAX_LINES)
+                ):
+                    limits = f"{files.MAX_FILE:,} bytes or {files.MAX_LINES:,} lines"
+                    raise HoldoverError(f"{path} would pass the limit of {limits}, and is as it was.", files.TOO_LARGE)
                 if after == (before or b"") or _save(target, before, after):
                     then(result)
                     return result
@@ -72,9 +84,6 @@ def _acquire(lock: BaseFileLock, target: str, patience: float) -> None:
 
 
 def _save(target: str, before: bytes | None, after: bytes) -> bool:
-    if len(after) > files.MAX_FILE:
-        hint = "move its older part to another file, then try again"
-        raise HoldoverError(f"{target} would pass the limit of {files.MAX_FILE:,} bytes.", hint)
     old = os.stat(target) if before is not None else None
     if old and not old.st_mode & 0o222:
         raise HoldoverError(f"{target} is read-only, and is as it was.", "make it writable, then try again")
@@ -86,7 +95,7 @@ def _save(target: str, before: bytes | None, after: bytes) -> bool:
                 with suppress(PermissionError):
                     os.chown(draft, old.st_uid, old.st_gid)
             os.chmod(draft, stat.S_IMODE(old.st_mode))
-        if files.read_bytes(target) != before:
+        if files.read_bytes(target, files.MAX_RESCUED) != before:
             return False
         files.replace(draft, target)
     finally:

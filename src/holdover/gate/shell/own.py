@@ -4,10 +4,12 @@ import os
 
 from holdover.gate.verdict import Held
 
-_READING = ("questions", "status", "gate explain", "ledger list", "ledger show", "ledger check", "--help", "--version")
+_READING: tuple[str, ...] = ("questions", "status", "gate explain", "ledger list", "ledger show", "ledger check")
+_READING += ("digest", "ledger report", "repair --dry-run", "--help", "--version")
 _RECORDING = (
     *("ask", "answer", "close", "ledger new", "ledger use", "ledger core", "ledger verify", "ledger open"),
     *("ledger resolve", "ledger defer", "ledger next", "ledger done", "ledger abandon", "ledger unbind"),
+    "ledger retire",
 )
 _RUNNING = ("close", "ledger verify")
 _USERS_OWN = {
@@ -16,7 +18,7 @@ _USERS_OWN = {
     "inbox": "the inbox is where the user answers",
     "hook user-prompt-submit": "that would pass your words off as the user's prompt",
 }
-TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit")  # each of the user's own calls has one
+TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit", "--trust")  # each of the user's own calls has one
 
 
 def is_bookkeeping(arguments: list[str]) -> bool:
@@ -44,6 +46,8 @@ def users_own(arguments: list[str]) -> Held | None:
         return None
     if arguments[:1] == ["answer"] and not any(word.partition("=")[0] == "--via" for word in arguments):
         return Held("an answer that you pass on needs --via WHERE, and is shown as relayed", "user only")
+    if arguments[:2] == ["ledger", "recheck"] and "--trust" in arguments:
+        return Held("only the user can trust commands that were recorded elsewhere", "user only")
     return next((Held(why, "user only") for name, why in _USERS_OWN.items() if _is_one_of(arguments, (name,))), None)
 
 

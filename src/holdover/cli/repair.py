@@ -1,0 +1,26 @@
+"""repair: mends what can be mended without a guess, and keeps a copy of each file that it changes."""
+
+import sys
+
+import click
+
+from holdover.cli import output
+from holdover.cli.place import Place
+from holdover.core.mending import Mender
+from holdover.ledger import mending as ledgers
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Only say what would change.")
+def repair(dry_run: bool) -> None:
+    """Resolve merge conflicts in ledgers and the registry, and bring back questions that are out of sight.
+
+    It exits 1 if something is left that only you can mend.
+    """
+    place, mender = Place(), Mender(output.say, dry_run=dry_run)
+    ledgers.mend(place.ledgers, mender)
+    for problem in mender.left:
+        output.warn(problem)
+    if not mender.has_mended and not mender.left:
+        output.say("Nothing to repair.")
+    sys.exit(bool(mender.left))
