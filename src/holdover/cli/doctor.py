@@ -14,14 +14,14 @@ from holdover.cli import output
 from holdover.cli.doctor_hooks import Finding, check_hooks, problem
 from holdover.cli.notify import INSTALL_APPRISE
 from holdover.cli.place import Place
-from holdover.core import discovery, project
+from holdover.core import discovery, project, repository
 from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.core.store import state_dir
 from holdover.host import client, memory, settings
 from holdover.ledger import shelf
 from holdover.ledger.state import LedgerState
-from holdover.questions import notify
+from holdover.questions import notify, sight
 from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import dates, files
@@ -97,19 +97,18 @@ def _memory(here: Project) -> Iterator[Finding]:
 
 def _registry(here: Project) -> Iterator[Finding]:
     file = RegistryFile(here)
+    repository.identify(here)
     registry = file.load()
+    faults = [problem("registry", f.text, f.cure or "see above") for f in sight.faults(registry, here, "en")]
+    yield from faults
     if not os.path.exists(registry.path):
+        if faults:
+            return
         yield Finding("ok", "registry", "none yet; the first question creates it, and its MEMORY.md line")
         return
     yield Finding("ok", "registry", f"{len(registry.waiting)} open")
     if fault := _frontmatter_fault(files.read_text(registry.path)):
         yield Finding("note", "registry", f"{fault}; Claude Code's memory files have name and description there")
-    for line, _ in registry.strays:
-        yield problem(
-            "registry",
-            f"{registry.path}, line {line}, is not readable as an entry",
-            "make it one, or move it out of Open",
-        )
     for entry in registry.open:
         if entry.missing:
             cure = f'holdover ask --id {entry.id} "…" --expect "…" --done-when "…"'

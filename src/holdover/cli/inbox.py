@@ -1,5 +1,6 @@
 """inbox: walks a person through every open question of every project."""
 
+import os
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,9 +39,11 @@ def inbox() -> None:
     if client.inside_claude():
         raise HoldoverError("The inbox is for the user.", "run it in a terminal outside Claude Code")
     place = Place()
-    queue, spoken = _waiting(place), place.project.config.language
+    (queue, warnings), spoken = _waiting(place), place.project.config.language
+    for warning in warnings:
+        output.warn(warning)
     if not queue:
-        output.say(phrase("no_questions", spoken))
+        output.say(phrase("none_in_sight" if warnings else "no_questions", spoken))
         return
     output.say(phrase("inbox_keys", spoken, len(queue)))
     _note_open(queue, is_open=True)
@@ -58,18 +61,20 @@ def inbox() -> None:
     output.say(f"\n{phrase('tally', spoken, settled, len(queue) - settled)}")
 
 
-def _waiting(place: Place) -> list[Item]:
-    queue = []
-    projects = views.known_projects(place.project)
-    for project in projects:
+def _waiting(place: Place) -> tuple[list[Item], list[str]]:
+    """The questions, and why there may be others."""
+    queue, warnings = [], list[str]()
+    projects = views.known_projects(here := place.identified())
+    for project in projects + [here] * (not os.path.exists(here.registry)):
         file = RegistryFile(project)
         try:
             block = Block(file.load(), project)
         except HoldoverError as error:
-            output.warn(str(error))
+            warnings.append(str(error))
             continue
+        warnings += block.warnings()
         queue += [Item(file, block, entry) for entry in views.each_entry_once(projects, project, block.entries)]
-    return sorted(queue, key=lambda item: not item.entry.is_overdue)
+    return sorted(queue, key=lambda item: not item.entry.is_overdue), list(dict.fromkeys(warnings))
 
 
 def _note_open(queue: list[Item], *, is_open: bool) -> None:

@@ -39,6 +39,13 @@ class Place:
         ledger.link(states)
         return ledger
 
+    def identified(self) -> Project:
+        """The project, once its repository is known, which decides whose a question from elsewhere is."""
+        from holdover.core import repository  # it runs git, which the status line must not
+
+        repository.identify(self.project)
+        return self.project
+
     def gate(self, session: Session) -> GateState:
         return GateState(session, self.project.root, self.project.config.gate)
 

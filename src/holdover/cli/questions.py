@@ -11,7 +11,7 @@ from holdover.cli.place import Place, cwd
 from holdover.core import discovery
 from holdover.core.project import Project
 from holdover.host import client, worktree
-from holdover.questions import delivery, life, plans, views
+from holdover.questions import archive, delivery, life, merge, plans, sight, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry, Registry, Values
 from holdover.questions.language import Field
@@ -55,6 +55,8 @@ def ask(
     if plan:
         values["plan"] = [plans.to_scratchpad(place.project, plan)]
     file = RegistryFile(place.project)
+    if not os.path.exists(place.project.registry):  # a new one would hide that there was another
+        file.warnings += map(str, sight.faults(file.load(), place.project, "en"))
     entry, is_new = life.ask(
         file, values, _lane(place.project), arguments.number(question_id, "Q") if question_id else 0
     )
@@ -91,7 +93,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
     Example:
       HOLDOVER=quiet claude -p "…"; holdover questions
     """
-    here = Place().project
+    here = Place().identified()
     listed: list[dict[str, object]] = []
     is_whole, is_empty = True, True
     projects = views.known_projects(here) if all_projects else [here]
@@ -103,19 +105,23 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
             is_whole = False
             continue
         wanted = [entry for entry in registry.entries if not entry.waits_for_user] if answered else registry.open
+        if answered:
+            kept = {(entry.number, merge.identity(entry)) for entry in registry.entries}
+            wanted = [e for e in archive.entries(each.registry) if (e.number, merge.identity(e)) not in kept] + wanted
+        block = _block(registry, each)
         entries = views.each_entry_once(projects, each, wanted)
         if as_json:
             listed += [views.as_data(entry, each) for entry in entries]
-        elif entries or (not answered and not all_projects and (registry.open or _block(registry, each).settled)):
+        elif entries or (not answered and (block.faults or (not all_projects and (registry.open or block.settled)))):
             if all_projects:
                 output.say(f"== {each.main}" if is_empty else f"\n== {each.main}", "cyan", bold=True)
             if answered:
                 _show_answered(entries)
             else:
-                _show_open(registry, each)
+                _show_open(block)
             is_empty = False
-        for line, stray in registry.strays:
-            output.warn(f"{registry.path}, line {line}, is not readable as an entry: {stray}")
+        for warning in block.warnings() if as_json or answered else ():
+            output.warn(warning)
     if as_json:
         output.say_json(listed)
     elif is_empty and is_whole:
@@ -142,7 +148,7 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
         hint = f'the user types "{question_id}: …" in the chat; to pass on what they said elsewhere, add --via WHERE'
         raise HoldoverError("From inside Claude Code, an answer is recorded as relayed by the agent.", hint)
     place, number = Place(), arguments.number(question_id, "Q")
-    file = RegistryFile(views.project_named(folder, place.project) if folder else place.project)
+    file = RegistryFile(views.project_named(folder, place.project) if folder else place.identified())
     result = life.answer(
         file, {number: inline.required(text, "The answer")}, "relayed" if is_agent else "terminal", where
     )[number]
@@ -225,8 +231,7 @@ def _block(registry: Registry, each: Project) -> Block:
     return block
 
 
-def _show_open(registry: Registry, each: Project) -> None:
-    block = _block(registry, each)
+def _show_open(block: Block) -> None:
     text = block.text(sys.maxsize)
     if client.inside_claude() and (block.entries or block.settled):
         output.say(delivery.tagged(text))

@@ -8,17 +8,26 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core.mending import Mender
 from holdover.ledger import mending as ledgers
+from holdover.questions import mending as questions
+from holdover.text.errors import HoldoverError
 
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
-def repair(dry_run: bool) -> None:
+@click.option(
+    "--from", "old_folder", metavar="PATH", default="", help="Where this project was, if Holdover cannot tell."
+)
+def repair(dry_run: bool, old_folder: str) -> None:
     """Resolve merge conflicts in ledgers and the registry, and bring back questions that are out of sight.
 
     It exits 1 if something is left that only you can mend.
     """
     place, mender = Place(), Mender(output.say, dry_run=dry_run)
     ledgers.mend(place.ledgers, mender)
+    try:
+        questions.mend(place.project, mender, old_folder)
+    except HoldoverError as error:
+        mender.leave(str(error))
     for problem in mender.left:
         output.warn(problem)
     if not mender.has_mended and not mender.left:

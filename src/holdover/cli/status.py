@@ -45,7 +45,7 @@ def status(line: bool, as_json: bool) -> None:
 
 
 def _gather(place: Place) -> dict[str, Any]:
-    project = place.project
+    project = place.identified()
     found = place.sessions()
     shown = [session for session in found if session is found[0] or place.gate(session).has_own_request]
     data: dict[str, Any] = {
@@ -62,6 +62,7 @@ def _gather(place: Place) -> dict[str, Any]:
         block = Block(RegistryFile(project).load(), project)
         data["questions"] = [{"id": entry.id, "question": entry["question"]} for entry in block.entries]
         data["awaiting_proof"] = len(block.unproved)
+        data["problems"] += block.warnings()
     except HoldoverError as error:
         data["problems"].append(str(error))
     ledgers, errors = shelf.survey(place.ledgers, unfinished_only=True)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     ProjectPaths = Sequence[str]
     ProjectPath = str
     FlagFile = str
+    FileName = str
 
 
 class Gate:
@@ -41,6 +42,7 @@ class Gate:
 
 
 class Questions:
+    file: FileName = "user-question-registry.md"
     interrupt: Literal["defer", "allow"] = "defer"
     wake: bool = True
 

@@ -23,6 +23,12 @@ def _flag_file(path: str) -> str:
     return path
 
 
+def _file_name(name: str) -> str:
+    if PureWindowsPath(name).name != name or not name.endswith(".md") or name.lower() == "memory.md" or "\0" in name:
+        raise ValueError("must be the name of a .md file in the memory folder, other than MEMORY.md")
+    return name
+
+
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 _ProjectPath = Annotated[str, AfterValidator(_in_project)]
 _TYPES = {
@@ -31,6 +37,7 @@ _TYPES = {
     "SomeWords": Annotated[list[_Word], Field(min_length=1)],
     "ProjectPath": _ProjectPath,
     "ProjectPaths": list[_ProjectPath],
+    "FileName": Annotated[_Word, AfterValidator(_file_name)],
     "FlagFile": Annotated[_ProjectPath, AfterValidator(_flag_file)],
 }
 

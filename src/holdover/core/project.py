@@ -28,7 +28,6 @@ if TYPE_CHECKING:
         problems: list[str]  # what is wrong with the config
 
 
-REGISTRY = "user-question-registry.md"
 LEDGER_IN_THREAD = os.path.join("artifacts", "specs", "ledger.md")
 
 
@@ -41,7 +40,7 @@ class Project:
         self.lane, self.scratchpad = os.fspath(snapshot["lane"]), os.fspath(snapshot["scratchpad"])
         self.config, self.problems = Config(snapshot["config"]), snapshot["problems"]
         self.store = project_store(snapshot["key"])
-        self.registry = os.path.join(self.memory, REGISTRY)
+        self.registry = os.path.join(self.memory, self.config.questions.file)
         self.ledger_root = os.path.join(self.root, self.config.ledger.root)
 
     def own_file(self, path: str) -> str:

@@ -8,7 +8,7 @@ from holdover.text import budget, markdown
 from holdover.text.display import one_line
 from holdover.text.document import Document
 
-_UNCHECKED = re.compile(r"\[[ \u3000]?\](?!\()\s*(\S.*)")
+_UNCHECKED = re.compile(r"\[\s?\](?!\()\s*(\S.*)")
 _PRIORITY = re.compile(r"(?<![A-Za-z0-9])[Pp](\d)(?:[*\s]{0,4}[:：(（\]]|\s*$)")
 _NO_PRIORITY = 10
 

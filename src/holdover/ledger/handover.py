@@ -94,7 +94,9 @@ def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start:
     new = [anchor for anchor in ledger.core if paths.checksum(anchor) not in given]
     if ledger.ending or not (new or is_start):
         return NOTHING
-    failures = [f"- {one_line(e.raw, 900)}" for e in ledger.open if e.failed_claim and not e.is_resolved and is_start]
+    failures = [
+        one_line(report.entry_line(e), 900) for e in ledger.open if e.failed_claim and not e.is_resolved and is_start
+    ]
     tail = budget.excerpt("Known failures; do not repeat what they tried:", failures, path)(_FAILURES_SHARE)
     whose = "this task has a ledger" if state.sessions_binding else "if your task serves this Goal, it has a ledger"
     head = f"Holdover: {whose}, {path}\nGoal: {one_line(ledger.goal, 500)}\n{report.conflict_note(ledger)}".strip()

@@ -11,14 +11,14 @@ from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 from holdover.text.update import update
 
-_KEPT_CLAIMS, _FULL = 2_000, 0.95
+_KEPT_CLAIMS = 2_000
 
 
 def mend(state: LedgerState, mender: Mender) -> None:
     for path in shelf.all_paths(state):
         try:
-            document = Document.from_bytes(data := files.read_bytes(path, files.MAX_RESCUED), path)
-            if len(document.lines) > files.MAX_LINES * _FULL or len(data or b"") > files.MAX_FILE * _FULL:
+            document = Document.load(path, files.MAX_RESCUED)
+            if document.is_nearly_full:
                 mender.change(path, f"move the oldest claims of {path}, which is too large, to a file beside it", _trim)
             if conflicts.first_line(document.lines):
                 mender.change(path, f"resolve the conflict in {path}, keeping both sides (then `git add` it)", _resolve)

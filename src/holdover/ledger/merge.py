@@ -12,7 +12,7 @@ def resolve(document: Document) -> None:
     """Both sides of Core, Verified and Open. Ours stays Next; theirs, and all else that differs, goes under Open."""
     own_lines, their_lines = conflicts.sides(document.lines)
     document.rewrite("".join(f"{line}\n" for line in own_lines))
-    ours, theirs = Ledger(document), Ledger(Document("".join(f"{line}\n" for line in their_lines), document.path))
+    ours, theirs = Ledger(document), Ledger(document.with_lines(their_lines))
     for name, blocks, known in (
         ("Core", theirs.anchors, {ours.raw(block) for block in ours.anchors}),
         ("Verified", [claim.block for claim in theirs.claims], {claim.raw for claim in ours.claims}),
@@ -56,5 +56,5 @@ def read(document: Document) -> Ledger:
     """A ledger with a conflict reads as `repair` would leave it, and says where the conflict is."""
     if not (line := conflicts.first_line(document.lines)):
         return Ledger(document)
-    resolve(copy := Document(document.text(), document.path))
+    resolve(copy := document.with_lines(document.lines))
     return Ledger(copy, conflict=line)

@@ -64,7 +64,7 @@ def _answers_in(line: str, is_signal: Callable[[str], bool]) -> tuple[str, list[
     """What comes before the line's first answer, and each answer on it."""
     if not any(letter in line for letter in "QqＱｑ"):
         return line, []
-    heads = [(at, *head) for at, char in enumerate(line) if char in "QqＱｑ" and (head := _head(line, at))]
+    heads = [(at, *head) for at, char in enumerate(line) if char in "QqＱｑO" and (head := _head(line, at))]
     if not heads:
         return line, []
     before = line[: heads[0][0]].strip(" \t*-•")
@@ -81,6 +81,8 @@ def _head(line: str, at: int) -> tuple[int, int] | None:
     if at and line[at - 1] not in " \t*,;，；。！":
         return None
     if line[max(at - 8, 0) : at].lower().endswith(_REFERS):
+        return None
+    if line[at] == "O" and not line.startswith("Q", at := at + 1):  # OQ-02, where a registry has such ids
         return None
     window = line[at + 1 : at + 16].replace("：", ":")
     label, colon, after = window.partition(":")

@@ -2,13 +2,14 @@
 
 import sys
 from datetime import date, timedelta
+from functools import cached_property
 
 from holdover.core.project import Project
-from holdover.questions import language, life, plans
+from holdover.questions import language, plans, sight
 from holdover.questions.entry import Entry, Registry, waiting
 from holdover.questions.language import Field
 from holdover.questions.state import RegistryState
-from holdover.text import dates
+from holdover.text import dates, paths
 from holdover.text.display import one_line, size
 from holdover.text.markdown import fold
 from holdover.text.phrases import phrase
@@ -32,7 +33,7 @@ class Block:
     def __init__(self, registry: Registry, project: Project) -> None:
         self._registry, self._project = registry, project
         self.language: str = project.config.language if project.config.language_is_set else registry.language
-        own = [entry for entry in registry.entries if life.belongs(entry, project)]
+        own = [entry for entry in registry.entries if sight.belongs(entry, project)]
         self._in_lane = [entry for entry in own if project.lane in ("", entry["lane"])]
         self.unproved = [entry for entry in self._in_lane if entry.is_open and entry["answer"]]
         self._twins = waiting(self._in_lane)
@@ -42,7 +43,7 @@ class Block:
         in_project = len(waiting(own)) if project.lane else len(self.entries)
         self._counts = {
             "other_lanes": in_project - len(self.entries),
-            "other_projects": sum(e.waits_for_user and not life.belongs(e, project) for e in registry.open),
+            "other_projects": sum(e.waits_for_user and not sight.belongs(e, project) for e in registry.open),
         }
         for entry in self.entries:
             if entry["plan"]:
@@ -69,7 +70,8 @@ class Block:
     def is_in(self, reply: str) -> bool:
         """Whether the reply has each question's id and words. To mention an id is not to put the question."""
         words, run_together = set(fold(reply).split()), fold(reply).replace(" ", "")
-        return all(
+        has_warnings = self.entries or all(fold(fault.cure).replace(" ", "") in run_together for fault in self.faults)
+        return bool(has_warnings) and all(
             (fold(entry.id) in words or fold(entry.id) + fold(entry["question"])[:1] in run_together)
             and fold(one_line(entry["question"], 45)).replace(" ", "")[:-1] in run_together
             for entry in self._fitted(MAX_BLOCK)[1] + self.settled
@@ -80,12 +82,16 @@ class Block:
         return counts + self.warnings()
 
     def warnings(self) -> list[str]:
-        """Why there may be questions that are not shown."""
-        notes = []
-        if strays := self._registry.strays:
-            numbers = ", ".join(str(line) for line, _ in strays[:10]) + (", …" if strays[10:] else "")
-            notes.append(phrase("stray", self.language, self._registry.path, numbers))
-        return notes
+        return [str(fault).strip() for fault in self.faults]
+
+    @cached_property
+    def faults(self) -> list[sight.Fault]:
+        return sight.faults(self._registry, self._project, self.language)
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """Of all that the user should see once: the questions, and why there may be others."""
+        return {entry.fingerprint for entry in self.entries} | {paths.checksum(fault.text) for fault in self.faults}
 
     def describe(self, entry: Entry, detail: int = 0, *, without: tuple[Field, ...] = ()) -> str:
         names, question_length, length = _DETAIL[detail]

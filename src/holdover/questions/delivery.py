@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
+from holdover.core import repository
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client, transcript
-from holdover.questions import life, news
+from holdover.questions import news, sight
 from holdover.questions.block import Block
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
@@ -43,20 +44,23 @@ def tagged(block: str) -> str:
 
 def on_start(event: Event) -> Outcome:
     file, stamp = RegistryFile(event.project, in_hook=True), paths.stamp(event.project.registry)
+    repository.identify(event.project)
     registry = file.load()
     block, answered = Block(registry, event.project), news.answered(registry, event)
-    state, notice = QuestionsState(event.session), ""
+    state = QuestionsState(event.session)
+    is_new_cycle = event.payload.source != "compact"
+    notice = "\n".join(f"Holdover: {warning}" for warning in block.warnings() if is_new_cycle)
     try:
-        if event.payload.source != "compact":
+        if is_new_cycle:
             state.begin(entry.fingerprint for entry in block.entries)
         if stamp:
             state.note_heard((entry.answer_key for entry in answered), stamp)
         file.mend_index(registry)
     except HoldoverError as error:  # the questions still reach the agent
-        notice = f"Holdover: {error}"
+        notice = f"Holdover: {error}\n{notice}".strip()
     is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
     title = _END_WITH_IT if is_due and agent_carries_block() else _LEAVE_IT
-    closed = [e for e in registry.entries if not e.is_open and e["closed"] and life.belongs(e, event.project)]
+    closed = [e for e in registry.entries if not e.is_open and e["closed"] and sight.belongs(e, event.project)]
     recent = [entry.outcome for entry in closed[-_RECENT_ANSWERS:]]
     parts = {
         "answers": news.text(answered, event),
@@ -84,7 +88,7 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
         file.mend_index(registry)
     block, may_ask = Block(registry, event.project), _may_ask(event, state)
     block.add_unreported()
-    waiting = {entry.fingerprint for entry in block.entries}
+    waiting = block.fingerprints
     # Of an unattended run only the last message is read, so that one needs them all.
     is_replaced = not client.attended() and event.payload.stop_hook_active
     unseen = waiting if is_replaced else waiting - state.shown

@@ -11,6 +11,7 @@ from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import begins_with
 
+ID_PREFIX = r"(?:[A-Z]{1,3}Q|[Qq])-?|#"  # Q7, Q-007, OQ-07, #7
 REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")
 _WORDING: tuple[Field, ...] = ("question", "expect", "option", "earlier")
 _BREAK = r"[,;:(，：（—–]|[.-](?:\s|$)|because\b|since\b|car\b|parce\b"  # between a choice and the reason for it
@@ -23,7 +24,7 @@ def squeezed(text: str) -> str:
 
 
 def number_of(written_id: str) -> int:
-    found = re.fullmatch(r"[*`\s]*(?:[Qq]-?|#)?(\d{1,9})[*`.\s]*", written_id[:40])
+    found = re.fullmatch(rf"[*`\s]*(?:{ID_PREFIX})?(\d{{1,9}})[*`.\s]*", written_id[:40])
     return int(found[1]) if found else 0
 
 
@@ -46,6 +47,7 @@ class Entry:
     values: Values = field(default_factory=dict)
     spans: dict[Field, list[tuple[int, int]]] = field(default_factory=dict)  # the lines of each labelled field
     table: Table | None = None
+    is_misplaced: bool = False  # it stands under Answered with no answer, and so is open
 
     def __getitem__(self, name: Field) -> str:
         return self.values[name][-1] if self.values.get(name) else ""
@@ -176,6 +178,8 @@ class Registry:
     parts: dict[Heading, Part] = field(default_factory=dict)
     language: str = ""
     last_number: int = 0
+    conflict: int = 0  # the line at which the file has a merge conflict
+    ambiguous: set[int] = field(default_factory=set)  # the ids that two open entries have
     assigned: dict[str, int] = field(default_factory=dict)  # the numbers of entries that have no id of their own
 
     @property
@@ -186,8 +190,14 @@ class Registry:
     def waiting(self) -> dict[Entry, list[Entry]]:
         return waiting(self.entries)
 
+    @property
+    def closed(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.is_open]
+
     def get(self, number: int) -> Entry:
         found = [entry for entry in self.entries if entry.number == number]
         if not found:
             raise HoldoverError(f"There is no question Q{number}.", "`holdover questions` lists the open ones")
+        if number in self.ambiguous:
+            raise HoldoverError(f"Two open questions are called Q{number}.", "`holdover repair` renumbers one")
         return max(found, key=lambda entry: entry.is_open)

@@ -4,21 +4,31 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import edits
 from holdover.questions import language
-from holdover.questions.entry import Entry, Registry
+from holdover.questions.entry import Entry, Registry, squeezed
 from holdover.questions.store import RegistryFile
+from holdover.text import conflicts, files
 from holdover.text.display import one_line
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import begins_with
 
+_PLACE: tuple[language.Field, ...] = ("project", "repository", "lane")
+
 
 def on_edit(event: Event) -> Outcome:
     file = RegistryFile(event.project, in_hook=True)
     try:
-        document = Document.load(event.project.registry)
+        document = Document.load(event.project.registry, files.MAX_RESCUED)  # the edit may be one that trims it
         if (text := edits.preview(event.payload, document.text())) is None:
             return NOTHING
-        rule = broken_rule(file.read(document), file.read(Document(text, document.path)))
+        edited = document.with_lines(Document(text).lines)
+        if conflicts.first_line(document.lines):
+            sides = [file.read(document.with_lines(side)) for side in conflicts.sides(document.lines)]
+            rule = _broken_in_conflict(sides, file.read(edited))
+        elif len(edited.lines) > max(files.MAX_LINES, len(document.lines)):
+            rule = f"the file would pass the limit of {files.MAX_LINES:,} lines. Run `holdover repair`"
+        else:
+            rule = broken_rule(file.read(document), file.read(edited))
     except HoldoverError as error:
         rule = f"{error.cause} An edit that cannot be checked might lose a question. Tell the user: {error.hint}"
     return Outcome("deny", f"Holdover: {rule}.") if rule else NOTHING
@@ -31,7 +41,8 @@ def broken_rule(before: Registry, after: Registry) -> str:
             now[entry["question"]] = now.pop(key)
     for key, old in was.items():
         new = now.get(key)
-        if old.is_open and not (new and (new.is_open or (new["answer"] and new["proof"]))):
+        stays_open = new and new.is_open and (old.is_misplaced or not new.is_misplaced)
+        if old.is_open and not (stays_open or (new and new["answer"] and new["proof"])):
             return (
                 f"this takes {old.id} out of Open. An entry leaves only with the user's answer and proof of its "
                 "criterion (`holdover close`), and never expires"
@@ -42,7 +53,7 @@ def broken_rule(before: Registry, after: Registry) -> str:
         known = was.get(key) or Entry(new.form, 0, 0, True)
         if key not in was and new.is_open and new.missing:
             return _incomplete(new)
-        if key not in was and not new.is_open and not new["answer"]:
+        if key not in was and (new.is_misplaced or not new.is_open) and not new["answer"]:
             return f"the entry at line {new.start + 1} has no answer, so it belongs under Open"
         if rule := _forgery(known, new):
             return rule
@@ -52,6 +63,18 @@ def broken_rule(before: Registry, after: Registry) -> str:
     if old_strays - new_strays and len(after.open) <= len(before.open):
         return f'"{one_line(min(old_strays - new_strays), 80)}" may be a question. Make an entry of it, or leave it'
     return ""
+
+
+def _broken_in_conflict(sides: list[Registry], after: Registry) -> str:
+    """Ids may clash, so entries are known by their words. Both sides' questions stay, and no answer is made up."""
+    entries = [entry for side in sides for entry in side.entries]
+    settled = {squeezed(entry["question"]) for entry in entries if not entry.is_open}
+    kept = {squeezed(entry["question"]) for entry in after.open} | settled
+    if lost := [entry for entry in entries if entry.is_open and squeezed(entry["question"]) not in kept]:
+        return f'this loses "{one_line(lost[0]["question"], 80)}". Keep both sides, or run `holdover repair`'
+    said = {(squeezed(entry["question"]), entry["answer"], entry["dropped"]) for entry in entries}
+    made_up = (e for e in after.entries if (squeezed(e["question"]), e["answer"], e["dropped"]) not in said)
+    return next((f"only the user answers or drops {e.id}" for e in made_up if e["answer"] or e["dropped"]), "")
 
 
 def _forgery(old: Entry, new: Entry) -> str:
@@ -64,7 +87,7 @@ def _forgery(old: Entry, new: Entry) -> str:
         return f"only the user drops {new.id}"
     if new["proof"] not in ("", old["proof"]) and not begins_with(new["proof"], "asserted"):
         return f'proof that you write yourself begins with "asserted, not run:". Or use `holdover close {new.id}`'
-    if old.is_open and old.number and (new["project"], new["lane"]) != (old["project"], old["lane"]):
+    if old.is_open and old.number and any(new[name] != old[name] for name in _PLACE):
         return f"another lane or project would hide {new.id} from this one"
     return ""
 

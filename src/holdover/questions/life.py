@@ -1,11 +1,12 @@
 """An entry's life: asked, answered, then proved and closed; or dropped by the user."""
 
-import os
 from datetime import date
 
+from holdover.core import repository
 from holdover.core.project import Project
 from holdover.questions import language, plans
 from holdover.questions.entry import Entry, Registry, Source, Values, squeezed
+from holdover.questions.sight import belongs
 from holdover.questions.store import RegistryFile
 from holdover.questions.writer import Writer
 from holdover.text import inline, secrets
@@ -20,11 +21,6 @@ _NEEDS: dict[language.Field, str] = {
 }
 
 
-def belongs(entry: Entry, project: Project) -> bool:
-    """Two projects can share a memory folder. An entry of one that has moved away is hidden from nobody."""
-    return entry["project"] in ("", project.main) or not os.path.isdir(entry["project"])
-
-
 def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple[Entry, bool]:
     """The entry, and whether it is new. `values` holds only the fields that were given."""
 
@@ -35,6 +31,7 @@ def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple
             raise HoldoverError(f"A question needs {' and '.join(lacking)}.", "add that, and ask again")
         if entry is None:
             origin: Values = {"asked": [_today()], "lane": [lane] if lane else [], "project": [file.project.main]}
+            origin["repository"] = [root] if root else []
             return writer.add(values | origin), True
         if number:
             cleared: Values = {"answer": [], "via": [], "proof": [], "dropped": [], "closed": []}
@@ -43,6 +40,7 @@ def ask(file: RegistryFile, values: Values, lane: str, number: int = 0) -> tuple
             writer.change(entry, values)
         return entry, False
 
+    root = repository.identify(file.project)
     is_complete = all(values.get(name) for name in _NEEDS)
     entry, is_new = file.edit(change, create=is_complete and not number)
     if values.get("plan"):

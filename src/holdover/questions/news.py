@@ -6,7 +6,7 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session
 from holdover.host import client
-from holdover.questions import life
+from holdover.questions import sight
 from holdover.questions.entry import Entry, Registry
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
@@ -22,7 +22,7 @@ _QUIET, _QUIET_IN_INBOX = 2.0, 30.0  # seconds without a change, after which the
 def answered(registry: Registry, event: Event) -> list[Entry]:
     """What this session should know of. The main work tree hears of every lane's."""
     project, filed = event.project, QuestionsState(event.session).filed
-    own = (entry for entry in registry.open if entry["answer"] and life.belongs(entry, project))
+    own = (entry for entry in registry.open if entry["answer"] and sight.belongs(entry, project))
     return [entry for entry in own if project.lane in ("", entry["lane"]) or entry.id in filed]
 
 

@@ -8,6 +8,8 @@ from holdover.questions.entry import Entry
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
+_FOLDER = "question-plans"
+
 
 def to_scratchpad(project: Project, file: str) -> str:
     source = os.path.realpath(file)
@@ -43,5 +45,10 @@ def ensure(project: Project, entry: Entry) -> None:
             entry.values["plan"] = [path]  # another place, if this run has another temp folder
 
 
+def bring_copy(old_memory: str, old_id: str, project: Project, new_id: str) -> None:
+    if (content := files.read_bytes(os.path.join(old_memory, _FOLDER, f"{old_id}.md"))) is not None:
+        files.write_private(os.path.join(project.memory, _FOLDER, f"{new_id}.md"), content)
+
+
 def _copy(project: Project, entry: Entry) -> str:
-    return os.path.join(project.memory, "question-plans", f"{entry.id}.md")
+    return os.path.join(project.memory, _FOLDER, f"{entry.id}.md")

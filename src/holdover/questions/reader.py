@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from holdover.questions import language
-from holdover.questions.entry import Entry, Part, Registry, Table, number_of
+from holdover.questions.entry import ID_PREFIX, Entry, Part, Registry, Table, number_of
 from holdover.questions.language import Field, Heading
 from holdover.text import inline, markdown, paths
 from holdover.text.document import Document
 from holdover.text.markdown import BULLET, Block, Section
 
-_MARKED_ID = re.compile(r"(?:\[[ xX]\] )?(\*\*|\[|`)?((?:[Qq]-?|#)\d{1,9})(?![\w/-])(?:\*\*|\]|`)? ?[:：.)·—–-]?")
+_MARKED_ID = re.compile(rf"(?:\[[ xX]\] )?(\*\*|\[|`)?((?:{ID_PREFIX})\d{{1,9}})(?![\w/-])(?:\*\*|\]|`)? ?[:：.)·—–-]?")
 _BARE_ID = re.compile(r"(\*\*)?(\d{1,6})(?:$| ?(?:[:：、]|[.)—–-](?= ))|(?= [A-ZÀ-Ý一-鿿]))")
 _DATED_ID = re.compile(r"[\d/.-]{8,10} +((?:[Qq]-?|#)\d{1,9})\b[ :—–-]*")
 _LABELLED = re.compile(r"(\*\*|__)?([^:：*\n]{1,60})(\*\*|__)?( ?\([^()]{0,80}\))? ?[:：]")
-_ONE_LINE = ("asked", "lane", "project", "plan", "closed")
+_ONE_LINE = ("asked", "lane", "project", "repository", "plan", "closed")
 _IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
 
 
@@ -53,31 +53,39 @@ class _Reader:
         self.registry = Registry(document.path)
         self._kind: Heading | None = None
         self._part = Part(0, 0)
+        self._scopes: list[tuple[Heading, Part]] = []  # the known sections that the present one lies in
+        self._is_prose = False  # whether the present section only explains the file
+        self._unplaced: list[tuple[int, str]] = []  # text under no heading that we know
         self._languages: Counter[str] = Counter()
         self._entry: Entry | None = None  # the heading entry that the next blocks belong to
         self._entry_level = 0
         self._has_field_bullets = False
         sections = markdown.sections(document)
         titles = [language.section_of(section.title, with_suffix=True)[0] for section in sections]
-        self._opens = titles.count("open")
+        self._opens, self._titles = titles.count("open"), titles
         for section, following in zip(sections, [*sections[1:], None], strict=True):
             self._heading(section, following)
             self._blocks(section)
+        for entry in self.registry.entries:
+            _settle_state(entry)
+        if "open" not in self.registry.parts and not self.registry.entries:
+            self.registry.strays = self._unplaced
         self.registry.language = self.registry.language or max(
             self._languages, key=self._languages.__getitem__, default=""
         )
 
     def _heading(self, section: Section, following: Section | None) -> None:
         written_id, title = split_id(section.title)
+        is_marked = bool(written_id) and not written_id.isdigit()
+        has_fields, self._is_prose = self._has_fields(section), False
         is_deeper = bool(self._kind) and section.level > self._part.level
         kind, spoken = language.section_of(section.title, with_suffix=not is_deeper or section.level < 3)
-        is_marked = written_id[:1] in ("Q", "q", "#")
-        if kind == "open" and section.level == 1 and self._opens > 1:
-            kind = None  # only the file's title
-        if self._entry and section.level > self._entry_level > 2 and not is_marked:
-            kind = None  # "#### Done" within an entry
-        if kind and not is_marked:
+        is_within_entry = bool(self._entry) and section.level > self._entry_level and not is_marked
+        is_title = kind == "open" and section.level == 1 and self._opens > 1
+        if kind and not (is_marked or is_title or (is_within_entry and self._entry_level > 2)):  # not "#### Done"
+            self._leave_scopes(section.level)
             self._kind, self._part, self._entry = kind, Part(section.level, section.body), None
+            self._scopes.append((kind, self._part))
             if kind != "example":
                 self.registry.parts[kind] = self._part
                 self.registry.language = self.registry.language or spoken
@@ -85,32 +93,52 @@ class _Reader:
             section.blocks.insert(0, Block("text", section.start, section.start + 1))
         elif self._kind == "example" and is_deeper:
             return
-        elif self._entry and section.level > self._entry_level and not is_marked:
+        elif self._entry and is_within_entry:
             self._entry.stop = section.body
             self._entry.values.setdefault("note", []).append(section.title)
-        elif is_marked or self._has_fields(section) or (is_deeper and not self._is_group(section, following)):
-            self._kind = None if self._kind == "example" else self._kind
-            self._entry = self._add(Entry("heading", section.start, section.body, True, written_id), title)
-            self._entry_level, self._has_field_bullets = section.level, False
         else:
+            if not (is_marked or has_fields) or self._kind == "example":
+                self._leave_scopes(section.level)
             self._entry = None
-            if not is_deeper:
-                self._kind, self._part = None, Part(0, 0)
+            if is_marked or has_fields or self._is_question(section, following):
+                self._entry = self._add(Entry("heading", section.start, section.body, True, written_id), title)
+                self._entry_level, self._has_field_bullets = section.level, False
+            else:
+                self._is_prose = language.is_prose_title(section.title) and section.level > 1
         self._part.stop = section.stop
+
+    def _leave_scopes(self, level: int) -> None:
+        """A heading ends the sections of its own level, and is back in the one around them."""
+        self._scopes = [scope for scope in self._scopes if scope[1].level < level]
+        self._kind, self._part = self._scopes[-1] if self._scopes else (None, Part(0, 0))
 
     def _has_fields(self, section: Section) -> bool:
         """Then it is an entry, whatever its level and whichever heading it is under."""
         labelled = (self._labelled(self.lines[block.start]) for block in section.blocks)
         return section.level > 1 and any(pair and pair[0] in ("expect", "done_when") and pair[1] for pair in labelled)
 
-    def _is_group(self, section: Section, following: Section | None) -> bool:
-        """A heading over entries, as "Lane A" is."""
-        if not section.blocks:
-            return following is not None and following.level > section.level
-        first = section.blocks[0]
-        if first.kind == "row":
-            return "question" in [language.field_of(cell)[0] for cell in cells(self.lines[first.start])]
-        return first.kind == "item" and bool(_MARKED_ID.match(markdown.unwrap([self.lines[first.start]])))
+    def _is_question(self, section: Section, following: Section | None) -> bool:
+        """Of a heading with no id and no fields. It is a question, a topic over questions, or a title over prose."""
+        if self._kind not in ("open", "answered"):
+            return False
+        texts = [(block.kind, self._text(block)) for block in section.blocks]
+        texts = [(kind, text) for kind, text in texts if not markdown.is_placeholder(text)]
+        if any(kind == "item" and _MARKED_ID.match(text) for kind, text in texts):
+            return False
+        if any(block.kind == "row" and self._header(block.start) for block in section.blocks):
+            return False
+        is_over_headings = following is not None and following.level > section.level
+        if _asks(section.title) or any(self._labelled(text) for _, text in texts[:1]):
+            return not (is_over_headings and not texts and following and split_id(following.title)[0])
+        if language.is_prose_title(section.title) or any(kind == "item" and _asks(text) for kind, text in texts):
+            return False
+        if any(kind == "text" and _asks(text) for kind, text in texts):
+            return True
+        # Nothing asks. Under a heading of its own, Open holds only questions; a whole file holds other things too.
+        return self._part.level > 1 and not is_over_headings and len(texts) == len(section.blocks)
+
+    def _text(self, block: Block) -> str:
+        return markdown.unwrap(self.lines[block.start : block.stop])
 
     def _blocks(self, section: Section) -> None:
         table = None
@@ -130,7 +158,7 @@ class _Reader:
                 self._entry.stop = block.stop
             else:
                 self._entry = None
-                self._stray(block, is_intro=section.level == 1)
+                self._stray(block, is_intro=section.level <= 1 or self._is_prose)
 
     def _with_remarks_apart(self, blocks: list[Block]) -> Iterator[Block]:
         """Markdown joins a line to the bullet above it, but a date or a path does not wrap."""
@@ -145,11 +173,16 @@ class _Reader:
                 yield block
 
     def _stray(self, block: Block, *, is_intro: bool) -> None:
-        text = markdown.unwrap(self.lines[block.start : block.stop])
+        """Text that may be a question is reported: all that Open holds, and elsewhere what ends in a question mark."""
+        text = self._text(block)
         if markdown.is_placeholder(text):
             self._part.placeholders.append((block.start, block.stop))
-        elif self._kind == "open" and not (is_intro and block.kind == "text" and text[-1] not in "?？"):
-            self.registry.strays.append((block.start + 1, text))
+        elif self._kind != "answered":
+            is_explanation = self._is_prose or (is_intro and block.kind == "text")
+            if (self._kind == "open" and not is_explanation) or text.rstrip("*_ ").endswith(("?", "？")):
+                self.registry.strays.append((block.start + 1, text))
+            if not self._kind and not (is_explanation and "answered" in self._titles):
+                self._unplaced.append((block.start + 1, text))
 
     def _add(self, entry: Entry, question: str) -> Entry:
         entry.is_open = self._kind != "answered"
@@ -162,7 +195,7 @@ class _Reader:
         first = self.lines[block.start]
         text = markdown.unwrap([first])
         if not (_MARKED_ID.match(text) and (text[0] != "#" or not self._entry)):
-            if self._entry or not self._kind or markdown.is_placeholder(text):
+            if self._entry or not self._kind or self._is_prose or markdown.is_placeholder(text):
                 return False
             last = self.registry.entries[-1] if self.registry.entries else None
             labelled = self._labelled(first)
@@ -254,12 +287,30 @@ class _Reader:
             entry.written_id, entry.values["question"][-1] = split_id(entry["question"])
 
 
+def _asks(text: str) -> bool:
+    return bool(re.search(r"[?？](?![\w=])", text[:2000]))
+
+
+def _settle_state(entry: Entry) -> None:
+    """`Answer: TBD` is no answer, and a complete entry that was appended at the end of the file is still open."""
+    if not entry["via"] and "answer" in entry.values and language.is_no_answer(entry["answer"]):
+        entry.values["answer"] = []
+    could_be_answered = not entry.table or "answer" in entry.table.fields
+    says_more = entry["answer"] or entry["dropped"] or entry["proof"] or entry["closed"] or entry["note"]
+    is_waiting = not entry["status"] or language.section_of(entry["status"], with_suffix=True)[0] == "open"
+    if not entry.is_open and could_be_answered and is_waiting and not says_more and not entry.missing:
+        entry.is_open = entry.is_misplaced = True
+
+
 def _number(registry: Registry, last_number: int, assigned: dict[str, int]) -> None:
     """An open entry with no id, or with another's, gets a number from us, which `assigned` keeps from run to run."""
     taken: set[int] = set()
     for entry in registry.entries:
         entry.number = number_of(entry.written_id)
         if entry.is_open:
+            is_place = entry.form != "row" and entry.written_id.isdigit()  # each numbered list has its "1."
+            if entry.number and entry.number in taken and not is_place:
+                registry.ambiguous.add(entry.number)
             entry.number = 0 if entry.number in taken else entry.number
             taken.add(entry.number)
     taken = {entry.number for entry in registry.entries}

@@ -4,9 +4,9 @@ import glob
 import os
 
 from holdover.core import discovery, project
-from holdover.core.project import REGISTRY, Project
+from holdover.core.project import Project
 from holdover.host.memory import projects_folder
-from holdover.questions import language, life
+from holdover.questions import language, sight
 from holdover.questions.entry import Entry
 from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line
@@ -18,11 +18,15 @@ def known_projects(here: Project) -> list[Project]:
     places = {(here.memory, here.main), *project.remembered()}
     folders = {memory for memory, _ in places}
     folders.update(glob.glob(os.path.join(glob.escape(projects_folder()), "*", "memory")))
-    places = {(memory, main) for memory, main in places if os.path.isdir(main)}
     found = []
-    for folder in sorted(folder for folder in folders if os.path.exists(os.path.join(folder, REGISTRY))):
-        mains = {main for memory, main in places if memory == folder} | _named_in(_seen_from(folder, folder))
-        found += [_seen_from(main, folder) for main in sorted(mains) or [folder]]
+    for folder in sorted(filter(os.path.isdir, folders)):
+        owners = [
+            _seen_from(main, folder) for memory, main in sorted(places) if memory == folder and os.path.isdir(main)
+        ]
+        for entry in _entries((owners or [_seen_from(folder, folder)])[0]):  # each has an owner, here or elsewhere
+            if not any(sight.belongs(entry, owner) for owner in owners):
+                owners.append(_seen_from(entry["project"] or folder, folder))
+        found += [owner for owner in owners or [_seen_from(folder, folder)] if os.path.exists(owner.registry)]
     return found
 
 
@@ -36,17 +40,19 @@ def project_named(name: str, here: Project) -> Project:
 
 
 def each_entry_once(projects: list[Project], owner: Project, entries: list[Entry]) -> list[Entry]:
-    """The owner's entries. In a shared folder, one that names no project goes to the first of those that share it."""
-    is_first = owner is next(other for other in projects if other.memory == owner.memory)
-    return [entry for entry in entries if entry["project"] == owner.main or (is_first and life.belongs(entry, owner))]
+    """The owner's entries. One that several projects could own goes to the one that it names, or else the first."""
+    sharing = [other for other in projects if other.registry == owner.registry]
+
+    def first_owner(entry: Entry) -> Project | None:
+        owners = [other for other in sharing if sight.belongs(entry, other)]
+        return min(owners, key=lambda other: other.main != entry["project"], default=None)
+
+    return [entry for entry in entries if first_owner(entry) is owner]
 
 
 def states(here: Project) -> dict[int, tuple[bool, str]]:
     """By number: whether the question is closed, and its state in words. For the ledger, which cannot look itself."""
-    try:
-        entries = [entry for entry in RegistryFile(here).load().entries if life.belongs(entry, here)]
-    except HoldoverError:  # whoever lists the questions will say why
-        return {}
+    entries = [entry for entry in _entries(here) if sight.belongs(entry, here)]
     return {entry.number: (not entry.is_open, _state(entry)) for entry in sorted(entries, key=lambda e: e.is_open)}
 
 
@@ -79,10 +85,8 @@ def _seen_from(main: str, memory: str) -> Project:
     return Project({**discovery.find(main).snapshot, "main": main, "memory": memory, "lane": ""})
 
 
-def _named_in(holder: Project) -> set[str]:
+def _entries(holder: Project) -> list[Entry]:
     try:
-        return {
-            name for name in {entry["project"] for entry in RegistryFile(holder).load().entries} if os.path.isdir(name)
-        }
+        return RegistryFile(holder).load().entries
     except HoldoverError:  # whoever lists this registry will say why
-        return set()
+        return []

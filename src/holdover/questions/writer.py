@@ -27,12 +27,12 @@ class Writer:
     def __init__(self, document: Document, registry: Registry) -> None:
         self._document, self._registry = document, registry
 
-    def add(self, values: Values) -> Entry:
+    def add(self, values: Values, *, number: int = 0, is_open: bool = True) -> Entry:
         registry = self._registry
-        registry.last_number += 1
-        entry = Entry("heading", 0, 0, True, number=registry.last_number, values=values)
-        part = self._part("open")
-        like = next(reversed(registry.open or registry.entries), None)
+        entry = Entry("heading", 0, 0, is_open, number=number or registry.last_number + 1, values=values)
+        registry.last_number = max(registry.last_number, entry.number)
+        part = self._part("open" if is_open else "answered")
+        like = next(reversed([e for e in registry.open if not e.is_misplaced] or registry.entries), None)
         if part.table:
             lines = [self._row(entry, part.table, like)]
         elif like and like.form == "item" and like.is_open:
@@ -48,11 +48,12 @@ class Writer:
     def change(self, entry: Entry, changes: Values, *, is_open: bool = True) -> None:
         """Set fields (an empty list removes one), and move the entry if it changes section."""
         changes = {name: values for name, values in changes.items() if values != entry.values.get(name, [])}
-        if not changes and is_open == entry.is_open:
+        stays = is_open == (entry.is_open and not entry.is_misplaced)
+        if not changes and stays and not entry.has_assigned_number:
             return
         entry.values |= changes
         lines = self._revised_row(entry, changes) if entry.table else self._revised(entry, changes, is_open)
-        if is_open == entry.is_open:
+        if stays:
             self._document.splice(entry.start, entry.stop, lines)
             return
         entry.is_open = is_open
@@ -90,7 +91,7 @@ class Writer:
             first_field = min((start for spans in entry.spans.values() for start, _ in spans), default=entry.stop)
             edits |= {at: [] for at in range(entry.start + 1, first_field)}
         # A number that we assigned is written down now. A bare one that moves gets its Q, so as to be found there.
-        is_bare = not entry.written_id.startswith(("Q", "q"))
+        is_bare = "q" not in entry.written_id.lower()
         if is_reworded or entry.has_assigned_number or (is_bare and is_open != entry.is_open):
             edits[entry.start] = [self._first_line(entry, is_reworded=is_reworded)]
         kept = [line for at in range(entry.start, entry.stop) for line in edits.get(at, [lines[at]])]
@@ -140,8 +141,8 @@ class Writer:
 
     def _id(self, entry: Entry, like: Entry | None, *, in_column: bool = False) -> str:
         """In the style of its neighbour: Q-007 is followed by Q-008."""
-        style = re.fullmatch(r"(Q-|#|)(\d+)", like.written_id) if like else None
-        if style and (in_column or style[1] == "Q-"):
+        style = re.fullmatch(r"([A-Z]{0,3}Q-|#|)(\d+)", like.written_id) if like else None
+        if style and (in_column or style[1].endswith("Q-")):
             return f"{style[1]}{entry.number:0{len(style[2])}}"
         return entry.id
 
@@ -157,7 +158,7 @@ class Writer:
         """The section, which is added at the end of a file that lacks it."""
         registry, lines = self._registry, self._document.lines
         if kind not in registry.parts:
-            loose = [entry for entry in registry.open if kind == "open"]
+            loose = [entry for entry in registry.open if kind == "open" and not entry.is_misplaced]
             if loose:  # entries under no heading of ours
                 return Part(2, loose[-1].stop, loose[-1].table)
             level = registry.parts["open"].level if "open" in registry.parts else 2

@@ -29,8 +29,21 @@ class Document:
         return cls(text, path, mark, encoding)
 
     @classmethod
-    def load(cls, path: str) -> Document:
-        return cls.from_bytes(files.read_bytes(path), path)
+    def load(cls, path: str, limit: int = files.MAX_FILE) -> Document:
+        """A larger limit on its bytes lifts that on its lines too."""
+        document = cls.from_bytes(files.read_bytes(path, limit), path)
+        document.max_lines *= limit // files.MAX_FILE
+        return document
+
+    def with_lines(self, lines: list[str]) -> Document:
+        """Another text for the same file."""
+        document = Document("".join(f"{line}\n" for line in lines), self.path)
+        document.max_lines = self.max_lines
+        return document
+
+    @property
+    def is_nearly_full(self) -> bool:
+        return len(self.lines) > 0.95 * files.MAX_LINES or len(self.to_bytes()) > 0.95 * files.MAX_FILE
 
     @property
     def is_blank(self) -> bool:

@@ -14,7 +14,7 @@ from holdover.text.errors import HoldoverError
 from holdover.text.files import TOO_LARGE
 
 _MAX_UNCLOSED = 6
-BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
+BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0\u202f]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}$")
 _OPENS_WITH_KEY = re.compile(r"(?:\s*+#.*+)*+\s*+(?:[\w'\"-]++ ?:|\Z)")

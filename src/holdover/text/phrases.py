@@ -170,14 +170,80 @@ PHRASES = {
     ),
     "other_lanes": ("In other lanes: {}.", "Dans les autres lanes : {}.", "其他工作線：{} 題。"),
     "other_projects": (
-        "For other projects that share this memory folder: {}.",
-        "Pour d'autres projets qui partagent ce dossier mémoire : {}.",
-        "共用此記憶資料夾的其他專案：{} 題。",
+        "For other projects that share this memory folder: {}. `holdover inbox` has them.",
+        "Pour d'autres projets qui partagent ce dossier mémoire : {}. `holdover inbox` les montre.",
+        "共用此記憶資料夾的其他專案：{} 題，可用 `holdover inbox` 查看。",
     ),
     "stray": (
-        "Not readable as an entry, in {}: line {}.",
-        "Illisible comme entrée, dans {} : ligne {}.",
-        "{} 第 {} 行無法解讀為問題。",
+        '{}, line {}, is not readable as an entry: "{}".',
+        "{}, ligne {}, est illisible comme entrée : « {} ».",
+        "{} 第 {} 行無法解讀為問題：「{}」。",
+    ),
+    "make_entry": (
+        "If it is a question, make it a heading or a bullet under Open; if not, move it out.",
+        "Si c'est une question, faites-en un titre ou une puce sous Ouvertes ; sinon, déplacez-la.",
+        "若是問題，請寫成「待回覆」下的標題或項目；否則請移走。",
+    ),
+    "no_open_section": (
+        '{} has text but no Open section. Line {}: "{}".',
+        "{} a du texte mais aucune section Ouvertes. Ligne {} : « {} ».",
+        "{} 有內容，但沒有「待回覆」區段。第 {} 行：「{}」。",
+    ),
+    "add_heading": (
+        'Put "## Open" above its questions.',
+        "Mettez « ## Ouvertes » au-dessus de ses questions.",
+        "請在問題上方加上「## 待回覆」。",
+    ),
+    "conflict": (
+        "{} has a merge conflict at line {}.",
+        "{} a un conflit de fusion, ligne {}.",
+        "{} 第 {} 行有合併衝突。",
+    ),
+    "conflict_copy": (
+        "{} is a conflicting copy of the registry.",
+        "{} est une copie en conflit du registre.",
+        "{} 是問題清單的衝突副本。",
+    ),
+    "ambiguous_id": (
+        "Two open questions are called {}.",
+        "Deux questions ouvertes s'appellent {}.",
+        "有兩個問題都叫 {}。",
+    ),
+    "left_behind": (
+        "Open questions were left behind ({}) when {} went away.",
+        "Des questions ouvertes sont restées ({}) au départ de {}.",
+        "有 {} 個問題留在已不存在的 {}。",
+    ),
+    "run_repair": ("Run `holdover repair`.", "Lancez `holdover repair`.", "請執行 `holdover repair`。"),
+    "repair_from": (
+        'If that was this project, run `holdover repair --from "{1}"`.',
+        'Si c\'était ce projet, lancez `holdover repair --from "{1}"`.',
+        '若那就是這個專案，請執行 `holdover repair --from "{1}"`。',
+    ),
+    "other_file": (
+        "{} looks like a registry, and is not read.",
+        "{} ressemble à un registre, et n'est pas lu.",
+        "{} 看起來是問題清單，但不會被讀取。",
+    ),
+    "name_it": (
+        'To use it, set questions.file = "{1}" in .claude/holdover.toml.',
+        'Pour l\'utiliser, mettez questions.file = "{1}" dans .claude/holdover.toml.',
+        '要使用它，請在 .claude/holdover.toml 設定 questions.file = "{1}"。',
+    ),
+    "deleted": (
+        "{} is gone or empty, but MEMORY.md still counts open questions: {}.",
+        "{} a disparu ou est vide, mais MEMORY.md compte encore des questions ouvertes : {}.",
+        "{} 已消失或是空的，但 MEMORY.md 仍記有 {} 個未結案問題。",
+    ),
+    "restore_it": (
+        "Restore it from a backup, or delete its line in MEMORY.md.",
+        "Restaurez-le, ou supprimez sa ligne de MEMORY.md.",
+        "請從備份還原，或刪除 MEMORY.md 中的那一行。",
+    ),
+    "none_in_sight": (
+        "No open questions that can be shown.",
+        "Aucune question ouverte qui puisse être affichée.",
+        "沒有可顯示的問題。",
     ),
     "shortened": (
         "Details were left out; `holdover questions` has them all.",
