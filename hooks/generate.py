@@ -18,9 +18,19 @@ def _example(event: str) -> registration.Json:
     return {"command": registration.by_shell(f"'/path/to/holdover/.venv/bin/python' -EP '{script}'", event)}
 
 
+def _no_sh_warning() -> registration.Json:
+    """Without Git Bash, Windows runs hooks in PowerShell. To sh, all after the first words here is a comment."""
+    text = "Holdover is off: its plugin needs sh. Install Git for Windows, or use pipx and holdover install."
+    reply = json.dumps({"systemMessage": text})
+    say = f"if (-not (Get-Command sh -ErrorAction SilentlyContinue)) {{ Write-Output '{reply}' }}"
+    return {"type": "command", "command": f'echo " \\`" >/dev/null # " > $null; {say}'}
+
+
 def generated() -> dict[Path, str]:
-    tables = {CLONE / "hooks" / "hooks.json": _plugin, CLONE / "settings.example.json": _example}
-    return {path: json.dumps({"hooks": registration.table(entry)}, indent=2) + "\n" for path, entry in tables.items()}
+    plugin = registration.table(_plugin)
+    plugin["SessionStart"][0]["hooks"].append(_no_sh_warning())
+    tables = {CLONE / "hooks" / "hooks.json": plugin, CLONE / "settings.example.json": registration.table(_example)}
+    return {path: json.dumps({"hooks": table}, indent=2) + "\n" for path, table in tables.items()}
 
 
 if __name__ == "__main__":

@@ -19,6 +19,14 @@ def _no_real_home(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp() / "no-home"))
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"machine", "tmp_path"} & set(item.fixturenames):
+            item.add_marker("posix")
+    items.sort(key=lambda item: "cron" not in item.name and "wake_up" not in item.name)  # these wait for a minute
+
+
 @pytest.fixture
-def machine(tmp_path):
-    return Machine(tmp_path)
+def machine(tmp_path, request):
+    """Real processes where the start of one is part of what is tested."""
+    return Machine(tmp_path, forks=request.path.parent.name not in ("events", "text"))

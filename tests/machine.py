@@ -1,4 +1,4 @@
-"""One user's machine, in a scratch folder: a home, a project, and Holdover run as real processes."""
+"""One user's machine, in a scratch folder: a home, a project, and Holdover run in processes of its own."""
 
 import json
 import os
@@ -33,7 +33,8 @@ class Reply:
 
 
 class Machine:
-    def __init__(self, root, project="project"):
+    def __init__(self, root, project="project", forks=False):
+        self.forks = forks
         self.root = Path(os.path.realpath(root))
         self.home, self.project, self.tmp = self.root / "home", self.root / project, self.root / "tmp"
         for folder in (self.home, self.project, self.tmp):
@@ -80,19 +81,21 @@ class Machine:
 
     def cli(self, *arguments, code=0, cwd=None, env=None, stdin=""):
         """What the command printed. `code=None` accepts any exit code."""
-        done = subprocess.run(
-            [*HOLDOVER, *map(str, arguments)],
-            cwd=cwd or self.project,
-            env=self.env | (env or {}),
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=100,
+        done = self._run(
+            HOLDOVER, list(map(str, arguments)), stdin.encode(), cwd or self.project, self.env | (env or {})
         )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         printed = done.stdout + done.stderr
         assert code in (None, done.returncode), printed
         assert "Traceback" not in done.stderr and "internal error" not in printed, printed
         return done.stdout if "--json" in arguments else printed
+
+    def _run(self, program, arguments, stdin, cwd, env):
+        if self.forks:
+            from tests import forked
+
+            return forked.run(arguments, stdin, cwd, env)
+        return subprocess.run([*program, *arguments], input=stdin, cwd=cwd, env=env, capture_output=True, timeout=100)
 
     def agent(self, *arguments, session="s1", env=None, **options):
         return self.cli(
@@ -110,7 +113,7 @@ class Machine:
         env = self.env | {"CLAUDE_PROJECT_DIR": str(folder)} | (env or {})
         env = {name: value for name, value in env.items() if value is not None}
         place = folder if folder.exists() else self.root
-        done = subprocess.run([*HOOK, event, *flags], input=data, cwd=place, env=env, capture_output=True)
+        done = self._run(HOOK[:-1], ["hook", event, *flags], data, place, env)
         return Reply(done, is_json=event != "pre-compact")
 
     def hook(self, event, *flags, session="s1", env=None, cwd=None, **payload):

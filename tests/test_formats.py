@@ -153,3 +153,39 @@ def test_a_ledger_with_times_fingerprints_a_retired_claim_and_a_question(machine
         ("b", "2026-12-25T09:31:00+00:00", "", False, False),
     ]
     assert (data["retired"][0]["claim"], data["open"][0]["question_state"]) == ("old", "Q2 answered: yes")
+
+
+def test_an_upgrade_in_place(machine):
+    register_format_1(machine)
+    machine.write(
+        machine.registry, REGISTRY.replace("- Answer: yes\n- Answer came: typed in the chat, 2026-01-03\n", "")
+    )
+    machine.write("a.py", "x = 1\n")
+    machine.write(machine.ledger(), LEDGER)
+    places = dict.fromkeys(("start", "root", "main"), str(machine.project)) | {
+        "memory": str(machine.memory),
+        "lane": "",
+    }
+    places |= {
+        "key": "project-0",
+        "plans": str(machine.home / "plans"),
+        "scratchpad": str(machine.tmp / "pad/project-0"),
+    }
+    facts = {
+        "project": {"format": 1, **places, "config": {"gate.unattended": True}, "problems": []},
+        "_pending.flag": {"cause": "a hold word", "since": "2026-01-02 03:04:05", "requests": ["plan first: a cache"]},
+        "turn": {"id": "1", "kind": "hold", "wraps_up": False},
+        "proposal": "Want me to add it?",
+        "ledger": str(machine.ledger()),
+        "status-line": {"stamps": [], "text": ""},
+    }
+    for name, value in facts.items():
+        machine.write(machine.state() / name, json.dumps(value))
+    assert machine.is_held() and machine.agent("status", "--line") == "edits held · 1 question · task: Edit a.py\n"
+    started = machine.start("resume")
+    assert "`holdover install` adds" in started.notice and not machine.start("resume").notice
+    assert all(text in started.context for text in ("Q2 · Keep v1?", "Goal: A cache", "Want me to add it?"))
+    machine.cli("install")
+    assert machine.is_held() and "answered: no" in machine.prompt("Q2: 2").notice
+    machine.prompt("yes")
+    assert not machine.is_held()

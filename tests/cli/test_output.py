@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 
 import click
@@ -46,7 +45,7 @@ def test_tables_line_up_with_cjk_text(machine):
 @pytest.mark.parametrize("command", [("ledger", "list"), ("gate", "explain", "ls")])
 def test_colour_only_on_a_terminal_that_wants_it(machine, command, env, is_coloured):
     machine.cli("ledger", "new", "a", "--goal", "Faster")
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     subprocess.run([*HOLDOVER, *command], stdout=theirs, cwd=machine.project, env=machine.env | env | {"TERM": "xterm"})
     assert (b"\x1b[" in os.read(ours, 9999)) == is_coloured and "\x1b" not in machine.cli(*command)
     os.close(ours)
@@ -81,12 +80,14 @@ def test_the_status_line_is_its_own_sessions(machine):
 
 def test_the_demo_tells_its_story_and_touches_nothing(machine):
     printed = machine.cli("demo", env={"COLUMNS": "300"})
-    for text in (
-        "denied │ Holdover: held",
-        "B: an in-process LRU",
-        "Filed Q1",
-        "Next: Add expiry",
+    story = [
+        "Edit(src/cache.py): held",
+        "you │ yes",
+        "gate open",
         "Questions for you (1)",
-    ):
-        assert text in printed
+        "Needs you",
+        "answered: 1 hour",
+    ]
+    assert sorted(story, key=printed.index) == story and "to the agent" not in printed
+    assert machine.cli("demo", "--verbose", env={"COLUMNS": "300"}).count("Holdover keeps your questions") == 1
     assert sorted(machine.root.rglob("*")) == [machine.home, machine.project, machine.tmp]

@@ -1,10 +1,13 @@
 import json
+import os
 import shlex
+import subprocess
 import sys
 
 import pytest
 
 from holdover.host.table import EVENTS
+from tests.machine import HOLDOVER
 
 SETTINGS = ".claude/settings.json"
 FOREIGN = """\
@@ -136,3 +139,51 @@ def test_doctor_runs_no_program_that_the_project_brought(machine):
 def test_doctor_tells_missing_frontmatter_from_broken(machine, text, note):
     machine.write(machine.registry, text)
     assert f"its frontmatter is {note}" in machine.cli("doctor", code=1)
+
+
+def in_a_terminal(machine, keys, *arguments):
+    ours, theirs = os.openpty()
+    os.write(ours, keys.encode())
+    subprocess.run(
+        [*HOLDOVER, *arguments],
+        stdin=theirs,
+        stdout=theirs,
+        cwd=machine.project,
+        env=machine.env,
+        check=True,
+        timeout=60,
+    )
+    printed = os.read(ours, 9999).decode()
+    os.close(ours)
+    os.close(theirs)
+    return printed
+
+
+def test_in_a_terminal_it_asks_and_uninstall_takes_all_of_it_back(machine):
+    machine.git("init")
+    mine = machine.write(".claude/skills/mine/SKILL.md", "mine")
+    assert "2. once: the first request" in in_a_terminal(machine, "2\n\n\n", "install")
+    settings = json.loads((machine.project / ".claude/settings.local.json").read_text())
+    line = subprocess.run(
+        settings["statusLine"]["command"], shell=True, env=machine.env, input=b"", capture_output=True
+    )
+    assert line.stdout == b"gate open\n" and machine.json("status")["mode"] == "once"
+    assert (machine.project / ".claude/skills/holdover/SKILL.md").exists()
+    assert "?" not in in_a_terminal(machine, "", "install", "--local", "--gate", "once")
+    machine.cli("uninstall")
+    assert [path.name for path in (machine.project / ".claude").rglob("*.*")] == ["holdover.toml", mine.name]
+
+
+def test_a_skill_of_the_same_name_that_is_not_ours_is_left_alone(machine):
+    theirs = machine.write(".claude/skills/holdover/SKILL.md", "mine")
+    assert "is not ours" in machine.cli("install")
+    machine.cli("uninstall")
+    assert theirs.read_text() == "mine"
+
+
+def test_doctor_judges_the_folder_that_it_is_run_in_and_its_cure_covers_both(machine):
+    folders = [machine.worktree("lane"), machine.write("src/a.py", "").parent]
+    machine.cli("install")
+    assert all("holdover install --local" in machine.cli("doctor", cwd=folder, code=1) for folder in folders)
+    machine.cli("install", "--local", cwd=folders[0])
+    assert all("No problems" in machine.cli("doctor", cwd=folder) for folder in (*folders, machine.project))

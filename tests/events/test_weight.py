@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-LIGHT = {"__future__", "errno", "gc", "encodings", "zlib", "unicodedata", "fnmatch", "importlib", "warnings"}
+LIGHT = {"__future__", "errno", "gc", "encodings", "zlib", "unicodedata", "fnmatch", "importlib", "warnings", "shlex"}
 PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """
 import atexit, json, sys

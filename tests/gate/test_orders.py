@@ -161,3 +161,26 @@ def test_the_summary_is_told_of_a_pending_proposal(offered):
     assert offered.hook("pre-compact").raw.startswith("The user has NOT approved the pending request (add a cache)")
     offered.prompt("yes")
     assert offered.hook("pre-compact").raw == ""
+
+
+def test_the_slash_command(offered):
+    assert "edits held" in offered.prompt("/holdover").notice and offered.is_held()
+    offered.stop("Shown.")
+    assert "Not approved: add a cache" in offered.prompt("/holdover:holdover digest").notice and offered.is_held()
+    assert "gate open" in offered.prompt("/holdover go").notice and not offered.is_held()
+    assert "Edits are held" in offered.prompt("/holdover hold").notice and offered.is_held()
+    assert "mode always | once" in offered.prompt("/holdover mode of").notice and offered.is_held()
+    offered.prompt("/holdover mode off")
+    assert not offered.is_held()
+    for session in ("s1", "other"):
+        offered.prompt("add logging", session=session)
+    assert not offered.is_held() and offered.is_held(session="other")
+
+
+@pytest.mark.parametrize(
+    ("option", "config", "is_held"), [("off", "", False), ("off", 'gate.mode = "once"', True), ("of", "", True)]
+)
+def test_the_plugins_option_sets_the_mode_unless_the_config_does(machine, option, config, is_held):
+    machine.configure(config)
+    machine.prompt("add a cache", env={"CLAUDE_PLUGIN_OPTION_GATE": option})
+    assert machine.is_held() == is_held

@@ -152,3 +152,26 @@ def test_a_document_with_such_headings_is_no_ledger_even_if_the_first_release_bo
     machine.write(next(machine.home.glob(".claude/holdover/projects/*")) / "ledgers-elsewhere", json.dumps([str(path)]))
     assert "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1) and path.read_text() == text
     assert "no longer bound" in machine.start("resume").notice and machine.is_held(path=name)
+
+
+def test_in_powershell_a_plain_call_is_granted_too(machine):
+    taught = (
+        machine.start(env={"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"})
+        .context.partition("for `holdover`: ")[2]
+        .split("\n")[0]
+    )
+    granted = ["holdover ask 'Why, and $how?' --expect \"it's a choice\" --done-when b", f"{taught} status"]
+    others = [
+        "holdover status; ri a",
+        'holdover ask "$(ri a)"',
+        "holdover ask (ri a)",
+        "holdover ask @rest",
+        "holdover status > a",
+    ]
+    others += [
+        "holdover close Q1 -- ri a",
+        "holdover close Q1 'a\" -- ri \"b'",
+        "holdover ask 'a’; ri b; ‘'",
+        "holdover status\nri a",
+    ]
+    assert [c for c in granted + others if machine.tool("PowerShell", {"command": c}).decision == "allow"] == granted

@@ -79,13 +79,13 @@ def test_the_exit_code_comes_from_the_run_and_a_failure_stands_once_until_a_run_
     assert machine.json("ledger", "show")["open"] == []
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_verify_streams_holds_no_lock_and_records_nothing_when_interrupted(machine, ledger, number):
     command = [*HOLDOVER, "ledger", *verify("x", "--", "sh", "-c", "echo begun; exec sleep 10")]
     with subprocess.Popen(command, cwd=machine.project, env=machine.env, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"begun\n"
         ledger("next", "Edit a.py meanwhile")
-        process.send_signal(number)
+        process.send_signal(getattr(signal, number))
         assert process.wait() != 0
     assert machine.json("ledger", "show")["verified"] == []
 

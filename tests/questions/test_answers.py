@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import select
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -126,7 +125,7 @@ def test_the_dialog_shows_the_registrys_own_words_and_records_the_users_pick(mac
 def test_the_picker(machine):
     machine.ask("First?", "--context", "word " * 30, "--plan", machine.write("plan.md", "THE PLAN"))
     machine.cli(*ASK, *OPTIONS[:4], *OPTIONS[6:], "--due", "2020-01-01")
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     env = machine.env | {"TERM": "xterm", "PAGER": "cat", "COLUMNS": "60", "PROMPT_TOOLKIT_NO_CPR": "1"}
     process = subprocess.Popen(
         [*HOLDOVER, "inbox"], stdin=theirs, stdout=theirs, stderr=theirs, cwd=machine.project, env=env

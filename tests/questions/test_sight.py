@@ -167,7 +167,7 @@ def test_repair_rescues_files_that_are_too_large_and_none_is_written_that_large(
     machine.write(machine.ledger(), f"## Goal\nx\n## Next\nEdit a.py\n## Verified\n{claims}")
     assert "holdover repair" in machine.cli("questions", code=1)
     assert machine.edit(machine.registry, CLOSED.format(1, "Old 1?"), "").decision == ""
-    assert "would pass the limit" in machine.cli("ledger", "open", "why", "--owner", "me", code=1)
+    assert "would pass the limit" in machine.cli("ledger", "core", "paths", "src/", code=1)
     machine.cli("repair")
     assert listed(machine) == {"Q6401": "Still open?"} and len(machine.json("questions", "--answered")) == 6_400
     assert sum(path.read_text().count("- claim") for path in machine.ledger().parent.iterdir()) == files.MAX_LINES - 5

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from holdover.cli import output
+from holdover.cli.output import Say
 from holdover.cli.place import Place
 from holdover.core import discovery, project
 from holdover.core.project import Project
@@ -24,7 +25,7 @@ from holdover.questions.store import RegistryFile
 from holdover.text import dates
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import Say, phrase_in
+from holdover.text.phrases import phrase_in
 
 Data = dict[str, Any]
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -132,7 +133,7 @@ def _show(found: list[Data], start: datetime, say: Say) -> None:
     if any(data["questions"] for data in found) or not (any(kinds) or moved):
         output.say(f"\n{say('to_answer' if any(kinds) else 'nothing_new')}")
     for problem in (problem for data in found for problem in data["problems"]):
-        output.warn(problem)
+        output.say(say("warning", problem), "yellow", error=True)
 
 
 def _needs(data: Data, say: Say) -> list[list[str]]:

@@ -13,7 +13,7 @@ from yaml import YAMLError
 from holdover.cli import output
 from holdover.cli.doctor_hooks import Finding, check_hooks, problem
 from holdover.cli.notify import INSTALL_APPRISE
-from holdover.cli.place import Place
+from holdover.cli.place import Place, cwd
 from holdover.core import discovery, project, repository
 from holdover.core.project import Project
 from holdover.core.session import Session
@@ -43,7 +43,8 @@ def doctor(as_json: bool) -> None:
 
     It runs each registered hook on scratch state, and exits 1 if there is a problem.
     """
-    here = discovery.find(Place().project.start)
+    place = Place()  # in a terminal, judge this very folder, as Claude Code would if it were started here
+    here = discovery.find(place.project.start if place.session.root else cwd())
     findings: list[Finding] = []
     for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _notify, _rules):
         try:

@@ -14,7 +14,7 @@ from typing import Literal
 from holdover.cli.scratch import Scratch, scratch
 from holdover.core.config import Gate
 from holdover.core.project import Project
-from holdover.host import client, registration, settings
+from holdover.host import client, registration, settings, worktree
 from holdover.host.registration import Registered
 from holdover.host.table import EVENTS, FORMAT_1
 from holdover.text import files, paths
@@ -70,7 +70,9 @@ def check_hooks(here: Project) -> Iterator[Finding]:
     if settings.merged(here.start, here.main).get("disableAllHooks") is True:
         yield problem("settings", "disableAllHooks is true, so no hook runs", "remove that key from your settings")
     if not found:
-        yield problem("hooks", f"Holdover is not registered for {here.start}", "holdover install")
+        # Claude Code reads .claude/settings.json only in the folder where it starts.
+        flag = "" if here.start == here.root == here.main else " --local" if worktree.top(here.start) else " --user"
+        yield problem("hooks", f"Claude Code started in {here.start} runs no hook of ours", f"holdover install{flag}")
         return
     yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
     for event, (host_event, _) in EVENTS.items():
@@ -91,7 +93,7 @@ def check_hooks(here: Project) -> Iterator[Finding]:
 
 def _try(entry: Registered, file: str, here: Project) -> Finding:
     host_event, matcher = EVENTS[entry.event]
-    scope = " --local" if file.endswith(".local.json") else " --user" if file == settings.path("user", "") else ""
+    scope = settings.install_flag(file)
     cure = "start a new session, which sets the plugin up" if file == "the plugin" else f"holdover install{scope}"
     fired = here.last_ran(entry.event)
     last = f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}" if fired else "never fired here yet"

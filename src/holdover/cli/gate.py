@@ -12,6 +12,7 @@ from holdover.core.session import Session
 from holdover.gate import held, messages
 from holdover.host import payload
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
 
 _session_option = click.option("--session", "session_id", metavar="ID", help="`holdover status` lists the sessions.")
 
@@ -32,12 +33,13 @@ def gate() -> None:
 def hold(session_id: str | None) -> None:
     """Hold edits, as a hold word does. From a terminal, in the project's latest session."""
     place = _place(session_id)
-    if place.project.config.gate.mode == "off":
-        raise HoldoverError('gate.mode is "off", so nothing can be held.', 'set it to "on-request" or "always"')
-    if not (found := place.sessions()):
+    spoken, found = place.project.config.language, place.sessions()
+    if place.gate(found[0] if found else place.session).mode == "off":
+        raise HoldoverError(phrase("cannot_hold", spoken), 'set gate.mode to "on-request", "once" or "always"')
+    if not found:
         raise HoldoverError("This project has no session to hold.", "start Claude Code here first, or give --session")
     place.gate(found[0]).hold("`holdover gate hold`")
-    output.say(f"Edits are held in session {found[0].id}.")
+    output.say(phrase("held_in", spoken, found[0].id))
 
 
 @gate.command("open")
@@ -55,14 +57,14 @@ def open_gate(session_id: str | None) -> None:
         raise HoldoverError(
             "Several sessions here are held.", "\n".join(["open one, the latest being first:", *choices])
         )
-    session = raised[0] if raised else place.session
+    session, spoken = raised[0] if raised else place.session, place.project.config.language
     if place.gate(session).approve("`holdover gate open`"):
-        output.say(f"The gate is open{f' in session {session.id}' if session.id else ''}.")
+        output.say(phrase("open_in" if session.id else "open_now", spoken, session.id))
     elif ended := [s for s in place.ended_sessions() if place.gate(s).has_own_request]:
-        output.say("No running session is held. One that has ended stays held for a resume; for the latest:")
+        output.say(phrase("only_ended", spoken))
         output.say(f"  holdover gate open --session {ended[0].id}")
     else:
-        output.say("The gate was open already.")
+        output.say(phrase("was_open", spoken))
 
 
 @gate.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})

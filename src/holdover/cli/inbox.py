@@ -41,7 +41,7 @@ def inbox() -> None:
     place = Place()
     (queue, warnings), spoken = _waiting(place), place.project.config.language
     for warning in warnings:
-        output.warn(warning)
+        output.warn(warning, spoken)
     if not queue:
         output.say(phrase("none_in_sight" if warnings else "no_questions", spoken))
         return
@@ -113,7 +113,7 @@ def _put(item: Item, spoken: str, *, is_first: bool) -> int:
                         raise result
                     item.result = phrase("answered_as", spoken, result.id, result["answer"])
         except HoldoverError as error:
-            output.warn(str(error))
+            output.warn(f"{error.cause} {error.hint}".strip(), spoken)
         else:
             output.say(item.result, "green")
             return 1

@@ -4,12 +4,14 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import click
 
 from holdover.text.display import plain
+from holdover.text.phrases import phrase
 
+Say = Callable[..., str]  # `phrase_in`, with the language filled in
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -33,8 +35,8 @@ def say_wrapped(text: str) -> None:
     return None
 
 
-def warn(text: str) -> None:
-    say(f"warning: {text}", "yellow", error=True)
+def warn(text: str, language: str = "en") -> None:
+    say(phrase("warning", language, text), "yellow", error=True)
 
 
 def say_json(value: object) -> None:

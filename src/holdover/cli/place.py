@@ -47,7 +47,8 @@ class Place:
         return self.project
 
     def gate(self, session: Session) -> GateState:
-        return GateState(session, self.project.root, self.project.config.gate)
+        """A session may have a mode of its own, from `/holdover mode` or from the plugin's option."""
+        return GateState(session, self.project.root, (project.restore(session) or self.project).config.gate)
 
     def sessions(self) -> list[Session]:
         """This session, or from a terminal the project's running ones, the latest first."""

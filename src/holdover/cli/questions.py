@@ -14,7 +14,7 @@ from holdover.host import client, worktree
 from holdover.questions import archive, delivery, life, merge, plans, sight, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry, Registry, Values
-from holdover.questions.language import Field
+from holdover.questions.language import Field, label
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import inline
@@ -116,7 +116,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
             if all_projects:
                 output.say(f"== {each.main}" if is_empty else f"\n== {each.main}", "cyan", bold=True)
             if answered:
-                _show_answered(entries)
+                _show_answered(entries, block.language)
             else:
                 _show_open(block)
             is_empty = False
@@ -125,7 +125,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
     if as_json:
         output.say_json(listed)
     elif is_empty and is_whole:
-        output.say("No answered questions." if answered else phrase("no_questions", here.config.language))
+        output.say(phrase("no_answered" if answered else "no_questions", here.config.language))
     sys.exit(0 if is_whole else 1)
 
 
@@ -156,9 +156,11 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
         raise result
     with suppress(HoldoverError):  # the agent need not be told what it has just said itself
         QuestionsState(place.session).note_heard([result.answer_key] if is_agent else [])
-    criterion = result["done_when"] or "that it was acted on"
-    said = f"{result.id} answered: {result['answer']} ({result['via']})."
-    _report(file, f"{said} It stays open until this is proved: {criterion}")
+    spoken = file.project.config.language
+    proof = [phrase("until_proved", spoken, result["done_when"])] if result["done_when"] else []
+    _report(
+        file, "\n".join([phrase("answered_as", spoken, result.id, f"{result['answer']} ({result['via']})"), *proof])
+    )
 
 
 @click.command(cls=arguments.RunsCommand)
@@ -206,9 +208,8 @@ def drop(question_id: str, reason: str) -> None:
     if client.inside_claude():
         raise HoldoverError("Only the user can drop a question.", "run this in a terminal outside Claude Code")
     file = RegistryFile(Place().project)
-    _report(
-        file, f"Dropped {life.drop(file, arguments.number(question_id, 'Q'), inline.required(reason, '--reason')).id}."
-    )
+    entry = life.drop(file, arguments.number(question_id, "Q"), inline.required(reason, "--reason"))
+    _report(file, phrase("dropped", file.project.config.language, entry.id))
     _tell_ledgers()
 
 
@@ -241,18 +242,19 @@ def _show_open(block: Block) -> None:
         output.say("\n".join([*[""] * bool(text), phrase("unproved", block.language, len(unproved)), *unproved]))
 
 
-def _show_answered(entries: list[Entry]) -> None:
+def _show_answered(entries: list[Entry], spoken: str) -> None:
     rows = [
         (
             e.id,
             e["question"],
-            e["answer"] or (e["dropped"] and f"(dropped) {e['dropped']}"),
+            e["answer"] or (e["dropped"] and f"({label('dropped', spoken)}) {e['dropped']}"),
             e["via"],
-            e["proof"] or "not yet" * e.is_open,
+            e["proof"] or phrase("not_proved", spoken) * e.is_open,
         )
         for e in entries
     ]
-    output.table(("Id", "Question", "Answer", "Came", "Proof"), rows)
+    columns: tuple[Field, ...] = ("id", "question", "answer", "via", "proof")
+    output.table([label(name, spoken) for name in columns], rows)
 
 
 def _report(file: RegistryFile, text: str) -> None:

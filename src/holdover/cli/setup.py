@@ -1,6 +1,7 @@
 """install and uninstall."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from holdover.core import config, discovery, git
 from holdover.core.project import Project
 from holdover.core.store import Store, state_dir
 from holdover.gate import messages
-from holdover.host import registration, settings, skills, worktree
+from holdover.host import agent_path, payload, registration, settings, skills, worktree
 from holdover.text import files, jsonedit, paths
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
@@ -30,6 +31,7 @@ _MODES = {
     "on-request": 'edits pass until you type "plan first"; then they are held until you type {}',
     "off": "edits are never held",
 }
+_STATUS_LINE = "Show the gate, open questions and the next step in Claude Code's status line?"
 
 
 def _scope_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -43,7 +45,9 @@ def _scope_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--portable", is_flag=True, help="Name `holdover` instead of this interpreter, for a shared file.")
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
 def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: bool) -> None:
-    """Register the hooks in .claude/settings.json.
+    """Register the hooks in .claude/settings.json, and add /holdover.
+
+    In a terminal, and with no --gate, it asks how you want it.
 
     \b
     Examples:
@@ -51,18 +55,25 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
       holdover install --user --gate on-request
     """
     scope, here = _scope(local, user) or "project", discovery.find(discovery.find_root(cwd()))
-    file = settings.path(scope, here.root)
+    status_line = ""
+    if mode is None and not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
+        mode = _ask_mode(here)
+        if not (local or user or portable) and _wants_local(here):
+            scope = "local"
+        if "statusLine" not in settings.merged(here.start, here.main) and click.confirm(_STATUS_LINE, default=True):
+            status_line = f"{'holdover' if portable else agent_path.own_command()} status --line"
+    file = _settings_file(scope, here)
     ours = registration.by_name() if portable else registration.by_interpreter(_interpreter())
     mode_file = config.user_file() if user else config.project_file(here.root)
     # Both are tried on copies first, so that a file which we must refuse leaves the other untouched too.
-    will_register = _register(Document.load(file), ours) is not None
+    will_register = _register(Document.load(file), ours, status_line) is not None
     will_set_mode = mode is not None and _set_mode(Document.load(mode_file), mode)
     if will_register:
         if not dry_run:
             existed = os.path.exists(file)
-            before = update(file, lambda document: _register(document, ours))
+            before = update(file, lambda document: _register(document, ours, status_line))
             _remember(file, before if existed else None)
-        output.say(f"{'Would register' if dry_run else 'Registered'} {len(ours)} hooks in {file}: {', '.join(ours)}.")
+        output.say(f"{'Would register' if dry_run else 'Registered'} {len(ours)} hooks in {file}.")
     else:
         output.say(f"Already registered in {file}: nothing changed there.")
     _provide_skills(os.path.dirname(file), dry_run=dry_run)
@@ -75,7 +86,12 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
     output.say(f"The gate is in mode {mode}: {_MODES[mode].format(messages.word(here.config))}.")
     flag, others = "" if scope == "project" else f" --{scope}", ", ".join(m for m in _MODES if m != mode)
     output.say(f"For another mode ({others}): holdover install{flag} --gate MODE")
-    output.say(f"Start Claude Code{'' if user else f' in {here.root}'}; `holdover doctor` checks the set-up.")
+    output.say(f"Start Claude Code{'' if user else f' in {here.root}'}, and type /holdover.")
+    if scope == "project":
+        wider = "--local" if worktree.top(here.root) else "--user"
+        output.say(
+            f"In a subfolder or a new worktree it will not see that file. For those too: holdover install {wider}"
+        )
     for warning in [*here.problems, *_warnings(here, scope, portable)]:
         output.warn(warning)
 
@@ -89,12 +105,14 @@ def uninstall(local: bool, user: bool) -> None:
     Example:
       holdover uninstall --user
     """
-    scope, root = _scope(local, user), discovery.find_root(cwd())
-    registered = [s for s in ([scope] if scope else ["project", "local"]) if _has_ours(settings.path(s, root))]
-    sharing = ["user"] if user else ["project", "local"]
-    if not any(_has_ours(settings.path(each, root)) for each in sharing if each not in registered):
-        skills.remove(os.path.dirname(settings.path(sharing[0], root)))
-    for file in (settings.path(each, root) for each in registered):
+    scope, here = _scope(local, user), discovery.find(discovery.find_root(cwd()))
+    scopes = [scope] if scope else ["project", "local"]
+    named = (file for each in scopes for file in (settings.path(each, here.root), _settings_file(each, here)))
+    registered = list(filter(_has_ours, dict.fromkeys(named)))
+    for file in registered:
+        beside = {os.path.join(os.path.dirname(file), name) for name in ("settings.json", "settings.local.json")}
+        if not any(map(_has_ours, beside - set(registered))):
+            skills.remove(os.path.dirname(file))
         if update(file, _unregister) and not os.path.islink(file):
             files.remove(file)
             with suppress(OSError):
@@ -104,8 +122,34 @@ def uninstall(local: bool, user: bool) -> None:
     if not registered:
         output.say("Holdover was not registered there: nothing changed.")
     with suppress(HoldoverError):
-        if not user and _has_ours(settings.path("user", root)):
+        if not user and _has_ours(settings.path("user", "")):
             output.warn("it is still in your user settings: holdover uninstall --user")
+
+
+def _settings_file(scope: str, here: Project) -> str:
+    """The main work tree's local file is the one that subfolders and worktrees all read."""
+    is_tree = (
+        scope == "local" and here.root == worktree.top(here.root) and os.path.isdir(os.path.join(here.main, ".git"))
+    )
+    return settings.path(scope, here.main if is_tree else here.root)
+
+
+def _ask_mode(here: Project) -> str | None:
+    """None if it stays as it is."""
+    modes, now = list(_MODES), here.config.gate.mode
+    output.say("When should edits wait for you?")
+    for number, mode in enumerate(modes, 1):
+        output.say(f"  {number}. {mode}: {_MODES[mode].format(messages.word(here.config))}")
+    choices = click.Choice([*modes, *map(str, range(1, len(modes) + 1))], case_sensitive=False)
+    reply = click.prompt("Mode", now, type=choices, show_choices=False)
+    chosen = modes[int(reply) - 1] if reply.isdigit() else reply
+    return None if chosen == now else str(chosen)
+
+
+def _wants_local(here: Project) -> bool:
+    question = "Cover subfolders and worktrees too, through .claude/settings.local.json?"
+    is_new = not _has_ours(settings.path("project", here.root))
+    return is_new and bool(worktree.top(here.root)) and click.confirm(question, default=True)
 
 
 def _provide_skills(folder: str, *, dry_run: bool) -> None:
@@ -115,7 +159,7 @@ def _provide_skills(folder: str, *, dry_run: bool) -> None:
         elif files.read_text(path) != text:
             if not dry_run:
                 update(path, partial(Document.rewrite, text=text))
-            output.say(f"{'Would write' if dry_run else 'Wrote'} {path}.")
+            output.say(f"{'Would add' if dry_run else 'Added'} the skill {os.path.dirname(path)}.")
 
 
 def _scope(local: bool, user: bool) -> str:
@@ -137,11 +181,13 @@ def _has_ours(file: str) -> bool:
     return any(registration.registered(settings.load(file)))
 
 
-def _register(document: Document, ours: registration.Json) -> str | None:
+def _register(document: Document, ours: registration.Json, status_line: str) -> str | None:
     """The text as it was, or None if there was nothing to change."""
     text = document.text()
     before = settings.parse(text, document.path)
     after = registration.with_ours(before, ours, document.path)
+    if status_line:
+        after = {**after, "statusLine": {"type": "command", "command": status_line}}
     if after == before:
         return None
     document.rewrite(jsonedit.rewrite(text, after))
@@ -153,6 +199,11 @@ def _unregister(document: Document) -> bool:
     text = document.text()
     after = registration.without_ours(settings.parse(text, document.path))
     original = _originals().get(_key(document.path), dict[str, object]())
+    had_one = "statusLine" in str(original.get("text"))
+    if not had_one and re.search(
+        r"(?:^|-EP -m )holdover status --line$", payload.text(payload.table(after, "statusLine"), "command")
+    ):
+        del after["statusLine"]
     if isinstance(was := original.get("text"), str) and _bare(settings.parse(was, document.path)) == _bare(after):
         document.rewrite(was)
     else:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from holdover.cli import output, status_line
+from holdover.cli.output import Say
 from holdover.cli.place import Place
 from holdover.core.session import Session
 from holdover.gate.state import GateState
@@ -14,7 +15,7 @@ from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import PHRASES, Say, phrase_in
+from holdover.text.phrases import PHRASES, phrase_in
 
 _CHANGES, _ROWS = 5, 8
 
@@ -41,7 +42,7 @@ def status(line: bool, as_json: bool) -> None:
     rows = [*_gate_rows(data, say), *_question_rows(data, say), *_ledger_rows(data, say)]
     output.table(("", ""), [(say("project"), data["project"]), *rows])
     for problem in data["problems"]:
-        output.warn(problem)
+        output.warn(problem, place.project.config.language)
 
 
 def _gather(place: Place) -> dict[str, Any]:

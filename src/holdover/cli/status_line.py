@@ -10,8 +10,9 @@ from holdover.cli.place import Place
 from holdover.core.store import Store
 from holdover.host import payload
 from holdover.text import paths
-from holdover.text.display import count, one_line, plain
+from holdover.text.display import one_line, plain
 from holdover.text.errors import HoldoverError
+from holdover.text.phrases import phrase
 
 
 def main() -> int:
@@ -27,9 +28,10 @@ def main() -> int:
 def line(place: Place) -> str:
     project = place.project
     is_held = any(place.gate(session).flag == "up" for session in place.sessions() or [place.session])
-    gate = "gate off" if project.config.gate.mode == "off" else "edits held" if is_held else "gate open"
+    state = "up" if is_held else "off" if project.config.gate.mode == "off" else "down"
+    gate = phrase(f"flag_{state}", project.config.language)
     ledger = place.ledgers.binding
-    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.lane]
+    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.lane, project.config.language]
     cache: Store = place.session if place.session.folder else project.store
     return gate + cache.cached("status-line", stamps, lambda: _work(place, ledger if stamps[1] else ""))
 
@@ -42,11 +44,12 @@ def _work(place: Place, ledger_path: str) -> str:
     from holdover.questions.store import RegistryFile
 
     waiting = Block(RegistryFile(place.project, in_hook=True).load(), place.project).entries
-    text = f" · {count(len(waiting), 'question')}" if waiting else ""
+    counted = phrase(
+        "one_question" if len(waiting) == 1 else "many_questions", place.project.config.language, len(waiting)
+    )
+    text = f" · {counted}" if waiting else ""
     if ledger_path and not (ledger := shelf.load(ledger_path)).ending:
-        text += (
-            f" · {one_line(shelf.name_of(place.project, ledger_path), 30)}: {one_line(ledger.next, 60) or 'no Next'}"
-        )
+        text += f" · {one_line(shelf.name_of(place.project, ledger_path), 30)}: {one_line(ledger.next, 60) or '…'}"
     return text
 
 

@@ -20,11 +20,14 @@ if TYPE_CHECKING:
     FileName = str
 
 
+MODES = ("always", "once", "on-request", "off")
+
+
 class Gate:
-    mode: Literal["always", "once", "on-request", "off"] = "always"
-    consent: Literal["plain", "words"] = "plain"
+    mode: Literal["once", "always", "on-request", "off"] = "always"
     unattended: bool = False
     after_compaction: Literal["clear", "keep"] = "clear"
+    consent: Literal["plain", "words"] = "plain"
     approve_words: SomeWords = (
         *("go ahead", "do it", "go right ahead", "proceed", "go for it", "ship it", "make it so", "approved"),
         *("I approve", "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert"),

@@ -9,7 +9,8 @@ from holdover.host import client, memory, settings, worktree
 from holdover.text import paths
 
 
-def find(start: str) -> Project:
+def find(start: str, mode: str = "") -> Project:
+    """`mode` is one that the user has chosen for a session alone."""
     start = os.path.realpath(start)
     tree, root = worktree.top(start), find_root(start)
     main = worktree.main_tree(tree) if tree else start
@@ -19,6 +20,12 @@ def find(start: str) -> Project:
     plans = os.path.realpath(os.path.join(start, plans)) if isinstance(plans, str) and "\0" not in plans else ""
     has_own = not tree or os.path.exists(config.project_file(root))  # a linked worktree shares an uncommitted one
     values, problems = config_files.load(root if has_own else main if root == tree else tree, project_store(key))
+    if (offered := client.plugin_option("gate")) and offered not in config.MODES:
+        problems = [*problems, f"The plugin's gate option is ignored: it should be one of {', '.join(config.MODES)}."]
+    elif offered and not problems:  # a mistake in the config leaves the gate on
+        values = {"gate.mode": offered, **values}
+    if mode in config.MODES:
+        values = {**values, "gate.mode": mode}
     return Project(
         {
             "format": 1,

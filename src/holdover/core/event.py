@@ -23,7 +23,8 @@ class Event:
         else:
             from holdover.core.discovery import find  # a tool call has the snapshot
 
-            self.project = find(client.start_folder() or (known.start if known else payload.cwd or os.getcwd()))
+            start = client.start_folder() or (known.start if known else payload.cwd or os.getcwd())
+            self.project = find(start, self.session.chosen_mode)
         self.config = self.project.config
         self.cwd = payload.cwd or self.project.start
         self.edited_file = self.resolve(payload.file_path) if payload.tool_name in tools.EDITS else ""

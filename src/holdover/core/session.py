@@ -40,6 +40,14 @@ class Session(Store):
         return str(self.snapshot.get("root", ""))
 
     @property
+    def chosen_mode(self) -> str:
+        """By `/holdover mode`. It goes into each snapshot, over the config's."""
+        return self.get("mode", "")
+
+    def choose_mode(self, mode: str) -> None:
+        self.put("mode", mode)
+
+    @property
     def bin_folder(self) -> str:
         return self.path("bin")
 

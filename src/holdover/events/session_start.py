@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+import shutil
 
+from holdover import __version__
 from holdover.core import memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.store import Store, state_dir
 from holdover.gate import start as gate
 from holdover.gate.state import has_own_flag
-from holdover.host import agent_path
+from holdover.host import agent_path, client, registration, settings
 from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
 from holdover.questions import delivery as questions
 from holdover.questions import views
-from holdover.text import budget
+from holdover.text import budget, paths
 from holdover.text.display import clip, size
+from holdover.text.phrases import phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,13 +45,13 @@ SHARES = {
 _NOTICES = 700
 
 _TEACHING = """\
-Holdover keeps your questions and your place across compaction and restarts.
+Holdover keeps your questions and your place across compaction and restarts (more: the holdover-guide skill).
 - A question for the user that can wait: do not stop for it. File it, and carry on:
   holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof"
   --context "…" [--option …]… --recommend "…" --if-unanswered "…" [--plan FILE]
-- A long task (many files, sessions or subagents): holdover ledger new ID --goal "…" --next "…", then keep it with
-  holdover ledger core | verify | open | next | done (see --help). Quick work needs none.
-- Plans and notes go in the scratchpad, and the user gets the path, not the text: {}"""
+- A long task (many files, sessions or subagents): holdover ledger new ID --goal "…" --next "…", then
+  holdover ledger core | verify | open | next | done. Quick work needs none.
+- Plans and notes go in the scratchpad; give the user the path: {}"""
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
@@ -55,7 +59,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
     steps = (_teach, gate.on_start, _ledger, questions.on_start, memory_index.on_start, tasks.on_start)
-    outcome = ask(*steps, questions.watch, _equip, _tidy)
+    outcome = ask(*steps, questions.watch, _equip, _tidy, _announce_upgrade)
     parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))  # what it can act on comes first
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
@@ -63,7 +67,18 @@ def handle(event: Event, ask: Ask) -> Outcome:
 
 
 def _teach(event: Event) -> Outcome:
-    return Outcome(parts={"teaching": budget.whole(_TEACHING.format(event.project.scratchpad))})
+    text = _TEACHING.format(event.project.scratchpad)
+    if client.has_powershell_tool() and not shutil.which("holdover"):  # what we add to the PATH reaches only Bash
+        text += f"\n- In PowerShell, type this for `holdover`: {agent_path.own_powershell_command()}"
+    return Outcome(parts={"teaching": budget.whole(text)})
+
+
+def _announce_upgrade(event: Event) -> Outcome:
+    """Once, and not to a run that nobody watches."""
+    file = client.attended() and registration.outdated_file(event.project.start, event.project.main)
+    if not file or not session.first_warning([Store(state_dir())], f"upgrade-{__version__}-{paths.checksum(file)}"):
+        return NOTHING
+    return Outcome(notice=f"Holdover: {phrase('upgrade', event.config.language, settings.install_flag(file))}")
 
 
 def _ledger(event: Event) -> Outcome:

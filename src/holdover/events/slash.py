@@ -5,12 +5,14 @@ from __future__ import annotations
 import subprocess
 import sys
 
+from holdover.core import config, discovery
 from holdover.core.event import Event
-from holdover.core.outcome import Outcome
+from holdover.core.outcome import Outcome, merge
 from holdover.gate import prompts as gate
 from holdover.gate.prompt.reading import Reading
 from holdover.host import client
 from holdover.questions import dialog
+from holdover.text.phrases import phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +28,35 @@ def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
     match words:
         case ["questions"] if client.attended():
             return ask(aside, dialog.invite)
-        case _:
-            return ask(aside, lambda event: _show(event, "questions" if words == ["questions"] else "status"))
+        case [] | ["status"] | ["questions"] | ["digest", *_]:
+            return ask(aside, lambda event: _show(event, *(words or ["status"])))
+        case ["go", *_]:
+            outcome = ask(lambda event: gate.on_prompt(event, Reading("approval", "/holdover go")))
+            return outcome if outcome.notice else _done(event, "was_open")
+        case ["hold", *_] if event.config.gate.mode != "off":
+            reading = Reading("hold")
+            reading.names_option = True  # it asks for nothing new, so the proposal stands
+            outcome = ask(lambda event: gate.on_prompt(event, reading))
+            return merge(Outcome(notice=outcome.notice), _done(event, "held_now"))
+        case ["hold", *_]:
+            return _done(event, "cannot_hold")
+        case ["mode", mode] if mode in config.MODES:
+            return ask(aside, lambda event: _choose_mode(event, mode))
+    return merge(ask(aside), _done(event, "usage", " | ".join(config.MODES)))
+
+
+def _choose_mode(event: Event, mode: str) -> Outcome:
+    event.session.choose_mode(mode)
+    event.session.keep_snapshot(discovery.find(event.project.start, mode).snapshot)
+    return _done(event, "mode_set", mode)
+
+
+def _done(event: Event, key: str, *values: str) -> Outcome:
+    return _shown(f"Holdover: {phrase(key, event.config.language, *values)}")
+
+
+def _shown(notice: str) -> Outcome:
+    return Outcome(context=_SHOWN if client.shows_notices() else "", notice=notice)
 
 
 def _show(event: Event, *arguments: str) -> Outcome:
@@ -38,4 +67,4 @@ def _show(event: Event, *arguments: str) -> Outcome:
         command, cwd=event.project.root, env=env, input=b"", capture_output=True, timeout=20, check=False
     )
     shown = (done.stdout + done.stderr).decode("utf-8", "replace").strip()
-    return Outcome(context=_SHOWN if client.shows_notices() else "", notice=f"Holdover\n{shown}")
+    return _shown(f"Holdover\n{shown}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.gate import messages
 from holdover.gate import prompts as gate
 from holdover.gate.state import GateState
 from holdover.host import client, prompts
@@ -17,8 +18,6 @@ from holdover.text.display import clip
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.events import Ask
-
-_TOO_LONG = "Holdover: a prompt this long is not read for approvals or answers. Send them in a message of their own."
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
@@ -68,7 +67,8 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
     if is_whole:
         said = ask(record) if answers else NOTHING
     else:  # what lies between its two ends might take an approval back
-        said = Outcome(notice=_TOO_LONG) if answers or reading.kind == "approval" else NOTHING
+        too_long = messages.notice(event.config.language, "too_long")
+        said = Outcome(notice=too_long) if answers or reading.kind == "approval" else NOTHING
         reading = reader.read_without_approval(rest)
     if any(strays.values()) and reading.kind in ("neutral", "request"):  # "Q3: revenue is wrong" may be no answer
         reading = reader.read_without_approval("\n".join([*(f"Q{n}: {text}" for n, text in strays.items()), rest]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from holdover.text.display import clip, one_line
+from holdover.text.phrases import phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ def rules(config: Config, *, has_dialog: bool) -> str:
     dialog = f" End with an offer, or AskUserQuestion with a label that begins {said}." if has_dialog else ""
     return (
         f"The gate: {begins} holds edits until the user approves ({assent}).{dialog} An approval covers what you "
-        f"proposed, until {lasts}. The user turns it off with `holdover install --gate off`."
+        f"proposed, until {lasts}. The user turns it off with `holdover install --gate off`"
+        f"{' or `/holdover mode off`' * has_dialog}."
     )
 
 
@@ -67,10 +69,6 @@ def for_summary(requests: Sequence[str]) -> str:
     )
 
 
-def not_counted(word: str) -> str:
-    return f"Holdover: that reads as a new request, so edits are held. Type {word} to approve."
-
-
 def denial(held: Held, word: str, scratchpad: str) -> str:
     if held.kind == "user only":
         return f"Holdover: {reason(held)}."
@@ -87,18 +85,22 @@ def approved(chosen: dict[str, str]) -> str:
     return f"Holdover: the user chose this, and it is all that is authorised:\n{options}"
 
 
-def opened(chosen: dict[str, str]) -> str:
+def notice(language: str, key: str, *values: str) -> str:
+    """For the user. All the rest here is for the agent."""
+    return f"Holdover: {phrase(key, language, *values)}"
+
+
+def opened(language: str, chosen: dict[str, str]) -> str:
     options = " + ".join(f"{label} ({one_line(text, 60)})" for label, text in chosen.items())
-    return f"Holdover: gate open{f', for option {options} only' if chosen else ''}."
+    return notice(language, "opened_for" if chosen else "opened", options)
 
 
-def near_miss(word: str, labels: list[str]) -> str:
-    choose = f', or "option {labels[0].upper()}" to choose' if labels else ""
-    return f"Holdover: edits are still held. Type {word} on its own to approve{choose}."
+def near_miss(language: str, word: str, labels: list[str]) -> str:
+    return notice(language, "near_miss", word, phrase("or_choose", language, labels[0].upper()) if labels else "")
 
 
-def still_held(word: str, why: str) -> str:
-    return f"Holdover: {why}. Type {word} to approve."
+def still_held(language: str, word: str, why: str) -> str:
+    return notice(language, "to_approve", phrase(why, language), word)
 
 
 def after_compaction(is_up: bool) -> str:
@@ -115,8 +117,3 @@ NOT_APPROVED = (
 )
 SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
 SCHEDULED_AND_OPEN = "Holdover: this prompt turns out to be scheduled, so it holds nothing. Go on with it."
-WAS_SCHEDULED = "Holdover: that prompt was a scheduled one, so it approves nothing. Edits are held again."
-FORKED = "Holdover: the session that this one is forked from has a request that you have not approved. So has this one."
-CLEARED = "Holdover: edits are no longer held after compaction. Your request is still unapproved."
-KEPT = "Holdover: edits are still held after compaction."
-LEFT_OVER = "Holdover: removed the left-over {}. That approves nothing."

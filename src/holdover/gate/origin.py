@@ -30,7 +30,8 @@ def settle(event: Event, reread: Callable[[Event, str], Outcome]) -> Outcome:
         state.undo_prompt()
         state.keep_turn(Turn(check.prompt_id, is_aside=True))
         if state.flag == "up":
-            outcome = Outcome(context=messages.SCHEDULED, notice="" if was_up else messages.WAS_SCHEDULED)
+            notice = "" if was_up else messages.notice(event.config.language, "was_scheduled")
+            outcome = Outcome(context=messages.SCHEDULED, notice=notice)
         elif was_up:
             outcome = Outcome(context=messages.SCHEDULED_AND_OPEN)
     elif origin == "human" and check.taken_for_scheduled:

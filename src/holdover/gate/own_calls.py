@@ -7,7 +7,7 @@ import os
 from holdover.core.event import Event
 from holdover.gate.shell import own, plain
 from holdover.gate.verdict import Held
-from holdover.host import client, tools
+from holdover.host import agent_path, client, tools
 from holdover.text import paths
 
 TYPE_CHECKING = False
@@ -25,18 +25,21 @@ def users_own(command: str) -> Held | None:
     return users_own_part(command)
 
 
-def _plain_call(command: str) -> list[str] | None:
+def _plain_call(command: str, *, powershell: bool = False) -> list[str] | None:
     """The arguments, if the command is one call of ours that runs no other."""
-    words = plain.words(command) or []
+    if powershell:
+        in_full = f"{agent_path.own_powershell_command()} "
+        command = f"holdover {command.removeprefix(in_full)}" if command.startswith(in_full) else command
+    words = (plain.powershell_words if powershell else plain.words)(command) or []
     return words[1:] if words[:1] == ["holdover"] and not own.inner_command(words[1:]) else None
 
 
 def is_granted(event: Event, ledgers: Ledgers) -> bool:
     """A grant must not lift the sandbox, bind a new file, or let --plan copy one that the agent may not read."""
-    arguments = _plain_call(event.payload.command)
+    arguments = _plain_call(event.payload.command, powershell=event.payload.tool_name == tools.POWERSHELL)
     if arguments is None or own.users_own(arguments) or not own.is_bookkeeping(arguments):
         return False
-    if event.payload.tool_name != tools.BASH or event.payload.lifts_sandbox:
+    if event.payload.tool_name == tools.MONITOR or event.payload.lifts_sandbox:
         return False
     if name := own.file_to_bind(arguments):  # the CLI looks for it from the shell's folder, then from the root
         places = [event.resolve(name), event.resolve(os.path.join(event.project.root, name))]

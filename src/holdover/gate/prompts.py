@@ -80,27 +80,31 @@ def _move(event: Event, reading: Reading, *, in_mid_turn: bool) -> Outcome:
         on_hold=state.on_hold,
         proposal_waits=reading.kind == "answer" and reader(event).offer.stance not in ("reports", "absent"),
     )
-    word = messages.word(event.config, reading.text, state.scheduled)
-    outcome = apply(transitions.after_prompt(now, reading), reading, state, word)
+    outcome = _apply(transitions.after_prompt(now, reading), reading, event)
     if reading.wraps_up:
         state.end_task()
     return outcome
 
 
-def apply(transition: transitions.Transition, reading: Reading, state: GateState, word: str) -> Outcome:
+def _apply(transition: transitions.Transition, reading: Reading, event: Event) -> Outcome:
+    state, spoken = GateState.of(event), event.config.language
+    word = messages.word(event.config, reading.text, state.scheduled)
     request = secrets.mask(clip(reading.text, _MAX_REQUEST))
     if reading.kind in ("request", "hold") and not reading.names_option:
         state.withdraw_proposal()  # at once, since Esc would skip the Stop that replaces it
     match transition:
         case "raise":
             state.put_up("a request", request)
-            return Outcome(context=messages.raised(word), notice=messages.not_counted(word) * reading.near_miss)
+            notice = messages.still_held(spoken, word, "why_request") if reading.near_miss else ""
+            return Outcome(context=messages.raised(word), notice=notice)
         case "hold":
             state.hold("a hold word", request)
             return Outcome(context=messages.raised(word))
         case "approve":
             if state.approve(f"an approval: {request}") or reading.chosen:
-                return Outcome(context=messages.approved(reading.chosen), notice=messages.opened(reading.chosen))
+                return Outcome(
+                    context=messages.approved(reading.chosen), notice=messages.opened(spoken, reading.chosen)
+                )
         case "permit":
             state.permit(reading.errands)
             return Outcome(context=messages.permitted(reading.errands, is_pending=state.flag != "down"))
@@ -112,9 +116,9 @@ def apply(transition: transitions.Transition, reading: Reading, state: GateState
             if reading.kind != "neutral":
                 state.put_up("a request", request)
             labels = list(Options(state.proposal).texts)
-            return Outcome(context=messages.NOT_APPROVED, notice=messages.near_miss(word, labels))
+            return Outcome(context=messages.NOT_APPROVED, notice=messages.near_miss(spoken, word, labels))
         case "not the user":
-            notice = messages.still_held(word, "the text of a scheduled prompt cannot approve")
+            notice = messages.still_held(spoken, word, "why_cron_text")
             return Outcome(context=messages.SCHEDULED, notice=notice if reading.near_miss else "")
     return NOTHING
 
@@ -129,10 +133,9 @@ def on_dialog(event: Event, answers: list[tuple[Question, str]]) -> Outcome:
         elif all(map(reader.label_approves, labels)):
             readings.append(Reading("approval", f"{answer}, in the dialog"))
             readings[-1].chosen = {label: question.options[label] or question.wording for label in labels}
-    word = messages.word(event.config, scheduled=state.scheduled)
     if gate.mode != "off" and (hold := next((r for r in readings if r.kind == "hold"), None)):
-        return apply("hold", hold, state, word)
+        return _apply("hold", hold, event)
     if state.flag != "down" and (approvals := [reading for reading in readings if reading.kind == "approval"]):
         approvals[0].chosen = {label: text for reading in approvals for label, text in reading.chosen.items()}
-        return apply("approve", approvals[0], state, word)
+        return _apply("approve", approvals[0], event)
     return Outcome(context=messages.NOT_APPROVED) if state.flag == "up" and answers else NOTHING

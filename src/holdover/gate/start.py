@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
@@ -17,26 +18,26 @@ _MAX_COMPARED = 50
 
 def on_start(event: Event) -> Outcome:
     state, source, gate = GateState.of(event), event.payload.source, event.config.gate
-    notice = ""
+    say, notice = partial(messages.notice, event.config.language), ""
     if source == "compact":
         if state.flag == "up" and gate.after_compaction == "clear":
             state.clear()
-            notice = messages.CLEARED
+            notice = say("cleared")
         elif state.flag == "up":
-            notice = messages.KEPT
+            notice = say("kept")
     elif source != "resume" and gate.mode != "off" and state.drop_workspace_file():
         event.session.log("cleared", f"{gate.workspace_flag} was left over")
-        notice = messages.LEFT_OVER.format(gate.workspace_flag)
+        notice = say("left_over", gate.workspace_flag)
     if source == "fork" and gate.mode != "off" and (parent := _parent(event)):
         inherited = GateState(parent, event.project.root, gate)
         if inherited.has_own_request or inherited.task_is_approved:
             state.inherit(inherited)
-            notice = messages.FORKED if state.has_own_request else notice
+            notice = say("forked") if state.has_own_request else notice
     if durable := prompts.durable_crons(event.project.start):  # one that fires only once is gone from the file by then
         state.keep_scheduled(list(dict.fromkeys(state.scheduled + durable)))
     parts = {} if state.flag == "down" else {"gate": _pending(state)}
     if requests_raise(gate) or (gate.mode != "off" and (client.attended() or parts)):
-        has_dialog = client.attended() and not registration.is_outdated(event.project.start, event.project.main)
+        has_dialog = client.attended() and not registration.outdated_file(event.project.start, event.project.main)
         parts = {"rules": budget.whole(messages.rules(event.config, has_dialog=has_dialog)), **parts}
     return Outcome(notice=notice, parts=parts)
 

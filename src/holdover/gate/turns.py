@@ -15,7 +15,7 @@ _MAX_PROPOSAL = 12_000
 def on_plan_accepted(event: Event) -> Outcome:
     if event.payload.is_between_agents or not GateState.of(event).approve("an accepted plan"):
         return NOTHING
-    return Outcome(context=messages.approved({}), notice=messages.opened({}))
+    return Outcome(context=messages.approved({}), notice=messages.opened(event.config.language, {}))
 
 
 def on_subagent_start(event: Event) -> Outcome:
@@ -40,14 +40,15 @@ def on_stop(event: Event) -> Outcome:
     if flag != "up" or correction:
         return Outcome(notice=correction)
     if scheduled and state.first_word_of_schedule():
-        why = "scheduled work will find its edits held"
+        why = "why_scheduled"
     elif turn.wraps_up:
-        why = "you are wrapping up with a request still unapproved"
+        why = "why_wrap_up"
     elif was_denied:
-        why = "a write was held in this turn"
+        why = "why_denied"
     else:
         return NOTHING
-    return Outcome(notice=messages.still_held(messages.word(event.config, scheduled=state.scheduled), why))
+    word = messages.word(event.config, scheduled=state.scheduled)
+    return Outcome(notice=messages.still_held(event.config.language, word, why))
 
 
 def _keep_proposal(state: GateState, reply: str, *, is_aside: bool) -> None:

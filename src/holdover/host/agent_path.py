@@ -1,15 +1,19 @@
 """Puts `holdover` on the agent's PATH."""
 
 import os
+import shlex
 import sys
-from shlex import quote
 
 from holdover.text import files
 
 
 def own_command() -> str:
     """A way to run this Holdover that needs no PATH, and that no module of the project can shadow."""
-    return f"{quote(sys.executable)} -EP -m holdover"
+    return f"{shlex.quote(sys.executable)} -EP -m holdover"
+
+
+def own_powershell_command() -> str:
+    return "& '{}' -EP -m holdover".format(sys.executable.replace("'", "''"))
 
 
 def expose(folder: str) -> None:
@@ -22,7 +26,7 @@ def expose(folder: str) -> None:
     drive, rest = os.path.splitdrive(folder)
     if drive.endswith(":"):  # Git Bash would split C:\x at the colon
         folder = f"/{drive[0].lower()}{rest.replace(os.sep, '/')}"
-    line = os.fsencode(f'export PATH={quote(folder)}:"$PATH"\n')
+    line = os.fsencode(f'export PATH={shlex.quote(folder)}:"$PATH"\n')
     before = files.read_bytes(env_file) or b""
     if line not in before:
         with open(env_file, "ab") as file:

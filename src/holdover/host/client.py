@@ -39,6 +39,14 @@ def as_terminal_of(session: str) -> dict[str, str]:
     return os.environ | {"CLAUDE_CODE_SESSION_ID": session, "CLAUDECODE": ""}
 
 
+def plugin_option(name: str) -> str:
+    return os.environ.get(f"CLAUDE_PLUGIN_OPTION_{name.upper()}", "").strip().lower()
+
+
+def has_powershell_tool() -> bool:
+    return os.name == "nt" or os.environ.get("CLAUDE_CODE_USE_POWERSHELL_TOOL") == "1"
+
+
 def process_id() -> int:
     """Of the Claude Code that runs this hook, or 0. The variable is undocumented."""
     stated = os.environ.get("CLAUDE_PID", "")

@@ -63,13 +63,12 @@ def registered(settings: Json) -> Iterator[Registered]:
                     yield Registered(host_event, text(group, "matcher"), event, tuple(_argv(hook)))
 
 
-def is_outdated(start: str, main: str) -> bool:
-    """Whether the settings in force come from an earlier release: they work, but `install` would add to them."""
-    found = {
-        (entry.event, entry.matcher) for file in settings_files.readable(start, main) for entry in registered(file)
-    }
-    lacking = [event for event, (_, matcher) in EVENTS.items() if not {(event, matcher), (event, "")} & found]
-    return bool(lacking) and found >= set(FORMAT_1.items())
+def outdated_file(start: str, main: str) -> str:
+    """The settings in force, if they come from an earlier release: they work, but `install` would add to them."""
+    by_file = settings_files.readable(start, main)
+    found = {(entry.event, entry.matcher): file for file in by_file for entry in registered(by_file[file])}
+    lacking = [event for event, (_, matcher) in EVENTS.items() if not {(event, matcher), (event, "")} & found.keys()]
+    return found["stop", ""] if lacking and found.keys() >= set(FORMAT_1.items()) else ""
 
 
 def with_ours(settings: Json, ours: Json, file: str) -> Json:

@@ -23,6 +23,11 @@ def path(scope: str, folder: str) -> str:
     return os.path.join(folder, ".claude", "settings.local.json" if scope == "local" else "settings.json")
 
 
+def install_flag(file: str) -> str:
+    """What `holdover install` needs to reach that file."""
+    return " --local" if file.endswith(".local.json") else " --user" if file == path("user", "") else ""
+
+
 def in_force(start: str, main: str) -> list[str]:
     """The files that a session started in `start` obeys, the strongest first."""
     managed = os.path.join(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
@@ -46,25 +51,25 @@ def load(file: str) -> dict[str, Any]:
 
 def merged(start: str, main: str) -> dict[str, Any]:
     """Each top-level key, from the strongest file that has it."""
-    return {key: value for settings in reversed(readable(start, main)) for key, value in settings.items()}
+    return {key: value for settings in reversed(readable(start, main).values()) for key, value in settings.items()}
 
 
 def collected(start: str, main: str, table: str, key: str) -> list[object]:
     """A nested key's values in all files, the strongest first. The host joins such lists."""
     found: list[object] = []
-    for settings in readable(start, main):
+    for settings in readable(start, main).values():
         if isinstance(settings.get(table), dict) and key in settings[table]:
             value = settings[table][key]
             found += value if isinstance(value, list) else [value]
     return found
 
 
-def readable(start: str, main: str) -> list[dict[str, Any]]:
-    """Like the host, this skips a broken file."""
-    found = []
+def readable(start: str, main: str) -> dict[str, dict[str, Any]]:
+    """By file. Like the host, this skips a broken one."""
+    found = {}
     for file in in_force(start, main):
         try:
-            found.append(load(file))
+            found[file] = load(file)
         except HoldoverError:
             continue
     return found

@@ -21,11 +21,11 @@ def record(event: Event, answers: dict[int, str], source: Source) -> tuple[Outco
     except HoldoverError as error:
         ids = ", ".join(f"Q{number}" for number in list(answers)[:_MAX_LISTED])
         context = f'Holdover could not record the answer to {ids}. Record it: holdover answer ID "…" --via chat'
-        return Outcome(context=context, notice=f"Holdover: your answer to {ids} is not recorded yet. {error}"), {}
+        return Outcome(context=context, notice=f"Holdover: {phrase('not_yet', spoken, ids)}\n{error}"), {}
     notices = [
         phrase("recorded", spoken, result.id, one_line(result["question"], 120), one_line(result["answer"], 200))
         if isinstance(result, Entry)
-        else f"Holdover: nothing recorded for Q{number}. {result.cause} {result.hint}."
+        else "Holdover: " + phrase("not_recorded", spoken, f"Q{number}", f"{result.cause} {result.hint}")
         for number, result in list(results.items())[:_MAX_LISTED]
     ]
     entries = [result for result in results.values() if isinstance(result, Entry)]

@@ -9,7 +9,7 @@ from holdover.questions.language import Field, Heading
 from holdover.text import dates, paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import begins_with
+from holdover.text.phrases import begins_with, phrase
 
 ID_PREFIX = r"(?:[A-Z]{1,3}Q|[Qq])-?|#"  # Q7, Q-007, OQ-07, #7
 REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")
@@ -194,10 +194,10 @@ class Registry:
     def closed(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.is_open]
 
-    def get(self, number: int) -> Entry:
+    def get(self, number: int, spoken: str = "en") -> Entry:
         found = [entry for entry in self.entries if entry.number == number]
         if not found:
-            raise HoldoverError(f"There is no question Q{number}.", "`holdover questions` lists the open ones")
+            raise HoldoverError(phrase("no_such", spoken, f"Q{number}"), phrase("see_list", spoken))
         if number in self.ambiguous:
-            raise HoldoverError(f"Two open questions are called Q{number}.", "`holdover repair` renumbers one")
+            raise HoldoverError(phrase("ambiguous_id", spoken, f"Q{number}"), phrase("run_repair", spoken))
         return max(found, key=lambda entry: entry.is_open)

@@ -59,9 +59,8 @@ def answer(
         for number, text in answers.items():
             try:
                 results[number] = entry = _still_open(registry, number, file.project)
-                texts[entry] = _meant(
-                    entry, inline.required(text, f"The answer to {entry.id}", "put it after the colon")
-                )
+                text = inline.required(text, f"The answer to {entry.id}", "put it after the colon")
+                texts[entry] = _meant(entry, text, file.project.config.language)
                 if source == "relayed" and entry.source not in ("", "relayed") and texts.pop(entry) != entry["answer"]:
                     cause = f"The user has answered {entry.id} already: {entry['answer']}"
                     raise HoldoverError(cause, "that answer stands; only the user can change it")
@@ -81,11 +80,11 @@ def answer(
     return file.edit(change)
 
 
-def _meant(entry: Entry, text: str) -> str:
+def _meant(entry: Entry, text: str, spoken: str) -> str:
     if squeezed(text).rstrip(".!") not in _ACCEPTS or squeezed(text) in entry.wording[1:]:
         return entry.chosen(text)
     if not entry["recommend"]:
-        raise HoldoverError(f"{entry.id} has no recommendation.", "give a number, or your own words")
+        raise HoldoverError(phrase("no_advice", spoken, entry.id), phrase("own_words", spoken))
     return entry.chosen(entry["recommend"])
 
 
@@ -135,16 +134,16 @@ def _same(registry: Registry, values: Values, lane: str, project: Project) -> En
 
 
 def _own(registry: Registry, number: int, project: Project) -> Entry:
-    entry = registry.get(number)
+    entry = registry.get(number, spoken := project.config.language)
     if not belongs(entry, project):
-        raise HoldoverError(f"{entry.id} belongs to {entry['project']}.", "answer it there, or with `holdover inbox`")
+        raise HoldoverError(phrase("belongs_to", spoken, entry.id, entry["project"]), phrase("answer_there", spoken))
     return entry
 
 
 def _still_open(registry: Registry, number: int, project: Project) -> Entry:
     entry = _own(registry, number, project)
     if not entry.is_open:
-        raise HoldoverError(f"{entry.id} is closed already.", f"`holdover ask --id {entry.id} …` opens it again")
+        raise HoldoverError(*(phrase(key, project.config.language, entry.id) for key in ("is_closed", "reopens")))
     return entry
 
 

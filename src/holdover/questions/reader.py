@@ -67,7 +67,7 @@ class _Reader:
             self._heading(section, following)
             self._blocks(section)
         for entry in self.registry.entries:
-            _settle_state(entry)
+            _settle_state(entry, self.lines)
         if "open" not in self.registry.parts and not self.registry.entries:
             self.registry.strays = self._unplaced
         self.registry.language = self.registry.language or max(
@@ -291,10 +291,11 @@ def _asks(text: str) -> bool:
     return bool(re.search(r"[?？](?![\w=])", text[:2000]))
 
 
-def _settle_state(entry: Entry) -> None:
+def _settle_state(entry: Entry, lines: list[str]) -> None:
     """`Answer: TBD` is no answer, and a complete entry that was appended at the end of the file is still open."""
     if not entry["via"] and "answer" in entry.values and language.is_no_answer(entry["answer"]):
-        entry.values["answer"] = []
+        line = lines[entry.spans.get("answer", [(entry.start, 0)])[-1][0]]
+        entry.values["answer"] = entry.values["answer"] if inline.has_literal(line) else []
     could_be_answered = not entry.table or "answer" in entry.table.fields
     says_more = entry["answer"] or entry["dropped"] or entry["proof"] or entry["closed"] or entry["note"]
     is_waiting = not entry["status"] or language.section_of(entry["status"], with_suffix=True)[0] == "open"

@@ -21,6 +21,13 @@ def blank_registry(spoken: str) -> str:
     return f"{frontmatter.dumps(post, sort_keys=False)}\n"
 
 
+def _encoded(name: Field, value: str) -> str:
+    """The user may really answer "pending", which by hand would only keep the place for an answer."""
+    return (
+        inline.literal(value) if name == "answer" and value and language.is_no_answer(value) else inline.encode(value)
+    )
+
+
 class Writer:
     """A change shifts the lines below it. So make one change per reading, or go from the bottom up."""
 
@@ -126,14 +133,14 @@ class Writer:
     def _cells(self, entry: Entry, table: Table, like: Entry | None, values: Values) -> list[str]:
         """A field that has no column goes under the question, since a new column would change every row."""
         columns = {name: values[name][0] for name in table.fields if name and values.get(name) and name != "note"}
-        cells: dict[Field, str] = {name: inline.encode_cell(value) for name, value in columns.items()}
+        cells: dict[Field, str] = {name: _encoded(name, value).replace("|", "\\|") for name, value in columns.items()}
         cells["id"] = self._id(entry, like, in_column=True)
         question = inline.encode_cell(entry["question"])
         cells["question"] = question if "id" in table.fields else f"{entry.id}: {question}"
         for name in language.FIELDS[2:]:
             label = language.label(name, self._registry.language)
             for value in values.get(name, [])[1 if name in columns else 0 :]:
-                cells["question"] += f"<br>**{label}:** {inline.encode_cell(value)}"
+                cells["question"] += f"<br>**{label}:** " + _encoded(name, value).replace("|", "\\|")
         return [f" {cells.pop(name, '') if name else ''} " for name in table.fields]
 
     def _title(self, entry: Entry, like: Entry | None) -> str:
@@ -149,7 +156,7 @@ class Writer:
     def _bullets(self, values: Values, indent: str, *, with_question: bool = False) -> list[str]:
         spoken = self._registry.language
         return [
-            f"{indent}- {language.label(name, spoken)}{phrase('colon', spoken)}{inline.encode(value)}"
+            f"{indent}- {language.label(name, spoken)}{phrase('colon', spoken)}{_encoded(name, value)}"
             for name in language.FIELDS[1 if with_question else 2 :]
             for value in values.get(name, [])
         ]

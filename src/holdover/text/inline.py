@@ -31,7 +31,7 @@ def encode(text: str) -> str:
 
 
 def decode(line: str) -> str:
-    line = _SPAN.sub(_unwrap, line) if "`<wbr>" in line else line
+    line = _SPAN.sub(_unwrap, line) if has_literal(line) else line
     return _ESCAPE.sub(lambda found: chr(int(found[1])) if found[1] else "\n", line)
 
 
@@ -39,6 +39,15 @@ def encode_paragraph(text: str) -> str:
     """For text that starts its line."""
     line = _escape(text)
     return _protect(_entity(line[0]) + line[1:] if _OPENS_BLOCK.match(line) or line.startswith("``") else line)
+
+
+def literal(text: str) -> str:
+    """All of it in one span of ours, which tells a reader that it is meant as it stands."""
+    return _span(_escape(text))
+
+
+def has_literal(line: str) -> bool:
+    return "`<wbr>" in line
 
 
 def _escape(text: str) -> str:
@@ -53,6 +62,10 @@ def _wrap(found: re.Match[str]) -> str:
     word = found[0]
     if word == "<br>" or not _FRAGILE.search(re.sub(_OWN_SPAN, "'", word)):
         return word
+    return _span(word)
+
+
+def _span(word: str) -> str:
     word = word.replace("``", _entity("`") * 2)  # a longer fence could open a code block
     fence = "``" if "`" in word else "`"
     pad = " " * ("`" in word or (word[0] == word[-1] == " " and bool(word.strip(" "))))

@@ -1,8 +1,5 @@
 """All that a person reads in daily use, in English, French and Traditional Chinese. The agent reads English."""
 
-from collections.abc import Callable
-
-Say = Callable[..., str]  # `phrase_in`, with the language filled in
 LANGUAGES = ("en", "fr", "zh-TW")
 
 PHRASES = {
@@ -42,6 +39,144 @@ PHRASES = {
         "{} : de nouvelles questions vous attendent : {}. Lancez `holdover inbox`, ou voyez {}",
         "{}：有 {} 個新問題等你回答。請執行 `holdover inbox`，或查看 {}",
     ),
+    # the gate
+    "opened": ("gate open.", "verrou ouvert.", "閘門已開。"),
+    "opened_for": (
+        "gate open, for option {} only.",
+        "verrou ouvert, pour l'option {} seulement.",
+        "閘門已開，僅限選項 {}。",
+    ),
+    "near_miss": (
+        "edits are still held. Type {} on its own to approve{}.",
+        "les modifications restent retenues. Tapez {} seul pour approuver{}.",
+        "修改仍暫停中。單獨輸入 {} 即可核准{}。",
+    ),
+    "or_choose": (', or "option {}" to choose', ', ou "option {}" pour choisir', "，或輸入「選 {}」來選擇"),
+    "to_approve": ("{}. Type {} to approve.", "{}. Tapez {} pour approuver.", "{}。輸入 {} 即可核准。"),
+    "why_request": (
+        "that reads as a new request, so edits are held",
+        "c'est lu comme une nouvelle demande, donc les modifications sont retenues",
+        "這被視為新的請求，因此修改暫停",
+    ),
+    "why_denied": ("a write was held in this turn", "une écriture a été retenue", "這一輪有一次寫入被擋下"),
+    "why_scheduled": (
+        "scheduled work will find its edits held",
+        "le travail planifié trouvera ses modifications retenues",
+        "排程工作的修改也會被擋下",
+    ),
+    "why_wrap_up": (
+        "you are wrapping up with a request still unapproved",
+        "vous terminez avec une demande non approuvée",
+        "收尾時仍有請求未核准",
+    ),
+    "why_cron_text": (
+        "the text of a scheduled prompt cannot approve",
+        "le texte d'un prompt planifié ne peut pas approuver",
+        "排程提示的文字不能核准",
+    ),
+    "was_scheduled": (
+        "that prompt was a scheduled one, so it approves nothing. Edits are held again.",
+        "ce prompt était planifié, et n'approuve rien. Les modifications sont de nouveau retenues.",
+        "剛才是排程提示，不算核准。修改再次暫停。",
+    ),
+    "forked": (
+        "the session that this one is forked from has a request that you have not approved. So has this one.",
+        "la session d'origine a une demande que vous n'avez pas approuvée. Celle-ci aussi.",
+        "原工作階段有尚未核准的請求，這個分支也一樣。",
+    ),
+    "cleared": (
+        "edits are no longer held after compaction. Your request is still unapproved.",
+        "après le compactage, les modifications ne sont plus retenues. Votre demande reste non approuvée.",
+        "壓縮後不再暫停修改，但你的請求仍未核准。",
+    ),
+    "kept": (
+        "edits are still held after compaction.",
+        "les modifications restent retenues après le compactage.",
+        "壓縮後修改仍暫停中。",
+    ),
+    "left_over": (
+        "removed the left-over {}. That approves nothing.",
+        "{} était resté, et a été supprimé. Cela n'approuve rien.",
+        "已移除殘留的 {}，這不代表核准。",
+    ),
+    "too_long": (
+        "a prompt this long is not read for approvals or answers. Send them in a message of their own.",
+        "un prompt aussi long n'est lu ni comme accord ni comme réponse. Envoyez-les à part.",
+        "提示太長，不會當作核准或回答。請另外傳送。",
+    ),
+    "held_now": ("Edits are held.", "Les modifications sont retenues.", "修改已暫停。"),
+    "held_in": (
+        "Edits are held in session {}.",
+        "Modifications retenues dans la session {}.",
+        "工作階段 {} 的修改已暫停。",
+    ),
+    "open_now": ("The gate is open.", "Le verrou est ouvert.", "閘門已開。"),
+    "open_in": (
+        "The gate is open in session {}.",
+        "Le verrou est ouvert dans la session {}.",
+        "工作階段 {} 的閘門已開。",
+    ),
+    "was_open": ("The gate was open already.", "Le verrou était déjà ouvert.", "閘門本來就是開的。"),
+    "only_ended": (
+        "No running session is held. One that has ended stays held for a resume; for the latest:",
+        "Aucune session en cours n'est retenue. Une session terminée le reste pour sa reprise ; pour la dernière :",
+        "沒有執行中的工作階段被暫停。已結束的會保留到恢復時；最近的一個：",
+    ),
+    "cannot_hold": (
+        'The gate\'s mode is "off", so nothing can be held.',
+        'Le mode du verrou est "off" : rien ne peut être retenu.',
+        '閘門模式是 "off"，無法暫停修改。',
+    ),
+    "mode_set": ("mode {}, for this session.", "mode {}, pour cette session.", "此工作階段改用模式 {}。"),
+    "usage": (
+        "type /holdover, alone or with: questions, digest, hold, go, mode {}",
+        "tapez /holdover, seul ou avec : questions, digest, hold, go, mode {}",
+        "請輸入 /holdover，可加上：questions、digest、hold、go、mode {}",
+    ),
+    "upgrade": (
+        "your hooks are from an earlier release, and still work. `holdover install{}` adds /holdover, approval in the "
+        "dialog, and waking on an answer.",
+        "vos hooks viennent d'une version antérieure, et fonctionnent. `holdover install{}` ajoute /holdover, l'accord "
+        "dans la boîte de dialogue, et le réveil sur réponse.",
+        "你的 hooks 來自舊版，仍可使用。`holdover install{}` 會加上 /holdover、對話框核准與回答後喚醒。",
+    ),
+    # answering
+    "not_recorded": ("nothing recorded for {}. {}", "rien d'enregistré pour {}. {}", "{} 沒有記錄任何回答。{}"),
+    "not_yet": (
+        "your answer to {} is not recorded yet.",
+        "votre réponse à {} n'est pas encore enregistrée.",
+        "你對 {} 的回答尚未記錄。",
+    ),
+    "no_such": ("There is no question {}.", "Il n'y a pas de question {}.", "沒有 {} 這個問題。"),
+    "see_list": (
+        "`holdover questions` lists the open ones",
+        "`holdover questions` donne celles qui sont ouvertes",
+        "`holdover questions` 會列出待回答的問題",
+    ),
+    "is_closed": ("{} is closed already.", "{} est déjà fermée.", "{} 已經結案。"),
+    "reopens": (
+        "`holdover ask --id {}` opens it again",
+        "`holdover ask --id {}` la rouvre",
+        "`holdover ask --id {}` 可重新開啟",
+    ),
+    "belongs_to": ("{} belongs to {}.", "{} appartient à {}.", "{} 屬於 {}。"),
+    "answer_there": (
+        "answer it there, or with `holdover inbox`",
+        "répondez-y là-bas, ou avec `holdover inbox`",
+        "請在該專案回答，或使用 `holdover inbox`",
+    ),
+    "no_advice": ("{} has no recommendation.", "{} n'a pas de recommandation.", "{} 沒有建議。"),
+    "own_words": ("give a number, or your own words", "donnez un numéro, ou vos propres mots", "請輸入編號或你的回答"),
+    "until_proved": (
+        "It stays open until this is proved: {}",
+        "Elle reste ouverte jusqu'à cette preuve : {}",
+        "證明以下條件後才會結案：{}",
+    ),
+    "no_answered": ("No answered questions.", "Aucune question répondue.", "沒有已回答的問題。"),
+    "not_proved": ("not yet", "pas encore", "尚未"),
+    "warning": ("warning: {}", "attention : {}", "警告：{}"),
+    "one_question": ("{} question", "{} question", "{} 個問題"),
+    "many_questions": ("{} questions", "{} questions", "{} 個問題"),
     # status
     "project": ("Project", "Projet", "專案"),
     "gate": ("Gate", "Verrou", "閘門"),

@@ -73,7 +73,7 @@ class Reader:
     def read(self, text: str) -> Reading:
         if command := _slash_command(text):
             holds, approves = command in self._gate.hold_words, command in self._gate.approve_words
-            if self.is_plain and not (holds or approves):
+            if self.is_plain and not (holds or approves) and re.fullmatch(r"/[\w:-]+", command):
                 return Reading("hold" if self.read(text[len(command) :]).kind == "hold" else "command", text)
             return Reading("hold" if holds else "approval" if approves else "neutral", text)
         own = quotes.own_words(normalize("NFKC", text))
@@ -175,5 +175,5 @@ def _wraps_up(clause: Clause) -> bool:
 
 def _slash_command(text: str) -> str:
     """`/review x` is one; `/etc/hosts is wrong` and `/tmp is full` are not."""
-    found = re.match(r"/[\w:-]+(?!\S)", text)
+    found = re.match(r"/[^\s/.]+(?!\S)", text)
     return found[0] if found and not os.path.exists(found[0]) else ""

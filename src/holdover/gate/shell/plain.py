@@ -1,5 +1,7 @@
 """Reads a single plain call, with no parser to load. Only such a call can be granted, so all else is refused."""
 
+import re
+
 _BARE = "_@%+=:,./-"
 MAX_PLAIN = 100_000
 
@@ -34,3 +36,15 @@ def words(command: str) -> list[str] | None:
         word = word or []
         word.append(char)
     return None if quote or word is not None else found
+
+
+def powershell_words(command: str) -> list[str] | None:
+    """The same for PowerShell. Quotes and backslashes within a word are refused: older versions mangle them."""
+    quotes = '"\\\\‘’‚‛“”„\n'
+    word = rf"""[\w./:=+-]+|'[^'{quotes}]+'|"[^$`{quotes}]+\""""
+    is_plain = len(command) <= MAX_PLAIN and re.fullmatch(rf"(?:(?:{word})(?: +|$))+", command.strip())
+    return (
+        [found.strip(found[0]) if found[0] in "'\"" else found for found in re.findall(word, command)]
+        if is_plain
+        else None
+    )
