@@ -1,10 +1,10 @@
-"""python -m benchmarks [speed] [limits] [durability], from the clone's root. With no name, all three."""
+"""python -m benchmarks [speed] [years] [limits] [durability], from the clone's root. With no name, all of them."""
 
 import sys
 
-from benchmarks import durability, limits, speed
+from benchmarks import durability, limits, speed, years
 
-ALL = {"speed": speed, "limits": limits, "durability": durability}
+ALL = {"speed": speed, "years": years, "limits": limits, "durability": durability}
 
 if not ALL.keys() >= set(sys.argv[1:]):
     sys.exit(__doc__)

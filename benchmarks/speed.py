@@ -98,9 +98,10 @@ def ours(machine, python):
         "UserPromptSubmit": Case(
             machine,
             argv["UserPromptSubmit"],
-            PROMPT | {"session_id": "prompt"},
+            PROMPT
+            | {"session_id": "prompt", "prompt_id": "1", "transcript_path": str(machine.root / "transcript.jsonl")},
             "held",
-            forget("prompt", "_pending.flag"),
+            forget("prompt", "_pending.flag", "turn", "origin-check"),
         ),
         "Stop, nothing due": Case(machine, argv["Stop"], stop),
         "SessionStart": Case(machine, argv["SessionStart"], {"session_id": "start", "source": "resume"}, "Add expiry"),

@@ -47,7 +47,7 @@ def on_subagent_start(event: Event) -> Outcome:
 
 def on_stop(event: Event) -> Outcome:
     state = LedgerState(event.session, event.project)
-    if event.payload.reply and (path := state.in_use) and (state.sessions_binding or state.edited_since_change(path)):
+    if event.payload.reply and (path := state.in_use) and state.edited_since_change(path):
         from holdover.text.secrets import mask
 
         state.keep_last_words(path, mask(event.payload.reply[-4 * _LAST_WORDS :])[-_LAST_WORDS:])
