@@ -11,7 +11,8 @@ from pathlib import Path
 from benchmarks.measure import FLOOR, Case, interleave
 from tests.machine import CLONE, Machine
 
-ROUNDS = 31
+ROUNDS = 21
+RARE = ("SessionStart", "Stop with a block", "ask")  # the others are short, hence noisier: they run four times a round
 SIZES = {
     "1x": (20, 10),
     "10x": (200, 100),
@@ -136,8 +137,9 @@ def main():
         floor = Case(empty, [python, "-c", FLOOR], EDIT)
         others = {"empty Python": Case(empty, [python, "-c", "pass"], EDIT), **peers(folder)}
         columns = [ours(stocked(folder / f"size-{n}", python, *size), python) for n, size in enumerate(SIZES.values())]
-        interleave([floor, *others.values(), *(case for column in columns for case in column.values())], ROUNDS)
-        print(f"Python {platform.python_version()}; floor {floor.median * 1000:.1f} ms; medians of {ROUNDS}\n")
+        cases = [case for column in columns for row, case in column.items() for _ in range(1 if row in RARE else 4)]
+        interleave([*[floor] * 12, *list(others.values()) * 4, *cases], ROUNDS)
+        print(f"Python {platform.python_version()}; floor {floor.median * 1000:.1f} ms; {ROUNDS} rounds\n")
         print(f"| x floor | {' | '.join(SIZES)} | peak MB, largest |")
         for row in columns[0]:
             ratios = " | ".join(f"{column[row].median / floor.median:.2f}" for column in columns)

@@ -45,8 +45,8 @@ class Phrases:
     @cached_property
     def _all(self) -> set[Words]:
         """Built at first use, since a prompt needs only a few of the tables."""
-        listed = (phrase.strip() for table in self._tables for phrase in table.split(","))
-        return {*self._phrases, *(tuple(phrase.split() if phrase.isascii() else phrase) for phrase in listed)} - {()}
+        listed = ",".join(self._tables).split(",")
+        return {tuple(one.split() if one.isascii() else one.strip()) for one in listed}.union(self._phrases) - {()}
 
     @cached_property
     def _first(self) -> set[str]:

@@ -34,10 +34,8 @@ _BESIDE = words.FILLER.plus(
     QUOTED,
 )
 # What is the user's to name: a message, a branch or a version, and which changes
-_NAMED = re.compile(
-    r"(?<=message)\b.*|\b[\w.]+[/_-][\w./-]+|\bv?\d[\w.]*|(?<=the )(?:\w+ ){1,2}(?=changes|fix|files|work)"
-)
-_LEFT_OUT = re.compile(r"\b(?:don'?t|do not|no|without) push(?:ing)?(?: it)?(?: yet)?")
+_NAMED = r"(?<=message)\b.*|\b[\w.]+[/_-][\w./-]+|\bv?\d[\w.]*|(?<=the )(?:\w+ ){1,2}(?=changes|fix|files|work)"
+_LEFT_OUT = r"\b(?:don'?t|do not|no|without) push(?:ing)?(?: it)?(?: yet)?"
 
 
 def ordered(text: str) -> list[Errand]:
@@ -48,7 +46,8 @@ def ordered(text: str) -> list[Errand]:
     if "force" in text or re.search(r"\s-(?!m )\w|\s--\w", text):
         return []
     found: list[Errand] = []
-    for clause in clauses.split(_NAMED.sub(f" {QUOTED} ", _LEFT_OUT.sub("", text.replace(" -m ", " with message ")))):
+    wanted = re.sub(_LEFT_OUT, "", text.replace(" -m ", " with message "))
+    for clause in clauses.split(re.sub(_NAMED, f" {QUOTED} ", wanted)):
         said, at = clause.words, 0
         if "?" in clause.end and not ({"can", "could", "would", "peux"} & set(said)):
             return []
@@ -60,7 +59,8 @@ def ordered(text: str) -> list[Errand]:
                 found.append(errand)
             at += step
     # "Fix the commit message" and "add a fix and commit" ask for more than the errand.
-    return [] if re.search(r"(?<!the )(?<!this )(?<!that )\b(?:fix|change|code)\b", _NAMED.sub("", text)) else found
+    asks_more = re.search(r"(?<!the )(?<!this )(?<!that )\b(?:fix|change|code)\b", re.sub(_NAMED, "", text))
+    return [] if asks_more else found
 
 
 def _is_ordered(errand: Errand, before: clauses.Words, after: clauses.Words) -> bool:

@@ -7,11 +7,13 @@ from holdover.gate.prompt import words as known
 from holdover.gate.prompt.clauses import phrase
 
 _NOUN = r"(?:(?i:option|approach|choice|plan|choix|solution)|方案|選項|选项) ?"
-_LABEL = r"(?P<label>[A-Ha-h1-9一二三四五六七八九])"
-_BULLET = r"[\s#>*+•|-]*+"
+# A character class that goes beyond Latin-1 is slow to compile, so lines are matched with stand-ins: ¤ for a numeral.
+_STAND_INS = str.maketrans("一二三四五六七八九•、—–¤¦", "¤¤¤¤¤¤¤¤¤*¦¦¦??")
+_LABEL = r"(?P<label>[A-Ha-h1-9¤])"
+_BULLET = r"[\s#>*+|-]*+"
 # "Option 2: …" and "1. Option B — …"; then "A) …", "- **B**: …" and "| C | … |"; then, within a line, "… or (b) …"
 _NAMED = re.compile(rf"{_BULLET}(?:\d[.)] )?{_NOUN}\(?{_LABEL}(?![A-Za-z0-9])")
-_LISTED = re.compile(rf"{_BULLET}[(\[]?{_LABEL}(?: ?[)\]:|、—–]|\.(?![a-z0-9])| - | (?=\())")
+_LISTED = re.compile(rf"{_BULLET}[(\[]?{_LABEL}(?: ?[)\]:|¦]|\.(?![a-z0-9])| - | (?=\())")
 _INLINE = re.compile(rf"(?:{_NOUN}|(?<![A-Za-z0-9_(])\(?){_LABEL}[):]")
 
 
@@ -32,8 +34,8 @@ def _at_line_starts(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str
     """A letter's first line defines it. Of two numbered lists, the later is nearer the question."""
     texts: dict[str, str] = {}
     for line in lines:
-        if found := pattern.match(line):
-            label = _label(found)
+        if found := pattern.match(line.translate(_STAND_INS)):
+            label = _label(line, found)
             if label == "1" and pattern is _LISTED:
                 texts = {label: text for label, text in texts.items() if label.isalpha()}
             texts.setdefault(label, _trimmed(line[found.end() :]))
@@ -41,14 +43,15 @@ def _at_line_starts(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str
 
 
 def _within(line: str) -> dict[str, str]:
-    marks = list(_INLINE.finditer(line))
+    marks = list(_INLINE.finditer(line.translate(_STAND_INS)))
     stops = [mark.start() for mark in marks[1:]] + [len(line)]
-    texts = {_label(mark): _trimmed(line[mark.end() : stop]) for mark, stop in zip(marks, stops, strict=False)}
+    texts = {_label(line, mark): _trimmed(line[mark.end() : stop]) for mark, stop in zip(marks, stops, strict=False)}
     return texts if "abcdefgh".startswith(order := "".join(texts)) or "123456789".startswith(order) else {}
 
 
-def _label(found: re.Match[str]) -> str:
-    return known.NUMERALS.get(found["label"], found["label"].lower())
+def _label(line: str, found: re.Match[str]) -> str:
+    label = line[found.start("label")]
+    return known.NUMERALS.get(label, label.lower())
 
 
 def _trimmed(text: str) -> str:
