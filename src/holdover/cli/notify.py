@@ -13,7 +13,7 @@ from holdover.questions.state import RegistryState
 from holdover.text.errors import HoldoverError
 
 INSTALL_APPRISE = (
-    f"install Holdover with its extra, holdover[notify], or: {shlex.quote(sys.executable)} -m pip install apprise"
+    f"install Holdover with its `notify` extra, or: {shlex.quote(sys.executable)} -m pip install apprise"
 )
 
 
