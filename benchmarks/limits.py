@@ -15,8 +15,12 @@ def filled(unit, size):
     return unit * (int(size) // len(unit.encode()))
 
 
-def prompt(unit, limit=MAX_TYPED, head=""):
-    return lambda machine, share: ("user-prompt-submit", {"prompt": head + unit * int(limit * share / len(unit))})
+def prompt(unit, limit=MAX_TYPED, head="", tail=""):
+    def make(machine, share):
+        machine.stop("A) Redis\nB) an LRU\n\nWant me to add one?")
+        return "user-prompt-submit", {"prompt": head + filled(unit, limit * share - len(head + tail)) + tail}
+
+    return make
 
 
 def command(unit, head="", tail=""):
@@ -47,7 +51,8 @@ def write(machine, share):
 INPUTS = {
     "payload: one Write": write,
     "prompt: approvals": prompt("ok, go ahead. "),
-    "prompt: one long clause": prompt("ok "),
+    "prompt: one long clause": prompt("ok ", tail="x"),
+    "prompt: objections": prompt("but keep ", head="yes "),
     "prompt: labels": prompt("a,"),
     "prompt: answers": prompt("Q1: a "),
     "prompt: lines of an answer": prompt("a\n", head="Q1:"),

@@ -144,3 +144,8 @@ def test_what_looks_like_assent_is_a_near_miss(prompt):
 def test_errands(errands, prompts):
     found = {prompt: ",".join(read(prompt, "Done.").errands) for prompt in table(prompts)}
     assert {prompt: result for prompt, result in found.items() if result != errands} == {}
+
+
+@pytest.mark.parametrize("unit", ["ok ", "the ", "now ", "a and "])
+def test_a_wall_of_little_words_is_a_request(unit):
+    assert read(f"{unit * 5000}x", CHOICE).kind == "request"

@@ -56,9 +56,9 @@ def doctor(as_json: bool) -> None:
         output.say_json([asdict(finding) for finding in findings])
     else:
         for finding in findings:
-            output.say(f"{finding.level:<8}{finding.topic:<17} {finding.text}", "red" if finding.cure else None)
+            output.say(f"{finding.level:<8}{finding.topic:<21} {finding.text}", "red" if finding.cure else None)
             if finding.cure:
-                output.say(f"{'':<8}{'cure:':>17} {finding.cure}")
+                output.say(f"{'':<8}{'cure:':>21} {finding.cure}")
         output.say(f"\n{count(len(problems), 'problem')}." if problems else "\nNo problems.", bold=True)
     sys.exit(1 if problems else 0)
 

@@ -12,9 +12,7 @@ from holdover.questions import notify as signal
 from holdover.questions.state import RegistryState
 from holdover.text.errors import HoldoverError
 
-INSTALL_APPRISE = (
-    f"install Holdover with its `notify` extra, or: {shlex.quote(sys.executable)} -m pip install apprise"
-)
+INSTALL_APPRISE = f"install Holdover with its `notify` extra, or: {shlex.quote(sys.executable)} -m pip install apprise"
 
 
 @click.command()

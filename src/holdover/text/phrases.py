@@ -226,7 +226,7 @@ PHRASES = {
         "另有 {} 項只記在帳本中、等你處理",
     ),
     "ledger_counts": (
-        "claims: {}{}, {} open",
+        "{} verified{}, {} open",
         "vérifications : {}{}, {} point(s) ouvert(s)",
         "已驗證 {} 項{}，未決 {} 項",
     ),

@@ -141,9 +141,7 @@ def _asks(clause: Clause, *, is_opening: bool) -> bool:
 
 def _opposes(said: Words) -> bool:
     """A "but" may limit the work ("but keep the API"). Any other is an objection."""
-    for at in range(len(said)):
-        if length := words.HOWEVER.at(said, at):
-            rest = known.OPENERS.after(said[at + length :])
-            if rest and (words.NOT_YET.within(rest) or not (known.ORDERS.at(rest) or known.LIMITS.at(rest))):
-                return True
-    return False
+    buts = (at + length for at in range(len(said)) if (length := words.HOWEVER.at(said, at)))
+    rests = [start for end in buts if (start := known.OPENERS.starts(said, end)[-1]) < len(said)]
+    limits_only = all(known.ORDERS.at(said, start) or known.LIMITS.at(said, start) for start in rests)
+    return bool(rests) and (not limits_only or words.NOT_YET.within(said[rests[0] :]))

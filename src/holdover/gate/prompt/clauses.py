@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Words = tuple[str, ...]
 URL = "§"
+MAX_RUN = 30  # phrases of one kind in a row. Nobody types more, and a paste of them would take quadratic time
 
 # The characters of our own word tables, where the two scripts differ
 _SIMPLIFIED = (
@@ -70,7 +71,7 @@ class Phrases:
     def starts(self, words: Words, start: int = 0) -> list[int]:
         """`start`, and the place after each further phrase in a row."""
         places = [start]
-        while length := self.at(words, places[-1]):
+        while len(places) <= MAX_RUN and (length := self.at(words, places[-1])):
             places.append(places[-1] + length)
         return places
 

@@ -8,7 +8,7 @@ from holdover.gate.prompt.clauses import Clause, Words
 from holdover.gate.prompt.offer import Offer
 
 _BEFORE = known.OPENERS.plus("i, id, ill, we, the, both")
-_MAX_NAME = 6
+_MAX_NAME, _MAX_CLAUSE = 6, 150  # in words
 
 
 def chosen(said: list[Clause], head: int, offer: Offer) -> dict[str, str]:
@@ -45,7 +45,7 @@ def _says_option(said: list[Clause]) -> bool:
 def _labels(said: Words, offer: Offer) -> list[str]:
     """Polite words and "I'd go with", then the picks, then only praise or a reason."""
     at = 0
-    while at < len(said):
+    while at < len(said) <= _MAX_CLAUSE:
         labels, end = _picks(said, at, offer)
         rest = known.FAVOURS.after(said[end:])
         if labels and (not rest or known.BECAUSE.at(rest)) and said[end : len(said) - len(rest)][-1:] != ("is",):
