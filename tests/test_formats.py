@@ -130,7 +130,8 @@ A cache
 
 ## Verified
 - old | verifier: true (exit 0, run 2026-01-02) | covers: c | not: d
-- a | verifier: sh t.sh (exit 0, run 2026-12-25 09:30:00 UTC; commit 1a2b3c4d5e; tree 0123456789ab; in web) | covers: c | not: d
+- a | verifier: sh t.sh (exit 0, run 2026-12-25 09:30:00 UTC; commit 1a2b3c4d5e; tree 0123456789ab; in web) \
+| covers: c | not: d
 - b | verifier: true (exit 0, run 2026-12-25 09:31:00 UTC; files a.py @b48e38a4) | covers: c | not: d
 - old | retired: no longer needed (2026-12-25)
 
