@@ -27,6 +27,8 @@ def test_labelled_exchanges(case):
 
 
 APPROVALS = table("""
+yes, no need for tests ¦ yes, fix the low priority ones too ¦ got it, do that
+ye ¦ fine ¦ fine, do that ¦ do all 3 ¦ fix all five
 y ¦ Yes! ¦ YES ¦ yes pls ¦ yea ¦ yup, thanks ¦ yeah, fix both ¦ yes do that ¦ Yes, let's do that. ¦ sure thing
 yes and commit ¦ yes, and can you also add a test? ¦ yes add it after the header ¦ yes, but keep the API
 yes, but don't touch the tests ¦ Yes. Also rename the helper. ¦ yes, and let me know when it's done
@@ -52,6 +54,10 @@ yes, add it if the tests pass ¦ sure, but don't change anything ¦ yes. Don't w
 yeah, I'll do it myself ¦ yeah skip it ¦ ok leave it ¦ sure, add a todo instead ¦ yeah right ¦ yeah maybe
 yes, it's slow, but I don't want a cache ¦ yes. Actually, no. ¦ Yes. Never mind. ¦ yes and no ¦ yes or no
 sounds good in theory ¦ sounds good but it's overkill ¦ makes sense, but let's hold off ¦ good idea, for another day
+fine tune the model ¦ fine, I'll do it myself ¦ fine as is ¦ fine, leave it
+ok got it ¦ makes sense, no need ¦ yeah we can live with that ¦ good idea, put it in the backlog ¦ yeah ignore it
+yes, it's intentional ¦ yes that's by design ¦ yeah, open an issue for it ¦ that works already
+looks good as is ¦ ok as-is ¦ yeah, it's good enough ¦ looks fine the way it is ¦ sure, but it's fine without
 looks good, now add a logout button ¦ ok thanks ¦ great, thanks! ¦ it's fine ¦ that's ok ¦ I'm good ¦ all good
 ok, let me think ¦ ok but why ¦ ok no ¦ ok, I pushed a fix ¦ ok what else ¦ okay so the next bug is in login
 continue the audit of the other files ¦ perfect, now the README ¦ got it ¦ I see ¦ hmm ¦ right ¦ correct the typo

@@ -6,7 +6,7 @@ from holdover.gate.prompt.clauses import Phrases
 # The user's assent, from the strongest to the weakest
 
 YES = Phrases("yes, yeah, yea, yep, yup, yess, oui, ouais")  # counts whatever follows it in its clause
-_AGREES = """y, ya, yah, sure, sure thing, for sure, absolutely, definitely, of course, certainly, by all means,
+_AGREES = """y, ya, ye, yah, sure, sure thing, for sure, absolutely, definitely, of course, certainly, by all means,
     agreed, i agree, agree, lgtm, sgtm, + 1, looks good, looks great, looks fine, looks right, looks ok, look good,
     looks perfect, sounds good, sounds great, sounds fine, sounds right, sounds perfect, sounds reasonable,
     sound good, sounds like a plan, seems good, seems fine, seems reasonable, makes sense, that works, works for me,
@@ -17,9 +17,9 @@ _AGREES = """y, ya, yah, sure, sure thing, for sure, absolutely, definitely, of 
     好啊, 好呀, 好喔, 好啦, 可以, 是的, 是, 對, 要, 需要, 沒問題, 同意, 贊成, 確認, 確定, 就這樣,
     看起來不錯, 看起來沒問題"""
 _OKAYS = """ok, okay, okey, k, kk, alright, all right, continue, carry on, go on, keep going, go, start, begin, great,
-    perfect, excellent, awesome, continuez, parfait, super, entendu, 好, 好的, 好吧, 行, 嗯, 繼續, 開始"""
+    fine, perfect, excellent, awesome, continuez, parfait, super, entendu, 好, 好的, 好吧, 行, 嗯, 繼續, 開始"""
 AGREES, OKAYS = Phrases(_AGREES), Phrases(_OKAYS)
-THANKS = Phrases("thanks, thank you, thx, ty, cheers, merci, 謝謝, 感謝")
+THANKS = Phrases("thanks, thank you, thx, ty, cheers, got it, understood, merci, 謝謝, 感謝")
 # What may stand before an order or a choice
 OPENERS = words.FILLER.plus(
     _AGREES,
@@ -49,6 +49,7 @@ THAT = Phrases("""it, that, this, them, those, these, both, all, everything, so,
     change, changes, fix, fixes, plan, edit, edits, patch, suggestion, suggestions, recommendation, recommendations,
     proposal, idea, approach, above, implementation, improvements, issue, issues, rest, two, three, four, proposed,
     suggested, recommended, as, you, what, said, suggest, recommend, described, way, for me, then, please,
+    five, all 3, all 4, all 5, all 6,
     le, la, les, ca, cela, tout, comme, ton, 它, 吧, 這個, 一下, 掉, 好, 全部""")
 BARE_ORDERS = Phrases("""implement, apply, fix, execute, start implementing, start coding, start building, get started,
     start with, begin with, start on, corrige, applique, commence par, 照做, 修正, 修復, 修改, 實作, 實現, 改, 修""")
@@ -81,10 +82,13 @@ DECLINES = Phrases("""leave it, leave that, leave them, leave this, leave things
     no thanks, im good, we are good, were good, its ok, its okay, thats ok, thats okay, its fine, not worth, pass on,
     drop it, overkill, unnecessary, too risky, bad idea, thats wrong, cancel, stop, postpone, defer, for another day,
     another time, thats all, thats enough, yeah right, ill think, need to think, let me, not needed, not necessary,
+    fine as is, good as is, ok as is, okay as is, great as is, perfect as is, the way it is, good enough, fine without,
+    no need, can live with, its low priority, in the backlog, issue for it, its intentional, thats intentional,
+    its on purpose, thats on purpose, its by design, thats by design, ignore it, works already, good already,
     laisse, rien, pas la peine, non merci, plutot, je men occupe, inutile,
     不用, 不必, 不需要, 維持, 保持原, 先放, 跳過, 我自己, 再說, 不改, 不做""")
 NEGATION = words.NOT.plus("no, nope, nah, non, isnt, wasnt, arent, doesnt, didnt, wouldnt, couldnt, hasnt, havent, 沒")
-NOT_DECLINING = Phrases("let me know, skip the, skip tests, instead of, 不用問")
+NOT_DECLINING = Phrases("let me know, no need to, no need for, skip the, skip tests, instead of, 不用問")
 REFUSES = Phrases(
     """dont want, do not want, dont need, do not need, dont think, dont like, lets not, dont bother, dont implement,
     do not implement, dont do, do not do, dont apply, dont start, dont code, dont write, do not write, dont edit,
