@@ -155,3 +155,9 @@ def test_errands(errands, prompts):
 @pytest.mark.parametrize("unit", ["ok ", "the ", "now ", "a and "])
 def test_a_wall_of_little_words_is_a_request(unit):
     assert read(f"{unit * 5000}x", CHOICE).kind == "request"
+
+
+@pytest.mark.parametrize("prompt", ["makes more sense", "lean towards"])
+def test_praise_is_no_name_even_where_an_option_has_its_words(prompt):
+    reply = f"A. The one that {prompt} here\nB. Redis\n\nWhich do you prefer?"
+    assert read(prompt, reply).chosen == {}

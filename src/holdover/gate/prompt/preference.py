@@ -79,9 +79,9 @@ def _pick(said: Words, at: int, offer: Offer) -> tuple[list[str], int]:
         if (length := names.at(said, at)) and place < len(offered):
             return [offered[place]], length + words.AFTER_ORDINAL.at(said, at + length)
     for length in range(min(_MAX_NAME, len(said) - at), 0, -1):
-        name = {word for word in said[at : at + length] if not known.LITTLE.at((word,))}
-        named = [label for label, text in offer.choices.items() if name <= set(_name(text))]
-        if len(named) == 1 and not any(table.cover(tuple(name)) for table in (known.PICKS, known.FAVOURS, _BEFORE)):
+        name = tuple(word for word in said[at : at + length] if not known.LITTLE.at((word,)))
+        named = [label for label, text in offer.choices.items() if set(name) <= set(_name(text))]
+        if len(named) == 1 and not any(table.cover(name) for table in (known.PICKS, known.FAVOURS, _BEFORE)):
             return named, length
     return [], 0
 
