@@ -90,7 +90,7 @@ def _proposal(session: Session, here: Project) -> Data | None:
         return None
     gate = GateState(session, session.root, here.config.gate)
     offer = Offer(gate.proposal, wanted_to_write=gate.last_reply[1])
-    if gate.has_own_request and (gate.on_hold or offer.stance not in ("reports", "absent")):
+    if gate.has_own_request and (gate.on_hold or offer.awaits_reply):
         return {"session": session.id, "requests": gate.requests, "proposal": gate.proposal}
     return None
 
@@ -108,21 +108,20 @@ def _ledger(state: LedgerState, ledger: Ledger, start: datetime) -> Data:
 
 
 def _show(found: list[Data], start: datetime, say: Say) -> None:
-    def rows(lines: list[str], limit: int, colour: str | None = None) -> None:
+    def rows(lines: list[str], limit: int, colour: str | None = None, width: int = _WIDTH) -> None:
         for line in lines[:limit] + [say("more", len(lines) - limit)] * (len(lines) > limit):
-            output.say(f"  {one_line(line, _WIDTH + 50 * ('--resume' in line))}", colour)
+            output.say(f"  {one_line(line, width)}", colour)
 
     output.say(say("since", f"{start:%Y-%m-%d %H:%M}"))
     names = [f"{os.path.basename(data['project'])}: " * (len(found) > 1) for data in found]
     needs = [_needs(data, say) for data in found]
-    kinds = [
-        [name + line for name, each in zip(names, needs, strict=True) for line in each[at]]
-        for at in range(len(needs[0]))
-    ]
-    if any(kinds):
+    kinds = {
+        kind: [name + line for name, each in zip(names, needs, strict=True) for line in each[kind]] for kind in needs[0]
+    }
+    if has_needs := any(kinds.values()):
         output.say(f"\n{say('needs_you')}", "yellow", bold=True)
-    for lines in kinds:
-        rows(lines, _ROWS)
+    for kind, lines in kinds.items():
+        rows(lines, _ROWS, width=_WIDTH + 50 * (kind == "proposals"))  # room for the command that resumes it
     ledgers = [(name, row) for name, data in zip(names, found, strict=True) for row in data["ledgers"]]
     moved = [(name, row) for name, row in ledgers if row["changed"] or row["claims"] or row["files"]]
     for name, row in moved[:_ROWS]:
@@ -130,26 +129,28 @@ def _show(found: list[Data], start: datetime, say: Say) -> None:
         rows([say("verified", claim) for claim in reversed(row["claims"])], _CLAIMS, "green")
         rows([say("next", row["next"]), *[say("touched", ", ".join(row["files"]))] * bool(row["files"])], 2)
     rows([say("more", len(moved) - _ROWS)] * (len(moved) > _ROWS), 1)
-    if any(data["questions"] for data in found) or not (any(kinds) or moved):
-        output.say(f"\n{say('to_answer' if any(kinds) else 'nothing_new')}")
+    if any(data["questions"] for data in found) or not (has_needs or moved):
+        output.say(f"\n{say('to_answer' if has_needs else 'nothing_new')}")
     for problem in (problem for data in found for problem in data["problems"]):
         output.say(say("warning", problem), "yellow", error=True)
 
 
-def _needs(data: Data, say: Say) -> list[list[str]]:
-    return [
-        [
+def _needs(data: Data, say: Say) -> dict[str, list[str]]:
+    return {
+        "questions": [
             f"{q['id']} · {one_line(q['question'], 90)}" + f" ({say('overdue')})" * q["overdue"]
             for q in data["questions"]
         ],
-        [say("unapproved", one_line(" / ".join(p["requests"]), 60), p["session"]) for p in data["proposals"]],
-        [say("failing", _title(row), claim) for row in data["ledgers"] for claim in row["failing"]],
-        [say("yours", _title(row), text) for row in data["ledgers"] for text in row["for_user"]],
-        [
+        "proposals": [
+            say("unapproved", one_line(" / ".join(p["requests"]), 60), p["session"]) for p in data["proposals"]
+        ],
+        "failing": [say("failing", _title(row), claim) for row in data["ledgers"] for claim in row["failing"]],
+        "for_user": [say("yours", _title(row), text) for row in data["ledgers"] for text in row["for_user"]],
+        "settled_by_agent": [
             say("on_agents_word", f"{e['id']} {one_line(e['question'], 50)} → {e['answer']}")
             for e in data["settled_by_agent"]
         ],
-    ]
+    }
 
 
 def _title(row: Data) -> str:

@@ -83,7 +83,7 @@ def use(name: str) -> None:
 
 
 @ledger.command()
-@click.argument("name", metavar="[ID]", required=False)
+@_name_argument
 def unbind(name: str | None) -> None:
     """Undo `use`. The file is left alone, and one outside the ledger root is no longer offered or writable."""
     place = Place()

@@ -99,8 +99,13 @@ def restore(session: Session) -> Project | None:
 
 def remembered() -> list[tuple[str, str]]:
     """The memory folder and main work tree of each project in which Holdover has run."""
-    places = (store.record("place") for store in stores("projects"))
-    return [(str(place["memory"]), str(place["main"])) for place in places if place.keys() >= {"memory", "main"}]
+    return [place for _, place in places()]
+
+
+def places() -> list[tuple[Store, tuple[str, str]]]:
+    """The same, each with the store that it comes from."""
+    known = ((store, store.record("place")) for store in stores("projects"))
+    return [(store, (str(at["memory"]), str(at["main"]))) for store, at in known if at.keys() >= {"memory", "main"}]
 
 
 def project_store(key: str) -> Store:

@@ -4,8 +4,7 @@ import os
 from functools import cache
 
 from holdover.core import git
-from holdover.core.project import Project, project_store
-from holdover.core.store import stores
+from holdover.core.project import Project, places, project_store
 from holdover.text.errors import HoldoverError
 
 
@@ -34,10 +33,8 @@ def identify(project: Project) -> str:
 def of_each_place() -> dict[tuple[str, str], str]:
     """The root commit, if it is known, for the memory folder and main work tree of each project that has run here."""
     found: dict[tuple[str, str], str] = {}
-    for store in stores("projects"):
-        if (place := store.record("place")).keys() >= {"memory", "main"}:
-            key = str(place["memory"]), str(place["main"])
-            found[key] = store.get("repository", "") or found.get(key, "")
+    for store, place in places():
+        found[place] = store.get("repository", "") or found.get(place, "")
     return found
 
 

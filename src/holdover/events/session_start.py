@@ -10,6 +10,7 @@ from holdover.core import memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
+from holdover.gate import messages
 from holdover.gate import start as gate
 from holdover.gate.state import has_own_flag
 from holdover.host import agent_path, client, registration, settings
@@ -19,7 +20,6 @@ from holdover.questions import delivery as questions
 from holdover.questions import views
 from holdover.text import budget, paths
 from holdover.text.display import clip, size
-from holdover.text.phrases import phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def _announce_upgrade(event: Event) -> Outcome:
     file = client.attended() and registration.outdated_file(event.project.start, event.project.main)
     if not file or not session.first_warning([Store(state_dir())], f"upgrade-{__version__}-{paths.checksum(file)}"):
         return NOTHING
-    return Outcome(notice=f"Holdover: {phrase('upgrade', event.config.language, settings.install_flag(file))}")
+    return Outcome(notice=messages.notice(event.config.language, "upgrade", settings.install_flag(file)))
 
 
 def _ledger(event: Event) -> Outcome:

@@ -8,11 +8,11 @@ import sys
 from holdover.core import config, discovery
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
+from holdover.gate import messages
 from holdover.gate import prompts as gate
 from holdover.gate.prompt.reading import Reading
 from holdover.host import client
 from holdover.questions import dialog
-from holdover.text.phrases import phrase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _choose_mode(event: Event, mode: str) -> Outcome:
 
 
 def _done(event: Event, key: str, *values: str) -> Outcome:
-    return _shown(f"Holdover: {phrase(key, event.config.language, *values)}")
+    return _shown(messages.notice(event.config.language, key, *values))
 
 
 def _shown(notice: str) -> Outcome:

@@ -78,7 +78,7 @@ def _move(event: Event, reading: Reading, *, in_mid_turn: bool) -> Outcome:
         in_mid_turn=in_mid_turn,
         requests_raise=requests_raise(gate) and not state.task_is_approved,
         on_hold=state.on_hold,
-        proposal_waits=reading.kind == "answer" and reader(event).offer.stance not in ("reports", "absent"),
+        proposal_waits=reading.kind == "answer" and reader(event).offer.awaits_reply,
     )
     outcome = _apply(transitions.after_prompt(now, reading), reading, event)
     if reading.wraps_up:
@@ -111,11 +111,9 @@ def _apply(transition: transitions.Transition, reading: Reading, event: Event) -
         case "move on":
             state.put_down("a new request, which raises no flag here")
         case "near miss":
-            from holdover.gate.prompt.options import Options  # its patterns take time, and most prompts need none
-
             if reading.kind != "neutral":
                 state.put_up("a request", request)
-            labels = list(Options(state.proposal).texts)
+            labels = list(Offer(state.proposal).options.texts)
             return Outcome(context=messages.NOT_APPROVED, notice=messages.near_miss(spoken, word, labels))
         case "not the user":
             notice = messages.still_held(spoken, word, "why_cron_text")

@@ -30,3 +30,7 @@ class Held(Exception):
         super().__init__(why)
         self.why, self.kind = why, kind
         self.part = part  # the call or the path that is at fault
+
+
+def unknown_command(part: str = "") -> Held:
+    return Held("it is not known to only read", "unknown command", part=part)

@@ -65,9 +65,8 @@ def wake(event: Event) -> Outcome:
 
 def _untold(event: Event) -> list[Entry]:
     entries = answered(RegistryFile(event.project, in_hook=True).load(), event)
-    return _to_act_on(
-        [entry for entry in entries if entry.answer_key not in QuestionsState(event.session).heard], event
-    )
+    heard = QuestionsState(event.session).heard
+    return _to_act_on([entry for entry in entries if entry.answer_key not in heard], event)
 
 
 def _to_act_on(entries: list[Entry], event: Event) -> list[Entry]:

@@ -40,7 +40,8 @@ _LEFT_OUT = r"\b(?:don'?t|do not|no|without) push(?:ing)?(?: it)?(?: yet)?"
 
 def ordered(text: str) -> list[Errand]:
     """Empty unless every word of the text belongs to the errand."""
-    if len(text) > 400 or not any(names.within(clauses.phrase(text)) for names in _NAMES.values()):
+    whole = clauses.phrase(text) if len(text) <= 400 else ()
+    if not any(names.within(whole) for names in _NAMES.values()):
         return []
     text = text.lower().replace("’", "'")
     if "force" in text or re.search(r"\s-(?!m )\w|\s--\w", text):

@@ -60,15 +60,17 @@ class Offer:
             return "offers"
         proposes = self._wanted_to_write or _has(known.PROPOSES, self._whole) or _has(known.INVITES, self._whole)
         if self.question and not known.NO_OFFER.within(self.question):
-            is_short_offer = known.ORDERS.at(self.question) and self.question[0] not in (
-                "do",
-                "also",
-            )  # "Add the cache?"
+            # "Add the cache?"
+            is_short_offer = known.ORDERS.at(self.question) and self.question[0] not in ("do", "also")
             checks = known.CHECKS.within(self.question) and (proposes or self.options.texts)
             return "offers" if (is_short_offer or checks) and not self.only_shows else "asks"
         if self._wanted_to_write or _has(known.PROPOSES, self._closing):
             return "offers"
         return "suggests" if proposes else "reports"
+
+    @property
+    def awaits_reply(self) -> bool:
+        return self.stance not in ("reports", "absent")
 
     @cached_property
     def options(self) -> Options:

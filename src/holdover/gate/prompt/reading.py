@@ -86,7 +86,7 @@ class Reader:
     @property
     def offer(self) -> Offer:
         """What a yes would answer: the last reply, or the proposal if only a remark has followed it."""
-        is_remark = self._proposal and self._last_reply.stance in ("reports", "absent")
+        is_remark = self._proposal and not self._last_reply.awaits_reply
         return Offer(self._proposal) if is_remark else self._last_reply
 
     def _add_plain_consent(self, reading: Reading, said: list[Clause], own_words: str) -> None:
@@ -149,9 +149,7 @@ class Reader:
         found = {at: choice for at in meant if (choice := choices.read(said[at].words, self._approve))}
         if not found:
             return {}, {}
-        from holdover.gate.prompt.options import Options  # loads `re`, and most prompts choose nothing
-
-        options = Options(self._proposal)
+        options = Offer(self._proposal).options
         offered = list(options.texts)
         return {at: choice.labels(offered, is_offer=options.is_offer) for at, choice in found.items()}, options.texts
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise, takewhile
 
 from holdover.gate.shell.options import Arguments, Rule
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import unknown_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,4 +34,4 @@ def check(judge: Judge, name: str, rest: list[str]) -> None:
     has_operand = any(not a.startswith("-") and not b.startswith("-") for a, b in pairwise(words[1:]))
     saves = verb in _SAVES or (name == "aws" and verb.startswith("get-") and has_operand)
     if verb.partition("-")[0] not in _READS or saves or any(word.startswith(("--out-file", "--file")) for word in rest):
-        raise Held("it is not known to only read", "unknown command")
+        raise unknown_command()

@@ -11,7 +11,7 @@ from importlib import import_module
 from holdover.gate.shell import errands, languages, own, tables
 from holdover.gate.shell.options import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN, Script
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unknown_command
 from holdover.text.display import one_line
 
 _MAX_WRAPPING = 12
@@ -102,7 +102,7 @@ class Judge:
         if name in tables.WRITERS:
             raise Held("it writes")
         if rule is None:
-            raise Held("it is not known to only read", "unknown command")
+            raise unknown_command()
         head = Arguments(rest, rule, stop_at_operand=True)
         is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
         deeper = f"{name} {head.operands[0]}" if is_subcommand else ""
@@ -116,7 +116,7 @@ class Judge:
                 raise Held("it goes beyond what the user ordered")
             return self.listed(deeper, head.operands[1:])
         if rule.group or (name == "git reflog" and _may_vary(head.operands[:1])):
-            raise Held("it is not known to only read", "unknown command")
+            raise unknown_command()
         if rule is tables.ANY:
             return None
         arguments = Arguments(rest, rule)
@@ -277,7 +277,7 @@ class Judge:
 
     def _unset(self, rest: list[str]) -> None:
         if not all(word.isupper() for word in rest):  # it might remove a function that stood in for a program
-            raise Held("it is not known to only read", "unknown command")
+            raise unknown_command()
         self._declare(rest)
 
     def _tee(self, rest: list[str]) -> None:

@@ -4,7 +4,7 @@ import re
 
 from holdover.gate.shell import tables
 from holdover.gate.shell.judge import Judge
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unknown_command
 from holdover.text.display import one_line
 
 
@@ -16,4 +16,4 @@ def check(command: str, judge: Judge) -> None:
         if words[:1] in (["git"], ["holdover"]) or judge.allows(words):
             judge.call(words)
         elif words and words[0].lower() not in tables.POWERSHELL:
-            raise Held("it is not known to only read", "unknown command", part=one_line(part, 80))
+            raise unknown_command(one_line(part, 80))

@@ -9,7 +9,7 @@ import warnings
 from collections import Counter, OrderedDict, defaultdict, deque
 
 from holdover.gate.shell.script import UNKNOWN
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unknown_command
 from holdover.text.display import one_line
 
 TYPE_CHECKING = False
@@ -98,7 +98,7 @@ def check(judge: Judge, name: str, rest: list[str]) -> None:
         case [] | ["-", *_] if judge.stdin is not None:
             _check_source(judge.stdin, judge)
         case _:
-            raise Held("it is not known to only read", "unknown command")
+            raise unknown_command()
 
 
 def _check_source(source: str, judge: Judge) -> None:

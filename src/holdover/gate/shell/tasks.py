@@ -11,7 +11,8 @@ import shlex
 from holdover.gate.shell import tables
 from holdover.gate.shell.options import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unknown_command
+from holdover.host.payload import table
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
@@ -65,7 +66,7 @@ def _script(judge: Judge, manager: str, words: list[str], options: Arguments) ->
     if UNKNOWN in "".join(words) or not re.fullmatch(r"[\w:.@/-]+", task):
         raise Held("the script or its arguments are only known at run time")
     packages = _packages(judge.folders, options)
-    defined = [scripts for package in packages if task in (scripts := _table(package, "scripts"))]
+    defined = [scripts for package in packages if task in (scripts := table(package, "scripts"))]
     for scripts in defined:
         for key in (f"pre{task}", task, f"post{task}"):
             if key in scripts:
@@ -107,11 +108,11 @@ def _mise(judge: Judge, rest: list[str]) -> None:
         case ["run" | "r", task, *extra] if ":::" not in extra and UNKNOWN not in "".join(rest):
             extra = [word for word in extra if word != "--"]
             if path := judge.folders and UNKNOWN not in judge.folders[-1] and _nearest(judge.folders[-1], _MISE_FILES):
-                _mise_task(judge, _table(_load(path), "tasks").get(task), extra)
+                _mise_task(judge, table(_load(path), "tasks").get(task), extra)
             elif _is_named_as_check(task):
                 judge.options(tables.CHECK, Arguments(extra, tables.CHECK), extra)
             else:
-                raise Held("it is not known to only read", "unknown command")
+                raise unknown_command()
         case _:
             judge.listed("mise", rest)
 
@@ -131,10 +132,6 @@ def _mise_task(judge: Judge, task: object, extra: list[str]) -> None:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
-    return value if isinstance(value := data.get(key), dict) else {}
 
 
 def _nearest(folder: str, names: tuple[str, ...]) -> str:
