@@ -1,36 +1,43 @@
 """Why a call does not pass, and the errands for which it may."""
 
-from __future__ import annotations
+from typing import Literal, Protocol
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal, Protocol
+Errand = Literal["stage", "commit", "amend", "push", "pull request", "branch", "merge", "pull"]
+Kind = Literal[
+    "writes",
+    "unknown command",  # it may well be harmless, but no table says so
+    "unseen code",  # it runs a script or a program whose effect we cannot tell
+    "unknown tool",
+    "unreadable",  # it cannot be parsed with certainty
+    "user only",  # one of our own commands that the agent may never run
+]
 
-    class Ledgers(Protocol):
-        """What the gate must know of the ledgers, which stay writable while edits are held."""
 
-        def is_ledger(self, real: str) -> bool: ...
+class Ledgers(Protocol):
+    """What the gate must know of the ledgers, which stay writable while edits are held."""
 
-        def has_been_bound(self, real: str) -> bool: ...
+    def is_ledger(self, real: str) -> bool: ...
 
-    Errand = Literal["stage", "commit", "amend", "push", "pull request", "branch", "merge", "pull"]
-    Kind = Literal[
-        "writes",  # or runs something that we cannot see
-        "unknown command",  # it may well be harmless, but no table says so
-        "unknown tool",
-        "unreadable",  # it cannot be parsed with certainty
-        "user only",  # one of our own commands that the agent may never run
-    ]
+    def has_been_bound(self, real: str) -> bool: ...
 
 
 class Held(Exception):
-    """Raised within the shell walker, and a plain value from there on. `messages` puts it into words."""
+    """Raised within the shell walker, and a plain value from there on."""
 
     def __init__(self, why: str, kind: Kind = "writes", *, part: str = "") -> None:
         super().__init__(why)
-        self.why, self.kind = why, kind
+        self.why = why
+        self.kind = kind
         self.part = part  # the call or the path that is at fault
+
+    @property
+    def is_merely_unknown(self) -> bool:
+        return self.kind in ("unknown command", "unseen code")
 
 
 def unknown_command(part: str = "") -> Held:
     return Held("it is not known to only read", "unknown command", part=part)
+
+
+def unseen_script() -> Held:
+    return Held("it runs a script that cannot be seen from here", "unseen code")

@@ -6,12 +6,13 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib import import_module
 
 from holdover.gate.shell import errands, languages, own, tables
 from holdover.gate.shell.options import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN, Script
-from holdover.gate.verdict import Held, unknown_command
+from holdover.gate.verdict import Held, unknown_command, unseen_script
 from holdover.text.display import one_line
 
 _MAX_WRAPPING = 12
@@ -44,20 +45,27 @@ class Judge:
         self._may_hide_script = False  # or a piece of a sed script
         self._has_moved = False
         self._depth = 0
+        self._exports = False  # whether the command sets a variable for the programs that it runs
+        self._runs_errand = False
 
     def check(self, command: str) -> None:
         script = Script(command)
         self._note(script.data)
         self._may_hide_option |= not tables.NAMERS.issuperset(script.substituted)
         self._may_hide_script |= script.has_braces or any(re.search(r"[\s;/]", value) for _, value in script.variables)
-        for name, value in script.variables:
-            _check_variable(name, value)
+        self._exports |= script.exports
+        steps = [partial(_check_variable, name, value) for name, value in script.variables]
         self.may_hide_quote |= any(re.search(r"['\"\n]", value) for _, value in script.variables)
         for at, words in enumerate(script.calls):
-            self.stdin = script.inputs.get(at)
-            self.call(words)
-        for target in script.targets:
-            self._target(target)
+            steps.append(partial(self._call_with_input, words, script.inputs.get(at)))
+        steps += [partial(self._target, target) for target in script.targets]
+        _check_all(steps)
+        if self._exports and self._runs_errand:  # HUSKY=0 is --no-verify by another name
+            raise Held("a variable can switch git's hooks off, which goes beyond what was ordered")
+
+    def _call_with_input(self, words: list[str], stdin: str | None) -> None:
+        self.stdin = stdin
+        self.call(words)
 
     def allows(self, words: list[str]) -> bool:
         """Whether the call begins with a pattern from gate.allow_commands."""
@@ -90,6 +98,8 @@ class Judge:
             self._wrapper(name, rest)
         elif name in _READERS:
             import_module(f"holdover.gate.shell.{_READERS[name]}").check(self, name, rest)
+        elif name in tables.INTERPRETERS:
+            self._interpreter(name, rest)
         elif special := _SPECIAL.get(name):
             special(self, rest)
         else:
@@ -102,7 +112,7 @@ class Judge:
         if name in tables.WRITERS:
             raise Held("it writes")
         if rule is None:
-            raise unknown_command()
+            raise Held("it writes") if name in tables.RULES else unknown_command()
         head = Arguments(rest, rule, stop_at_operand=True)
         is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
         deeper = f"{name} {head.operands[0]}" if is_subcommand else ""
@@ -111,12 +121,13 @@ class Judge:
             if name == "git" and not all(_is_harmless_config(value) for _, value in head.matching("-c")):
                 raise Held("git -c can name a program to run")
             if errands.covers(self._errands, deeper, head.operands[1:]):
+                self._runs_errand = True
                 return None
             if deeper not in tables.RULES and deeper not in tables.WRAPPERS:
                 raise Held("it goes beyond what the user ordered")
             return self.listed(deeper, head.operands[1:])
         if rule.group or (name == "git reflog" and _may_vary(head.operands[:1])):
-            raise unknown_command()
+            raise _unlisted(name, head.operands)
         if rule is tables.ANY:
             return None
         arguments = Arguments(rest, rule)
@@ -183,7 +194,7 @@ class Judge:
         if not arguments.operands and self.stdin is not None and not arguments.has("-i --rcfile --init-file"):
             return self._eval([self.stdin])
         if not arguments.has("-c") or not arguments.operands or arguments.has("--rcfile --init-file"):
-            raise Held("it runs a script that cannot be seen from here")
+            raise unseen_script()
         self._note(arguments.operands[1:])
         return self._eval(arguments.operands[:1])
 
@@ -202,7 +213,7 @@ class Judge:
                 raise Held("ssh -o can name a program to run, or a file to write")
         script = " ".join(after.operands) or self.stdin
         if script is None and not before.has("-G -T -V"):
-            raise Held("it runs a script that cannot be seen from here")
+            raise unseen_script()
         self._elsewhere()._eval([script or ""])
 
     def _elsewhere(self) -> Judge:
@@ -212,6 +223,7 @@ class Judge:
         return judge
 
     def _declare(self, rest: list[str]) -> None:
+        self._exports = True
         for word in rest:
             name, is_set, value = word.partition("=")
             if UNKNOWN in name or re.fullmatch(r"-\w*n\w*", word):
@@ -273,7 +285,7 @@ class Judge:
 
     def _source(self, rest: list[str]) -> None:
         if not rest or not rest[0].endswith(tables.SETS_VARIABLES):
-            raise Held("it runs a script that cannot be seen from here")
+            raise unseen_script()
 
     def _unset(self, rest: list[str]) -> None:
         if not all(word.isupper() for word in rest):  # it might remove a function that stood in for a program
@@ -283,6 +295,35 @@ class Judge:
     def _tee(self, rest: list[str]) -> None:
         for path in Arguments(rest, tables.ANY).operands:
             self._target(path)
+
+    def _create(self, rest: list[str]) -> None:
+        """`mkdir` and `touch`, which pass where a redirect would."""
+        arguments = Arguments(rest, tables.CREATE)
+        self._check_fixed(rest)
+        if not arguments.operands:
+            raise Held("it writes")
+        for path in arguments.operands:
+            self._target(path)
+
+    def _copy(self, rest: list[str]) -> None:
+        arguments = Arguments(rest, tables.COPY)
+        self.options(tables.COPY, arguments, rest)
+        if len(arguments.operands) < 2:
+            raise Held("it writes")
+        *sources, target = arguments.operands
+        self._target(target)
+        for source in sources:  # if the target is a folder, a link of that name may wait in it
+            if not _may_vary([source]):
+                self._target(os.path.join(target, os.path.basename(source)))
+
+    def _interpreter(self, name: str, rest: list[str]) -> None:
+        """Beyond checking syntax, it runs code, which need not write."""
+        try:
+            self.listed(name, rest)
+        except Held as held:
+            if any(word.startswith(("-i", "-pi", "--test-update")) for word in rest):
+                raise
+            raise Held(held.why, "unseen code") from held
 
     def _holdover(self, rest: list[str]) -> None:
         inner = own.inner_command(rest)
@@ -302,6 +343,8 @@ _SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
     **dict.fromkeys(("fd", "fdfind"), Judge._fd),
     **dict.fromkeys(("sed", "gsed"), Judge._sed),
     **dict.fromkeys(("source", "."), Judge._source),
+    **dict.fromkeys(("mkdir", "touch"), Judge._create),
+    "cp": Judge._copy,
     "eval": Judge._eval,
     "ssh": Judge._ssh,
     "read": Judge._read,
@@ -311,6 +354,28 @@ _SPECIAL: dict[str, Callable[[Judge, list[str]], None]] = {
     "tee": Judge._tee,
     "holdover": Judge._holdover,
 }
+
+
+def _check_all(steps: list[partial[None]]) -> None:
+    """A part that is merely unknown must not hide a later one that is known to write."""
+    unknown: list[Held] = []
+    for step in steps:
+        try:
+            step()
+        except Held as held:
+            if not held.is_merely_unknown:
+                raise
+            unknown.append(held)
+    if unknown:
+        raise unknown[0]
+
+
+def _unlisted(program: str, operands: list[str]) -> Held:
+    """All that git can read is listed. Of another program, only the subcommand's name can tell."""
+    is_git = program.split()[0] == "git" and bool(operands)
+    if is_git or tables.CHANGING_VERBS.intersection(operands[:2]):
+        return Held("it writes")
+    return unknown_command()
 
 
 def _program_name(word: str) -> str:
@@ -340,7 +405,7 @@ def _check_variable(name: str, value: str) -> None:
     is_exported_style = name.isupper() or name.startswith("npm_")
     risky = is_exported_style and any(part in name.upper() for part in tables.RISKY_VARIABLES)
     if name in tables.RISKY_NAMES or (risky and name != "GIT_OPTIONAL_LOCKS"):
-        raise Held(f"setting `{name}` can change what a program runs")
+        raise Held(f"setting `{name}` can change what a program runs", "unseen code")
 
 
 def _may_vary(operands: list[str]) -> bool:

@@ -82,6 +82,8 @@ _METHODS = frozenset(name for kind in _VALUES for name in dir(kind) if not name.
     writerows writeheader raw_decode getroot iter findtext itertext tag text attrib body lineno colno msg args module
     names scheme netloc hostname port query major minor __name__""".split()
 )
+_WRITING_METHODS = ("write_text", "write_bytes", "unlink", "rmdir", "mkdir", "touch", "chmod")
+_WRITING_FUNCTIONS = ("remove", "rename", "replace", "makedirs", "rmtree", "copy", "move", "truncate")
 _IN_STRING = "\ue000"  # stands for a shell variable, and is a syntax error anywhere but in a string or a comment
 
 
@@ -109,13 +111,32 @@ def _check_source(source: str, judge: Judge) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):  # of an invalid escape, as in "\d"
             tree = ast.parse(source.replace(UNKNOWN, _IN_STRING).encode("utf-8", "replace"))
+        _check_for_known_writes(tree)
         _Checker(tree).visit(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise Held("its Python cannot be parsed", "unreadable") from error
 
 
 def _refuse(what: str) -> Held:
-    return Held(f"its Python uses `{one_line(what, 60)}`, which is not known to only read")
+    return Held(f"its Python uses `{one_line(what, 60)}`, which is not known to only read", "unseen code")
+
+
+def _check_for_known_writes(tree: ast.AST) -> None:
+    """Before all else, so that an unknown import cannot make such code pass for merely unknown."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute) and _is_writer(node):
+            raise Held(f"its Python uses `.{node.attr}`, which writes")
+        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == "open":
+            texts = [*node.args[-2:], *(keyword.value for keyword in node.keywords)]
+            modes = [text.value for text in texts if isinstance(text, ast.Constant)]
+            if any(re.fullmatch(r"[wax][bt]?\+?|r[bt]?\+b?", str(mode)) for mode in modes[-1:]):
+                raise Held("its Python opens a file to write")
+
+
+def _is_writer(node: ast.Attribute) -> bool:
+    if isinstance(node.value, ast.Name) and node.value.id in ("os", "shutil"):
+        return node.attr in _WRITING_METHODS or node.attr.startswith(_WRITING_FUNCTIONS)
+    return node.attr in _WRITING_METHODS
 
 
 class _Checker(ast.NodeVisitor):

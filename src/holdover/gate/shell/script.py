@@ -30,6 +30,7 @@ class Script:
         self.data: list[str] = []  # literal text that could reach a call through a variable or a pipe
         self.substituted: list[str] = []  # the programs whose output becomes part of a word
         self.has_braces = False
+        self.exports = False  # whether it sets a variable for one call, as in `A=1 make`
         self._functions: set[str] = set()
         self._source = command.encode("utf-8", "replace")
         self._extra: dict[int, list[Node]] = {}
@@ -73,6 +74,7 @@ class Script:
         name = node.child_by_field_name("name")
         if name is None:
             return
+        self.exports |= any(child.type == "variable_assignment" for child in node.children)
         arguments = [*node.children_by_field_name("argument"), *self._extra.pop(node.id, [])]
         words = [self._word(name.children[0]), *map(self._word, arguments)]
         if words[0] in ("echo", "printf", "set") or words[0] in self._functions:

@@ -121,7 +121,7 @@ _add("ls-remote", Rule("-u --upload-pack --exec"), under="git")
 _add(
     "fetch",
     Rule(
-        "-u --update-head-ok --upload-pack --set-upstream --refmap --stdin",
+        "-f --force -u --update-head-ok --upload-pack --set-upstream --refmap --stdin",
         refine=refinements.git_fetch,
     ),
     under="git",
@@ -302,7 +302,17 @@ TAR = Rule(
 FD = Rule("-x -X --exec --exec-batch", valued="-e -t -E -d -S -j -c -o")
 
 # Held like all that is unlisted, but with no advice on how to allow them
-WRITERS = frozenset("rm rmdir mv cp ln touch mkdir chmod chown dd install patch truncate rsync split".split())
+WRITERS = frozenset("rm rmdir mv ln chmod chown dd install patch truncate rsync split".split())
+CREATE = Rule(valued="-m --mode -d --date -t -r --reference")
+COPY = Rule("-l --link -s --symbolic-link -t --target-directory --parents -b --backup -S --suffix")
+INTERPRETERS = ("node", "tsx", "php", "ruby")
+# As a subcommand, each of these says that the program changes something.
+CHANGING_VERBS = frozenset(
+    """create delete update deploy set unset add remove rm mv cp rsync import export submit enable disable
+    publish write patch restore cancel apply activate login revoke init install i ci uninstall upgrade sync
+    move rollback promote replace undelete destroy attach detach clone merge push prune edit close
+    start stop restart kill reset resize suspend resume pause""".split()
+)
 
 # These run a command in a container.
 ELSEWHERE = ("docker exec", "podman exec", "docker compose exec", "docker-compose exec", "kubectl exec")

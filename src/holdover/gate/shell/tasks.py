@@ -11,7 +11,7 @@ import shlex
 from holdover.gate.shell import tables
 from holdover.gate.shell.options import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN
-from holdover.gate.verdict import Held, unknown_command
+from holdover.gate.verdict import Held, unknown_command, unseen_script
 from holdover.host.payload import table
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
@@ -121,12 +121,12 @@ def _mise_task(judge: Judge, task: object, extra: list[str]) -> None:
     task = task if isinstance(task, dict) else {"run": task}
     runs, needs = (_listed(task.get(key, [])) for key in ("run", "depends"))
     if task.keys() & {"file", "shell", "depends_post"} or not all(isinstance(line, str) for line in runs + needs):
-        raise Held("it runs a script that cannot be seen from here")
+        raise unseen_script()
     for need in needs:
         judge.call(["mise", "run", *need.split()])
     for line in runs:
         if line.lstrip().startswith("#!") or "{{" in line:
-            raise Held("it runs a script that cannot be seen from here")
+            raise unseen_script()
         judge.check(f"{line.rstrip()} {shlex.join(extra)}")
 
 
