@@ -62,7 +62,7 @@ def parallel_hooks(machine, workers, each):
     return {
         "answers": len(machine.json("questions", "--answered")),
         "calls counted": (machine.state() / "calls").stat().st_size,
-        "subagents admitted": len(list((machine.state() / "approved-agents").iterdir())),
+        "subagents admitted": len(json.loads((machine.state() / "gate").read_text())["approved_agents"]),
     }
 
 

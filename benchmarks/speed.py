@@ -102,7 +102,7 @@ def ours(machine, python):
             PROMPT
             | {"session_id": "prompt", "prompt_id": "1", "transcript_path": str(machine.root / "transcript.jsonl")},
             "held",
-            forget("prompt", "_pending.flag", "turn", "origin-check"),
+            forget("prompt", "_pending.flag", "gate"),
         ),
         "Stop, nothing due": Case(machine, argv["Stop"], stop),
         "SessionStart": Case(machine, argv["SessionStart"], {"session_id": "start", "source": "resume"}, "Add expiry"),

@@ -3,6 +3,8 @@
 import json
 import sys
 
+import pytest
+
 REGISTRY = """\
 ---
 name: user-question-registry
@@ -190,3 +192,45 @@ def test_an_upgrade_in_place(machine):
     assert machine.is_held() and "answered: no" in machine.prompt("Q2: 2").notice
     machine.prompt("yes")
     assert not machine.is_held()
+
+
+SESSION_2 = {
+    "cleared": {"cause": "a request", "since": "2026-01-02 03:04:05", "requests": ["add a cache"], "on_hold": True},
+    "proposal": "A) Redis\nB) an LRU",
+    "reply": {"text": "Which?", "wanted_to_write": False},
+    "turn": {"id": "1", "kind": "aside", "wraps_up": False},
+    "permit": ["commit"],
+    "scheduled": ["proceed"],
+    "approved-agents/early": {},
+}
+SESSION_3 = {
+    "_pending.flag": {},
+    "gate": {
+        "flag": "up",
+        "cause": "hold_word",
+        "requests": ["add a cache"],
+        "orders_change": True,
+        "proposal": "A) Redis\nB) an LRU",
+        "reply": "Which?",
+        "wanted_to_write": False,
+        "task_is_approved": False,
+        "approved_agents": ["early"],
+        "scheduled": ["proceed"],
+        "was_told_of_schedule": True,
+        "origin_check": None,
+        "previous": None,
+        "turn": {"prompt_id": "1", "is_aside": True, "permit": ["commit"], "has_stopped": False},
+    },
+}
+
+
+@pytest.mark.parametrize("facts", [SESSION_2, SESSION_3], ids=["format 2", "format 3"])
+def test_the_gates_state(machine, facts):
+    for name, value in facts.items():
+        machine.write(machine.state() / name, json.dumps(value))
+    assert machine.bash("git commit -m x").raw == ""
+    assert machine.is_held()
+    assert not machine.is_held(agent_id="early")
+    machine.prompt("proceed")
+    assert "Pending request: add a cache" in machine.start("resume").context
+    assert "an LRU" in machine.prompt("B").context

@@ -159,10 +159,18 @@ def in_a_terminal(machine, keys, *arguments):
     return printed
 
 
+def test_enter_takes_the_recommended_mode_unless_one_is_set(machine):
+    assert "1. queries (recommended)" in in_a_terminal(machine, "\n\n\n", "install")
+    assert machine.json("status")["mode"] == "queries"
+    machine.configure('gate.mode = "always"')
+    in_a_terminal(machine, "\n\n\n", "install")
+    assert machine.json("status")["mode"] == "always"
+
+
 def test_in_a_terminal_it_asks_and_uninstall_takes_all_of_it_back(machine):
     machine.git("init")
     mine = machine.write(".claude/skills/mine/SKILL.md", "mine")
-    assert "2. once: the first request" in in_a_terminal(machine, "2\n\n\n", "install")
+    assert "3. once: the first request" in in_a_terminal(machine, "3\n\n\n", "install")
     settings = json.loads((machine.project / ".claude/settings.local.json").read_text())
     line = subprocess.run(
         settings["statusLine"]["command"], shell=True, env=machine.env, input=b"", capture_output=True

@@ -70,11 +70,12 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.main, self.sub = Script(), Script()
         self.context_tokens = 100
+        self.side_reply = lambda seen: "ok"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def reply(self, request):
         if not request.get("tools"):  # titles and other side requests
-            return say("ok")
+            return say(self.side_reply(text_of(request)))
         is_sub = "SUBAGENT" in text_of(request["messages"][0])
         if "<summary>" in text_of(request["messages"][-2:]) and "<task-notification>" not in text_of(
             request["messages"][-2:]

@@ -211,6 +211,35 @@ def test_the_dialog_approves_in_the_same_turn(host, terminal):
     assert (host.project / "made.txt").exists() and not (host.project / "early.txt").exists()
 
 
+def test_mode_queries_from_a_question_to_the_fix_in_two_keys(host, terminal):
+    host.configure('gate.mode = "queries"')
+    host.write("repro.sh", "echo reproduced-$((6 * 7))\n")
+    options = [{"label": label, "description": ""} for label in ("Go ahead", "No")]
+    offer = {"question": "Mend it?", "header": "Fix", "options": options, "multiSelect": False}
+    steps = (bash("sh repro.sh"), host.write_step("early.txt"), call("AskUserQuestion", questions=[offer]))
+    with terminal("--allowedTools", "Write,Bash") as ui:
+        ui.type("add a file", host.write_step("ordered.txt"), say("Added."), until="Added.")
+        ui.type("why does it crash?", *steps, host.write_step(), say("Mended."), until="Yes runs just this call")
+        ui.keys("1")
+        ui.wait_for("Mend it?")
+        assert "reproduced-42" in host.model.main.seen()
+        assert "AskUserQuestion in this same turn" in host.model.main.news()
+        ui.keys("1")
+        ui.wait_for("Mended.")
+    assert sorted(path.name for path in host.project.glob("*.txt")) == ["made.txt", "ordered.txt"]
+
+
+def test_handing_over_builds_and_a_goal_keeps_its_permit(host, terminal):
+    verdicts = ['{"ok": false, "reason": "Not yet."}', '{"ok": true, "reason": "It is there."}']
+    host.model.side_reply = lambda seen: verdicts.pop(0) if "condition" in seen and verdicts else "ok"
+    with terminal("--allowedTools", "Write") as ui:
+        ui.type("off to lunch, add a file, dont wait for me", host.write_step(), say("Added."), until="Added.")
+        ui.type("add a cache", say("Want me to add it?"), until="Want me to add it?")
+        steps = (say("First try."), host.write_step("goal.txt"), say("Second try."))
+        ui.type("/goal goal.txt exists", *steps, until="Second try.")
+    assert sorted(path.name for path in host.project.glob("*.txt")) == ["goal.txt", "made.txt"]
+
+
 def test_every_tool_that_the_host_offers_has_a_verdict_and_clear_ends_a_session(host, terminal):
     host.env["ENABLE_TOOL_SEARCH"] = "false"  # or it would keep most of them back
     with terminal() as ui:

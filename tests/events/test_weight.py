@@ -7,6 +7,7 @@ import sys
 import pytest
 
 LIGHT = {"__future__", "errno", "gc", "encodings", "zlib", "unicodedata", "fnmatch", "importlib", "warnings", "shlex"}
+LIGHT |= {"typing", "_typing", "contextlib", "collections"}
 PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """
 import atexit, json, sys

@@ -90,3 +90,11 @@ def test_a_session_that_has_ended_is_out_of_sight_and_held_again_on_resume(machi
     assert "--session cleared" in machine.cli("gate", "open")
     machine.start("resume", session="exited")
     assert machine.is_held(session="exited") and "exited: edits held" in machine.cli("status")
+
+
+def test_another_plugins_prompt_neither_approves_nor_holds(machine):
+    send(machine, "update the report", "system", prompt_id="1")
+    assert not machine.is_held()
+    machine.prompt("add a cache")
+    send(machine, "go ahead", "system", prompt_id="2")
+    assert machine.is_held()

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,12 +15,18 @@ from tests.machine import CLONE
 CASES = [json.loads(line) for line in (CLONE / "tests/cases/prompts.jsonl").read_text("utf-8").splitlines()]
 
 
-def read(prompt, proposal="", **gate):
+def read_exactly(prompt, proposal="", **gate):
     gate = {"consent": "words", **gate}
     reader = Reader(Config({f"gate.{key}": value for key, value in gate.items()}).gate, proposal)
     answers, rest = answer_lines.take(prompts.pieces(prompt)[0], reader.is_signal)
-    reading = reader.read(rest)
-    reading.answers = answers
+    return SimpleNamespace(**reader.read(rest)._asdict(), answers=answers)
+
+
+def read(prompt, proposal="", **gate):
+    """With its kind as mode `always` takes it."""
+    reading = read_exactly(prompt, proposal, **gate)
+    alike = {"stop": "hold", "question": "request", "remark": "request"}
+    reading.kind = alike.get(reading.kind, reading.kind)
     return reading
 
 

@@ -175,3 +175,42 @@ def test_in_powershell_a_plain_call_is_granted_too(machine):
         "holdover status\nri a",
     ]
     assert [c for c in granted + others if machine.tool("PowerShell", {"command": c}).decision == "allow"] == granted
+
+
+def test_folders_and_copies_may_go_into_the_scratchpad(machine):
+    machine.start()
+    machine.prompt("add a cache")
+    pad = machine.scratchpad
+    (pad / "linked.py").symlink_to(machine.write("app.py", ""))
+    for command in (f"mkdir -p {pad}/a/b", f"cp -r app.py src {pad}/", f"touch {pad}/x && cp *.py {pad}"):
+        assert machine.bash(command).raw == ""
+    for command in (
+        f"mkdir {pad}/a b",
+        f"cp {pad}/x .",
+        f"cp -l app.py {pad}",
+        f"cp linked.py {pad}",
+        f"cp -t . {pad}/x",
+    ):
+        assert machine.bash(command).decision == "deny"
+
+
+@pytest.mark.parametrize(
+    "command", ["HUSKY=0 git commit -m x", "export SKIP=ruff; git commit -m x", "env LEFTHOOK=0 git commit -m x"]
+)
+def test_an_errand_cannot_switch_hooks_off_through_a_variable(machine, command):
+    machine.prompt("commit")
+    assert machine.bash('TEXT=x; git commit -m "$TEXT"').raw == ""
+    assert machine.bash(command).decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "is_held"),
+    [
+        ("PublishPlugin", {}, True),
+        ("ArtifactData", {"action": "write"}, True),
+        ("DesignSync", {"method": "list_files"}, False),
+    ],
+)
+def test_tools_that_write_elsewhere(machine, tool, given, is_held):
+    machine.prompt("add a cache")
+    assert (machine.tool(tool, given).decision == "deny") == is_held

@@ -29,13 +29,27 @@ TABLE = [
     ("notification", "", ("stay", "stay", "stay")),
     ("scheduled", "", ("stay", "not the user", "stay")),
     ("scheduled", "near-miss", ("stay", "not the user", "stay")),
+    ("stop", "queries", ("hold", "hold", "hold")),
+    ("question", "", ("raise", "raise", "raise")),
+    ("question", "queries", ("raise", "raise", "raise")),
+    ("question", "queries mid-turn", ("stay", "raise", "raise")),
+    ("request", "queries", ("move on", "move on", "move on")),
+    ("request", "queries near-miss", ("move on", "move on", "move on")),
+    ("request", "queries on-hold", ("stay", "raise", "move on")),
+    ("request", "queries mid-turn", ("stay", "raise", "stay")),
+    ("errand", "queries", ("move on", "move on", "move on")),
+    ("remark", "queries", ("stay", "raise", "move on")),
 ]
+RAISES = {"on-request": "nothing", "queries": "questions"}
 
 
 @pytest.mark.parametrize(("kind", "circumstances", "expected"), TABLE)
 def test_what_a_prompt_does(kind, circumstances, expected):
-    reading = Reading(kind)
-    reading.near_miss = "near-miss" in circumstances
-    facts = {"in_mid_turn": "mid-turn" in circumstances, "requests_raise": "on-request" not in circumstances}
-    facts |= {"on_hold": "on-hold" in circumstances, "proposal_waits": "proposal" in circumstances}
-    assert tuple(after_prompt(Situation(flag, **facts), reading) for flag in ("down", "up", "cleared")) == expected
+    facts = circumstances.split()
+    reading = Reading(kind, near_miss="near-miss" in facts)
+    raises = next((RAISES[fact] for fact in facts if fact in RAISES), "requests")
+    situations = [
+        Situation(flag, "mid-turn" in facts, raises, "on-hold" in facts, "proposal" in facts)
+        for flag in ("down", "up", "cleared")
+    ]
+    assert tuple(after_prompt(now, reading) for now in situations) == expected

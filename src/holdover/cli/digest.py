@@ -14,7 +14,7 @@ from holdover.cli.place import Place
 from holdover.core import discovery, project
 from holdover.core.project import Project
 from holdover.core.session import Session, sessions
-from holdover.gate.prompt.offer import Offer
+from holdover.gate import pending
 from holdover.gate.state import GateState
 from holdover.ledger import report, shelf
 from holdover.ledger.reader import Ledger
@@ -85,13 +85,12 @@ def _gather(here: Project, start: datetime, recent: list[Session]) -> Data:
 
 
 def _proposal(session: Session, here: Project) -> Data | None:
-    """A plain question also leaves the flag up, so only a reply that offers something counts, or a hold word."""
+    """A question that was simply answered also leaves the flag up, but waits for nothing."""
     if here.root not in (session.root, session.snapshot.get("main")):
         return None
     gate = GateState(session, session.root, here.config.gate)
-    offer = Offer(gate.proposal, wanted_to_write=gate.last_reply[1])
-    if gate.has_own_request and (gate.on_hold or offer.awaits_reply):
-        return {"session": session.id, "requests": gate.requests, "proposal": gate.proposal}
+    if gate.has_own_request and pending.is_waiting(gate):
+        return {"session": session.id, "requests": list(gate.record.requests), "proposal": gate.record.proposal}
     return None
 
 

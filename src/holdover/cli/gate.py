@@ -38,7 +38,9 @@ def hold(session_id: str | None) -> None:
         raise HoldoverError(phrase("cannot_hold", spoken), 'set gate.mode to "on-request", "once" or "always"')
     if not found:
         raise HoldoverError("This project has no session to hold.", "start Claude Code here first, or give --session")
-    place.gate(found[0]).hold("`holdover gate hold`")
+    state = place.gate(found[0])
+    with state.changing():
+        state.hold("hold_command")
     output.say(phrase("held_in", spoken, found[0].id))
 
 
@@ -51,14 +53,17 @@ def open_gate(session_id: str | None) -> None:
     raised = [session for session in pending if place.gate(session).flag == "up"] or pending
     if len(raised) > 1:
         choices = [
-            f"  holdover gate open --session {s.id}   # {' '.join(place.gate(s).requests[-1:])[:60]!r}"
+            f"  holdover gate open --session {s.id}   # {' '.join(place.gate(s).record.requests[-1:])[:60]!r}"
             for s in raised[:10]
         ]
         raise HoldoverError(
             "Several sessions here are held.", "\n".join(["open one, the latest being first:", *choices])
         )
     session, spoken = raised[0] if raised else place.session, place.project.config.language
-    if place.gate(session).approve("`holdover gate open`"):
+    state = place.gate(session)
+    with state.changing():
+        was_pending = state.approve("open_command")
+    if was_pending:
         output.say(phrase("open_in" if session.id else "open_now", spoken, session.id))
     elif ended := [s for s in place.ended_sessions() if place.gate(s).has_own_request]:
         output.say(phrase("only_ended", spoken))

@@ -7,7 +7,8 @@ import os
 from holdover.core import discovery, project
 from holdover.core.project import Project
 from holdover.core.session import Session, running, sessions
-from holdover.gate.state import GateState, has_own_flag
+from holdover.gate.state import GateState
+from holdover.gate.storage import has_flag
 from holdover.host import client
 from holdover.ledger.state import LedgerState
 from holdover.text.errors import HoldoverError
@@ -62,7 +63,7 @@ class Place:
 
     def _is_here(self, session: Session) -> bool:
         """A held session whose state is corrupt could be any project's, and must stay within reach of `gate open`."""
-        return session.root == self.project.root or (not session.root and has_own_flag(session))
+        return session.root == self.project.root or (not session.root and has_flag(session))
 
 
 def cwd() -> str:

@@ -26,11 +26,13 @@ from holdover.text.errors import HoldoverError
 from holdover.text.update import update
 
 _MODES = {
+    "queries": "a question holds edits until you approve; an order needs no second yes",
     "always": "each request holds edits until you approve, as with {}",
     "once": "the first request holds edits; your {} then lasts for the whole task",
     "on-request": 'edits pass until you type "plan first"; then they are held until you type {}',
     "off": "edits are never held",
 }
+_RECOMMENDED = "queries"
 _STATUS_LINE = "Show the gate, open questions and the next step in Claude Code's status line?"
 
 
@@ -83,7 +85,7 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
         output.say(f'{"Would set" if dry_run else "Set"} gate.mode = "{mode}" in {mode_file}.')
     here = discovery.find(here.root)
     mode = (dry_run and mode) or here.config.gate.mode
-    output.say(f"The gate is in mode {mode}: {_MODES[mode].format(messages.word(here.config))}.")
+    output.say(f"The gate is in mode {mode}: {_describe(mode, here)}.")
     flag, others = "" if scope == "project" else f" --{scope}", ", ".join(m for m in _MODES if m != mode)
     output.say(f"For another mode ({others}): holdover install{flag} --gate MODE")
     output.say(f"Start Claude Code{'' if user else f' in {here.root}'}, and type /holdover.")
@@ -137,13 +139,19 @@ def _settings_file(scope: str, here: Project) -> str:
 def _ask_mode(here: Project) -> str | None:
     """None if it stays as it is."""
     modes, now = list(_MODES), here.config.gate.mode
+    is_set = "gate.mode" in here.snapshot["config"]
     output.say("When should edits wait for you?")
     for number, mode in enumerate(modes, 1):
-        output.say(f"  {number}. {mode}: {_MODES[mode].format(messages.word(here.config))}")
+        name = f"{mode} (recommended)" if mode == _RECOMMENDED else mode
+        output.say(f"  {number}. {name}: {_describe(mode, here)}")
     choices = click.Choice([*modes, *map(str, range(1, len(modes) + 1))], case_sensitive=False)
-    reply = click.prompt("Mode", now, type=choices, show_choices=False)
+    reply = click.prompt("Mode", now if is_set else _RECOMMENDED, type=choices, show_choices=False)
     chosen = modes[int(reply) - 1] if reply.isdigit() else reply
     return None if chosen == now else str(chosen)
+
+
+def _describe(mode: str, here: Project) -> str:
+    return _MODES[mode].format(messages.suggested_word(here.config.language, here.config.gate.approve_words))
 
 
 def _wants_local(here: Project) -> bool:

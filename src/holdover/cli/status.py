@@ -9,15 +9,17 @@ from holdover.cli import output, status_line
 from holdover.cli.output import Say
 from holdover.cli.place import Place
 from holdover.core.session import Session
+from holdover.gate import pending
 from holdover.gate.state import GateState
 from holdover.ledger import freshness, report, shelf
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import PHRASES, phrase_in
+from holdover.text.phrases import phrase_in
 
 _CHANGES, _ROWS = 5, 8
+_ENGLISH = partial(phrase_in, "en")
 
 
 @click.command()
@@ -83,9 +85,12 @@ def _session(session: Session, gate: GateState) -> dict[str, Any]:
         "id": session.id,
         "flag": gate.flag,
         "mode": gate.mode,
-        "cause": gate.cause,
-        "requests": gate.requests,
-        "changes": gate.changes()[-_CHANGES:],
+        "cause": _cause({"code": gate.record.cause, "cause": ""}, _ENGLISH),
+        "cause_code": gate.record.cause,
+        "requests": list(pending.requests(gate)),
+        "changes": [
+            row | {"cause": _cause(row, _ENGLISH), "words": row["cause"]} for row in gate.changes()[-_CHANGES:]
+        ],
     }
 
 
@@ -94,21 +99,19 @@ def _gate_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
     if data["workspace_flag"]:
         rows.append(("", say("workspace_flag", data["workspace_flag"])))
     for session in data["sessions"][:_ROWS]:
-        raised_by = say("raised_by", _cause(session["cause"], say)) if session["cause"] else ""
+        raised_by = say("raised_by", say(f"cause_{session['cause_code']}")) if session["cause"] else ""
         own_mode = f", {say('mode', session['mode'])}" * (session["mode"] != data["mode"])
         rows.append((say("session"), f"{session['id']}: {say('flag_' + session['flag'])}{raised_by}{own_mode}"))
         for row in session["changes"]:
-            rows.append(
-                ("", f"{row['time']} {say('went_' + row['kind'], one_line(_cause(str(row['cause']), say), 70))}")
-            )
+            cause = one_line(_cause(row | {"cause": row["words"]}, say), 70)
+            rows.append(("", f"{row['time']} {say('went_' + row['kind'], cause)}"))
     return rows
 
 
-def _cause(logged: str, say: Say) -> str:
-    """The log is in English: a cause, and perhaps the user's words."""
-    cause, colon, words = logged.partition(": ")
-    key = next((key for key, texts in PHRASES.items() if key.startswith("cause_") and texts[0] == cause), "")
-    return f"{say(key)}{colon}{words}" if key else logged
+def _cause(row: dict[str, str], say: Say) -> str:
+    """A row of the log has a code and the user's words. One of an earlier release has only text."""
+    parts = [say(f"cause_{row['code']}") if row.get("code") else "", row["cause"]]
+    return ": ".join(filter(None, parts))
 
 
 def _question_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     FileName = str
 
 
-MODES = ("always", "once", "on-request", "off")
+MODES = ("always", "once", "queries", "on-request", "off")
 
 
 class Gate:
-    mode: Literal["once", "always", "on-request", "off"] = "always"
+    mode: Literal["queries", "once", "always", "on-request", "off"] = "always"
     unattended: bool = False
     after_compaction: Literal["clear", "keep"] = "clear"
     consent: Literal["plain", "words"] = "plain"

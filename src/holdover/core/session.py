@@ -89,12 +89,23 @@ class Session(Store):
         if os.path.isfile(path):
             self.put("transcript", path)
 
-    def log(self, kind: str, cause: str) -> None:
+    @property
+    def hears_dialog(self) -> bool:
+        """Whether a hook of ours runs when the user picks in the dialog. In 0.1's settings none does."""
+        return not self.has("no-dialog")
+
+    def note_dialog(self, is_heard: bool) -> None:
+        if is_heard:
+            self.drop("no-dialog")
+        else:
+            self.claim("no-dialog")
+
+    def log(self, kind: str, cause: str, code: str = "") -> None:
         """The log only explains, so its failure must not change a decision."""
         from holdover.text.secrets import mask  # a call that passes logs nothing
 
-        cause = mask(cause[:2000])
-        line = json.dumps({"time": time.strftime("%Y-%m-%d %H:%M:%S"), "kind": kind, "cause": cause[:300]})
+        row = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "kind": kind, "cause": mask(cause[:2000])[:300]}
+        line = json.dumps(row | {"code": code} if code else row)
         try:
             if self.append("log", line.encode() + b"\n") > _MAX_LOG:
                 os.replace(self.path("log"), self.path("log.1"))

@@ -1,12 +1,15 @@
 """A private folder of small facts, one JSON file each.
 
-A fact is replaced whole and never merged, so parallel hooks need no lock, and a killed one leaves none behind.
+A fact is replaced whole, so readers need no lock. Only a writer that builds on the old value takes one.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from holdover.host import client
 from holdover.text import files
@@ -18,6 +21,9 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     T = TypeVar("T")
+
+
+_LOCK_LIFE = 0.5  # seconds. Its holder needs a few milliseconds, so an older lock is a killed hook's
 
 
 def state_dir() -> str:
@@ -70,6 +76,18 @@ class Store:
                 self.drop(key)
             files.write_private(self.path(key), json.dumps(value).encode())
 
+    @contextmanager
+    def locked(self, key: str) -> Iterator[None]:
+        """The lock is a folder, since importing filelock would treble a hook's time."""
+        lock = self.path(f"{key}.lock")
+        if lock:
+            _take_lock(lock)
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                os.rmdir(lock)
+
     def cached(self, key: str, stamp: object, make: Callable[[], str]) -> str:
         """The text that `make` gives, which is called again only when the stamp has changed."""
         known = self.record(key)
@@ -109,6 +127,24 @@ class Store:
                 os.close(handle)
         except OSError as error:
             raise files.write_error(path, error) from error
+
+
+def _take_lock(lock: str) -> None:
+    while True:
+        try:
+            files.make_private_folder(os.path.dirname(lock))
+            os.mkdir(lock)
+            return
+        except FileExistsError:
+            if not os.path.isdir(os.path.dirname(lock)):
+                return  # the write will fail, and say why
+        except OSError:
+            return
+        with suppress(FileNotFoundError):
+            if abs(time.time() - os.path.getmtime(lock)) > _LOCK_LIFE:
+                os.utime(lock)  # it is ours now, and other waiters start over
+                return
+        time.sleep(0.003)
 
 
 def stores(kind: str) -> list[Store]:

@@ -9,12 +9,21 @@ from holdover.gate.state import GateState
 from holdover.host import client
 from holdover.host.payload import Payload
 from holdover.text.display import count, plain
+from holdover.text.phrases import phrase
+
+
+def _cause(gate: GateState) -> str:
+    return phrase(f"cause_{gate.record.cause}", "en") if gate.record.cause else "the workspace flag"
 
 
 def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:
     event = Event(sent)
     gate = GateState.of(event)
-    grounds = "every part is known to read, or exempt" if gate.holds(sent.agent_id) else "the flag does not hold it"
+    grounds = (
+        "every part is known to read, or exempt"
+        if gate.holds(sent.agent_id, sent.prompt_id)
+        else "the flag does not hold it"
+    )
     values = {key: value for key, value in event.project.snapshot["config"].items() if key != "notify.urls"}
     rows = {
         "event": f"{name} {sent.tool_name or sent.source} {sent.fault}".strip(),
@@ -25,7 +34,7 @@ def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:
         "config": "; ".join(event.project.problems) or str(values or "the defaults"),
         "prompt": sent.prompt
         and f"as a person's words, with no options on offer: {Reader(event.config.gate).read(sent.prompt).kind}",
-        "flag": "down" if gate.flag == "down" else f"{gate.flag} ({gate.cause or 'the workspace flag'})",
+        "flag": "down" if gate.flag == "down" else f"{gate.flag} ({_cause(gate)})",
         "decision": f"{outcome.decision}: {outcome.reason}"
         if outcome.decision
         else f"none ({grounds})"

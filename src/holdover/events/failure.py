@@ -9,7 +9,8 @@ from holdover.core.config import Gate
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session, first_warning, sessions
 from holdover.core.store import Store, state_dir
-from holdover.gate.state import GateState, has_own_flag
+from holdover.gate.state import GateState
+from holdover.gate.storage import has_flag
 from holdover.host import agent_path, client
 from holdover.host.payload import Payload
 from holdover.text import paths
@@ -51,5 +52,5 @@ def _held_session(sent: Payload, session: Session) -> Session | None:
     with suppress(HoldoverError, OSError):
         if sent.fault and not sent.session_id:
             candidates = [Session(client.session_id())] if client.session_id() else sessions(root)
-            return next(filter(has_own_flag, candidates), None)
+            return next(filter(has_flag, candidates), None)
     return None

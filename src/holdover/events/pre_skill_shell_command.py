@@ -14,4 +14,5 @@ if TYPE_CHECKING:
 
 def handle(event: Event, ask: Ask) -> Outcome:
     verdict = gate.on_tool(event, LedgerState(event.session, event.project))
-    return Outcome("deny", verdict.reason) if verdict.decision == "deny" else NOTHING
+    is_held = verdict.decision in ("deny", "ask")  # here Claude Code cannot ask
+    return Outcome("deny", verdict.reason) if is_held else NOTHING

@@ -12,7 +12,7 @@ from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
 from holdover.gate import messages
 from holdover.gate import start as gate
-from holdover.gate.state import has_own_flag
+from holdover.gate.storage import has_flag
 from holdover.host import agent_path, client, registration, settings
 from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
@@ -94,5 +94,5 @@ def _equip(event: Event) -> Outcome:
 def _tidy(event: Event) -> Outcome:
     if event.payload.source != "compact":
         event.project.remember()
-        session.prune(event.session, has_own_flag)
+        session.prune(event.session, has_flag)
     return NOTHING

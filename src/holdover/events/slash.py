@@ -30,13 +30,11 @@ def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
             return ask(aside, dialog.invite)
         case [] | ["status"] | ["questions"] | ["digest", *_]:
             return ask(aside, lambda event: _show(event, *(words or ["status"])))
-        case ["go", *_]:
+        case ["go"] | ["go", "ahead"]:
             outcome = ask(lambda event: gate.on_prompt(event, Reading("approval", "/holdover go")))
             return outcome if outcome.notice else _done(event, "was_open")
         case ["hold", *_] if event.config.gate.mode != "off":
-            reading = Reading("hold")
-            reading.names_option = True  # it asks for nothing new, so the proposal stands
-            outcome = ask(lambda event: gate.on_prompt(event, reading))
+            outcome = ask(lambda event: gate.on_prompt(event, Reading("hold")))
             return merge(Outcome(notice=outcome.notice), _done(event, "held_now"))
         case ["hold", *_]:
             return _done(event, "cannot_hold")

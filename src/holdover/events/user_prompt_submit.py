@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.gate import messages
+from holdover.gate import messages, pending
 from holdover.gate import prompts as gate
 from holdover.gate.state import GateState
 from holdover.host import client, prompts
@@ -59,9 +59,11 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
 
     def keep_request(event: Event) -> Outcome:
         """For a ledger that the work may lead to. An approval is kept only where it is all that the user has said."""
-        asked = "\nThen: ".join(GateState.of(event).requests) or secrets.mask(clip(reading.text, 1_000))
-        if asked and reading.kind in ("request", "hold", "command", "approval"):
-            LedgerState(event.session, event.project).note_request(asked, replaces=reading.kind != "approval")
+        waiting = () if reading.kind == "command" else pending.requests(GateState.of(event))
+        asked = "\nThen: ".join(waiting) or secrets.mask(clip(reading.text, 1_000))
+        if asked and reading.kind not in ("neutral", "errand", "answer"):
+            is_new = reading.kind != "approval" or reading.is_request_too
+            LedgerState(event.session, event.project).note_request(asked, replaces=is_new)
         return NOTHING
 
     if is_whole:
@@ -70,8 +72,13 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         too_long = messages.notice(event.config.language, "too_long")
         said = Outcome(notice=too_long) if answers or reading.kind == "approval" else NOTHING
         reading = reader.read_without_approval(rest)
-    if any(strays.values()) and reading.kind in ("neutral", "request"):  # "Q3: revenue is wrong" may be no answer
+    if any(strays.values()) and reading.kind in (
+        "neutral",
+        "request",
+        "question",
+        "remark",
+    ):  # "Q3: revenue is wrong" may be no answer
         reading = reader.read_without_approval("\n".join([*(f"Q{n}: {text}" for n, text in strays.items()), rest]))
     elif reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
-        reading.kind = "answer"
+        reading = reading._replace(kind="answer")
     return merge(ask(lambda event: gate.on_prompt(event, reading), keep_request, *[wrap_up] * reading.wraps_up), said)

@@ -1,47 +1,50 @@
 """What passes while the flag is up."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 from fnmatch import fnmatch
 
 from holdover.core import config
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import state_dir
-from holdover.gate import messages
+from holdover.gate import mcp, messages
 from holdover.gate.state import GateState
-from holdover.gate.verdict import Held
-from holdover.host import settings, tools
+from holdover.gate.verdict import Held, Ledgers
+from holdover.host import client, settings, tools
 from holdover.text import paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
-    from holdover.gate.verdict import Ledgers
-
-
-def decide(event: Event, ledgers: Ledgers, *, is_held: bool) -> Outcome:
+def decide(event: Event, state: GateState, ledgers: Ledgers, *, is_held: bool) -> Outcome:
     if "holdover" in event.payload.command:
         from holdover.gate import own_calls
 
         if own_calls.is_granted(event, ledgers):
             return Outcome("allow", "Holdover: the agent's own bookkeeping.")
-    if not (held := verdict(event, ledgers, is_held=is_held)):
+    held = verdict(event, ledgers, is_held=is_held)
+    if held is None:
         return NOTHING
-    state = GateState.of(event)
+    if held.is_merely_unknown and _user_can_be_asked(state):
+        return Outcome("ask", messages.ask_to_run(event, held))
+    if held.kind != "user only":
+        _note_denial(state)
+    return Outcome("deny", messages.denial(event, state, held))
+
+
+def _user_can_be_asked(state: GateState) -> bool:
+    return state.mode == "queries" and client.attended() and not state.is_on_hold
+
+
+def _note_denial(state: GateState) -> None:
     try:
-        if held.kind != "user only":
-            state.note_denial()
+        with state.changing():
+            state.record = state.record._replace(turn=state.record.turn._replace(was_denied=True))
             if state.flag == "down":  # the agent will now propose it, and that needs an approval
-                state.put_up("a change beyond the errand")
+                state.put_up("beyond_errand")
     except HoldoverError:
-        pass  # it only feeds one line at Stop
-    word = messages.word(event.config, scheduled=state.scheduled)
-    return Outcome("deny", messages.denial(held, word, event.project.scratchpad))
+        pass  # the denial stands even if the state cannot be written
 
 
 def verdict(event: Event, ledgers: Ledgers, *, is_held: bool) -> Held | None:
@@ -59,12 +62,12 @@ def verdict(event: Event, ledgers: Ledgers, *, is_held: bool) -> Held | None:
     if tool in tools.SHELLS:
         return _of_command(event, ledgers)
     if tool.startswith(tools.MCP_PREFIX):
-        from holdover.gate import mcp
-
         passes = mcp.reads(tool[:500]) or _matches(tool, event.config.gate.allow_tools)
         return None if passes else Held("its name does not say that it reads", "unknown tool", part=one_line(tool, 100))
+    if tool in tools.BY_ACTION and not mcp.reads(payload.action[:500]):
+        return Held("it changes something elsewhere", part=tool)
     if payload.changes_something:
-        return Held("called this way, it makes or removes a work tree, or changes something elsewhere", part=tool)
+        return Held("called this way, it changes a work tree or something elsewhere", part=tool)
     return None if tool else Held("a call with no tool name")
 
 
@@ -88,7 +91,8 @@ def _of_command(event: Event, ledgers: Ledgers) -> Held | None:
         path = event.resolve(target)
         return _is_exempt(event, path) and not _is_protected(event, path) and not ledgers.is_ledger(path)
 
-    judge = Judge(event.config.gate.allow_commands, may_write, GateState.of(event).errands, event.cwd)
+    errands = GateState.of(event).record.permit_for(payload.prompt_id)
+    judge = Judge(event.config.gate.allow_commands, may_write, errands, event.cwd)
     return command.verdict(payload.command, judge, powershell=payload.tool_name == tools.POWERSHELL)
 
 

@@ -1,16 +1,13 @@
 """All that the gate says. An approval word is always in quotes, so that pasting a message back approves nothing."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
+from holdover.core.event import Event
+from holdover.gate.state import GateState
+from holdover.gate.verdict import Held, Kind
+from holdover.host import client
 from holdover.text.display import clip, one_line
 from holdover.text.phrases import phrase
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from holdover.core.config import Config
-    from holdover.gate.verdict import Held, Kind
 
 _USUAL_WORD = {"en": "go ahead", "fr": "vas-y", "zh-TW": "執行"}
 _WAY_ON: dict[Kind, str] = {
@@ -18,63 +15,121 @@ _WAY_ON: dict[Kind, str] = {
     "unknown tool": ". If it does, the user can add it to gate.allow_tools in .claude/holdover.toml",
     "unreadable": "; run it in simpler pieces",
 }
+_WHAT_HOLDS = {
+    "always": "A new request",
+    "once": "The first request",
+    "queries": "A question, or a request to explain, check or review,",
+    "on-request": '"plan first"',
+}
+_LASTS_UNTIL = {"always": "the next request", "queries": "the next question"}
 
 
-def word(config: Config, prompt: str = "", scheduled: Sequence[str] = ()) -> str:
-    """An approval word that will work: one in force, in the user's language, and no scheduled prompt's text."""
-    language = "zh-TW" if any("一" <= char <= "鿿" for char in prompt[:200]) else config.language
-    words = [word for word in config.gate.approve_words if word not in scheduled] or config.gate.approve_words
-    return f'"{_USUAL_WORD[language] if _USUAL_WORD[language] in words else words[0]}"'
+def word(event: Event, state: GateState, prompt: str = "") -> str:
+    """An approval word that will work: one in force, in the user's language, and no cron's text."""
+    is_chinese = any("一" <= char <= "鿿" for char in prompt[:200])
+    language = "zh-TW" if is_chinese else event.config.language
+    return suggested_word(language, state.config.approve_words, state.record.scheduled)
+
+
+def suggested_word(language: str, in_force: Sequence[str], scheduled: Sequence[str] = ()) -> str:
+    usual = _USUAL_WORD[language]
+    usable = [word for word in in_force if word not in scheduled] or in_force
+    return f'"{usual if usual in usable else usable[0]}"'
 
 
 def reason(held: Held) -> str:
-    return f"{f'`{held.part}`: ' if held.part else ''}{held.why}{_WAY_ON.get(held.kind, '')}"
+    return _fault(held) + _WAY_ON.get(held.kind, "")
 
 
-def rules(config: Config, *, has_dialog: bool) -> str:
+def _fault(held: Held) -> str:
+    return f"`{held.part}`: {held.why}" if held.part else held.why
+
+
+def rules(event: Event, state: GateState) -> str:
     """Said once, at the start."""
-    gate, said = config.gate, word(config)
-    begins = {"always": "A new request", "once": "The first request"}.get(gate.mode, '"plan first"')
-    lasts = "the next request" if gate.mode == "always" else "a hold word"
-    assent = f"{said} or an option"
-    if gate.consent == "plain":
-        assent = f"a yes to your offer, {assent}; not a question, condition or new request"
-    dialog = f" End with an offer, or AskUserQuestion with a label that begins {said}." if has_dialog else ""
+    mode = state.mode
+    assent = f"{word(event, state)} or an option"
+    if state.config.consent == "plain":
+        assent = f"a yes to your offer, {assent}"
+    if mode == "queries":
+        assent += "; an order needs no approval"
+    text = (
+        f"The gate: {_WHAT_HOLDS[mode]} holds edits until the user approves ({assent}). "
+        f"An approval covers what you proposed, until {_LASTS_UNTIL.get(mode, 'a hold word')}. "
+    )
+    if _has_dialog(event):
+        text += "Ask for it with AskUserQuestion. "
+    return text + "The user turns the gate off with `holdover install --gate off`."
+
+
+def raised(event: Event, state: GateState, prompt: str) -> str:
+    if state.record.cause == "stop_word":
+        return f"Holdover: the user wants no changes for now, so edits are held. {_DO_NOT_PROMPT}"
+    why = "this is a question, so " if state.record.cause == "question" else ""
     return (
-        f"The gate: {begins} holds edits until the user approves ({assent}).{dialog} An approval covers what you "
-        f"proposed, until {lasts}. The user turns it off with `holdover install --gate off`"
-        f"{' or `/holdover mode off`' * has_dialog}."
+        f"Holdover: {why}edits are held until the user approves. Reading and tests pass. If no "
+        f"change is needed, just answer. If one is: {_how_to_ask(event, state, prompt)}"
     )
 
 
-def raised(word: str) -> str:
+def not_approved(event: Event, state: GateState) -> str:
+    head = "Holdover: that was not an approval, and edits are still held."
+    if state.record.cause == "stop_word":
+        return f"{head} {_DO_NOT_PROMPT}"
+    return f"{head} If a change is still wanted: {_how_to_ask(event, state)}"
+
+
+def denial(event: Event, state: GateState, held: Held) -> str:
+    if held.kind == "user only":
+        return f"Holdover: {reason(held)}."
+    if state.record.cause == "stop_word":
+        way_on = f"The user wants no changes for now. {_DO_NOT_PROMPT}"
+    else:
+        way_on = f"Instead, {_how_to_ask(event, state)}"
     return (
-        "Holdover: edits are held until the user approves. Reading, searching and running tests pass. If this needs "
-        "changes, propose them (label any options A, B, …) and end your turn by offering to make them; the user "
-        f"approves by typing {word} or an option. If it needs none, just answer."
+        f"Holdover: held until the user approves: {reason(held)}. Do not look for another way to "
+        f"make the change. {way_on} Notes can go in {event.project.scratchpad}"
     )
+
+
+def _how_to_ask(event: Event, state: GateState, prompt: str = "") -> str:
+    if event.payload.agent_id:
+        return "say in your report what you would change."
+    approval = word(event, state, prompt)
+    if _has_dialog(event):
+        return (
+            "say briefly what you will change, and call AskUserQuestion in this same turn. Begin "
+            f"the label of each option that approves with {approval}, and add one to decline."
+        )
+    return (
+        "propose it (label any options A, B, …) and end your turn by offering to make it; "
+        f"the user approves by typing {approval} or an option."
+    )
+
+
+def _has_dialog(event: Event) -> bool:
+    return client.attended() and event.session.hears_dialog
+
+
+def ask_to_run(event: Event, held: Held) -> str:
+    """The user reads this, in Claude Code's permission prompt."""
+    return notice(event.config.language, "ask_to_run", held.part or one_line(event.payload.command, 80))
 
 
 def permitted(errands: Sequence[str], *, is_pending: bool) -> str:
-    what = f"{', '.join(dict.fromkeys(errands))}, with git or gh. Edits are held" if errands else "what it calls for"
-    pending = " Any earlier proposal is still not approved." if is_pending else ""
-    return f"Holdover: for this turn, the user's message authorises just this: {what}.{pending}"
+    what = "what it calls for"
+    if errands:
+        what = f"{', '.join(dict.fromkeys(errands))}, with git or gh. Edits are held"
+    text = f"Holdover: for this turn, the user's message authorises just this: {what}."
+    return f"{text} Any earlier proposal is still not approved." if is_pending else text
 
 
 def for_summary(requests: Sequence[str]) -> str:
-    asked = f" ({one_line(requests[0], 200)})" if requests else ""
+    asked = f" ({one_line(' Then: '.join(requests), 300)})" if requests else ""
     return (
-        f"The user has NOT approved the pending request{asked}. In the summary, keep your proposal and its options, "
-        'marked "NOT APPROVED: waits for the user", and do not list it as a next step to carry out.'
-    )
-
-
-def denial(held: Held, word: str, scratchpad: str) -> str:
-    if held.kind == "user only":
-        return f"Holdover: {reason(held)}."
-    return (
-        f"Holdover: held until the user approves: {reason(held)}. Do not look for another way to make the change. "
-        f"Propose it and end your turn; the user approves by typing {word}. Notes can go in {scratchpad}"
+        f"The user has NOT approved the pending request{asked}. In the summary, keep your proposal "
+        'and its options, marked "NOT APPROVED: waits for the user", and do not list it as a next '
+        "step to carry out."
     )
 
 
@@ -103,7 +158,7 @@ def still_held(language: str, word: str, why: str) -> str:
     return notice(language, "to_approve", phrase(why, language), word)
 
 
-def after_compaction(is_up: bool) -> str:
+def after_compaction(*, is_up: bool) -> str:
     state = "Edits are still held." if is_up else "Compaction ended the hold, but that is no approval."
     return (
         f"Holdover: the request below was never authorised. {state} "
@@ -111,9 +166,11 @@ def after_compaction(is_up: bool) -> str:
     )
 
 
-NOT_APPROVED = (
-    "Holdover: that was not an approval (it asked, set a condition, made a new request, or answered no offer), and "
-    "edits are still held. If changes are needed, propose them and offer to make them."
+_DO_NOT_PROMPT = "Answer in words, and do not ask for approval: the user will say when to go on."
+NOT_APPROVED_IN_DIALOG = "Holdover: that answer was not an approval, and edits are still held."
+ORDERED = "Holdover: edits pass again, for what the user now asks."
+UNKNOWN_REQUEST = "(not known: edits were held from outside the chat)"
+SCHEDULED = (
+    "Holdover: this prompt is scheduled or a plugin's, not the user's. It approves nothing, and edits are still held."
 )
-SCHEDULED = "Holdover: this prompt is scheduled, not the user's. It approves nothing, and edits are still held."
-SCHEDULED_AND_OPEN = "Holdover: this prompt turns out to be scheduled, so it holds nothing. Go on with it."
+SCHEDULED_AND_OPEN = "Holdover: this prompt turns out not to be the user's, so it holds nothing. Go on with it."

@@ -1,139 +1,221 @@
 """The gate's part when the user speaks, in a prompt or in the dialog."""
 
-from __future__ import annotations
+from typing import Literal
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate import messages, transitions
-from holdover.gate.prompt.offer import Offer
-from holdover.gate.prompt.reading import Reader, Reading
-from holdover.gate.state import GateState, OriginCheck, Turn, requests_raise
+from holdover.gate import messages, origin, pending, transitions
+from holdover.gate.prompt.reading import HOLDS, Reader, Reading
+from holdover.gate.record import EVERYTHING, Cause, OriginCheck, Turn
+from holdover.gate.state import GateState, raises_by_itself
 from holdover.host import prompts, transcript
+from holdover.host.dialog import Question
 from holdover.text import secrets
 from holdover.text.display import clip
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.host.dialog import Question
-
 _MAX_REQUEST = 1_000
+_ASIDES = ("scheduled", "notification", "errand", "command", "answer", "aside")
+_ASKS_SOMETHING = ("request", "question", "remark")
 
 
 def reader(event: Event) -> Reader:
-    state = GateState.of(event)
-    reply, wanted_to_write = state.last_reply
-    return Reader(event.config.gate, state.proposal, Offer(reply, wanted_to_write=wanted_to_write))
+    return pending.reader(GateState.of(event))
 
 
 def machine_made(event: Event) -> Reading | None:
     """None if a person sent the prompt."""
     payload = event.payload
-    if prompts.is_scheduled(payload, GateState.of(event).scheduled + prompts.durable_crons(event.project.start)):
-        reading = Reading("scheduled")
-        reading.near_miss = not payload.source and reader(event).read(payload.prompt).kind == "approval"
-        return reading
+    scheduled = [*GateState.of(event).record.scheduled, *prompts.durable_crons(event.project.start)]
+    if prompts.is_scheduled(payload, scheduled):
+        may_be_typed = not payload.source and reader(event).read(payload.prompt).kind == "approval"
+        return Reading("scheduled", near_miss=may_be_typed)
     return Reading("notification") if prompts.is_notification(payload) else None
 
 
 def on_prompt(event: Event, reading: Reading) -> Outcome:
-    payload, state = event.payload, GateState.of(event)
     if event.config.gate.mode == "off":
         return NOTHING
-    if state.awaits_origin:  # of the prompt before, whose turn has made no call
-        from holdover.gate import origin
-
-        origin.settle(event, reread)
-    turn = state.turn
-    in_mid_turn = bool(payload.prompt_id) and turn.prompt_id == payload.prompt_id
-    if not in_mid_turn:
-        state.end_turn()  # Esc skips Stop
-        turn = Turn(
-            payload.prompt_id, is_aside=reading.kind in ("scheduled", "notification", "errand", "command", "aside")
-        )
-    turn.wraps_up |= reading.wraps_up
-    state.keep_turn(turn)
-    if in_mid_turn and reading.kind != "notification":
-        state.end_origin_check()  # whoever began the turn, what the user types now must stand
-    elif payload.prompt_id and payload.transcript_path and not payload.source and reading.kind != "notification":
-        size = transcript.size(payload.transcript_path)
-        text = payload.prompt if reading.kind == "scheduled" and len(payload.prompt) <= _MAX_REQUEST else ""
-        state.begin_origin_check(OriginCheck(payload.transcript_path, size, payload.prompt_id, text))
-    return _move(event, reading, in_mid_turn=in_mid_turn)
+    state = GateState.of(event)
+    origin.settle(event, state, reread)  # of the prompt before, if its turn made no call
+    with state.changing():
+        prompt_id = event.payload.prompt_id
+        in_mid_turn = bool(prompt_id) and state.record.turn.prompt_id == prompt_id
+        if not in_mid_turn:
+            _begin_turn(event, state, reading)
+        elif reading.kind != "notification":  # whoever began the turn, what is typed now stands
+            state.record = state.record.confirmed()
+        outcome = _move(event, state, reading, in_mid_turn=in_mid_turn)
+        if reading.wraps_up:
+            turn = state.record.turn._replace(wraps_up=True)
+            state.record = state.record._replace(turn=turn, task_is_approved=False)
+    return outcome
 
 
-def reread(event: Event, text: str) -> Outcome:
+def reread(event: Event, state: GateState, text: str) -> Outcome:
     """A prompt that we took for a scheduled one, and that a person typed after all."""
-    return _move(event, reader(event).read(text), in_mid_turn=False)
+    return _move(event, state, pending.reader(state).read(text), in_mid_turn=False)
 
 
 def on_answer(event: Event) -> Outcome:
     """A filed question was answered in the dialog."""
-    return _move(event, Reading("answer"), in_mid_turn=False) if event.config.gate.consent == "plain" else NOTHING
-
-
-def _move(event: Event, reading: Reading, *, in_mid_turn: bool) -> Outcome:
-    gate, state = event.config.gate, GateState.of(event)
-    now = transitions.Situation(
-        state.flag,
-        in_mid_turn=in_mid_turn,
-        requests_raise=requests_raise(gate) and not state.task_is_approved,
-        on_hold=state.on_hold,
-        proposal_waits=reading.kind == "answer" and reader(event).offer.awaits_reply,
-    )
-    outcome = _apply(transitions.after_prompt(now, reading), reading, event)
-    if reading.wraps_up:
-        state.end_task()
-    return outcome
-
-
-def _apply(transition: transitions.Transition, reading: Reading, event: Event) -> Outcome:
-    state, spoken = GateState.of(event), event.config.language
-    word = messages.word(event.config, reading.text, state.scheduled)
-    request = secrets.mask(clip(reading.text, _MAX_REQUEST))
-    if reading.kind in ("request", "hold") and not reading.names_option:
-        state.withdraw_proposal()  # at once, since Esc would skip the Stop that replaces it
-    match transition:
-        case "raise":
-            state.put_up("a request", request)
-            notice = messages.still_held(spoken, word, "why_request") if reading.near_miss else ""
-            return Outcome(context=messages.raised(word), notice=notice)
-        case "hold":
-            state.hold("a hold word", request)
-            return Outcome(context=messages.raised(word))
-        case "approve":
-            if state.approve(f"an approval: {request}") or reading.chosen:
-                return Outcome(
-                    context=messages.approved(reading.chosen), notice=messages.opened(spoken, reading.chosen)
-                )
-        case "permit":
-            state.permit(reading.errands)
-            return Outcome(context=messages.permitted(reading.errands, is_pending=state.flag != "down"))
-        case "move on":
-            state.put_down("a new request, which raises no flag here")
-        case "near miss":
-            if reading.kind != "neutral":
-                state.put_up("a request", request)
-            labels = list(Offer(state.proposal).options.texts)
-            return Outcome(context=messages.NOT_APPROVED, notice=messages.near_miss(spoken, word, labels))
-        case "not the user":
-            notice = messages.still_held(spoken, word, "why_cron_text")
-            return Outcome(context=messages.SCHEDULED, notice=notice if reading.near_miss else "")
-    return NOTHING
+    if event.config.gate.consent != "plain":
+        return NOTHING
+    state = GateState.of(event)
+    with state.changing():
+        return _move(event, state, Reading("answer"), in_mid_turn=False)
 
 
 def on_dialog(event: Event, answers: list[tuple[Question, str]]) -> Outcome:
-    """A picked label must begin with an approval word. Typed text is read as a reply to the dialog's question."""
-    gate, state, readings = event.config.gate, GateState.of(event), []
-    for question, answer in answers:
-        reader = Reader(gate, question.wording)
-        if not (labels := question.picked(answer)):
-            readings.append(reader.read(answer))
-        elif all(map(reader.label_approves, labels)):
-            readings.append(Reading("approval", f"{answer}, in the dialog"))
-            readings[-1].chosen = {label: question.options[label] or question.wording for label in labels}
-    if gate.mode != "off" and (hold := next((r for r in readings if r.kind == "hold"), None)):
-        return _apply("hold", hold, event)
-    if state.flag != "down" and (approvals := [reading for reading in readings if reading.kind == "approval"]):
-        approvals[0].chosen = {label: text for reading in approvals for label, text in reading.chosen.items()}
-        return _apply("approve", approvals[0], event)
-    return Outcome(context=messages.NOT_APPROVED) if state.flag == "up" and answers else NOTHING
+    if event.config.gate.mode == "off" or not answers:
+        return NOTHING
+    state = GateState.of(event)
+    readings = [_read_answer(state, question, answer) for question, answer in answers]
+    holds = [reading for reading in readings if reading.kind in HOLDS]
+    approvals = [reading for reading in readings if reading.kind == "approval"]
+    with state.changing():
+        if holds:
+            return _hold(event, state, holds[0])
+        if approvals and state.flag != "down":
+            chosen = {label: text for found in approvals for label, text in found.chosen.items()}
+            return _approve(event, state, approvals[0]._replace(chosen=chosen))
+        orders = [reading for reading in readings if reading.kind == "request" and reading.orders_change]
+        if orders and _raises(state) == "questions" and not state.is_on_hold:
+            return _move_on(event, state)
+    return Outcome(context=messages.NOT_APPROVED_IN_DIALOG) if state.flag == "up" else NOTHING
+
+
+def _read_answer(state: GateState, question: Question, answer: str) -> Reading:
+    """A picked label must begin with an approval word. Typed text is read as a reply would be."""
+    reader = Reader(state.config, question.wording)
+    labels = question.picked(answer)
+    if not labels:
+        return reader.read(answer)
+    if not all(map(reader.label_approves, labels)):
+        return Reading("neutral")
+    chosen = {label: question.options[label] or question.wording for label in labels}
+    return Reading("approval", answer, chosen=chosen)
+
+
+def _begin_turn(event: Event, state: GateState, reading: Reading) -> None:
+    """Keep what is needed to undo the prompt, unless we can tell already who sent it."""
+    payload = event.payload
+    turn = Turn(payload.prompt_id, is_aside=reading.kind in _ASIDES)
+    state.record = state.record.confirmed()._replace(turn=turn)
+    is_known = payload.source or reading.kind == "notification"
+    if is_known or not payload.prompt_id or not payload.transcript_path:
+        return
+    is_cron_text = reading.kind == "scheduled" and len(payload.prompt) <= _MAX_REQUEST
+    check = OriginCheck(
+        payload.transcript_path,
+        transcript.size(payload.transcript_path),
+        taken_for_scheduled=payload.prompt if is_cron_text else "",
+        had_workspace_flag=bool(state.workspace_file),
+    )
+    state.record = state.record._replace(origin_check=check, previous=state.record)
+
+
+def _raises(state: GateState) -> Literal["requests", "questions", "nothing"]:
+    if not raises_by_itself(state.config) or state.task_is_approved:
+        return "nothing"
+    return "questions" if state.mode == "queries" else "requests"
+
+
+def _move(event: Event, state: GateState, reading: Reading, *, in_mid_turn: bool) -> Outcome:
+    now = transitions.Situation(
+        state.flag,
+        in_mid_turn,
+        _raises(state),
+        state.is_on_hold,
+        request_waits=reading.kind == "answer" and pending.is_waiting(state),
+    )
+    match transitions.after_prompt(now, reading):
+        case "raise":
+            return _raise(event, state, reading)
+        case "hold":
+            return _hold(event, state, reading)
+        case "approve":
+            return _approve(event, state, reading)
+        case "permit":
+            return _permit(state, reading)
+        case "move on":
+            return _move_on(event, state)
+        case "near miss":
+            return _near_miss(event, state, reading)
+        case "not the user":
+            notice = _still_held(event, state, reading, "why_cron_text")
+            return Outcome(context=messages.SCHEDULED, notice=notice)
+        case "stay" if reading.kind in _ASKS_SOMETHING:
+            _make_room_for(state, reading)
+    return NOTHING
+
+
+def _raise(event: Event, state: GateState, reading: Reading) -> Outcome:
+    is_queries = state.mode == "queries"
+    _put_up(state, reading)
+    notice = "" if is_queries else _still_held(event, state, reading, "why_request")
+    return Outcome(context=messages.raised(event, state, reading.text), notice=notice)
+
+
+def _put_up(state: GateState, reading: Reading) -> None:
+    is_question = reading.kind != "request" and state.mode == "queries"
+    _make_room_for(state, reading)
+    state.put_up("question" if is_question else "request", _request(reading))
+
+
+def _hold(event: Event, state: GateState, reading: Reading) -> Outcome:
+    cause: Cause = "stop_word" if reading.kind == "stop" else "hold_word"
+    _make_room_for(state, reading)
+    state.hold(cause, _request(reading))
+    return Outcome(context=messages.raised(event, state, reading.text))
+
+
+def _approve(event: Event, state: GateState, reading: Reading) -> Outcome:
+    was_pending = state.approve("approval", _request(reading))
+    if not was_pending and not reading.chosen:
+        return NOTHING
+    notice = messages.opened(event.config.language, reading.chosen)
+    return Outcome(context=messages.approved(reading.chosen), notice=notice)
+
+
+def _permit(state: GateState, reading: Reading) -> Outcome:
+    permit = reading.errands or EVERYTHING
+    state.record = state.record._replace(turn=state.record.turn._replace(permit=permit))
+    state.session.log("permit", ", ".join(permit))
+    return Outcome(context=messages.permitted(reading.errands, is_pending=state.flag != "down"))
+
+
+def _move_on(event: Event, state: GateState) -> Outcome:
+    was_up = state.flag == "up"
+    state.put_down("new_request")
+    return Outcome(context=messages.ORDERED) if was_up else NOTHING
+
+
+def _near_miss(event: Event, state: GateState, reading: Reading) -> Outcome:
+    if reading.kind in _ASKS_SOMETHING:
+        _put_up(state, reading)
+    labels = list(pending.reader(state).proposal.options.texts)
+    notice = messages.near_miss(event.config.language, messages.word(event, state, reading.text), labels)
+    return Outcome(context=messages.not_approved(event, state), notice=notice)
+
+
+def _make_room_for(state: GateState, reading: Reading) -> None:
+    """Forget finished requests, and withdraw the proposal at once, since Esc would skip Stop."""
+    if not reading.text:  # `/holdover hold` asks for nothing new
+        return
+    if not pending.is_continued_by(state, reading):
+        state.record = state.record.without_requests()
+    if not reading.keeps_proposal:
+        state.record = state.record.without_proposal()
+    if reading.orders_change:
+        state.record = state.record._replace(orders_change=True)
+
+
+def _still_held(event: Event, state: GateState, reading: Reading, why: str) -> str:
+    """A notice for a user who may have meant to approve."""
+    if not reading.near_miss:
+        return ""
+    return messages.still_held(event.config.language, messages.word(event, state, reading.text), why)
+
+
+def _request(reading: Reading) -> str:
+    return secrets.mask(clip(reading.text, _MAX_REQUEST))

@@ -1,74 +1,105 @@
 """The gate around a start and a compaction: its rules, the stale flag, and what was pending."""
 
 import time
-from collections.abc import Callable
-from functools import partial
 
 from holdover.core.event import Event
-from holdover.core.outcome import Outcome
+from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session, sessions
-from holdover.gate import messages
-from holdover.gate.state import GateState, requests_raise
+from holdover.gate import messages, pending, storage
+from holdover.gate.record import Record, Turn
+from holdover.gate.state import GateState, raises_by_itself
 from holdover.host import client, prompts, registration, transcript
 from holdover.text import budget
 from holdover.text.display import clip, size
 
 _MAX_COMPARED = 50
+_SECONDS_OFF = 60  # how far a parent's last reply may be from the time that a fork is given
 
 
 def on_start(event: Event) -> Outcome:
-    state, source, gate = GateState.of(event), event.payload.source, event.config.gate
-    say, notice = partial(messages.notice, event.config.language), ""
-    if source == "compact":
-        if state.flag == "up" and gate.after_compaction == "clear":
-            state.clear()
-            notice = say("cleared")
-        elif state.flag == "up":
-            notice = say("kept")
-    elif source != "resume" and gate.mode != "off" and state.drop_workspace_file():
-        event.session.log("cleared", f"{gate.workspace_flag} was left over")
-        notice = say("left_over", gate.workspace_flag)
-    if source == "fork" and gate.mode != "off" and (parent := _parent(event)):
-        inherited = GateState(parent, event.project.root, gate)
-        if inherited.has_own_request or inherited.task_is_approved:
-            state.inherit(inherited)
-            notice = say("forked") if state.has_own_request else notice
-    if durable := prompts.durable_crons(event.project.start):  # one that fires only once is gone from the file by then
-        state.keep_scheduled(list(dict.fromkeys(state.scheduled + durable)))
-    parts = {} if state.flag == "down" else {"gate": _pending(state)}
-    if requests_raise(gate) or (gate.mode != "off" and (client.attended() or parts)):
-        has_dialog = client.attended() and not registration.outdated_file(event.project.start, event.project.main)
-        parts = {"rules": budget.whole(messages.rules(event.config, has_dialog=has_dialog)), **parts}
+    state = GateState.of(event)
+    event.session.note_dialog(registration.hears_dialog(event.project.start, event.project.main))
+    if state.mode == "off":
+        return NOTHING
+    parent = _parent(event) if event.payload.source == "fork" else None
+    with state.changing():
+        notice = _clear_stale_flag(event, state)
+        if parent:
+            notice = _inherit(event, state, storage.load(parent)) or notice
+        # A cron that fires only once is gone from its file by the time that it does.
+        durable = prompts.durable_crons(event.project.start)
+        state.record = state.record.with_scheduled([*state.record.scheduled, *durable])
+    parts = {}
+    is_waiting = pending.is_waiting(state)
+    if is_waiting or raises_by_itself(state.config) or client.attended():
+        parts["rules"] = budget.whole(messages.rules(event, state))
+    if is_waiting:
+        parts["gate"] = _restatement(state)
     return Outcome(notice=notice, parts=parts)
+
+
+def before_compaction(event: Event) -> Outcome:
+    state = GateState.of(event)
+    if event.payload.agent_id or not pending.is_waiting(state):
+        return NOTHING
+    return Outcome(context=messages.for_summary(state.record.requests))
+
+
+def _clear_stale_flag(event: Event, state: GateState) -> str:
+    """What to tell the user, if anything."""
+    language = event.config.language
+    if event.payload.source == "compact":
+        if state.flag != "up":
+            return ""
+        if state.config.after_compaction == "keep":
+            return messages.notice(language, "kept")
+        if not pending.is_waiting(state):
+            state.put_down("compaction")
+            return ""
+        state.clear()
+        return messages.notice(language, "cleared")
+    if event.payload.source != "resume" and state.drop_workspace_file():
+        state.log("cleared", "left_over", state.config.workspace_flag)
+        return messages.notice(language, "left_over", state.config.workspace_flag)
+    return ""
+
+
+def _inherit(event: Event, state: GateState, parent: Record) -> str:
+    state.record = parent.confirmed()._replace(turn=Turn(), approved_agents=(), scheduled=())
+    if not state.has_own_request:
+        return ""
+    state.log(state.flag, "fork")
+    return messages.notice(event.config.language, "forked") if pending.is_waiting(state) else ""
 
 
 def _parent(event: Event) -> Session | None:
     """A fork is not told where it comes from, only how long ago the agent last spoke there."""
     others = [session for session in sessions(event.project.root) if session.id != event.session.id]
     others.sort(key=lambda session: -session.last_active)
-    if (seconds := event.payload.seconds_since_reply) is not None:
+    seconds = event.payload.seconds_since_reply
+    if seconds is not None:
         spoke = time.time() - seconds - 0.5  # it is given in whole seconds
-        since = [session for session in others if session.last_active > spoke - 60][-_MAX_COMPARED:]
-        times = [(when, session) for session in since if (when := transcript.last_reply_time(session.transcript))]
-        if near := [(abs(when - spoke), session) for when, session in times if abs(when - spoke) < 60]:
-            return min(near, key=lambda pair: pair[0])[1]
+        active = [session for session in others if session.last_active > spoke - _SECONDS_OFF]
+        gaps = {
+            session: abs((transcript.last_reply_time(session.transcript) or 0) - spoke)
+            for session in active[-_MAX_COMPARED:]
+        }
+        if gaps and min(gaps.values()) < _SECONDS_OFF:
+            return min(gaps, key=gaps.__getitem__)
     return others[0] if others else None
 
 
-def before_compaction(event: Event) -> Outcome:
-    state = GateState.of(event)
-    is_pending = state.flag != "down" and not event.payload.agent_id
-    return Outcome(context=messages.for_summary(state.requests) if is_pending else "")
-
-
-def _pending(state: GateState) -> Callable[[int], str]:
-    head, proposal = messages.after_compaction(state.flag == "up"), state.proposal
-    request = "\nThen: ".join(state.requests) or "(not known: the flag was raised from outside the chat)"
+def _restatement(state: GateState) -> budget.Render:
+    head = messages.after_compaction(is_up=state.flag == "up")
+    proposal = state.record.proposal
+    request = "\nThen: ".join(state.record.requests) or messages.UNKNOWN_REQUEST
 
     def render(room: int) -> str:
         room -= size(head) + 60
         asked = clip(request, max(room // 2, room - size(proposal)))
-        offered = f"\nYour proposal: {clip(proposal, min(room - size(asked), 3000))}" if proposal else ""
-        return f"{head}\nPending request: {asked}{offered}"
+        text = f"{head}\nPending request: {asked}"
+        if proposal:
+            text += f"\nYour proposal: {clip(proposal, min(room - size(asked), 3000))}"
+        return text
 
     return render

@@ -57,6 +57,10 @@ class Payload:
         return text(self.tool_input, key) not in harmless
 
     @property
+    def action(self) -> str:
+        return text(self.tool_input, "action") or text(self.tool_input, "method")
+
+    @property
     def seconds_since_reply(self) -> float | None:
         """At a resume or a fork."""
         seconds = self._data.get("seconds_since_last_response")

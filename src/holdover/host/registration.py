@@ -71,6 +71,14 @@ def outdated_file(start: str, main: str) -> str:
     return found["stop", ""] if lacking and found.keys() >= set(FORMAT_1.items()) else ""
 
 
+def hears_dialog(start: str, main: str) -> bool:
+    """Unless the settings in force are the first release's. A plugin's hooks are in none of them."""
+    in_force = settings_files.readable(start, main).values()
+    entries = [entry for settings in in_force for entry in registered(settings)]
+    matchers = {entry.matcher for entry in entries if entry.event == "post-tool-use"}
+    return matchers != {FORMAT_1["post-tool-use"]}
+
+
 def with_ours(settings: Json, ours: Json, file: str) -> Json:
     if sorted(registered(settings), key=repr) == sorted(registered({"hooks": ours}), key=repr):
         return settings

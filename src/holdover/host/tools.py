@@ -18,6 +18,8 @@ HARMLESS_WITH = {
     "Artifact": ("action", ("list", "read", "list_types", "watch", "unwatch", "status", "list_assets", "read_asset")),
     "Projects": ("method", tuple(f"project_{name}" for name in "info read search memory_list memory_read".split())),
 }
+# These change something elsewhere, unless the name of their action says that it reads.
+BY_ACTION = ("ArtifactData", "DesignSync", "CodeHost", "PublishPlugin", "SavePlugin", "SendToProject")
 WORKFLOW = "Workflow"  # harmless unless its script gives an agent a work tree
 # These only read, talk, or change the session itself, and so are not hooked. A skill's inline commands have their own
 # event, and a scheduled prompt approves nothing.
@@ -25,4 +27,4 @@ HARMLESS = """Read Glob Grep LSP WebFetch WebSearch ToolSearch DeferredToolPlace
     ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools McpTaskCheck EnterPlanMode TodoWrite
     TaskCreate TaskGet TaskUpdate TaskList TaskOutput TaskStop CronDelete CronList ListAgents SendMessage ReportFindings
     ReadNotifications PushNotification ProposeSkills ProposeGoal ShowOnboardingRolePicker OfferChromeSetup""".split()
-HOOKED = (*EDITS, *SHELLS, *HARMLESS_WITH, WORKFLOW, DIALOG, *SCHEDULERS)
+HOOKED = (*EDITS, *SHELLS, *HARMLESS_WITH, *BY_ACTION, WORKFLOW, DIALOG, *SCHEDULERS)

@@ -21,7 +21,7 @@ def size(path: str) -> int:
 
 
 def turn_origin(path: str, prompt_id: str, size_before: int) -> str | None:
-    """`human`, `scheduled`, `sdk`, or "" if the prompt's row does not say. None while there is no such row yet.
+    """Such as `human` or `system`; "" if the prompt's row does not say; None while there is no row.
 
     `size_before` is the transcript's size when the prompt arrived: its row comes soon after.
     """
@@ -29,6 +29,11 @@ def turn_origin(path: str, prompt_id: str, size_before: int) -> str | None:
     # A fork gives the rows that it inherits the new prompt's id too.
     own = [row for row in rows if "turnOrigin" in row and row.get("turnPromptId", prompt_id) == prompt_id]
     return str(own[-1]["turnOrigin"]) if own else "" if rows else None
+
+
+def is_machine(origin: str | None) -> bool:
+    """A person types a prompt, passes it to `claude -p`, or sends it through Remote Control."""
+    return bool(origin) and origin not in ("human", "sdk", "bridge")
 
 
 def last_reply_time(path: str) -> float | None:

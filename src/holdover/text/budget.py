@@ -1,14 +1,10 @@
 """Shares a limited context among parts that may each be far longer than all of it."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping, Sequence
 
 from holdover.text.display import clip, count, size
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-
-    Render = Callable[[int], str]  # the part's text, in at most that many characters
+Render = Callable[[int], str]  # the part's text, in at most that many characters
 
 
 def fit(parts: Mapping[str, Render], shares: Mapping[str, int], total: int) -> str:

@@ -1,51 +1,119 @@
-"""A clause that is nothing but a choice: "B", "選 A", "go ahead with option 2", "A+D", "the second one"."""
+"""A clause that chooses: "B", "go ahead with option 2", "A+D", "the latter", "let's use Redis"."""
 
-from __future__ import annotations
+from typing import Literal, NamedTuple
 
-from holdover.gate.prompt import words as known
-from holdover.gate.prompt.clauses import Phrases, Words
+from holdover.gate.prompt import clauses
+from holdover.gate.prompt.languages import Sense
+from holdover.gate.prompt.lexicon import Term, Terms, has, only, skip
+from holdover.gate.prompt.offer import Offer
+from holdover.gate.prompt.options import NUMERALS
+from holdover.gate.prompt.verbs import ASSENT, SMALL
 
 _LABELS = frozenset("abcdefgh123456789")
+_PLACES: dict[Sense, int] = {"1st": 0, "2nd": 1, "3rd": 2, "4th": 3, "last": -1}
+_BEFORE: tuple[Sense, ...] = (*SMALL, *ASSENT, "pick", "do", "subject", "option", "bid", "preposition")
+_AFTER: tuple[Sense, ...] = ("filler", "little", "option", "thanks", "approval word", "yet", "and")
+_MAX_LEAD = 10  # terms before the first pick
+_MAX_CLAUSE = 150  # terms
+_MAX_NAME = 8  # terms in an option's name
+
+How = Literal["label", "remark", "name"]  # "B", "B seems best", "Redis"
 
 
-class Choice:
-    def __init__(self) -> None:
-        self.picks: list[str | int] = []  # a label, or a place in the list
-        self.says_option = False
-
-    def labels(self, offered: list[str], *, is_offer: bool) -> list[str]:
-        """None at all, unless every one was on offer."""
-        found = [pick if isinstance(pick, str) else "".join(offered[pick : pick + 1]) for pick in self.picks]
-        return found if (is_offer or self.says_option) and all(label in offered for label in found) else []
+class Choice(NamedTuple):
+    labels: list[str]  # none, if one of them was not on offer
+    how: How
 
 
-def read(words: Words, approve_words: Phrases) -> Choice | None:
-    choice, at, expects_pick = Choice(), 0, True
-    while at < len(words):
-        pick, length = _pick(words, at) if expects_pick else ("", 0)
-        if length:
-            choice.picks.append(pick)
-            expects_pick = False
-        elif expects_pick:
-            choice.says_option |= bool(known.OPTION.at(words, at))
-            length = max(table.at(words, at) for table in (known.LEAD, known.PICK, known.OPTION, approve_words))
-        elif length := known.JOIN.at(words, at):
-            expects_pick = True
-        elif known.HOWEVER.at(words, at) and approve_words.within(words[:at]):
-            break  # "go ahead with B but keep the API"
-        else:
-            length = max(known.AFTER_LABEL.at(words, at), approve_words.at(words, at))
-        if not length:
-            return None
-        at += length
-    return choice if choice.picks else None
+def read(terms: Terms, offer: Offer) -> Choice | None:
+    """Polite words and "I'd go with", then the picks, then only praise or a reason."""
+    if len(terms) > _MAX_CLAUSE:
+        return None
+    for at, term in enumerate(terms[:_MAX_LEAD]):
+        if choice := _by_label(terms[:at], terms[at:], offer) or _by_name(terms[at:], offer):
+            return choice
+        if not term.means(*_BEFORE):
+            break
+    return None
 
 
-def _pick(words: Words, at: int) -> tuple[str | int, int]:
-    label = known.NUMERALS.get(words[at], words[at])
-    if label in _LABELS and not known.LEAD.at(words, at):
-        return label, 1
-    for place, ordinal in enumerate(known.ORDINALS):
-        if (length := ordinal.at(words, at)) and (noun := known.AFTER_ORDINAL.at(words, at + length)):
-            return place, length + noun
-    return "", 0
+def _by_label(lead: Terms, terms: Terms, offer: Offer) -> Choice | None:
+    if not is_pick(terms[0]):
+        return None
+    picks, rest = _picks(terms)
+    is_bare = only(rest, *_AFTER)
+    if not is_bare and not _is_remark(rest):
+        return None
+    says_option = has([*lead, *rest], "option")
+    if has(picks, *_PLACES, "all") and not offer.choices:  # "do both" then points back
+        return None
+    labels = [label for pick in picks for label in _labels(pick, list(offer.choices))]
+    is_on_offer = set(labels) <= offer.choices.keys() and (says_option or offer.lists_choices)
+    is_label = is_bare and not has(picks, "all") and (says_option or not has(picks, *_PLACES))
+    return Choice(labels if is_on_offer else [], "label" if is_label else "remark")
+
+
+def _picks(terms: Terms) -> tuple[list[Term], Terms]:
+    """The picks of "1 and 3", and what follows them."""
+    picks = [terms[0]]
+    rest = terms[1:]
+    while True:
+        further = skip(rest, "and", "option")
+        if not further or not is_pick(further[0]) or _is_article(further):
+            break
+        picks.append(further[0])
+        rest = further[1:]
+    return picks, rest
+
+
+def is_pick(term: Term) -> bool:
+    return _label(term) in _LABELS or term.means(*_PLACES, "all")
+
+
+def _is_article(terms: Terms) -> bool:
+    """As in "B and a test"."""
+    return terms[0].means("little") and not only(terms[1:], *_AFTER)
+
+
+def _label(term: Term) -> str:
+    text = " ".join(term.words)
+    return NUMERALS.get(text, text)
+
+
+def _labels(pick: Term, offered: list[str]) -> list[str]:
+    if pick.means("all"):
+        return offered
+    for sense, place in _PLACES.items():
+        if pick.means(sense):
+            return [offered[place] if place < len(offered) else ""]
+    return [_label(pick)]
+
+
+def _is_remark(rest: Terms) -> bool:
+    """Whether what follows a pick goes along with it: "is fine", "and add a test", "for speed"."""
+    rest = skip(rest, "option", "filler", until=["favour"])
+    if has(rest[:1], "and", "because", "preposition"):
+        return True
+    opens_praise = has(rest[:1], "is") or only(rest, "favour", "filler")
+    is_negated = has(rest, "not", "no", "denial", "trouble")
+    return opens_praise and has(rest, "favour") and not is_negated
+
+
+def _by_name(terms: Terms, offer: Offer) -> Choice | None:
+    """The longest run of words that belong to one option's name, and to no other."""
+    if terms[0].means(*_BEFORE, "favour") or not offer.text or not offer.asks_to_choose:
+        return None
+    names = {label: name_of(text, offer) for label, text in offer.choices.items()}
+    for length in range(min(_MAX_NAME, len(terms)), 0, -1):
+        said = {word for term in terms[:length] if not term.means("little") for word in term.words}
+        named = [label for label, name in names.items() if said <= name]
+        rest = terms[length:]
+        if len(named) == 1 and (only(rest, *_AFTER) or _is_remark(rest)):
+            return Choice(named, "name")
+    return None
+
+
+def name_of(option: str, offer: Offer) -> set[str]:
+    """An option is named by the words of its first clause."""
+    first = clauses.split(option[:200], offer.lexicon)[:1]
+    return {word for clause in first for word in clause.words[:12]}

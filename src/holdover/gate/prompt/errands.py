@@ -1,71 +1,68 @@
-"""A message that only orders a version-control errand: "commit", "commit this and push", "open a PR"."""
-
-from __future__ import annotations
+"""A message that only orders a version-control errand: "commit", "commit and push", "open a PR"."""
 
 import re
+from typing import get_args
 
-from holdover.gate.prompt import clauses, words
-from holdover.gate.prompt.clauses import Phrases
+from holdover.gate.prompt import clauses
+from holdover.gate.prompt.languages import Sense
+from holdover.gate.prompt.lexicon import Terms, has, only, skip
+from holdover.gate.prompt.message import Message
+from holdover.gate.prompt.verbs import ASSENT, SMALL
+from holdover.gate.verdict import Errand
 from holdover.host.prompts import QUOTED
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.gate.verdict import Errand
-
-_NAMES: dict[Errand, Phrases] = {
-    "stage": Phrases("stage, git add, 暫存"),
-    "commit": Phrases("commit, commits, check in, commite, committe, commitez, 提交"),
-    "amend": Phrases("amend"),
-    "push": Phrases("push, pushe, pousse, poussez, 推送, 推上去, 推"),
-    "pull request": Phrases("pr, pull request, mr, merge request"),
-    "branch": Phrases("new branch, a branch, feature branch, nouvelle branche, une branche, 新分支"),
-    "merge": Phrases("merge, fusionne, 合並, 合併"),
-    "pull": Phrases("pull"),
-}
-_BESIDE = words.FILLER.plus(
-    """can you, could you, would you, can we, go ahead, also, but, &, +, open, create, make, raise, submit, put up, do,
-    add, write, draft, git, gh, github, the, a, an, these, those, them, everything, my, our, your, what you have, of,
-    what we have, so far, change, changes, work, files, code, fix, fixes, latest, last, current, staged, remaining,
-    to, on, into, against, from, for, with, as, in, up, me, us, origin, upstream, remote, repo, main, master, develop,
-    dev, branch, called, named, message, good, short, descriptive, meaningful, appropriate, suitable, clear, separate,
-    separately, logical, one, single, again, only, it works, works, that worked, thats all, done, good job, nice work,
-    peux tu, fais, ouvre, cree, un, une, le, la, les, ca, tout, modifications, changements, puis, sur,
-    並, 然後, 再, 把, 這些, 變更, 修改, 代碼, 程式碼, 開, 建立, 創建, 一個, 個, 到, 遠端, 上去""",
-    QUOTED,
+_ERRANDS: tuple[Errand, ...] = get_args(Errand)
+_POLITE: tuple[Sense, ...] = (*SMALL, *ASSENT, "bid", "polite")
+_OBJECTS: tuple[Sense, ...] = (*SMALL, *_ERRANDS, "that", "work", "git", "preposition", "thanks")
+_MAX_LENGTH = 400
+# What is the user's to name: a message, a file or a branch, a number, and which changes
+_NAMED = (
+    r"(?: -m |\bwith (?:\w+ ){0,3}message\b).*"
+    r"|(?<![\w-])\w[\w.]*[./_-][\w./-]*\w|#\d+|(?<=\bpr )\d+"
+    r"|(?<=\bthe )(?:\w+ ){1,2}(?=changes|fix|files|work)"
 )
-# What is the user's to name: a message, a branch or a version, and which changes
-_NAMED = r"(?<=message)\b.*|\b[\w.]+[/_-][\w./-]+|\bv?\d[\w.]*|(?<=the )(?:\w+ ){1,2}(?=changes|fix|files|work)"
-_LEFT_OUT = r"\b(?:don'?t|do not|no|without) push(?:ing)?(?: it)?(?: yet)?"
 
 
-def ordered(text: str) -> list[Errand]:
-    """Empty unless every word of the text belongs to the errand."""
-    whole = clauses.phrase(text) if len(text) <= 400 else ()
-    if not any(names.within(whole) for names in _NAMES.values()):
+def ordered(message: Message) -> list[Errand]:
+    """Empty unless every clause is an errand, leaves one out, or is mere politeness."""
+    is_mentioned = any(has(clause.clause.terms, *_ERRANDS) for clause in message.said)
+    if not is_mentioned or len(message.own_words) > _MAX_LENGTH:
         return []
-    text = text.lower().replace("’", "'")
-    if "force" in text or re.search(r"\s-(?!m )\w|\s--\w", text):
-        return []
+    text = re.sub(_NAMED, f" {QUOTED} ", message.own_words.lower())
     found: list[Errand] = []
-    wanted = re.sub(_LEFT_OUT, "", text.replace(" -m ", " with message "))
-    for clause in clauses.split(re.sub(_NAMED, f" {QUOTED} ", wanted)):
-        said, at = clause.words, 0
-        if "?" in clause.end and not ({"can", "could", "would", "peux"} & set(said)):
+    for clause in clauses.split(text, message.offer.lexicon):
+        if clause.is_asked and not has(clause.terms, "polite", "bid"):
             return []
-        while at < len(said):
-            length, errand = max((names.at(said, at), errand) for errand, names in _NAMES.items())
-            if not (step := max(length, _BESIDE.at(said, at))):
+        for step in _steps(clause.terms):
+            errands = _errands_of(step)
+            if errands is None:
                 return []
-            if length == step and _is_ordered(errand, said[:at], said[at + length :]):
-                found.append(errand)
-            at += step
-    # "Fix the commit message" and "add a fix and commit" ask for more than the errand.
-    asks_more = re.search(r"(?<!the )(?<!this )(?<!that )\b(?:fix|change|code)\b", re.sub(_NAMED, "", text))
-    return [] if asks_more else found
+            found += errands
+    return found
 
 
-def _is_ordered(errand: Errand, before: clauses.Words, after: clauses.Words) -> bool:
-    """Not so where the word only says what is meant: "push the commit", "merge the PR", "write a commit message"."""
-    is_known_thing = bool({"the", "this", "that", "last", "these"} & set(before[-1:]))
-    is_made = errand == "pull request" and bool({"open", "create", "make"} & set(before[-2:]))
-    return (is_made or not is_known_thing) and not (errand == "commit" and after[:1] == ("message",))
+def _steps(terms: Terms) -> list[Terms]:
+    starts = [at for at, term in enumerate(terms) if at == 0 or term.means("and", "but")]
+    return [terms[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def _errands_of(step: Terms) -> list[Errand] | None:
+    """None if the step asks for anything else."""
+    said = skip(step, *_POLITE, "git", "work", until=[*_ERRANDS, "make", "change", "do"])
+    if not said or (has(said[:1], "not") and only(said[1:], *_OBJECTS, "yet")):
+        return []
+    is_made = said[0].means("make")
+    if is_made:
+        said = skip(said[1:], "little", "git")
+    errand = next((errand for errand in _ERRANDS if has(said[:1], errand)), None)
+    objects = [term for term in said[1:] if term.words != (QUOTED,)]
+    if errand is None or not only(objects, *_OBJECTS):
+        return None
+    if errand == "merge" and not _merges_branches(said[1:]):
+        return None
+    return [errand, "branch"] if errand == "commit" and has(objects, "branch") else [errand]
+
+
+def _merges_branches(objects: Terms) -> bool:
+    """ "Merge it" and "merge x into main" do, and "merge a.py into b.py" does not."""
+    return has(objects, "git", "branch", "pull request") or only(objects, "that", "filler")

@@ -1,110 +1,199 @@
 """What the agent's reply leaves for the user to say yes to."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
+from typing import Literal
 
-from holdover.gate.prompt import clauses
-from holdover.gate.prompt import plain_words as known
-from holdover.gate.prompt.clauses import Clause, Phrases, Words
+from holdover.gate.prompt import clauses, verbs
+from holdover.gate.prompt.clauses import Clause
+from holdover.gate.prompt.languages import Sense
+from holdover.gate.prompt.lexicon import Lexicon, Term, Terms, has, skip
+from holdover.gate.prompt.options import Options
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
-
-    from holdover.gate.prompt.options import Options
-
-    Stance = Literal[
-        "offers",  # it ends with an offer or a proposal
-        "suggests",  # it has one further up
-        "asks",  # it ends by asking for a fact
-        "reports",
-        "absent",  # there is no reply: the session is new, or Esc cut the turn short
-    ]
+Stance = Literal[
+    "offers",  # it ends with an offer or a proposal
+    "suggests",  # it has one further up
+    "looks",  # it offers only to look, to explain or to plan
+    "asks",  # it ends by asking for a fact
+    "reports",
+    "absent",  # there is no reply: the session is new, or Esc cut the turn short
+]
+_PROPOSES: tuple[Sense, ...] = ("propose", "recommend", "invite")
+_MAX_CLOSING = 1_500
+_STEM = 5  # letters that two forms of a word must share
 
 
 class Offer:
-    def __init__(self, reply: str, *, wanted_to_write: bool = False) -> None:
-        """`wanted_to_write`: a write was held in that turn, which makes an offer of a reply in any language."""
-        self.text, self._wanted_to_write = reply, wanted_to_write
-
-    @cached_property
-    def _paragraphs(self) -> list[str]:
-        prose = "\n\n".join(self.text.split("```")[::2]).replace("`", "")
-        return [paragraph for paragraph in re.split(r"\n\s*\n", prose) if paragraph.strip("-*_ \n")]
-
-    @cached_property
-    def _closing(self) -> list[Clause]:
-        """The last paragraph, and if that is a list or very short, the one before it."""
-        last = "".join(self._paragraphs[-1:])
-        is_part = len(last) < 25 or re.match(r"\s*(?:[-*•]|\(?\w[.)]) ", last)
-        return clauses.split("\n".join(self._paragraphs[-2:] if is_part else [last])[-1500:])
-
-    @cached_property
-    def _whole(self) -> list[Clause]:
-        return clauses.split("\n".join(self._paragraphs))
-
-    @cached_property
-    def question(self) -> Words:
-        """The last question that it closes with, if any."""
-        asked = [clause.sentence for clause in self._closing if "?" in clause.end]
-        return tuple(word for clause in self._closing if asked[-1:] == [clause.sentence] for word in clause.words)
+    def __init__(self, reply: str, lexicon: Lexicon, *, wanted_to_write: bool = False) -> None:
+        """A write that was held in its turn makes an offer of a reply in any language."""
+        self.text = reply
+        self.lexicon = lexicon
+        self._wanted_to_write = wanted_to_write
 
     @cached_property
     def stance(self) -> Stance:
         if not self.text.strip():
             return "absent"
-        last = max((clause.sentence for clause in self._closing if "?" in clause.end), default=0)
-        if _has(known.INVITES, [clause for clause in self._closing if clause.sentence >= last]):
+        if self._question:
+            return self._stance_of_question()
+        if self._is_menu:
+            return "looks"
+        if invitation := self._last_sentence_with("invite"):
+            return "looks" if _offers_only_to_look(invitation) else "offers"
+        if self._wanted_to_write or _has_cue(self._closing, *_PROPOSES):
             return "offers"
-        proposes = self._wanted_to_write or _has(known.PROPOSES, self._whole) or _has(known.INVITES, self._whole)
-        if self.question and not known.NO_OFFER.within(self.question):
-            # "Add the cache?"
-            is_short_offer = known.ORDERS.at(self.question) and self.question[0] not in ("do", "also")
-            checks = known.CHECKS.within(self.question) and (proposes or self.options.texts)
-            return "offers" if (is_short_offer or checks) and not self.only_shows else "asks"
-        if self._wanted_to_write or _has(known.PROPOSES, self._closing):
-            return "offers"
-        return "suggests" if proposes else "reports"
+        return "suggests" if self._proposes else "reports"
 
     @property
     def awaits_reply(self) -> bool:
         return self.stance not in ("reports", "absent")
 
-    @cached_property
-    def options(self) -> Options:
-        from holdover.gate.prompt.options import Options  # its patterns take time, and most prompts choose nothing
-
-        return Options(self.text)
-
-    @cached_property
-    def choices(self) -> dict[str, str]:
-        """The options by label. Where there are no labels, the two sides of a closing "this or that?"."""
-        if self.options.texts or self.stance != "offers" or not self.question:
-            return self.options.texts
-        at = next((at for at in range(len(self.question)) if known.OR.at(self.question, at)), 0)
-        sides = (self.question[:at], self.question[at + known.OR.at(self.question, at) :])
-        return {str(label): " ".join(side) for label, side in enumerate(sides, 1)} if at else {}
-
     @property
-    def only_shows(self) -> bool:
-        """Whether it is a menu of things to look at, or of facts, and offers no change."""
-        asking = self.question or "".join(self._paragraphs[-1:]).rpartition("\n")[2]
-        words = asking if isinstance(asking, tuple) else clauses.phrase(asking)
-        return known.ONLY_SHOWS.within(words) and not any(known.DOES.at((word,)) for word in words if word != "do")
+    def proposes_change(self) -> bool:
+        return self.stance in ("offers", "suggests")
 
     @property
     def needs_a_choice(self) -> bool:
         """After "A or B. Which?", a bare yes says neither."""
-        return bool(known.WHICH.within(self.question) and self.options.texts) and not _has(known.PREFERS, self._whole)
+        asks_which = has(_terms(self._question), "which") and bool(self.options.texts)
+        return asks_which and not _has_cue(self._whole, "recommend")
 
-    def closes_with(self, words: Words) -> bool:
-        return set(words) <= {word for clause in self._closing for word in clause.words}
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.text)
 
-    def uses(self, words: Words) -> bool:
-        return set(words) <= {word for clause in self._whole for word in clause.words}
+    @cached_property
+    def choices(self) -> dict[str, str]:
+        """The options by label. With no labels, the two sides of a closing "this or that?"."""
+        if self.stance in ("asks", "looks"):
+            return {}
+        if self.options.texts:
+            return self.options.texts
+        asked = _terms(self._question)
+        for at, term in enumerate(asked):
+            if at and term.means("or"):
+                return {"1": _text(asked[:at]), "2": _text(asked[at + 1 :])}
+        return {}
+
+    @property
+    def lists_choices(self) -> bool:
+        """A numbered list may as well be the steps of a plan, and then a bare "2" says nothing."""
+        if not self.options.may_be_steps or self._question:
+            return True
+        return _has_cue(self._whole, "option", "which", "recommend") or _has_cue(self._closing, "invite")
+
+    @property
+    def asks_to_choose(self) -> bool:
+        """Only then does an option's name alone pick it."""
+        is_listed = bool(self.options.texts) and not self.options.may_be_steps
+        return is_listed or has(_terms(self._question), "which", "or", "option")
+
+    def closes_with(self, word: str) -> bool:
+        return word[:_STEM] in self._closing_stems
+
+    def _stance_of_question(self) -> Stance:
+        asked = _terms(self._question)
+        from_question = [c for c in self._closing if c.sentence >= self._question[0].sentence]
+        if _has_cue(from_question, "invite") or any(map(_is_short_offer, self._question)):
+            return "looks" if _offers_only_to_look(from_question) else "offers"
+        if has(asked, "no offer"):
+            return "looks" if self._proposes or self.options.texts else "reports"
+        is_bare_which = has(asked, "which") and all(term.senses for term in asked)
+        is_check = has(asked, "check") or is_bare_which
+        has_proposal = self._proposes or self.options.texts or "```" in self.text
+        return "offers" if is_check and has_proposal else "asks"
+
+    @property
+    def _is_menu(self) -> bool:
+        """As in "Type a number to see its details"."""
+        has_cue = has(_terms(self._closing), "no offer") and not _has_cue(self._closing, *_PROPOSES)
+        return has_cue and self.options.may_be_steps
+
+    @property
+    def _proposes(self) -> bool:
+        return self._wanted_to_write or _has_cue(self._whole, *_PROPOSES)
+
+    @cached_property
+    def _question(self) -> list[Clause]:
+        """The last sentence of the closing that asks, with the one before if it opens with "or"."""
+        asked = list(dict.fromkeys(clause.sentence for clause in self._closing if clause.is_asked))
+        last = [clause for clause in self._closing if clause.sentence in asked[-1:]]
+        if last and last[0].terms[0].means("or"):
+            return [clause for clause in self._closing if clause.sentence in asked[-2:]]
+        return last
+
+    def _last_sentence_with(self, sense: Sense) -> list[Clause]:
+        found = [clause.sentence for clause in self._closing if _has_cue([clause], sense)]
+        return [clause for clause in self._closing if clause.sentence in found[-1:]]
+
+    @cached_property
+    def _paragraphs(self) -> list[str]:
+        prose = "\n\n".join(self.text.split("```")[::2]).replace("`", "")
+        return [text for text in re.split(r"\n\s*\n", prose) if text.strip("-*_ \n")]
+
+    @cached_property
+    def _closing(self) -> list[Clause]:
+        """The last paragraph, and if that is a list or follows a question, the one before it."""
+        before, last = ["", "", *self._paragraphs][-2:]
+        closing = self._clauses(last[-_MAX_CLOSING:])
+        is_part = len(last) < 25 or re.match(r"\s*(?:[-*] |\(|\w[.)] )", last.replace("（", "("))
+        is_note = before.rstrip("* ").endswith(("?", "？")) and not _has_cue(closing, *_PROPOSES)
+        if is_part or is_note:
+            return self._clauses(f"{before}\n{last}"[-_MAX_CLOSING:])
+        return closing
+
+    def _clauses(self, text: str) -> list[Clause]:
+        return clauses.split(text, self.lexicon.for_replies)
+
+    @cached_property
+    def _whole(self) -> list[Clause]:
+        return self._clauses("\n".join(self._paragraphs))
+
+    @cached_property
+    def _closing_stems(self) -> set[str]:
+        """Where it does not ask or invite, only what it proposes can be repeated."""
+        closing = self._closing
+        if not self._question and not _has_cue(closing, "invite"):
+            closing = self._last_sentence_with("propose")
+        words = [word for clause in closing for word in clause.words]
+        elided = [word[1:] for word in words if len(word) > _STEM]  # "j'ajoute" is one word to us
+        return {word[:_STEM] for word in words + elided}
 
 
-def _has(cues: Phrases, said: list[Clause]) -> bool:
-    return any(cues.within(clause.words) and not known.NO_OFFER.within(clause.words) for clause in said)
+def _has_cue(said: list[Clause], *senses: Sense) -> bool:
+    return any(has(c.terms, *senses) and not has(c.terms, "no offer") for c in said)
+
+
+def _is_short_offer(clause: Clause) -> bool:
+    """As in "Add the cache?", "Need a test?", "Je lance la migration ?" and 是否執行？"""
+    if clause.terms[0].means("wish") and not clause.terms[0].means("auxiliary"):
+        return True
+    rest = skip(clause.terms, "asks", "pick", "bid", "now", "and", until=(*verbs.ORDERS, "fine"))
+    rest = skip(rest, "little", until=(*verbs.ORDERS, "fine"))
+    if has(rest[:1], "auxiliary") or has(rest[1:2], "is") or has(clause.terms, "wh", "past"):
+        return False
+    return verbs.orders(rest) or has(rest[:1], "fine", "approval word", "firm")
+
+
+def _offers_only_to_look(said: list[Clause]) -> bool:
+    """Whether the verb after each "want me to" only looks, and no other verb changes anything."""
+    offered: list[Terms] = []
+    others: list[Terms] = []
+    for clause in said:
+        cues = [at for at, term in enumerate(clause.terms) if term.means("invite", "or", "wish")]
+        offered += [_from_verb(clause.terms[at + 1 :]) for at in cues]
+        others += verbs.parts(skip(clause.terms, "invite"))[1:] if cues else verbs.parts(clause.terms)
+    looks = any(map(verbs.only_looks, offered))
+    return looks and not any(map(verbs.changes, offered + others))
+
+
+def _from_verb(terms: Terms) -> Terms:
+    return verbs.from_verb(skip(terms, "invite", "subject", "little", "filler", until=verbs.VERBS))
+
+
+def _terms(said: list[Clause]) -> list[Term]:
+    return [term for clause in said for term in clause.terms]
+
+
+def _text(terms: Terms) -> str:
+    return " ".join(word for term in skip(terms, "invite") for word in term.words)

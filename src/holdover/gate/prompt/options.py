@@ -3,38 +3,37 @@
 import re
 from unicodedata import normalize
 
-from holdover.gate.prompt import words as known
-from holdover.gate.prompt.clauses import phrase
-
+NUMERALS = dict(zip("一二三四五六七八九", "123456789", strict=True))
 _NOUN = r"(?:(?i:option|approach|choice|plan|choix|solution)|方案|選項|选项) ?"
 # A character class that goes beyond Latin-1 is slow to compile, so lines are matched with stand-ins: ¤ for a numeral.
 _STAND_INS = str.maketrans("一二三四五六七八九•、—–¤¦", "¤¤¤¤¤¤¤¤¤*¦¦¦??")
 _LABEL = r"(?P<label>[A-Ha-h1-9¤])"
 _BULLET = r"[\s#>*+|-]*+"
-# "Option 2: …" and "1. Option B — …"; then "A) …", "- **B**: …" and "| C | … |"; then, within a line, "… or (b) …"
-_NAMED = re.compile(rf"{_BULLET}(?:\d[.)] )?{_NOUN}\(?{_LABEL}(?![A-Za-z0-9])")
-_LISTED = re.compile(rf"{_BULLET}[(\[]?{_LABEL}(?: ?[)\]:|¦]|\.(?![a-z0-9])| - | (?=\())")
-_INLINE = re.compile(rf"(?:{_NOUN}|(?<![A-Za-z0-9_(])\(?){_LABEL}[):]")
+# "Option 2: …" and "1. Option B — …"
+_NAMED = rf"{_BULLET}(?:\d[.)] )?{_NOUN}\(?{_LABEL}(?![A-Za-z0-9])"
+# "A) …", "- **B**: …" and "| C | … |"
+_LISTED = rf"{_BULLET}[(\[]?{_LABEL}(?: ?[)\]:|¦]|\.(?![a-z0-9])| - | (?=\())"
+# "… or (b) …", within a line
+_INLINE = rf"(?:{_NOUN}|(?<![A-Za-z0-9_(])\(?){_LABEL}[):]"
 
 
 class Options:
     def __init__(self, proposal: str) -> None:
-        prose = normalize("NFKC", "\n".join(proposal.split("```")[::2])).replace("**", "").replace("__", "")
-        lines = prose.split("\n")
-        named, listed = _at_line_starts(_NAMED, lines), _at_line_starts(_LISTED, lines)
+        prose = normalize("NFKC", "\n".join(proposal.split("```")[::2]))
+        lines = prose.replace("**", "").replace("__", "").splitlines()
+        named = _at_line_starts(_NAMED, lines)
+        listed = _at_line_starts(_LISTED, lines)
         lettered = {label: text for label, text in listed.items() if label.isalpha()}
-        inline = next((found for line in lines if len(found := _within(line)) > 1), {})
+        inline = next((found for found in map(_within, lines) if len(found) > 1), {})
         self.texts = next((found for found in (named, lettered, inline, listed) if len(found) > 1), {})
-        # A numbered list may as well be the steps of a plan. Then "2" says nothing, though "option 2" does.
-        is_numbered = self.texts is not named and all(label.isdigit() for label in self.texts)
-        self.is_offer = not is_numbered or known.OFFERS_CHOICE.within(phrase(prose))
+        self.may_be_steps = self.texts is listed and not lettered
 
 
-def _at_line_starts(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str]:
+def _at_line_starts(pattern: str, lines: list[str]) -> dict[str, str]:
     """A letter's first line defines it. Of two numbered lists, the later is nearer the question."""
     texts: dict[str, str] = {}
     for line in lines:
-        if found := pattern.match(line.translate(_STAND_INS)):
+        if found := re.match(pattern, line.translate(_STAND_INS)):
             label = _label(line, found)
             if label == "1" and pattern is _LISTED:
                 texts = {label: text for label, text in texts.items() if label.isalpha()}
@@ -43,15 +42,16 @@ def _at_line_starts(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str
 
 
 def _within(line: str) -> dict[str, str]:
-    marks = list(_INLINE.finditer(line.translate(_STAND_INS)))
+    marks = list(re.finditer(_INLINE, line.translate(_STAND_INS)))
     stops = [mark.start() for mark in marks[1:]] + [len(line)]
     texts = {_label(line, mark): _trimmed(line[mark.end() : stop]) for mark, stop in zip(marks, stops, strict=False)}
-    return texts if "abcdefgh".startswith(order := "".join(texts)) or "123456789".startswith(order) else {}
+    order = "".join(texts)
+    return texts if "abcdefgh".startswith(order) or "123456789".startswith(order) else {}
 
 
 def _label(line: str, found: re.Match[str]) -> str:
     label = line[found.start("label")]
-    return known.NUMERALS.get(label, label.lower())
+    return NUMERALS.get(label, label.lower())
 
 
 def _trimmed(text: str) -> str:

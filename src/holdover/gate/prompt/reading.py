@@ -1,174 +1,160 @@
 """What a person's prompt means."""
 
-from __future__ import annotations
-
 import os
 import re
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from holdover.gate.prompt import approval, choices, clauses, errands, preference, quotes
-from holdover.gate.prompt import words as known
-from holdover.gate.prompt.assent import Assent, declines
-from holdover.gate.prompt.clauses import Clause, Phrases
+from holdover.core.config import Gate
+from holdover.gate.prompt import choices, clauses, errands, quotes, rules
+from holdover.gate.prompt.lexicon import Lexicon, has
+from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.offer import Offer
+from holdover.gate.prompt.rules import Meaning
+from holdover.gate.verdict import Errand
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
-
-    from holdover.core.config import Gate
-    from holdover.gate.verdict import Errand
-
-    Kind = Literal[
+Kind = (
+    Meaning
+    | Literal[
         "scheduled",
         "notification",
-        "hold",
-        "approval",
-        "errand",  # "commit and push"
         "command",  # a slash command
         "answer",  # to a filed question, and nothing else
         "aside",  # one of our own slash commands that only shows or asks something
-        "neutral",
-        "request",
     ]
-
+)
+HOLDS = ("hold", "stop")
 _THUMBS_UP = ("👍", "👌", "✅", ":+1:")
 
 
-class Reading:
-    def __init__(self, kind: Kind, text: str = "") -> None:
-        self.kind = kind
-        self.text = text  # the prompt without its answers, pastes and IDE context
-        self.chosen: dict[str, str] = {}  # label -> the option's text
-        self.errands: list[Errand] = []
-        self.wraps_up = False
-        self.near_miss = False  # it does not approve, but may have been meant to
-        self.names_option = False  # it speaks of an option on offer, so the offer stands
+class Reading(NamedTuple):
+    kind: Kind
+    text: str = ""  # the prompt without its answers, pastes and IDE context
+    chosen: dict[str, str] = {}  # noqa: RUF012  # label -> the option's text
+    errands: tuple[Errand, ...] = ()
+    orders_change: bool = False
+    is_request_too: bool = False  # it approves work that it orders itself
+    wraps_up: bool = False
+    near_miss: bool = False  # it does not approve, but may have been meant to
+    keeps_proposal: bool = False  # it speaks of what is on offer, and asks for nothing new
 
 
 class Reader:
-    def __init__(self, gate: Gate, proposal: str = "", last_reply: Offer | None = None) -> None:
-        """`proposal` is the reply that waits for an approval, if one does. A remark may have followed it."""
-        self._gate, self._proposal = gate, proposal
-        self._last_reply = last_reply or Offer(proposal)
+    def __init__(self, gate: Gate, proposal: str = "", reply: str = "", *, wanted_to_write: bool = False) -> None:
+        """`proposal` is the reply that waits for an approval. The last reply may be a later one."""
+        self._gate = gate
         self.is_plain = gate.consent == "plain"
-        self._approve = Phrases(phrases=(clauses.phrase(w) for w in gate.approve_words if not w.startswith("/")))
-        self._hold = Phrases(phrases=(clauses.phrase(w) for w in gate.hold_words if not w.startswith("/")))
-
-    def read_without_approval(self, text: str) -> Reading:
-        """For text that may hold or ask for work, but that we cannot trust to approve."""
-        return Reading("hold" if self.read(text).kind == "hold" else "request", text)
-
-    def is_signal(self, line: str) -> bool:
-        """Whether a line among answers is meant for the gate. Only the bare word is: "B" may well be an answer."""
-        if len(line) > 200 or line.startswith(("  ", "\t")):
-            return False
-        said = clauses.split(quotes.own_words(normalize("NFKC", line)))
-        meant = [clause for clause in said if not known.FILLER.cover(clause.words)]
-        return bool(meant) and (
-            any(approval.tail(clause.words, self._approve) is not None for clause in (meant[0], meant[-1]))
-            or all(approval.holds([clause], self._hold) or _wraps_up(clause) for clause in meant)
+        self._lexicon = Lexicon(
+            {
+                "approval word": [clauses.words(w) for w in gate.approve_words if w[0] != "/"],
+                "hold word": [clauses.words(w) for w in gate.hold_words if w[0] != "/"],
+            }
         )
-
-    def read(self, text: str) -> Reading:
-        if command := _slash_command(text):
-            holds, approves = command in self._gate.hold_words, command in self._gate.approve_words
-            if self.is_plain and not (holds or approves) and re.fullmatch(r"/[\w:-]+", command):
-                return Reading("hold" if self.read(text[len(command) :]).kind == "hold" else "command", text)
-            return Reading("hold" if holds else "approval" if approves else "neutral", text)
-        own = quotes.own_words(normalize("NFKC", text))
-        said = clauses.split(f"ok, {own}" if self.is_plain and own.startswith(_THUMBS_UP) else own)
-        reading = self._by_words(said, text)
-        if self.is_plain and reading.kind != "hold":
-            self._add_plain_consent(reading, said, own)
-        return reading
+        self._reply = Offer(reply or proposal, self._lexicon, wanted_to_write=wanted_to_write)
+        is_earlier = proposal and proposal != self._reply.text
+        self.proposal = Offer(proposal, self._lexicon) if is_earlier else self._reply
 
     @property
     def offer(self) -> Offer:
-        """What a yes would answer: the last reply, or the proposal if only a remark has followed it."""
-        is_remark = self._proposal and not self._last_reply.awaits_reply
-        return Offer(self._proposal) if is_remark else self._last_reply
+        """What a yes would answer: the last reply, or the proposal if only a remark followed it."""
+        if self.proposal is self._reply or self._reply.awaits_reply:
+            return self._reply
+        return self.proposal
 
-    def _add_plain_consent(self, reading: Reading, said: list[Clause], own_words: str) -> None:
-        is_same = self._proposal in ("", self._last_reply.text)
-        proposal = self._last_reply if is_same else Offer(self._proposal)
-        if reading.kind == "approval":
-            is_menu = proposal.only_shows and not any(self._approve.within(clause.words) for clause in said)
-            if reading.chosen and (is_menu or all(map(declines, reading.chosen.values()))):
-                reading.kind, reading.chosen = "request", {}
-            return
-        assent = Assent(said, self._last_reply if is_same else self.offer, proposal, self._approve)
-        if assent.counts:
-            reading.kind, reading.chosen = "approval", assent.chosen
-        elif found := errands.ordered(own_words):
-            reading.kind, reading.errands = "errand", found
-        else:
-            reading.near_miss |= assent.looks_like_one
-            is_question = bool(said) and "?" in said[-1].end and bool(known.WH.at(said[0].words))
-            reading.names_option |= bool(assent.chosen) or (is_question and preference.mentions_option(said, proposal))
+    def read(self, text: str) -> Reading:
+        if command := _slash_command(text):
+            return Reading(self._kind_of_command(command, text[len(command) :]), text)
+        message = self._message(text)
+        kind = self._meaning(message)
+        is_settled = kind in ("approval", "errand", *HOLDS)
+        return Reading(
+            kind,
+            text,
+            chosen=message.chosen if kind == "approval" else {},
+            errands=tuple(errands.ordered(message)) if kind == "errand" else (),
+            orders_change=kind != "question" and message.has("change", "wish", "back"),
+            is_request_too=message.has("handover") and message.has("change", "run", "wish"),
+            wraps_up=any(map(rules.wraps_up, message.said)),
+            near_miss=not is_settled and (_may_approve(message) or self._is_word_in_code(text)),
+            keeps_proposal=_speaks_of_options(message),
+        )
 
-    def _by_words(self, said: list[Clause], text: str) -> Reading:
-        """By hold words, approval words and bare labels alone."""
-        meant = [
-            at for at, clause in enumerate(said) if not known.FILLER.cover(clause.words) or self._tail(clause) == ()
-        ]
-        reading = Reading("request", text)
-        reading.wraps_up = any(_wraps_up(c) or c.words[-3:] == ("and", "wrap", "up") for c in said)
-        if approval.holds(said, self._hold) or (self._gate.hold_words and approval.stops(said)):
-            reading.kind = "hold"
-        elif self._approves(said, meant, reading):
-            reading.kind = "approval"
-        elif all(_wraps_up(said[at]) for at in meant):
-            reading.kind = "neutral"
-            reading.near_miss = not meant and any(known.YES.within(clause.words) for clause in said)
-        else:
-            reading.near_miss |= any(self._tail(c) is not None for c in said) or self._is_bare_word(text)
-        return reading
+    def read_without_approval(self, text: str) -> Reading:
+        """For text that may hold or ask for work, but that we cannot trust to approve."""
+        reading = self.read(text)
+        if reading.kind in (*HOLDS, "question", "request"):
+            return reading._replace(near_miss=False)
+        return Reading("remark", text)
 
-    def _approves(self, said: list[Clause], meant: list[int], reading: Reading) -> bool:
-        """By an approval word at either end, or by nothing but a choice."""
-        if not meant:
+    def is_signal(self, line: str) -> bool:
+        """Whether a line among answers is meant for the gate. "B" or "yes" may well be an answer."""
+        if len(line) > 200 or line.startswith(("  ", "\t")):
             return False
-        picks, texts = self._picks(said, meant)
-        only_choices = all(at in picks or self._tail(said[at]) == () for at in meant)
-        reading.near_miss = reading.names_option = bool(texts) and (meant[0] in picks or meant[-1] in picks)
-        if any(not labels for at, labels in picks.items() if texts or self._approve.within(said[at].words)):
-            return False  # it names an option that was not on offer
-        others = [at for at in meant if not picks.get(at)] or meant
-        for at in dict.fromkeys((meant[0], meant[-1], others[0], others[-1])):
-            rest = self._tail(said[at])
-            if picks.get(at) and (only_choices or self._approve.within(said[at].words)):
-                rest = rest or ()
-            if rest is not None and approval.stands(said, at, rest, self._approve, self._hold):
-                reading.chosen = {label.upper(): texts[label] for labels in picks.values() for label in labels}
-                return True
-        return False
-
-    def _picks(self, said: list[Clause], meant: list[int]) -> tuple[dict[int, list[str]], dict[str, str]]:
-        """The labels in each clause that is a choice, and the options on offer."""
-        found = {at: choice for at in meant if (choice := choices.read(said[at].words, self._approve))}
-        if not found:
-            return {}, {}
-        options = Offer(self._proposal).options
-        offered = list(options.texts)
-        return {at: choice.labels(offered, is_offer=options.is_offer) for at, choice in found.items()}, options.texts
+        message = self._message(line)
+        if rules.has_approval_word_at_an_end(message):
+            return True
+        return message.has("hold word", "wrap up") and message.has_only("hold word", "wrap up", "assent")
 
     def label_approves(self, label: str) -> bool:
         """Of an option that the user picked in the dialog: "Go ahead", or "Go ahead: Redis"."""
-        said = clauses.phrase(label)
-        is_put_off = known.RETRACTION.within(said) or known.LATER.within(said)
-        return bool(self._approve.at(said)) and not is_put_off and not declines(label)
+        message = self._message(label)
+        terms = [term for clause in message.all for term in clause.clause.terms]
+        is_put_off = has(terms, "later") or message.has("no", "negation", "no edits", "hold word")
+        return has(terms[:1], "approval word") and not is_put_off
 
-    def _tail(self, clause: Clause) -> clauses.Words | None:
-        return approval.tail(clause.words, self._approve)
+    def _message(self, text: str) -> Message:
+        own_words = quotes.own_words(normalize("NFKC", text))
+        if own_words.startswith(_THUMBS_UP):
+            own_words = f"ok, {own_words}"
+        return Message(own_words, self.offer, self.proposal)
 
-    def _is_bare_word(self, text: str) -> bool:
-        """As when the user copies the backticks along with the word."""
-        return "`" in text and approval.tail(clauses.phrase(text.replace("`", "")), self._approve) == ()
+    def _meaning(self, message: Message) -> Meaning:
+        for rule in rules.RULES:
+            is_in_force = self.is_plain or rule.under_words
+            if rule.meaning in HOLDS and not self._gate.hold_words:
+                is_in_force = False
+            if is_in_force and rule.fits(message):
+                return rule.meaning
+        return "request"
+
+    def _kind_of_command(self, command: str, arguments: str) -> Kind:
+        if command in self._gate.hold_words:
+            return "hold"
+        if command in self._gate.approve_words:
+            return "approval"
+        if not self.is_plain or not re.fullmatch(r"/[\w:-]+", command):
+            return "neutral"
+        meaning = self._meaning(self._message(arguments))
+        return meaning if meaning in HOLDS else "command"
+
+    def _is_word_in_code(self, text: str) -> bool:
+        """As when the user copies the backticks along with the approval word."""
+        if "`" not in text or len(text) > 50:
+            return False
+        return self._message(text.replace("`", "")).opens_with("approval word")
 
 
-def _wraps_up(clause: Clause) -> bool:
-    return approval.says(clause, known.WRAP_UP, known.WRAP_LEAD, known.WRAP_TRAIL)
+def _may_approve(message: Message) -> bool:
+    if message.has("approval word", "back"):
+        return True
+    opens_as_one = message.opens_with("firm", "yes", "okay", "choice") or any(
+        has(clause.clause.terms[:1], "yes", "do") and clause.tag in ("question", "refusal", "condition")
+        for clause in message.said[:1]
+    )
+    return opens_as_one and message.offer.stance != "looks"
+
+
+def _speaks_of_options(message: Message) -> bool:
+    """As "which is faster?", "why Redis?" and "B, if it is cheap" do."""
+    if not message.has("question", "choice") or not message.proposal.text:
+        return False
+    options = message.proposal.options.texts
+    names = set(options) - {"a"}
+    for text in options.values():
+        names |= {word for word in choices.name_of(text, message.proposal) if len(word) > 3}
+    terms = [term for clause in message.said for term in clause.clause.terms]
+    is_named = any(term.words[0] in names for term in terms)
+    return bool(options) and (is_named or message.has("choice") or has(terms, "which", "option"))
 
 
 def _slash_command(text: str) -> str:

@@ -1,0 +1,199 @@
+"""What a message means. The first row of RULES that fits decides."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from holdover.gate.prompt import clauses, errands, tags
+from holdover.gate.prompt.lexicon import has, skip
+from holdover.gate.prompt.message import Message
+from holdover.gate.prompt.tags import Tagged
+from holdover.host.prompts import QUOTED
+
+Meaning = Literal[
+    "hold",  # "plan first"
+    "stop",  # "stop", "don't edit yet": a hold after which nobody should ask for approval
+    "approval",
+    "errand",  # "commit and push"
+    "neutral",  # "thanks"
+    "remark",  # it declines, puts off or comments, and asks for no work
+    "question",
+    "request",
+]
+
+
+class Rule(NamedTuple):
+    fits: Callable[[Message], bool]
+    meaning: Meaning
+    under_words: bool  # whether it also applies with gate.consent = "words"
+
+
+def says_hold_word(message: Message) -> bool:
+    places = message.places("hold word")
+    meant = [at for at in places if at <= message.head_at or not message.said[at].opens_with("etcetera")]
+    return any(map(message.is_unconditional, meant))
+
+
+def opens_with_stop(message: Message) -> bool:
+    """Not "fix it, then stop", nor "stop, if the build is red"."""
+    said = [c for c in message.said if c.tag != "assent" and c.shade != "no"]
+    is_conditional = any(c.tag == "condition" for c in said[1:2] if c.clause.sentence == said[0].clause.sentence)
+    return bool(said) and said[0].shade == "stop" and not is_conditional
+
+
+def forbids_edits(message: Message) -> bool:
+    """Beside nothing but orders, "don't change the code" only limits them."""
+    places = message.places("no edits")
+    if message.has("question") or not message.has("change", "back"):
+        places += message.places("no code")
+    return any(map(message.is_unconditional, places))
+
+
+def says_approval_word(message: Message) -> bool:
+    """At either end of the message, apart from a choice and what "and" or "but" adds to it."""
+    if message.picks_what_is_not_offered or _chooses_nothing(message):
+        return False
+    return message.any_stands(_approval_words(message))
+
+
+def is_bare_choice(message: Message) -> bool:
+    is_bare = message.has("label") and message.has_only("label", "assent")
+    return is_bare and _chooses(message)
+
+
+def hands_over(message: Message) -> bool:
+    is_away = any(has(clause.clause.terms, "away") for clause in message.said)
+    places = message.places("handover")
+    if is_away:
+        places += message.places("change", "run", "wish", "back")
+    return message.any_stands(places)
+
+
+def chooses_in_own_words(message: Message) -> bool:
+    """A pasted log may happen to begin with an option's name."""
+    is_by_accident = message.head is not None and message.head.shade == "name" and message.is_pasted
+    return _chooses(message) and not is_by_accident
+
+
+def points_back(message: Message) -> bool:
+    if message.head is None or message.head.shade != "back":
+        return False
+    is_about_paste = message.head_at == 0 and any(c.clause.words == (QUOTED,) for c in message.said[1:2])
+    has_proposal = message.offer.stance not in ("asks", "looks", "absent")
+    return has_proposal and not is_about_paste and message.stands(message.head_at)
+
+
+def says_yes_to_offer(message: Message) -> bool:
+    if not message.opening_has("firm", "yes") or not message.offer.proposes_change:
+        return False
+    head = message.head
+    if head is None:
+        return not message.offer.needs_a_choice
+    moves_on = head.opens_with("now") or head.tag == "choice"
+    return not moves_on and message.any_stands(message.places("firm", "yes")[:2])
+
+
+def says_okay_to_offer(message: Message) -> bool:
+    """Alone, or with an order. "Ok, now…" has moved on, and "ok thanks" is done."""
+    if not message.opening_has("okay") or message.offer.stance != "offers":
+        return False
+    head = message.head
+    if head is None:
+        return not message.has("thanks") and not message.offer.needs_a_choice
+    return head.tag == "order" and not head.opens_with("now") and message.stands(0)
+
+
+def orders_errand(message: Message) -> bool:
+    return bool(errands.ordered(message))
+
+
+def asks_nothing(message: Message) -> bool:
+    return message.has_only("yes", "firm", "okay", "thanks", "wrap up")
+
+
+def declines(message: Message) -> bool:
+    opening = message.said[: message.head_at + 1]
+    return any(c.tag == "refusal" for c in opening) and not asks(message)
+
+
+def asks(message: Message) -> bool:
+    """A question in the middle of a long account belongs to a bug report or a pasted log."""
+    ends = [*message.said[:1], *message.said[-2:]]
+    sentences = {clause.clause.sentence for clause in ends}
+    asked = {clause.clause.sentence for clause in message.said if clause.tag == "question"}
+    return bool(asked & sentences) and not _orders(message)
+
+
+def only_remarks(message: Message) -> bool:
+    """It orders nothing, and agrees, puts off, or gives a fact that the agent asked for."""
+    if message.has("change", "run", "wish") or message.is_pasted:
+        return False
+    gives_fact = message.offer.stance == "asks" and len(message.said) < 3 and not message.has("statement")
+    return gives_fact or message.opens_with("yes", "thanks", "choice") or message.has("later")
+
+
+RULES = (
+    Rule(says_hold_word, "hold", under_words=True),
+    Rule(opens_with_stop, "stop", under_words=True),
+    Rule(forbids_edits, "stop", under_words=True),
+    Rule(says_approval_word, "approval", under_words=True),
+    Rule(is_bare_choice, "approval", under_words=True),
+    Rule(hands_over, "approval", under_words=False),
+    Rule(chooses_in_own_words, "approval", under_words=False),
+    Rule(points_back, "approval", under_words=False),
+    Rule(says_yes_to_offer, "approval", under_words=False),
+    Rule(orders_errand, "errand", under_words=False),
+    Rule(says_okay_to_offer, "approval", under_words=False),
+    Rule(asks_nothing, "neutral", under_words=True),
+    Rule(declines, "remark", under_words=True),
+    Rule(asks, "question", under_words=True),
+    Rule(only_remarks, "remark", under_words=True),
+)
+
+
+def wraps_up(clause: Tagged) -> bool:
+    """Also at the end of an order: "commit and wrap up"."""
+    return has(skip(clause.clause.terms[::-1], "filler", "little", "yet")[:1], "wrap up")
+
+
+def has_approval_word_at_an_end(message: Message) -> bool:
+    return bool(_approval_words(message))
+
+
+def _orders(message: Message) -> bool:
+    """Not so "should I add X, remove Y?", nor a wish that leads up to the question."""
+    last_question = message.places("question")[-1]
+    if any(at > last_question for at in message.places("wish")):
+        return True
+    orders = message.places("change", "back")
+    return any(not message.is_within_question(at) for at in orders[:50])
+
+
+def _approval_words(message: Message) -> list[int]:
+    """The clauses that are an approval word, or a choice with one: 執行 B."""
+    return [
+        at
+        for at, clause in enumerate(message.said)
+        if clause.shade in ("approval word", "label")
+        and has(clause.clause.terms, "approval word")
+        and _is_at_an_end(message, at)
+    ]
+
+
+def _is_at_an_end(message: Message, at: int) -> bool:
+    is_first = all(c.tag in ("assent", "choice") for c in message.said[:at])
+    after = message.said[at + 1 :]
+    return is_first or all(c.tag in ("assent", "choice") or c.opens_with("and", "with", "but") for c in after)
+
+
+def _chooses(message: Message) -> bool:
+    if not message.chosen or message.picks_what_is_not_offered or _chooses_nothing(message):
+        return False
+    return message.stands(message.places("choice")[0])
+
+
+def _chooses_nothing(message: Message) -> bool:
+    """Whether each option that it picks is a way of doing nothing, such as "Leave it as is"."""
+    lexicon = message.proposal.lexicon
+    names = [clauses.split(text, lexicon)[:1] for text in message.chosen.values()]
+    shades = [tags.refusal(clause.terms) for name in names for clause in name]
+    return bool(shades) and all(shade in ("no", "negation") for shade in shades)

@@ -1,0 +1,323 @@
+"""Gives each clause of a message one tag, and a shade that says which kind of that tag it is."""
+
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from holdover.gate.prompt import choices, verbs
+from holdover.gate.prompt.clauses import URL, Clause
+from holdover.gate.prompt.languages import Sense
+from holdover.gate.prompt.lexicon import Terms, has, is_past, only, skip
+from holdover.gate.prompt.offer import Offer
+from holdover.gate.prompt.verbs import ASSENT, SMALL
+from holdover.host.prompts import QUOTED
+
+Tag = Literal["assent", "choice", "order", "question", "condition", "refusal", "other"]
+Shade = Literal[
+    # assent
+    "approval word",
+    "handover",  # "don't wait for me"
+    "firm",  # "yes please"
+    "yes",
+    "okay",
+    "thanks",
+    # choice
+    "label",
+    "remark",
+    "name",
+    # order
+    "back",  # "fix it", or the offer's own words
+    "change",
+    "run",
+    "wish",  # "it should be blue"
+    "limit",  # "don't touch the tests"
+    # question
+    "asks",
+    "looks",  # "explain it"
+    # condition
+    "if",
+    "later",
+    # refusal
+    "hold word",
+    "stop",
+    "no edits",
+    "no code",  # "don't change the code", which beside an order may only limit it
+    "negation",  # "don't"
+    "no",
+    "objection",  # "add a todo instead"
+    # other
+    "filler",
+    "wrap up",
+    "report",  # "let me know"
+    "statement",
+    "detail",  # "with a TTL of 60 s", or an order whose verb we do not know
+]
+_STRENGTHS: dict[Sense, Shade] = {
+    "approval word": "approval word",
+    "firm": "firm",
+    "yes": "yes",
+    "agree": "yes",
+    "thanks": "thanks",
+    "okay": "okay",
+    "fine": "okay",
+}
+_NEGATIONS: tuple[Sense, ...] = ("not", "without")
+_REFUSALS: tuple[Sense, ...] = ("not", "no", "decline", "stop", "hold word", "later")
+_STATES: tuple[Sense, ...] = ("subject", "is", "denial", "past", "trouble", "not", "no", "says")
+_MAX_ECHO = 25  # terms
+
+
+class Tagged(NamedTuple):
+    tag: Tag
+    shade: Shade
+    clause: Clause
+    labels: list[str]  # of a choice
+
+    def opens_with(self, *senses: Sense) -> bool:
+        return has(skip(self.clause.terms, "filler", "and", until=senses)[:1], *senses)
+
+
+def tag_all(clauses: list[Clause], offer: Offer, proposal: Offer) -> list[Tagged]:
+    """`offer` is what a yes would answer, and `proposal` has the options."""
+    return [tag(piece, offer, proposal) for clause in clauses for piece in _pieces(clause)]
+
+
+def tag(clause: Clause, offer: Offer, proposal: Offer) -> Tagged:
+    """The first test that fits decides."""
+    if shade := _hold(clause):
+        return Tagged("refusal", shade, clause, [])
+    if shade := _assent(clause):
+        return Tagged("assent", shade, clause, [])
+    if shade := _question(clause):
+        return Tagged("question", shade, clause, [])
+    if shade := refusal(clause.terms):
+        return Tagged("refusal", shade, clause, [])
+    if shade := _condition(clause.terms):
+        return Tagged("condition", shade, clause, [])
+    if choice := choices.read(clause.terms, proposal):
+        return Tagged("choice", choice.how, clause, choice.labels)
+    if shade := _order(clause, offer):
+        return Tagged("order", shade, clause, [])
+    return Tagged("other", _other(clause.terms), clause, [])
+
+
+def _pieces(clause: Clause) -> list[Clause]:
+    """People leave commas out. Cut after an opening "yes", and before "but", "if" and the like."""
+    terms = clause.terms
+    cuts = {0, _end_of_opening_assent(terms), len(terms)}
+    for at in range(1, len(terms)):
+        if _begins_clause(terms, at):
+            cuts.add(at)
+    places = sorted(cuts)
+    inner_end = "?" if clause.is_asked else ""
+    pieces = [Clause(terms[a:b], inner_end, clause.sentence) for a, b in pairwise(places)]
+    return [*pieces[:-1], pieces[-1]._replace(end=clause.end)]
+
+
+def _end_of_opening_assent(terms: Terms) -> int:
+    """An approval word must be followed by "and" or "with", since 執行測試 is no approval."""
+    end = 0
+    for at, term in enumerate(terms):
+        if term.means("approval word"):
+            tail = skip(terms[at + 1 : at + 6], "filler", until=["and"])
+            is_joined = has(tail[:1], "and", "with") and not any(map(is_past, tail[1:2]))
+            if is_joined:
+                end = at + 1
+        elif term.means("firm", "yes", "okay"):
+            end = at + 1
+        elif not term.means("filler", "bid", "that", "and"):
+            break
+    return 0 if only(terms[end:], "filler") else end
+
+
+def _begins_clause(terms: Terms, at: int) -> bool:
+    term = terms[at]
+    if term.means("but"):
+        return True
+    if only(terms[max(at - 4, 0) : at], *SMALL, "or", "bid", "yet", "subject") and at <= 4:
+        return False
+    if term.means("if", "away", "trust"):
+        return True
+    if term.means("polite"):
+        return not terms[at - 1].means("wh")
+    if not term.means(*_NEGATIONS, "yet", "hands off"):
+        return False
+    rest = terms[at : at + 8]
+    if _hands_over(rest):
+        return not has(terms[:at], "not")  # "never push without asking me"
+    return _forbids_edits(rest) != "" and _is_own_clause(terms[:at], rest)
+
+
+def _is_own_clause(before: Terms, forbidding: Terms) -> bool:
+    """Not so in "these flags don't change anything", nor in 測試先不要改, which is about the tests."""
+    if has(before[-20:], "look", "asks", "wh") or has(forbidding[:1], "without"):
+        return True
+    return has(forbidding, "yet") and (forbidding[0].means("not") or has(forbidding, "code", "anything"))
+
+
+def _hold(clause: Clause) -> Shade | Literal[""]:
+    terms = clause.terms
+    said = skip(terms, "filler", "but", "no", "okay", "yes", "yet", until=["hold word", "not"])
+    if has(said[:1], "hold word") and only(said, "hold word", "stop", "filler", "yet", "little"):
+        return "hold word"
+    said = skip(said, "hold word")
+    rest = skip(said, "stop", "filler", "yet", "that", "little", until=["and"])
+    is_then_look = has(rest[:1], "and") and verbs.only_looks(verbs.from_verb(rest))
+    if has(said[:1], "stop") and (not rest or is_then_look):
+        return "stop"
+    return "" if clause.is_asked and not has(terms, "yet") else _forbids_edits(terms)
+
+
+def _forbids_edits(terms: Terms) -> Literal["no edits", "no code", ""]:
+    """ "Don't edit yet" and "no code changes", but not "don't change the tests"."""
+    said = skip(terms, *SMALL, "bid", "yet", "or", until=[*_NEGATIONS, "hands off"])
+    if not has(said[:1], *_NEGATIONS, "hands off"):
+        return ""
+    verb_senses: tuple[Sense, ...] = ("edit", "anything", "code", "hands off", *_NEGATIONS)
+    rest = skip(said, *verb_senses, "yet", "first", "that", "or", *SMALL, until=["and"])
+    said = said[: len(said) - len(rest)]
+    if (rest and not has(rest[:1], "and", "when", "preposition")) or not has(said, "edit", "hands off"):
+        return ""
+    if has(rest[:1], "preposition") and not has(rest[1:2], "that"):  # "… in src/"
+        return ""
+    if has(terms, "yet") or has(rest[:1], "when") or has(said, "anything"):
+        return "no edits"
+    if has(said, "code"):
+        return "no code"
+    is_about_a_thing = any(term.means("that") and not term.means("edit") for term in said)
+    return "" if is_about_a_thing else "no edits"
+
+
+def _question(clause: Clause) -> Shade | Literal[""]:
+    terms = clause.terms
+    parts = verbs.parts(terms)
+    opening = skip(terms, *SMALL, "okay", "or", until=["wh", "polite", "auxiliary"])
+    is_polite = has(opening[:1], "polite") or (has(opening[:1], "bid") and clause.is_asked)
+    if any(map(verbs.orders, parts)) and (is_polite or not _is_asked(clause, opening)):
+        return ""
+    if parts and verbs.is_report(parts[0]):
+        return ""
+    if parts and verbs.only_looks(parts[0]) and not only(terms, *ASSENT, *SMALL):
+        return "looks"
+    if has(opening[:1], "polite"):
+        return ""
+    return "asks" if _is_asked(clause, opening) else ""
+
+
+def _is_asked(clause: Clause, opening: Terms) -> bool:
+    if clause.is_asked or has(clause.terms, "asks") or has(clause.terms[-1:], "asks last"):
+        return True
+    if has(opening[:1], "auxiliary"):
+        is_whole = len(opening[0].words) > 1  # "do you"
+        cannot_be_cut_short = opening[0].means("is") and not has(opening[1:], "favour")  # "is fine"
+        return is_whole or cannot_be_cut_short or has(opening[1:2], "subject", "little")
+    return has(opening[:1], "wh") and not has(opening[:1], "when")
+
+
+def _assent(clause: Clause) -> Shade | Literal[""]:
+    terms = clause.terms
+    if clause.is_asked or choices.is_pick(terms[0]):
+        return ""
+    if _hands_over(terms):
+        return "handover"
+    is_content = has(terms[:1], "subject") and only(terms[1:], "okay", "fine")  # "it's fine"
+    if is_content or has(terms, "but", "if"):
+        return ""
+    lead = skip(terms, "that", "subject", "bid", "little", "and", "filler", "do", until=ASSENT)
+    if not only(lead, *ASSENT, "filler", "that"):
+        return ""
+    return next((shade for sense, shade in _STRENGTHS.items() if has(lead, sense)), "")
+
+
+def _hands_over(terms: Terms) -> bool:
+    said = skip(terms, *SMALL, "bid", "subject", until=[*_NEGATIONS, "trust"])
+    if has(said[:1], "trust"):
+        return only(said[1:], *SMALL, "run") or has(said[1:2], "and")
+    asked = skip(said[1:], "filler", "little", "and", "wish")
+    if not has(said[:1], *_NEGATIONS) or not has(asked[:1], "consult"):
+        return False
+    return len(asked[0].words) > 1 or only(asked[1:], *SMALL, "first")  # not "don't ask for a password"
+
+
+def refusal(terms: Terms) -> Shade | Literal[""]:
+    """A refusal has no object of its own: "skip it" is one, and "skip the empty rows" is an order."""
+    if has(terms, "object"):
+        return "objection"
+    padding: tuple[Sense, ...] = (*SMALL, *ASSENT, "that", "yet", "edit", "do", "bid", "or", "if")
+    if not has(terms, *_REFUSALS) or not only(terms, *_REFUSALS, *padding, "preposition", "subject"):
+        return ""
+    return "negation" if has(terms, "not") else "no"
+
+
+def _condition(terms: Terms) -> Shade | Literal[""]:
+    pointing: tuple[Sense, ...] = (*SMALL, *ASSENT, "do", "that", "bid")
+    opens_with_when = has(skip(terms, *pointing, until=["when"])[:1], "when")
+    comes_first = has(terms[:1], "but") and has(terms, "first", "consult", "when")
+    if has(terms, "if") or opens_with_when or comes_first or has(terms[-1:], "when last"):
+        return "if"
+    return "later" if has(terms, "later") else ""
+
+
+def _order(clause: Clause, offer: Offer) -> Shade | Literal[""]:
+    terms = clause.terms
+    parts = verbs.parts(terms)
+    is_polite = has(terms, "polite")
+    if _other(terms) in ("wrap up", "report"):
+        return ""
+    if not clause.is_asked and (_points_back(clause, offer) or _repeats_offer(clause, offer)):
+        return "back"
+    if any(map(verbs.changes, parts)):
+        return "change"
+    if any(map(verbs.orders, parts)):
+        return "run"
+    if parts and has(parts[0][:1], *_NEGATIONS) and not has(terms, "denial"):
+        return "limit"
+    is_bidden = bool(parts) and has(skip(terms, *SMALL, until=["bid"])[:1], "bid")
+    is_wished = has(terms, "wish") and not has(terms, "denial", "past")
+    if is_polite and parts:
+        return "change"
+    return "wish" if is_wished or is_bidden else ""
+
+
+def _points_back(clause: Clause, offer: Offer) -> bool:
+    """ "Fix it", "apply the changes". A verb such as "delete" must be the offer's own."""
+    said = verbs.from_verb(clause.terms)
+    if not verbs.orders(said) or ":" in clause.end or has(said[:3], "past"):
+        return False
+    rest = skip(said[1:], "that", "little", "filler", "do", "thanks", until=["and"])
+    if has(said[1:2], "that") and rest and rest[0].words[0].isdigit():  # "fix all 11 issues"
+        rest = skip(rest[1:], "that", "filler")
+    if rest and not has(rest[:1], "and"):
+        return False
+    return said[0].means("do") or (offer.stance == "offers" and offer.closes_with(said[0].words[0]))
+
+
+def _repeats_offer(clause: Clause, offer: Offer) -> bool:
+    """Whether its words, up to the first "and", are nearly all from the end of the offer."""
+    said = verbs.from_verb(clause.terms)
+    end = next((at for at, term in enumerate(said) if term.means("and")), len(said))
+    if not 0 < end <= _MAX_ECHO or _states(said[:end]) or ":" in clause.end:
+        return False
+    if said[0].means("do") and end > 1:
+        said = said[1:]
+        end -= 1
+    words = [word for term in said[:end] if not term.means(*SMALL, "that") for word in term.words]
+    shared = [word for word in words if offer.closes_with(word)]
+    return bool(words) and len(shared) >= 0.75 * len(words) and offer.stance == "offers"
+
+
+def _other(terms: Terms) -> Shade:
+    if has(terms, "wrap up") and only(terms, "wrap up", "bid", "polite", "yet", *SMALL):
+        return "wrap up"
+    if all(term.means(*SMALL) or term.words == (URL,) for term in terms):
+        return "filler"
+    if verbs.is_report(verbs.from_verb(terms)):
+        return "report"
+    return "statement" if _states(terms) else "detail"
+
+
+def _states(terms: Terms) -> bool:
+    """An order has no subject, no tense and no "not"."""
+    said = skip(terms, *SMALL, until=_STATES)
+    is_quoted = bool(said) and said[0].words == (QUOTED,)
+    has_subject = has(said[:1], "subject")
+    return is_quoted or has_subject or any(map(is_past, said[:1])) or has(said, *_STATES[1:])
