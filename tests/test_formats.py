@@ -217,8 +217,7 @@ SESSION_3 = {
         "approved_agents": ["early"],
         "scheduled": ["proceed"],
         "was_told_of_schedule": True,
-        "origin_check": None,
-        "previous": None,
+        "undo": None,
         "turn": {"prompt_id": "1", "is_aside": True, "permit": ["commit"], "has_stopped": False},
     },
 }

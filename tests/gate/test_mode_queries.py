@@ -56,7 +56,7 @@ def test_a_question_in_mid_turn_or_with_nobody_there_holds_nothing(machine):
 
 UNKNOWN = ["python -c 'import shop; shop.run()'", "./repro.sh", "bash repro.sh", "node -e 'x()'", "cargo run"]
 WRITERS = [
-    *("rm x", "frobnicate && rm x", "python repro.py > out.txt", "git commit -m x", "npm install"),
+    *("rm x", "frobnicate && rm x", "python repro.py > out.txt", "git commit -m x", "git stash", "npm install"),
     *(
         "pip install x",
         "black .",

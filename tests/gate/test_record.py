@@ -82,7 +82,7 @@ def test_the_flag_file_has_the_last_word(machine):
     assert machine.is_held()
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"flag": 3, "turn": [], "requests": 1, "previous": {}}'])
+@pytest.mark.parametrize("text", ["{", "[]", '{"flag": 3, "turn": [], "requests": 1, "undo": {}}'])
 def test_a_corrupt_record_leaves_the_hold_and_the_way_out(machine, text):
     machine.prompt("add a cache")
     machine.write(machine.state() / "gate", text)

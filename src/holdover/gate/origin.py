@@ -9,7 +9,7 @@ from functools import partial
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages
-from holdover.gate.record import OriginCheck, Record
+from holdover.gate.record import Undo
 from holdover.gate.state import GateState
 from holdover.host import transcript
 
@@ -17,37 +17,34 @@ Reread = Callable[[Event, GateState, str], Outcome]
 
 
 def settle(event: Event, state: GateState, reread: Reread) -> Outcome:
-    check = state.record.origin_check
-    if check is None:
+    undo = state.undo
+    if undo is None:
         return NOTHING
-    origin = _origin(state, check)  # before the lock is taken, since it may wait
+    origin = _origin(state, undo)  # before the lock is taken, since it may wait
     with state.changing():
-        previous = state.record.previous
-        if previous is None or state.record.origin_check != check:  # a parallel hook was first
+        if state.undo != undo:  # a parallel hook was first
             return NOTHING
-        state.record = state.record.confirmed()
-        if check.taken_for_scheduled and origin == "human":
+        state.undo = None
+        if undo.taken_for_scheduled and origin == "human":
             state.record = state.record._replace(turn=state.record.turn._replace(is_aside=False))
-            return reread(event, state, check.taken_for_scheduled)
-        if not check.taken_for_scheduled and transcript.is_machine(origin):
-            return _undo(event, state, previous, check)
+            return reread(event, state, undo.taken_for_scheduled)
+        if not undo.taken_for_scheduled and transcript.is_machine(origin):
+            return _go_back(event, state, undo)
     return NOTHING
 
 
-def _origin(state: GateState, check: OriginCheck) -> str | None:
+def _origin(state: GateState, undo: Undo) -> str | None:
     """The row may be late. It is worth waiting for only if the answer can change something."""
-    record = state.record
-    look = partial(transcript.turn_origin, check.transcript, record.turn.prompt_id, check.size)
-    has_moved = record.confirmed() != record.previous
-    if has_moved or check.taken_for_scheduled or check.had_workspace_flag:
+    look = partial(transcript.turn_origin, undo.transcript, state.record.turn.prompt_id, undo.size)
+    if state.record != undo.previous or undo.taken_for_scheduled or undo.had_workspace_flag:
         return transcript.soon(look)
     return look()
 
 
-def _undo(event: Event, state: GateState, previous: Record, check: OriginCheck) -> Outcome:
+def _go_back(event: Event, state: GateState, undo: Undo) -> Outcome:
     was_up = state.flag == "up"
-    state.record = previous._replace(turn=previous.turn._replace(is_aside=True))
-    if check.had_workspace_flag:
+    state.record = undo.previous._replace(turn=undo.previous.turn._replace(is_aside=True))
+    if undo.had_workspace_flag:
         state.restore_workspace_file()
     state.log(state.flag, "undone")
     if state.flag != "up":

@@ -6,7 +6,7 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages, origin, pending, transitions
 from holdover.gate.prompt.reading import HOLDS, Reader, Reading
-from holdover.gate.record import EVERYTHING, Cause, OriginCheck, Turn
+from holdover.gate.record import EVERYTHING, Cause, Turn, Undo
 from holdover.gate.state import GateState, raises_by_itself
 from holdover.host import prompts, transcript
 from holdover.host.dialog import Question
@@ -43,7 +43,7 @@ def on_prompt(event: Event, reading: Reading) -> Outcome:
         if not in_mid_turn:
             _begin_turn(event, state, reading)
         elif reading.kind != "notification":  # whoever began the turn, what is typed now stands
-            state.record = state.record.confirmed()
+            state.undo = None
         outcome = _move(event, state, reading, in_mid_turn=in_mid_turn)
         if reading.wraps_up:
             turn = state.record.turn._replace(wraps_up=True)
@@ -100,18 +100,19 @@ def _begin_turn(event: Event, state: GateState, reading: Reading) -> None:
     """Keep what is needed to undo the prompt, unless we can tell already who sent it."""
     payload = event.payload
     turn = Turn(payload.prompt_id, is_aside=reading.kind in _ASIDES)
-    state.record = state.record.confirmed()._replace(turn=turn)
+    state.record = state.record._replace(turn=turn)
+    state.undo = None
     is_known = payload.source or reading.kind == "notification"
     if is_known or not payload.prompt_id or not payload.transcript_path:
         return
     is_cron_text = reading.kind == "scheduled" and len(payload.prompt) <= _MAX_REQUEST
-    check = OriginCheck(
-        payload.transcript_path,
-        transcript.size(payload.transcript_path),
-        taken_for_scheduled=payload.prompt if is_cron_text else "",
+    state.undo = Undo(
+        previous=state.record,
         had_workspace_flag=bool(state.workspace_file),
+        transcript=payload.transcript_path,
+        size=transcript.size(payload.transcript_path),
+        taken_for_scheduled=payload.prompt if is_cron_text else "",
     )
-    state.record = state.record._replace(origin_check=check, previous=state.record)
 
 
 def _raises(state: GateState) -> Literal["requests", "questions", "nothing"]:

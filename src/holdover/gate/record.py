@@ -44,15 +44,6 @@ class Turn(NamedTuple):
     has_stopped: bool = False
 
 
-class OriginCheck(NamedTuple):
-    """Where to look for a prompt's row in the transcript, which tells who really sent it."""
-
-    transcript: str = ""
-    size: int = 0
-    taken_for_scheduled: str = ""  # the prompt's text, if that is the text of a cron
-    had_workspace_flag: bool = False
-
-
 class Record(NamedTuple):
     flag: Flag = "down"
     cause: Cause | Literal[""] = ""
@@ -66,8 +57,6 @@ class Record(NamedTuple):
     scheduled: tuple[str, ...] = ()  # the texts of the session's crons
     was_told_of_schedule: bool = False
     turn: Turn = Turn()
-    origin_check: OriginCheck | None = None
-    previous: "Record | None" = None  # as it was before the prompt whose origin is to be checked
 
     @property
     def is_on_hold(self) -> bool:
@@ -119,12 +108,18 @@ class Record(NamedTuple):
     def with_scheduled(self, prompts: list[str]) -> "Record":
         return self._replace(scheduled=tuple(dict.fromkeys(prompts))[-_KEPT_SCHEDULED:])
 
-    def confirmed(self) -> "Record":
-        """The last prompt can no longer be undone."""
-        return self._replace(origin_check=None, previous=None)
-
     def _requests_with(self, request: str) -> tuple[str, ...]:
         if not request or request in self.requests:
             return self.requests
         latest = (*self.requests[1:], request)[1 - _KEPT_REQUESTS :]
         return (*self.requests[:1], *latest)
+
+
+class Undo(NamedTuple):
+    """Kept from a prompt's arrival until its row in the transcript tells who really sent it."""
+
+    previous: Record = Record()
+    had_workspace_flag: bool = False
+    transcript: str = ""
+    size: int = 0  # of the transcript, when the prompt arrived
+    taken_for_scheduled: str = ""  # the prompt's text, if that is the text of a cron

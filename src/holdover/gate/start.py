@@ -25,7 +25,7 @@ def on_start(event: Event) -> Outcome:
     with state.changing():
         notice = _clear_stale_flag(event, state)
         if parent:
-            notice = _inherit(event, state, storage.load(parent)) or notice
+            notice = _inherit(event, state, storage.load(parent)[0]) or notice
         # A cron that fires only once is gone from its file by the time that it does.
         durable = prompts.durable_crons(event.project.start)
         state.record = state.record.with_scheduled([*state.record.scheduled, *durable])
@@ -65,7 +65,7 @@ def _clear_stale_flag(event: Event, state: GateState) -> str:
 
 
 def _inherit(event: Event, state: GateState, parent: Record) -> str:
-    state.record = parent.confirmed()._replace(turn=Turn(), approved_agents=(), scheduled=())
+    state.record = parent._replace(turn=Turn(), approved_agents=(), scheduled=())
     if not state.has_own_request:
         return ""
     state.log(state.flag, "fork")

@@ -24,7 +24,7 @@ class GateState:
         self.session = session
         self.config = config
         self._root = root
-        self.record = storage.load(session)
+        self.record, self.undo = storage.load(session)
 
     @classmethod
     def of(cls, event: Event) -> "GateState":
@@ -32,12 +32,12 @@ class GateState:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Assign to `record` within this. It is read afresh and saved in one step, under a lock."""
+        """Assign to `record` and `undo` within this. They are read afresh and saved in one step, under a lock."""
         with self.session.locked(storage.KEY):
-            self.record = before = storage.load(self.session)
+            self.record, self.undo = before = storage.load(self.session)
             yield
-            if self.record != before:
-                storage.save(self.session, self.record)
+            if (self.record, self.undo) != before:
+                storage.save(self.session, self.record, self.undo)
 
     @property
     def mode(self) -> str:

@@ -1,14 +1,14 @@
 """The gate's record in a session's folder.
 
-It is one JSON file. Beside it, `_pending.flag` exists while the flag is up, and has the last word:
-people and their scripts make and delete that file by hand.
+It is one JSON file, with what is needed to undo the last prompt. Beside it, `_pending.flag` exists
+while the flag is up, and has the last word: people and their scripts make and delete it by hand.
 """
 
 import os
 from typing import Any, TypeVar
 
 from holdover.core.session import Session
-from holdover.gate.record import EVERYTHING, Cause, OriginCheck, Record, Turn
+from holdover.gate.record import EVERYTHING, Cause, Record, Turn, Undo
 
 KEY = "gate"
 FLAG = "_pending.flag"
@@ -21,7 +21,7 @@ _OLD_CAUSES: dict[str, Cause] = {
     "a change beyond the errand": "beyond_errand",
 }
 
-_Part = TypeVar("_Part", Record, Turn, OriginCheck)
+_Part = TypeVar("_Part", Record, Turn, Undo)
 
 
 def has_flag(session: Session) -> bool:
@@ -29,22 +29,25 @@ def has_flag(session: Session) -> bool:
     return session.has(FLAG)
 
 
-def load(session: Session) -> Record:
+def load(session: Session) -> tuple[Record, Undo | None]:
     stored = session.record(KEY)
-    record = _from_json(stored) if stored else _from_old_files(session)
+    record = _record(stored) if stored else _from_old_files(session)
     if has_flag(session) and record.flag != "up":
-        return _with_old_request(record, session.record(FLAG))._replace(flag="up")
-    if not has_flag(session) and record.flag == "up":
-        return record.lowered()
-    return record
+        record = _with_old_request(record, session.record(FLAG))._replace(flag="up")
+    elif not has_flag(session) and record.flag == "up":
+        record = record.lowered()
+    undo = stored.get("undo")
+    if not isinstance(undo, dict):
+        return record, None
+    return record, _filled(Undo(), undo)._replace(previous=_record(undo.get("previous")))
 
 
-def save(session: Session, record: Record) -> None:
+def save(session: Session, record: Record, undo: Undo | None) -> None:
     """In an order that leaves edits held if the hook is killed half way."""
     is_first = not session.has(KEY)
     if record.flag == "up":
         session.claim(FLAG)
-    session.put(KEY, _to_json(record))
+    session.put(KEY, _to_json(record) | {"undo": undo and _to_json(undo)})
     if record.flag != "up":
         session.drop(FLAG)
     if is_first:
@@ -52,21 +55,16 @@ def save(session: Session, record: Record) -> None:
             session.drop(key)
 
 
-def _to_json(value: object) -> object:
-    if isinstance(value, Record | Turn | OriginCheck):
-        return {name: _to_json(field) for name, field in value._asdict().items()}
-    return list(value) if isinstance(value, tuple) else value
+def _to_json(value: Record | Turn | Undo) -> dict[str, object]:
+    fields = value._asdict()
+    return fields | {name: _to_json(part) for name, part in fields.items() if isinstance(part, Record | Turn)}
 
 
-def _from_json(data: dict[str, Any]) -> Record:
+def _record(data: object) -> Record:
+    if not isinstance(data, dict):
+        return Record()
     record = _filled(Record(), data)._replace(turn=_filled(Turn(), data.get("turn")))
-    if record.flag not in ("down", "up", "cleared"):
-        record = record._replace(flag="down")
-    if isinstance(data.get("previous"), dict):
-        check = _filled(OriginCheck(), data.get("origin_check"))
-        previous = _from_json(data["previous"] | {"previous": None})
-        return record._replace(origin_check=check, previous=previous)
-    return record
+    return record if record.flag in ("up", "cleared") else record._replace(flag="down")
 
 
 def _filled(empty: _Part, data: object) -> _Part:

@@ -14,7 +14,7 @@ def on_tool(event: Event, ledgers: Ledgers) -> Outcome:
 
 
 def settle_origin(event: Event, state: GateState) -> Outcome:
-    if state.record.origin_check is None:
+    if state.undo is None:
         return NOTHING
     from holdover.gate import origin  # once a turn
 

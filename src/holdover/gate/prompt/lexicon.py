@@ -12,6 +12,7 @@ from holdover.gate.prompt import languages
 from holdover.gate.prompt.languages import Sense
 
 Words = tuple[str, ...]
+_LONGEST = 8  # words in a phrase
 _ACCENTS = range(0x300, 0x370)
 _FIRST_IDEOGRAPH = "\u2e80"
 
@@ -45,46 +46,66 @@ def skip(terms: Terms, *senses: Sense, until: Sequence[Sense] = ()) -> Terms:
     return ()
 
 
+class Tables:
+    """The phrases of some senses. Every prompt pays for this, so all text is folded in one go."""
+
+    def __init__(self, listed: list[tuple[Sense, str]]) -> None:
+        text = fold(", |, ".join(phrases for _, phrases in listed))
+        text = " ".join(text.replace("'", "").replace("-", " ").split())
+        self.phrases = set(text.split(", ")) - {"|"}
+        self._senses = [sense for sense, _ in listed]
+        self._texts = f", {text},".split("|")
+
+    def senses_of(self, phrase: str) -> list[Sense]:
+        if phrase not in self.phrases:
+            return []
+        item = f", {phrase},"
+        return [sense for sense, text in zip(self._senses, self._texts, strict=True) if item in text]
+
+
 class Lexicon:
-    def __init__(self, configured: dict[Sense, list[Words]], *, with_cues: bool = False) -> None:
-        self._configured = configured
-        self._senses = dict(_known_phrases("WORDS"))
-        for sense, phrases in configured.items():
-            self._add(dict.fromkeys(filter(None, phrases), frozenset([sense])))
-        if with_cues:
-            self._add(_known_phrases("CUES"))
-        self._longest: dict[str, int] = {}  # by first word
-        for phrase in sorted(self._senses, key=len):
-            self._longest[phrase[0]] = len(phrase)
+    def __init__(self, tables: list[Tables]) -> None:
+        self._tables = tables
+        self._phrases = set[str]().union(*(table.phrases for table in tables))
+        self._met: dict[str, frozenset[Sense]] = {}
+
+    @classmethod
+    def with_words(cls, approve: list[Words], hold: list[Words]) -> "Lexicon":
+        """The words of all languages, and those from the config."""
+        configured = Tables([("approval word", _listed(approve)), ("hold word", _listed(hold))])
+        return cls([configured, _tables("WORDS")])
 
     @cached_property
     def for_replies(self) -> "Lexicon":
-        return Lexicon(self._configured, with_cues=True)
+        return Lexicon([*self._tables, _tables("CUES")])
 
     def terms(self, words: Words) -> list[Term]:
         found = []
         at = 0
         while at < len(words):
-            found.append(self._term_at(words, at))
+            found.append(self._first_term(words[at : at + _LONGEST]))
             at += len(found[-1].words)
         return found
 
-    def _add(self, phrases: dict[Words, frozenset[Sense]]) -> None:
-        for phrase, senses in phrases.items():
-            self._senses[phrase] = senses.union(self._senses.get(phrase, ()))
+    def _first_term(self, words: Words) -> Term:
+        for length in range(len(words), 0, -1):
+            phrase = _phrase(words[:length])
+            if phrase in self._phrases and not self._cuts_approval(words, length):
+                return Term(words[:length], self._senses_of(phrase))
+        return Term(words[:1], frozenset())
 
-    def _term_at(self, words: Words, at: int) -> Term:
-        for length in range(self._longest.get(words[at], 0), 0, -1):
-            phrase = words[at : at + length]
-            if phrase in self._senses and not self._cuts_approval(words, at, len(phrase)):
-                return Term(phrase, self._senses[phrase])
-        return Term((words[at],), frozenset())
+    def _senses_of(self, phrase: str) -> frozenset[Sense]:
+        if phrase not in self._met:
+            senses = [sense for tables in self._tables for sense in tables.senses_of(phrase)]
+            self._met[phrase] = frozenset(senses)
+        return self._met[phrase]
 
-    def _cuts_approval(self, words: Words, at: int, length: int) -> bool:
+    def _cuts_approval(self, words: Words, length: int) -> bool:
         """In "let's go ahead", "let's go" must not take the first half of "go ahead"."""
-        last = at + length - 1
-        approvals = self._configured["approval word"] if length > 1 else []
-        return any(len(word) > 1 and words[last : last + len(word)] == word for word in approvals)
+        overlap = words[length - 1 : length + 1]
+        if length == 1 or len(overlap) < 2:
+            return False
+        return "approval word" in self._senses_of(_phrase(overlap))
 
 
 def fold(text: str) -> str:
@@ -124,16 +145,13 @@ def _plain_letters() -> dict[int, int | None]:
 
 
 @cache
-def _known_phrases(table: str) -> dict[Words, frozenset[Sense]]:
-    known: dict[Words, frozenset[Sense]] = {}
-    for file in _languages():
-        for sense, listed in getattr(file, table).items():
-            alone = frozenset([sense])
-            for phrase in fold(listed).replace("'", "").replace("-", " ").split(","):
-                words = _words(phrase.strip())
-                known[words] = known[words] | alone if words in known else alone
-    return known
+def _tables(name: str) -> Tables:
+    return Tables([table for file in _languages() for table in getattr(file, name).items()])
 
 
-def _words(phrase: str) -> Words:
-    return tuple(phrase) if phrase >= _FIRST_IDEOGRAPH else tuple(phrase.split())
+def _listed(phrases: list[Words]) -> str:
+    return ", ".join(_phrase(words) for words in phrases if words and "|" not in words)
+
+
+def _phrase(words: Words) -> str:
+    return "".join(words) if words[0] >= _FIRST_IDEOGRAPH else " ".join(words)

@@ -44,11 +44,9 @@ class Reader:
         """`proposal` is the reply that waits for an approval. The last reply may be a later one."""
         self._gate = gate
         self.is_plain = gate.consent == "plain"
-        self._lexicon = Lexicon(
-            {
-                "approval word": [clauses.words(w) for w in gate.approve_words if w[0] != "/"],
-                "hold word": [clauses.words(w) for w in gate.hold_words if w[0] != "/"],
-            }
+        self._lexicon = Lexicon.with_words(
+            approve=[clauses.words(word) for word in gate.approve_words if word[0] != "/"],
+            hold=[clauses.words(word) for word in gate.hold_words if word[0] != "/"],
         )
         self._reply = Offer(reply or proposal, self._lexicon, wanted_to_write=wanted_to_write)
         is_earlier = proposal and proposal != self._reply.text

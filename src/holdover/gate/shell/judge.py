@@ -372,7 +372,7 @@ def _check_all(steps: list[partial[None]]) -> None:
 
 def _unlisted(program: str, operands: list[str]) -> Held:
     """All that git can read is listed. Of another program, only the subcommand's name can tell."""
-    is_git = program.split()[0] == "git" and bool(operands)
+    is_git = program.startswith("git ") or (program == "git" and bool(operands))
     if is_git or tables.CHANGING_VERBS.intersection(operands[:2]):
         return Held("it writes")
     return unknown_command()
