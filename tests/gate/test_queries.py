@@ -35,7 +35,8 @@ ORDERS = table("""
 add a cache ¦ rename the helper ¦ can you add a cache? ¦ could you please bump the version
 can you frobnicate the widgets? ¦ can we remove the banner? ¦ why does it crash? fix it
 what is wrong here? please fix ¦ check the logs and fix the error ¦ review the PR, then update the docs
-the login page is broken ¦ still not working ¦ TypeError: x is undefined ¦ the button should be blue
+the login page is broken ¦ there is an error, check the logs
+ still not working ¦ TypeError: x is undefined ¦ the button should be blue
 ok, now rename the module ¦ ok it still crashes ¦ when I click save, nothing happens ¦ do the migration
 find out why it fails and fix it ¦ is it unused? if so delete it ¦ I want a dark mode
 <pasted_content id="1">Traceback⏎why?⏎c⏎d</pasted_content id="1"> ¦ don't change the tests, fix the parser
@@ -81,7 +82,8 @@ wait for me ¦ ask me before you edit ¦ don't ask for a password on the login p
 the dialog doesn't wait for me ¦ I'm going to bed, we'll finish it tomorrow ¦ I'm going to bed
 he wrote "don't wait for me" ¦ don't wait for me, but don't edit yet ¦ don't use your judgement
 if CI is green, don't wait for me ¦ make the CLI delete files without asking ¦ should you use your judgement?
-don't wait for the build ¦ don't edit without asking me ¦ never push without asking me ¦ 先問我再改
+don't wait for the build ¦ deletion does not wait for confirmation
+ don't edit without asking me ¦ never push without asking me ¦ 先問我再改
 attends-moi ¦ ne change rien sans me demander ¦ 等我回來 ¦ 不要自己決定
 """)
 
@@ -143,6 +145,8 @@ def test_a_limit_on_the_work_is_no_hold(prompt):
         ("Want me to investigate and fix it?", "yes"),
         ("Shall I implement this plan?", "yes"),
         ("Want me to add it?\n\nIt would take about a minute, tests included.", "ok"),
+        (OFFER, "that all seems reasonable to me"),
+        (OFFER, "看起来不错"),
         (OFFER, "yes, squash the commits afterwards"),
         (OFFER, "yes, that is the bug, fix it"),
         ("A) Skip invalid rows\nB) Fail the import\nWhich?", "A"),

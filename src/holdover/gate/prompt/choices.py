@@ -30,7 +30,7 @@ def read(terms: Terms, offer: Offer) -> Choice | None:
     if len(terms) > _MAX_CLAUSE:
         return None
     for at, term in enumerate(terms[:_MAX_LEAD]):
-        if choice := _by_label(terms[:at], terms[at:], offer) or _by_name(terms[at:], offer):
+        if choice := _by_label(terms[:at], terms[at:], offer) or _by_name(terms[:at], terms[at:], offer):
             return choice
         if not term.means(*_BEFORE):
             break
@@ -42,7 +42,7 @@ def _by_label(lead: Terms, terms: Terms, offer: Offer) -> Choice | None:
         return None
     picks, rest = _picks(terms)
     is_bare = only(rest, *_AFTER)
-    if not is_bare and not _is_remark(rest):
+    if not is_bare and not _is_remark(rest, is_option=has(lead, "option")):
         return None
     says_option = has([*lead, *rest], "option")
     if has(picks, *_PLACES, "all") and not offer.choices:  # "do both" then points back
@@ -89,17 +89,17 @@ def _labels(pick: Term, offered: list[str]) -> list[str]:
     return [_label(pick)]
 
 
-def _is_remark(rest: Terms) -> bool:
+def _is_remark(rest: Terms, *, is_option: bool = False) -> bool:
     """Whether what follows a pick goes along with it: "is fine", "and add a test", "for speed"."""
     rest = skip(rest, "option", "filler", until=["favour"])
     if has(rest[:1], "and", "because", "preposition"):
         return True
-    opens_praise = has(rest[:1], "is") or only(rest, "favour", "filler")
+    opens_praise = is_option or has(rest[:1], "is") or only(rest, "favour", "filler")
     is_negated = has(rest, "not", "no", "denial", "trouble")
     return opens_praise and has(rest, "favour") and not is_negated
 
 
-def _by_name(terms: Terms, offer: Offer) -> Choice | None:
+def _by_name(lead: Terms, terms: Terms, offer: Offer) -> Choice | None:
     """The longest run of words that belong to one option's name, and to no other."""
     if terms[0].means(*_BEFORE, "favour") or not offer.text or not offer.asks_to_choose:
         return None
@@ -108,7 +108,8 @@ def _by_name(terms: Terms, offer: Offer) -> Choice | None:
         said = {word for term in terms[:length] if not term.means("little") for word in term.words}
         named = [label for label, name in names.items() if said <= name]
         rest = terms[length:]
-        if len(named) == 1 and (only(rest, *_AFTER) or _is_remark(rest)):
+        is_meant = has(lead, "pick") or has(rest, "favour")
+        if len(named) == 1 and (only(rest, *_AFTER) or (is_meant and _is_remark(rest))):
             return Choice(named, "name")
     return None
 

@@ -92,12 +92,17 @@ def _pieces(chunk: str) -> list[str]:
     word = ""
     for at, char in enumerate(chunk):
         is_within_word = bool(word) and _is_letter(chunk[at + 1 : at + 2])
-        if _is_letter(char) or (is_within_word and char in "._"):
+        if _is_letter(char) or (is_within_word and char in "._") or _is_query_mark(chunk, at):
             word += char
         elif not (is_within_word and char == "'"):
             pieces += [word, *_sign_tokens(char)]
             word = ""
     return [piece for piece in (*pieces, word) if piece]
+
+
+def _is_query_mark(chunk: str, at: int) -> bool:
+    """As in "app.js?v=2", which asks nothing."""
+    return chunk[at] == "?" and "=" in chunk[at:] and chunk.isascii()
 
 
 def _sign_tokens(char: str) -> list[str]:

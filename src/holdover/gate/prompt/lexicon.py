@@ -12,6 +12,7 @@ from holdover.gate.prompt import languages
 from holdover.gate.prompt.languages import Sense
 
 Words = tuple[str, ...]
+Table = tuple[Sense, set[str]]
 _LONGEST = 8  # words in a phrase
 _ACCENTS = range(0x300, 0x370)
 _FIRST_IDEOGRAPH = "\u2e80"
@@ -46,38 +47,22 @@ def skip(terms: Terms, *senses: Sense, until: Sequence[Sense] = ()) -> Terms:
     return ()
 
 
-class Tables:
-    """The phrases of some senses. Every prompt pays for this, so all text is folded in one go."""
-
-    def __init__(self, listed: list[tuple[Sense, str]]) -> None:
-        text = fold(", |, ".join(phrases for _, phrases in listed))
-        text = " ".join(text.replace("'", "").replace("-", " ").split())
-        self.phrases = set(text.split(", ")) - {"|"}
-        self._senses = [sense for sense, _ in listed]
-        self._texts = f", {text},".split("|")
-
-    def senses_of(self, phrase: str) -> list[Sense]:
-        if phrase not in self.phrases:
-            return []
-        item = f", {phrase},"
-        return [sense for sense, text in zip(self._senses, self._texts, strict=True) if item in text]
-
-
 class Lexicon:
-    def __init__(self, tables: list[Tables]) -> None:
+    def __init__(self, tables: list[Table]) -> None:
         self._tables = tables
-        self._phrases = set[str]().union(*(table.phrases for table in tables))
+        self._phrases = set[str]().union(*(phrases for _, phrases in tables))
         self._met: dict[str, frozenset[Sense]] = {}
 
     @classmethod
     def with_words(cls, approve: list[Words], hold: list[Words]) -> "Lexicon":
         """The words of all languages, and those from the config."""
-        configured = Tables([("approval word", _listed(approve)), ("hold word", _listed(hold))])
-        return cls([configured, _tables("WORDS")])
+        approvals = {_phrase(words) for words in approve if words}
+        holds = {_phrase(words) for words in hold if words}
+        return cls([("approval word", approvals), ("hold word", holds), *_tables("WORDS")])
 
     @cached_property
     def for_replies(self) -> "Lexicon":
-        return Lexicon([*self._tables, _tables("CUES")])
+        return Lexicon([*self._tables, *_tables("CUES")])
 
     def terms(self, words: Words) -> list[Term]:
         found = []
@@ -96,7 +81,7 @@ class Lexicon:
 
     def _senses_of(self, phrase: str) -> frozenset[Sense]:
         if phrase not in self._met:
-            senses = [sense for tables in self._tables for sense in tables.senses_of(phrase)]
+            senses = [sense for sense, phrases in self._tables if phrase in phrases]
             self._met[phrase] = frozenset(senses)
         return self._met[phrase]
 
@@ -112,7 +97,11 @@ def fold(text: str) -> str:
     """The text without its case, width and accents, in one Chinese script."""
     if text.isascii():
         return text.lower()
-    return normalize("NFKD", text).casefold().translate(_plain_letters())
+    text = normalize("NFKD", text).casefold()
+    letters = _plain_letters()
+    for letter in letters.keys() & text:  # on the tables, several times faster than `translate`
+        text = text.replace(letter, letters[letter])
+    return text
 
 
 def is_ideograph(char: str) -> bool:
@@ -137,20 +126,23 @@ def _past_endings() -> tuple[str, ...]:
 
 
 @cache
-def _plain_letters() -> dict[int, int | None]:
-    table: dict[int, int | None] = dict.fromkeys(_ACCENTS)
+def _plain_letters() -> dict[str, str]:
+    table = dict.fromkeys(map(chr, _ACCENTS), "")
     for file in _languages():
-        table.update(str.maketrans(*getattr(file, "SAME_LETTERS", ("", ""))))
+        table.update(zip(*getattr(file, "SAME_LETTERS", ()), strict=True))
     return table
 
 
 @cache
-def _tables(name: str) -> Tables:
-    return Tables([table for file in _languages() for table in getattr(file, name).items()])
-
-
-def _listed(phrases: list[Words]) -> str:
-    return ", ".join(_phrase(words) for words in phrases if words and "|" not in words)
+def _tables(name: str) -> list[Table]:
+    """Every prompt pays for this, so each file's text is folded in one go."""
+    merged: dict[Sense, set[str]] = {}
+    for file in _languages():
+        listed = getattr(file, name)
+        text = fold("|".join(listed.values())).replace("'", "").replace("-", " ")
+        for sense, phrases in zip(listed, " ".join(text.split()).split("|"), strict=True):
+            merged.setdefault(sense, set()).update(phrases.split(", "))
+    return list(merged.items())
 
 
 def _phrase(words: Words) -> str:

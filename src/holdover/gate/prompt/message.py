@@ -138,11 +138,11 @@ class Message:
             return False
         clause = following[0]
         is_same_sentence = clause.clause.sentence == self.said[at].clause.sentence
-        if clause.opens_with("also"):
+        if clause.opens_with("also") or (self.said[at].shade == "echo" and clause.tag == "question"):
             return False
         if clause.tag == "question" and is_same_sentence:
             return True
-        if self.said[at].shade in _FIRM or self.has("back"):
+        if self.said[at].shade in _FIRM or self.has("back") or (self.said[at].tag == "assent" and self.has("echo")):
             return False
         is_against = clause.opens_with("but") and clause.tag != "order"
         return is_against or _is(clause, "statement", "question")

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from holdover.gate.prompt import clauses, verbs
@@ -20,6 +21,7 @@ Stance = Literal[
 ]
 _PROPOSES: tuple[Sense, ...] = ("propose", "recommend", "invite")
 _MAX_CLOSING = 1_500
+_LIST_ITEM = r"\s*(?:[-*]|\w[.)]) "
 _STEM = 5  # letters that two forms of a word must share
 
 
@@ -51,6 +53,10 @@ class Offer:
     @property
     def proposes_change(self) -> bool:
         return self.stance in ("offers", "suggests")
+
+    @property
+    def is_question(self) -> bool:
+        return bool(self._question)
 
     @property
     def needs_a_choice(self) -> bool:
@@ -89,11 +95,17 @@ class Offer:
         return is_listed or has(_terms(self._question), "which", "or", "option")
 
     def closes_with(self, word: str) -> bool:
-        return word[:_STEM] in self._closing_stems
+        if len(word) < _STEM - 1:
+            return word in self._offered_words
+        return any(offered.startswith(word[:_STEM]) for offered in self._offered_words)
+
+    def mentions(self, word: str) -> bool:
+        return any(word in clause.words for clause in self._whole)
 
     def _stance_of_question(self) -> Stance:
         asked = _terms(self._question)
-        from_question = [c for c in self._closing if c.sentence >= self._question[0].sentence]
+        first = 0 if self._ends_with_list else self._question[0].sentence
+        from_question = [clause for clause in self._closing if clause.sentence >= first]
         if _has_cue(from_question, "invite") or any(map(_is_short_offer, self._question)):
             return "looks" if _offers_only_to_look(from_question) else "offers"
         if has(asked, "no offer"):
@@ -102,6 +114,10 @@ class Offer:
         is_check = has(asked, "check") or is_bare_which
         has_proposal = self._proposes or self.options.texts or "```" in self.text
         return "offers" if is_check and has_proposal else "asks"
+
+    @property
+    def _ends_with_list(self) -> bool:
+        return bool(re.match(_LIST_ITEM, self.text.strip().rpartition("\n")[2]))
 
     @property
     def _is_menu(self) -> bool:
@@ -136,7 +152,7 @@ class Offer:
         """The last paragraph, and if that is a list or follows a question, the one before it."""
         before, last = ["", "", *self._paragraphs][-2:]
         closing = self._clauses(last[-_MAX_CLOSING:])
-        is_part = len(last) < 25 or re.match(r"\s*(?:[-*] |\(|\w[.)] )", last.replace("（", "("))
+        is_part = len(last) < 25 or last.startswith(("(", "（")) or re.match(_LIST_ITEM, last)
         is_note = before.rstrip("* ").endswith(("?", "？")) and not _has_cue(closing, *_PROPOSES)
         if is_part or is_note:
             return self._clauses(f"{before}\n{last}"[-_MAX_CLOSING:])
@@ -150,18 +166,31 @@ class Offer:
         return self._clauses("\n".join(self._paragraphs))
 
     @cached_property
-    def _closing_stems(self) -> set[str]:
-        """Where it does not ask or invite, only what it proposes can be repeated."""
-        closing = self._closing
-        if not self._question and not _has_cue(closing, "invite"):
-            closing = self._last_sentence_with("propose")
-        words = [word for clause in closing for word in clause.words]
+    def _offered_words(self) -> set[str]:
+        words = [word for clause in self._offered for word in clause.words]
         elided = [word[1:] for word in words if len(word) > _STEM]  # "j'ajoute" is one word to us
-        return {word[:_STEM] for word in words + elided}
+        return {*words, *elided}
+
+    @property
+    def _offered(self) -> list[Clause]:
+        """What the user may repeat: the offer and the sentence before it, or all of a choice."""
+        offer = self._question or self._last_sentence_with("invite")
+        if not offer:
+            return []
+        if self._ends_with_list or has(_terms(offer), "which", "option"):
+            return self._closing
+        before = [clause.sentence for clause in self._closing if clause.sentence < offer[0].sentence]
+        first = max(before, default=0)
+        return [clause for clause in self._closing if clause.sentence >= first]
 
 
 def _has_cue(said: list[Clause], *senses: Sense) -> bool:
-    return any(has(c.terms, *senses) and not has(c.terms, "no offer") for c in said)
+    """Not in "Want anything else?", but in "Want me to add it or anything else?"."""
+    for clause in said:
+        before_or = list(takewhile(lambda term: not term.means("or"), clause.terms))
+        if has(clause.terms, *senses) and not has(before_or, "no offer"):
+            return True
+    return False
 
 
 def _is_short_offer(clause: Clause) -> bool:
@@ -183,7 +212,7 @@ def _offers_only_to_look(said: list[Clause]) -> bool:
         cues = [at for at, term in enumerate(clause.terms) if term.means("invite", "or", "wish")]
         offered += [_from_verb(clause.terms[at + 1 :]) for at in cues]
         others += verbs.parts(skip(clause.terms, "invite"))[1:] if cues else verbs.parts(clause.terms)
-    looks = any(map(verbs.only_looks, offered))
+    looks = any(map(verbs.only_looks, offered[:1]))
     return looks and not any(map(verbs.changes, offered + others))
 
 

@@ -70,7 +70,7 @@ class Reader:
             text,
             chosen=message.chosen if kind == "approval" else {},
             errands=tuple(errands.ordered(message)) if kind == "errand" else (),
-            orders_change=kind != "question" and message.has("change", "wish", "back"),
+            orders_change=kind != "question" and message.has("change", "wish", "back", "echo"),
             is_request_too=message.has("handover") and message.has("change", "run", "wish"),
             wraps_up=any(map(rules.wraps_up, message.said)),
             near_miss=not is_settled and (_may_approve(message) or self._is_word_in_code(text)),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from holdover.gate.prompt import clauses, errands, tags
+from holdover.gate.prompt import clauses, errands, tags, verbs
 from holdover.gate.prompt.lexicon import has, skip
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.tags import Tagged
@@ -43,7 +43,7 @@ def opens_with_stop(message: Message) -> bool:
 def forbids_edits(message: Message) -> bool:
     """Beside nothing but orders, "don't change the code" only limits them."""
     places = message.places("no edits")
-    if message.has("question") or not message.has("change", "back"):
+    if message.has("question") or not message.has("change", "back", "echo"):
         places += message.places("no code")
     return any(map(message.is_unconditional, places))
 
@@ -64,7 +64,7 @@ def hands_over(message: Message) -> bool:
     is_away = any(has(clause.clause.terms, "away") for clause in message.said)
     places = message.places("handover")
     if is_away:
-        places += message.places("change", "run", "wish", "back")
+        places += message.places("change", "run", "wish", "back", "echo")
     return message.any_stands(places)
 
 
@@ -79,13 +79,29 @@ def points_back(message: Message) -> bool:
         return False
     is_about_paste = message.head_at == 0 and any(c.clause.words == (QUOTED,) for c in message.said[1:2])
     has_proposal = message.offer.stance not in ("asks", "looks", "absent")
-    return has_proposal and not is_about_paste and message.stands(message.head_at)
+    is_errand = not message.offer.is_question and orders_errand(message)
+    return has_proposal and not is_about_paste and not is_errand and message.stands(message.head_at)
+
+
+def repeats_offer(message: Message) -> bool:
+    """A pasted log may happen to begin with the offer's words, but not with its verb."""
+    head = message.head
+    if head is None or head.shade != "echo":
+        return False
+    is_order = verbs.orders(verbs.from_verb(head.clause.terms))
+    return (is_order or not message.is_pasted) and message.stands(message.head_at)
 
 
 def says_yes_to_offer(message: Message) -> bool:
-    if not message.opening_has("firm", "yes") or not message.offer.proposes_change:
+    """With an order or a "please", a yes is no mere answer to a question of fact."""
+    if not message.opening_has("firm", "yes"):
         return False
     head = message.head
+    offer = message.offer
+    goes_on_to_order = head is not None and head.shade in ("back", "echo", "change")
+    is_more_than_fact = goes_on_to_order or (message.opening_has("firm") and offer.stance == "asks")
+    if not offer.proposes_change and not (offer.awaits_reply and is_more_than_fact):
+        return False
     if head is None:
         return not message.offer.needs_a_choice
     moves_on = head.opens_with("now") or head.tag == "choice"
@@ -99,7 +115,8 @@ def says_okay_to_offer(message: Message) -> bool:
     head = message.head
     if head is None:
         return not message.has("thanks") and not message.offer.needs_a_choice
-    return head.tag == "order" and not head.opens_with("now") and message.stands(0)
+    adds_order = head.tag == "order" and not head.opens_with("now")
+    return adds_order and message.offer.is_question and message.stands(0)
 
 
 def orders_errand(message: Message) -> bool:
@@ -120,7 +137,7 @@ def asks(message: Message) -> bool:
     ends = [*message.said[:1], *message.said[-2:]]
     sentences = {clause.clause.sentence for clause in ends}
     asked = {clause.clause.sentence for clause in message.said if clause.tag == "question"}
-    return bool(asked & sentences) and not _orders(message)
+    return bool(asked & sentences) and not _orders(message) and not _reports_bug(message)
 
 
 def only_remarks(message: Message) -> bool:
@@ -140,6 +157,7 @@ RULES = (
     Rule(hands_over, "approval", under_words=False),
     Rule(chooses_in_own_words, "approval", under_words=False),
     Rule(points_back, "approval", under_words=False),
+    Rule(repeats_offer, "approval", under_words=False),
     Rule(says_yes_to_offer, "approval", under_words=False),
     Rule(orders_errand, "errand", under_words=False),
     Rule(says_okay_to_offer, "approval", under_words=False),
@@ -159,12 +177,23 @@ def has_approval_word_at_an_end(message: Message) -> bool:
     return bool(_approval_words(message))
 
 
+def _reports_bug(message: Message) -> bool:
+    """ "It fails, check the logs" wants it mended, and "it fails, check why" wants to know."""
+    questions = [clause.clause for clause in message.said if clause.tag == "question"]
+    only_probes = all(has(c.terms, "probe") and not has(c.terms, "wh", "asks") for c in questions)
+    is_trouble = any(has(c.clause.terms, "trouble") for c in message.said if c.shade == "statement")
+    return only_probes and is_trouble and not any(clause.is_asked for clause in questions)
+
+
 def _orders(message: Message) -> bool:
     """Not so "should I add X, remove Y?", nor a wish that leads up to the question."""
     last_question = message.places("question")[-1]
     if any(at > last_question for at in message.places("wish")):
         return True
     orders = message.places("change", "back")
+    orders += [at for at in message.places("run") if has(message.said[at].clause.terms, "polite")]
+    if message.opens_with("echo"):
+        return True
     return any(not message.is_within_question(at) for at in orders[:50])
 
 

@@ -1,6 +1,6 @@
 """Gives each clause of a message one tag, and a shade that says which kind of that tag it is."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from holdover.gate.prompt import choices, verbs
@@ -25,7 +25,8 @@ Shade = Literal[
     "remark",
     "name",
     # order
-    "back",  # "fix it", or the offer's own words
+    "back",  # "fix it"
+    "echo",  # the offer's own words
     "change",
     "run",
     "wish",  # "it should be blue"
@@ -62,7 +63,8 @@ _STRENGTHS: dict[Sense, Shade] = {
 }
 _NEGATIONS: tuple[Sense, ...] = ("not", "without")
 _REFUSALS: tuple[Sense, ...] = ("not", "no", "decline", "stop", "hold word", "later")
-_STATES: tuple[Sense, ...] = ("subject", "is", "denial", "past", "trouble", "not", "no", "says")
+_STATES: tuple[Sense, ...] = ("subject", "is", "denial", "past", "trouble", "not", "no")
+_ECHO_SHARE = 0.65
 _MAX_ECHO = 25  # terms
 
 
@@ -143,7 +145,7 @@ def _begins_clause(terms: Terms, at: int) -> bool:
         return False
     rest = terms[at : at + 8]
     if _hands_over(rest):
-        return not has(terms[:at], "not")  # "never push without asking me"
+        return not has(terms[:at], "not", "is")  # "never push without asking me", "it does not ask me"
     return _forbids_edits(rest) != "" and _is_own_clause(terms[:at], rest)
 
 
@@ -196,7 +198,7 @@ def _question(clause: Clause) -> Shade | Literal[""]:
         return ""
     if parts and verbs.is_report(parts[0]):
         return ""
-    if parts and verbs.only_looks(parts[0]) and not only(terms, *ASSENT, *SMALL):
+    if any(map(verbs.only_looks, parts)) and not has(terms, "object") and not only(terms, *ASSENT, *SMALL):
         return "looks"
     if has(opening[:1], "polite"):
         return ""
@@ -222,10 +224,18 @@ def _assent(clause: Clause) -> Shade | Literal[""]:
     is_content = has(terms[:1], "subject") and only(terms[1:], "okay", "fine")  # "it's fine"
     if is_content or has(terms, "but", "if"):
         return ""
+    if _is_praise(terms):
+        return "yes"
     lead = skip(terms, "that", "subject", "bid", "little", "and", "filler", "do", until=ASSENT)
     if not only(lead, *ASSENT, "filler", "that"):
         return ""
     return next((shade for sense, shade in _STRENGTHS.items() if has(lead, sense)), "")
+
+
+def _is_praise(terms: Terms) -> bool:
+    """As in "that all sounds reasonable to me"."""
+    said = skip(terms, "that", *SMALL, *ASSENT)
+    return has(said[:1], "seems") and has(said, "favour") and only(said[1:], "favour", "filler")
 
 
 def _hands_over(terms: Terms) -> bool:
@@ -263,8 +273,10 @@ def _order(clause: Clause, offer: Offer) -> Shade | Literal[""]:
     is_polite = has(terms, "polite")
     if _other(terms) in ("wrap up", "report"):
         return ""
-    if not clause.is_asked and (_points_back(clause, offer) or _repeats_offer(clause, offer)):
+    if not clause.is_asked and _points_back(clause, offer):
         return "back"
+    if not clause.is_asked and _repeats_offer(clause, offer):
+        return "echo"
     if any(map(verbs.changes, parts)):
         return "change"
     if any(map(verbs.orders, parts)):
@@ -279,30 +291,34 @@ def _order(clause: Clause, offer: Offer) -> Shade | Literal[""]:
 
 
 def _points_back(clause: Clause, offer: Offer) -> bool:
-    """ "Fix it", "apply the changes". A verb such as "delete" must be the offer's own."""
+    """ "Fix it", "apply the changes". "start with the index". "Delete it" needs the offer's verb."""
     said = verbs.from_verb(clause.terms)
     if not verbs.orders(said) or ":" in clause.end or has(said[:3], "past"):
         return False
     rest = skip(said[1:], "that", "little", "filler", "do", "thanks", until=["and"])
     if has(said[1:2], "that") and rest and rest[0].words[0].isdigit():  # "fix all 11 issues"
         rest = skip(rest[1:], "that", "filler")
-    if rest and not has(rest[:1], "and"):
+    takes_up_part = has(said[:1], "pick") and all(offer.mentions(w) for term in rest for w in term.words)
+    if rest and not has(rest[:1], "and") and not (takes_up_part and len(said[0].words) > 1):
         return False
-    return said[0].means("do") or (offer.stance == "offers" and offer.closes_with(said[0].words[0]))
+    return said[0].means("do") or (offer.proposes_change and offer.closes_with(said[0].words[0]))
 
 
 def _repeats_offer(clause: Clause, offer: Offer) -> bool:
-    """Whether its words, up to the first "and", are nearly all from the end of the offer."""
-    said = verbs.from_verb(clause.terms)
-    end = next((at for at, term in enumerate(said) if term.means("and")), len(said))
-    if not 0 < end <= _MAX_ECHO or _states(said[:end]) or ":" in clause.end:
+    """Whether its words, up to the first "and", are mostly the offer's."""
+    said = list(takewhile(lambda term: not term.means("and"), verbs.from_verb(clause.terms)))
+    if not 0 < len(said) <= _MAX_ECHO or _states(said) or ":" in clause.end:
         return False
-    if said[0].means("do") and end > 1:
+    is_order = verbs.orders(said)
+    if said[0].means("do") and len(said) > 1:
         said = said[1:]
-        end -= 1
-    words = [word for term in said[:end] if not term.means(*SMALL, "that") for word in term.words]
+    words = [word for term in said if not term.means(*SMALL, "that") for word in term.words]
     shared = [word for word in words if offer.closes_with(word)]
-    return bool(words) and len(shared) >= 0.75 * len(words) and offer.stance == "offers"
+    if not words or len(shared) < _ECHO_SHARE * len(words):
+        return False
+    if is_order:
+        return offer.awaits_reply
+    return offer.stance == "offers" and offer.is_question
 
 
 def _other(terms: Terms) -> Shade:

@@ -38,7 +38,7 @@ def is_report(part: Terms) -> bool:
     """ "Let me know", and "tell me when…", but not "tell me why"."""
     if not has(part[:1], "report"):
         return False
-    return not part[0].means("look") or only(part[1:2], "when", "if")
+    return only(part[1:2], "when", "if") or not part[0].means("look")
 
 
 def orders(part: Terms) -> bool:

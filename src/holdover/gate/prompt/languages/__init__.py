@@ -49,6 +49,7 @@ Sense = Literal[
     "asks last",  # asks at the end of a clause
     "auxiliary",  # asks if it opens a clause and a subject follows
     "look",  # a verb that changes nothing
+    "probe",  # those of them that, after a bug report, are the first step of its fix
     "draft",  # with "plan", a verb that changes nothing
     "plan",
     # Ordering
@@ -62,6 +63,7 @@ Sense = Literal[
     # Stating
     "subject",
     "is",
+    "seems",  # with a word of favour, it agrees: "sounds reasonable"
     "denial",  # "isn't"
     "past",
     "trouble",
