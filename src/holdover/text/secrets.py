@@ -4,61 +4,152 @@ import os
 import re
 
 MASK = "MASKED"
-_WORDS = r"secret|token|passw(?:or)?d|passphrase|_pass|_pwd|credentials?|(?:api|access|private|auth)[_-]?key|_key"
-_NAME = rf"[\w.-]{{0,40}}?(?:{_WORDS})"
-_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|(?![$=<]|(?:none|null|true|false)\b)[^\s"'&,;)}]+)"""
-_PREFIXES = r"gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|npm_|pypi-|hf_|AIza"
-# In each, the last group is the secret.
-_PATTERNS = (
-    r"://[^\s/:@]{0,100}:([^\s/]{1,200})@",
-    r"(?i)\b(?:bearer|authorization: *(?:basic|token)) +([\w.~+/=-]{8,})",
-    rf"(?i)(?<![\w.-]){_NAME}(?:=| = (?=[\"'])|[\"']: *)({_VALUE})",
-    rf"(?i)(?<![\w-])--(?:{_NAME}|pass) +(?!-)({_VALUE})",
-    rf"(?:\b(?=[A-Z_-]{{3}}|[Xx]-)(?i:{_NAME})|^ *(?i:{_NAME})): +((?=\S*\d)\S{{6,}})",
-    rf"\b((?:{_PREFIXES})(?=[\w-]*[A-Z\d])[\w-]{{16,}})",
-    r"\b(A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-    r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?(?=-----END|\Z))",
+
+# Names are compared word by word: SECRET_KEY_BASE is "secret key base".
+_SECRET_WORD = r"\w*(?:secret|token|passw(?:or)?d|passphrase)|credentials?"
+_SECRET_KEY = r"(?:api|access|private|auth|secret|signing|encryption|master|license) ?key(?: base)?"
+_SECRET_NAME = rf"(?:.* )?(?:{_SECRET_WORD}|{_SECRET_KEY})|.* (?:pass|pwd)"
+_ORDINARY_KEY = r"\b(?:primary|foreign|sort|cache|partition|hash|range|group|unique|public) key\b"
+_ABOUT_A_SECRET = frozenset(
+    """file path dir url uri endpoint name id user username type length len size count limit
+    min max ttl timeout expiry enabled required header prefix""".split(),
 )
-# Compiling them costs more than all else that a prompt hook does, so only text with one of these is searched.
-_HINTS = """@ bearer authoriz secret token pass _pwd credential key ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat sk- k_live
-    k_test xox npm_ pypi- hf_ aiza akia asia eyj""".split()
+# Values that say something about a secret, as in "password=wrong is rejected".
+_NOT_A_VALUE = (
+    r"[$`=<]|(?i:none|null|nil|true|false|wrong|empty|blank|bad|invalid|incorrect|missing|expired)"
+    r"(?![^\s\"'&,;)}])"
+)
+
+_NAME = r"(?P<name>[\w.-]{0,40}?(?i:secret|token|pass|pwd|credential|key)[\w.-]{0,40})"
+_BARE = r"""[^\s"'&,;)}]+"""
+_QUOTED = r"\"[^\"\n]{1,500}\"|'[^'\n]{1,500}'"
+_VALUE = rf"(?P<secret>(?![\"']?(?:{_NOT_A_VALUE}))(?:{_QUOTED}|{_BARE}))"
+_PREFIX = r"gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|npm_|pypi-|hf_|AIza"
+
+# Options that take a password: the program, the option, and what comes before the password.
+_PASSWORD_OPTIONS = (
+    ("curl", r"(?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])", r"[^\s:\"']*:"),
+    (r"(?:mysql|mariadb)[\w-]*", "-p", ""),
+    ("sshpass", "-p ?", ""),
+    (r"(?:mongo\w*|(?:docker|podman) login)", "-p ", ""),
+    ("redis-cli", "-a ", ""),
+)
+_PATTERNS = (
+    r"://[^\s/:@]{0,100}:(?P<secret>(?!\$)[^\s/]{1,200})@",
+    r"(?i)\bauthorization: *(?:bearer|basic|token) +(?P<secret>[\w.~+/=-]{8,})",
+    r"(?i)\bbearer +(?P<secret>(?=[a-z_.~+/=-]*\d|[\w.~+/=-]{20})[\w.~+/=-]{8,})",
+    rf"(?<![\w.-]){_NAME}(?:=| = (?=[\"'])|[\"']: *){_VALUE}",
+    rf"(?<![\w-])(?=--){_NAME} +(?!-){_VALUE}",
+    rf"(?m)(?:\b(?=[A-Z_-]{{3}}|[Xx]-)|^ *){_NAME}: +(?P<secret>(?=\S*\d)\S{{6,}})",
+    rf"\b(?P<secret>(?:{_PREFIX})(?=[\w-]*[A-Z\d])[\w-]{{16,}})",
+    r"\b(?P<secret>A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+    r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>.*?(?=-----END|\Z))",
+    *(
+        rf"\b{program}(?: [^\n]{{0,300}}?)?? {option}(?P<quote>[\"'])?{before}"
+        rf"(?P<secret>(?!\$)(?(quote)[^\"'\n]+|{_BARE}))"
+        for program, option, before in _PASSWORD_OPTIONS
+    ),
+)
+# Compiling the patterns costs more than all else that a prompt hook does, so only text with one
+# of these is searched.
+_HINTS = """@ bearer authoriz secret token pass _pwd credential key ghp_ gho_ ghu_ ghs_ ghr_ _pat_
+    glpat sk- k_live k_test xox npm_ pypi- hf_ aiza akia asia eyj curl mysql mariadb mongo login
+    redis-cli""".split()
+_SHORTEST_IN_ENVIRONMENT = 8
+_SHORTEST_IN_COMMAND = 6
 
 
 def mask(text: str, known: tuple[str, ...] = ()) -> str:
-    """`known` are values that are secret wherever they stand."""
+    """`known` are values that are secret even where nothing around them says so."""
     for value in sorted(known, key=len, reverse=True):
-        text = text.replace(value, MASK)
-    for pattern in _PATTERNS if _may_have_one(text) else ():
-        text = re.sub(pattern, _masked, text, flags=re.MULTILINE)
+        text = _mask_known(text, value)
+    for pattern in _patterns_for(text):
+        text = re.sub(pattern, _mask_match, text)
     return text
 
 
 def mask_words(words: list[str], known: tuple[str, ...]) -> list[str]:
-    """Of a command, where `--token` and its value are two words, and a value may hold blanks."""
+    """Mask a command, where `--token` and its value are two words, and a value may hold blanks."""
     masked = []
-    for before, word in zip(["", *words], words, strict=False):
-        name, is_set, value = word.partition("=")
-        if re.fullmatch(rf"(?i)--(?:{_NAME}|pass)", before) and not word.startswith("-"):
-            masked.append(MASK)
+    for word, secret in zip(words, _secret_endings(words), strict=True):
+        if secret:
+            masked.append(word.removesuffix(secret) + MASK)
         else:
-            masked.append(f"{name}={MASK}" if value and is_set and _is_secret_name(name) else mask(word, known))
+            masked.append(mask(word, known))
     return masked
 
 
 def values_around(words: list[str]) -> tuple[str, ...]:
-    """The values of secret-looking variables in the environment and the command. Its output may show them bare."""
-    variables = [*os.environ.items(), *(word.partition("=")[::2] for word in words)]
-    return tuple(value for name, value in variables if len(value) >= 8 and _is_secret_name(name))
+    """The secrets in the environment and in a command, since its output may show them bare."""
+    inherited = []
+    for name, value in os.environ.items():
+        is_default = value.lower() in name.lower()  # POSTGRES_PASSWORD=postgres
+        if len(value) >= _SHORTEST_IN_ENVIRONMENT and _is_secret_name(name) and not is_default:
+            inherited.append(value)
+    typed = _secret_endings(words)
+    for word in words:
+        matches = [found for pattern in _patterns_for(word) for found in re.finditer(pattern, word)]
+        typed += [found["secret"].strip("\"'") for found in matches if _is_secret(found)]
+    return (*inherited, *(value for value in typed if len(value) >= _SHORTEST_IN_COMMAND))
+
+
+def is_script_option(word: str) -> bool:
+    """Whether the next word is a whole script, as after the `-c` of `sh -c`."""
+    return bool(re.fullmatch(r"-[a-z]*c", word))
+
+
+def _secret_endings(words: list[str]) -> list[str]:
+    """For each word of a command, the secret in which it ends, or ""."""
+    command = " ".join(words)
+    leads = [rf"{_NAME}=", rf"(?=--){_NAME} (?!-)"]
+    for program, option, before in _PASSWORD_OPTIONS:
+        if re.search(rf"\b{program} ", command):
+            leads.append(option + before)
+    pairs = zip(["", *words], words, strict=False)
+    return [_secret_ending(previous, word, leads) for previous, word in pairs]
+
+
+def _secret_ending(previous: str, word: str, leads: list[str]) -> str:
+    if is_script_option(previous) and " " in word:
+        return ""
+    for lead in leads:
+        for text in (word, f"{previous} {word}"):
+            found = re.fullmatch(rf"(?s){lead}(?P<secret>(?!{_NOT_A_VALUE}| ).+)", text)
+            if found and len(found["secret"]) <= len(word) and _is_secret(found):
+                return found["secret"]
+    return ""
 
 
 def _is_secret_name(name: str) -> bool:
-    return bool(re.fullmatch(f"(?i){_NAME}", name))
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    spaced = " ".join(words)
+    if re.fullmatch(_SECRET_NAME, spaced) or name == "--pass":
+        return True
+    # An environment variable may have the word anywhere: DB_PASSWORD_PROD, STRIPE_KEY.
+    if not name.isupper() or words[-1] in _ABOUT_A_SECRET or re.search(_ORDINARY_KEY, spaced):
+        return False
+    return bool(re.search(rf"\b(?:{_SECRET_WORD})\b| key\b", spaced))
 
 
-def _may_have_one(text: str) -> bool:
-    return any(map(text.lower().__contains__, _HINTS))
+def _mask_known(text: str, value: str) -> str:
+    """A value with no digit may be an ordinary word, so it is left alone within a path or name."""
+    if any(character.isdigit() for character in value):
+        return text.replace(value, MASK)
+    return re.sub(rf"(?<![\w/])(?<!\w[.-]){re.escape(value)}(?![\w/]|[.-]\w)", MASK, text)
 
 
-def _masked(found: re.Match[str]) -> str:
-    start, stop = (at - found.start() for at in found.span(found.lastindex or 0))
-    return found[0][:start] + MASK + found[0][stop:]
+def _patterns_for(text: str) -> tuple[str, ...]:
+    lowered = text.lower()
+    return _PATTERNS if any(hint in lowered for hint in _HINTS) else ()
+
+
+def _is_secret(found: re.Match[str]) -> bool:
+    name = found.groupdict().get("name")
+    return name is None or _is_secret_name(name)
+
+
+def _mask_match(found: re.Match[str]) -> str:
+    if not _is_secret(found):
+        return found[0]
+    start, stop = found.span("secret")
+    return found.string[found.start() : start] + MASK + found.string[stop : found.end()]

@@ -1,0 +1,105 @@
+"""Secrets are masked, and nothing else is."""
+
+import shlex
+
+import pytest
+
+from holdover.text import secrets
+
+TOKEN = "ghp_" + "aB3" * 12
+COMMANDS_WITH_A_SECRET = [
+    "env SECRET_KEY_BASE=hunter22 rails test",
+    "env DB_PASSWORD_PROD=hunter22 STRIPE_KEY=hunter22 PGPASSWORD=hunter22 make",
+    "env 'API_KEY=a hunter22' make",
+    "login --token hunter22",
+    "login --pass=hunter22 --apiKey hunter22",
+    "curl -u admin:hunter22 localhost",
+    "curl -fsu 'admin:a&hunter22' localhost",
+    "curl localhost --user=admin:hunter22",
+    "/usr/bin/curl -uadmin:hunter22 localhost",
+    "mysql -uroot -phunter22 shop",
+    "docker exec db mysqldump -p'hunter22' shop",
+    "sshpass -p hunter22 ssh db",
+    "docker login -u me -p hunter22",
+    "redis-cli -a hunter22 ping",
+]
+COMMANDS_WITH_NONE = [
+    "grep primary_key=True models.py",
+    "grep foreign_key=user_id models.py",
+    "report --sort_key name --cache-key users",
+    "env SORT_KEY=name TOKEN_LIMIT=100 PASSWORD_FILE=/run/pw max_tokens=100 make",
+    "grep 'Bearer authentication is required' api.py",
+    "docker run -u 1000:1000 -p 80:80 app",
+    "mysql -P3306 -p shop",
+    "mkdir -pv build",
+    "login password=wrong",
+    """sh -c 'TOKEN="$X" curl -u "me:$PW" localhost'""",
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgres://app:hunter22@db/prod",
+        "export API_KEY=hunter22; x",
+        '{"password": "hunter22 x"}',
+        "DB_PASSWORD = 'hunter22'",
+        "Authorization: Bearer hunter22",
+        "X-Api-Key: hunter22",
+        "secret_key_base: hunter22",
+        "http://a/?access_token=hunter22&b=1",
+        "password=wrong-hunter22",
+        "-----BEGIN RSA PRIVATE KEY-----\nhunter22\n-----END RSA PRIVATE KEY-----",
+        f"got {TOKEN}hunter22",
+        *(command for command in COMMANDS_WITH_A_SECRET if "a hunter22" not in command),
+    ],
+)
+def test_a_secret_in_text_is_masked_once_and_for_all(text):
+    masked = secrets.mask(text)
+    assert "hunter22" not in masked
+    assert secrets.mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the token: it refreshes",
+        "assert token == 3",
+        "TOKEN=$X",
+        "a@b.c:22",
+        *COMMANDS_WITH_NONE,
+    ],
+)
+def test_other_text_is_left_alone(text):
+    assert secrets.mask(text) == text
+
+
+def masked_command(command):
+    words = shlex.split(command)
+    return secrets.mask_words(words, secrets.values_around(words))
+
+
+@pytest.mark.parametrize("command", COMMANDS_WITH_A_SECRET)
+def test_a_secret_in_a_command_is_masked(command):
+    assert "hunter22" not in " ".join(secrets.mask_words(shlex.split(command), ()))
+
+
+@pytest.mark.parametrize("command", COMMANDS_WITH_NONE)
+def test_other_commands_are_left_alone(command):
+    assert masked_command(command) == shlex.split(command)
+
+
+def test_a_script_that_begins_with_a_secret_keeps_the_rest():
+    assert masked_command("sh -c 'API_KEY=hunter22 sh t.sh'")[2] == "API_KEY=MASKED sh t.sh"
+
+
+@pytest.mark.parametrize("name", ["POSTGRES_PASSWORD", "DB_PASSWORD"])
+def test_a_password_that_is_an_ordinary_word_changes_no_path(monkeypatch, name):
+    monkeypatch.setenv(name, "postgres")
+    command = "sh tests/test_postgres.sh db/postgres postgres.conf"
+    assert masked_command(command) == command.split()
+
+
+def test_a_commands_secret_is_masked_in_its_output():
+    known = secrets.values_around(["mysql", "-pswordfish"])
+    assert secrets.mask("denied for swordfish.", known) == "denied for MASKED."
