@@ -1,0 +1,175 @@
+"""A failure that a script would hide is made to count, or the script is refused."""
+
+import shlex
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdover.core import runner
+from holdover.text.errors import HoldoverError
+from tests.ledger.test_commands import verify
+
+# In each script, `./t` is the check.
+FAIR = [
+    "./t",
+    "cd . && ./t > log 2>&1 && echo ok",
+    "echo begun; rm -f log || true; ./t",
+    "./t | grep -q good",
+    "cd . && ./t 2>&1 | tail -1 | grep -Eq good",
+    "./t || exit 1; echo ok",
+    "./t || exit $?; echo ok",
+    "./t || { echo broken >&2; exit 1; }",
+    "./t || ./t --again",
+    "./t; exit $?",
+    "./t; test $? -eq 0",
+    "./t; rc=$?; ls; exit $rc",
+    "./t; if [ $? -ne 0 ]; then echo broken; exit 1; fi",
+    "if ./t; then echo ok; else exit 1; fi",
+    "if [ -f t ]; then ./t; fi",
+    "for n in 1 2; do ./t || exit 1; done",
+    "./t && exit 0; exit 1",
+    "set -eu; ./t; echo ok",
+    'test "$(./t)" = good',
+    "./t & wait $!",
+    "yes | ./t",
+    "echo 好; ./t # é",
+]
+MADE_TO_COUNT = [
+    "./t 2>&1 | tail -5",
+    "cd . && ./t 2>&1 | tee log",
+    "./t | grep -E 'good|bad'",
+    "./t; echo done",
+    "./t\necho exit $?",
+    "./t; exit 0",
+    "./t; ls",
+    "./t; echo done; exit $?",
+    "./t; rc=$?; echo $rc",
+    "./t | cat; exit $?",
+    "(./t; true)",
+    "{ ./t; echo; } | tail -1",
+    "out=$(./t); echo $out",
+    "for n in 1 2; do ./t; echo $n; done",
+    "./t | grep -q good; echo ok",
+    "./t <<END | tail -1\ntext\nEND",
+    "f() { ./t; echo; }; f",
+    "case x in x) ./t; echo;; esac",
+]
+REFUSED = [
+    "./t || true",
+    "./t || :",
+    "./t || exit 0",
+    "./t || cat t",
+    "./t || { echo broken; exit $?; }",
+    "./t && echo ok || echo broken",
+    "./t && echo ok; echo done",
+    "./t | grep -q good || true",
+    "./t || echo good 2>&1 | grep -q good",
+    "./t <<END || true\ntext\nEND",
+    "if ./t; then echo ok; else echo broken; fi",
+    "set +e; ./t; echo done",
+    "echo $(./t)",
+    "./t &",
+    "./t & wait",
+    "trap 'exit 0' EXIT; ./t",
+    "sh -c './t | tail'",
+    "eval './t || true'",
+    "./t || true )",
+]
+
+
+def exit_code(argv, folder, *, passes):
+    check = folder / "t"
+    check.write_text("#!/bin/sh\necho good\n" if passes else "#!/bin/sh\necho bad; exit 3\n")
+    check.chmod(0o755)
+    return subprocess.run(argv, cwd=folder, capture_output=True, input=b"").returncode
+
+
+@pytest.mark.parametrize("script", FAIR)
+def test_a_fair_script_runs_as_it_is(script):
+    assert runner.strict_form(["sh", "-c", script]) == ["sh", "-c", script]
+
+
+@pytest.mark.parametrize("script", FAIR + MADE_TO_COUNT)
+def test_the_checks_status_is_the_scripts(tmp_path, script):
+    argv = runner.strict_form(["sh", "-c", script])
+    assert exit_code(argv, tmp_path, passes=True) == 0
+    assert exit_code(argv, tmp_path, passes=False) != 0
+
+
+@pytest.mark.parametrize("script", REFUSED)
+def test_a_script_that_no_option_can_mend_is_refused(script):
+    with pytest.raises(HoldoverError, match="could exit 0 although"):
+        runner.strict_form(["bash", "-c", script])
+
+
+@pytest.mark.parametrize(
+    ("shell", "strict"),
+    [
+        ("env A=1 /bin/sh -c", "env A=1 bash -o pipefail -c"),
+        ("timeout 9 bash --norc -lc", "timeout 9 bash --norc -o pipefail -lc"),
+        ("docker run image bash -ec", "docker run image bash -o pipefail -ec"),
+        ("bash -euo pipefail -c", "bash -euo pipefail -c"),
+    ],
+)
+def test_the_shell_is_found_behind_wrappers_and_options(shell, strict):
+    assert runner.strict_form([*shell.split(), "a | b"]) == [*strict.split(), "a | b"]
+
+
+def test_bash_is_not_assumed_on_another_machine():
+    with pytest.raises(HoldoverError):
+        runner.strict_form(["docker", "run", "image", "sh", "-c", "a | b"])
+
+
+AROUND = [
+    "{}; echo",
+    "echo; {}",
+    "{} && echo",
+    "true && {}",
+    "{} || true",
+    "{} || exit 1",
+    "{} || false",
+    "{} | cat",
+    "{} 2>&1 | cat",
+    "{} > log",
+    "( {} )",
+    "{{ {}; }}",
+    "x=$( {} )",
+    "for n in 1; do {}; done",
+    "if {}; then echo; else exit 1; fi",
+    "{}; exit $?",
+]
+
+
+@given(st.lists(st.sampled_from(AROUND), min_size=1, max_size=4))
+def test_no_script_that_is_accepted_passes_while_its_check_fails(layers):
+    script = "ls /absent"
+    for layer in layers:
+        script = layer.format(script).replace("> log", "> /dev/null")
+    try:
+        argv = runner.strict_form(["sh", "-c", script])
+    except HoldoverError:
+        return
+    assert subprocess.run(argv, capture_output=True).returncode != 0, argv
+
+
+@given(st.lists(st.text(" a'\"$\\!`é\n*", max_size=6), min_size=1, max_size=4))
+def test_a_command_as_typed_reads_back_as_the_same_words(words):
+    assert shlex.split(runner.as_typed(words)) == words
+
+
+def test_verify_records_what_really_ran(machine):
+    machine.agent("ledger", "new", "task", "--goal", "A cache")
+    machine.write("t.sh", "exit 3")
+    machine.agent("ledger", *verify("it works", "--", "sh", "-c", "sh t.sh | tail"), code=3)
+    (failure,) = machine.json("ledger", "show")["open"]
+    assert failure["probe"] == "bash -o pipefail -c 'sh t.sh | tail' (exit 3)"
+
+
+@pytest.mark.parametrize("script", ["ls absent | tail -1", "ls absent || true"])
+def test_close_takes_no_hidden_failure_as_proof(machine, script):
+    machine.ask()
+    machine.cli("answer", "Q1", "yes")
+    machine.agent("close", "Q1", "--", "sh", "-c", script, code=1)
+    assert machine.json("questions", "--answered")[0]["state"] == "answered"
