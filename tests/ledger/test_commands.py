@@ -118,7 +118,7 @@ def test_done_refuses_until_the_completion_test_passes(machine, ledger):
     assert "O2 is open" in ledger(*done, "--accept-gaps", code=1)
     ledger("resolve", "O1", "a minute")
     ledger("defer", "o2", "--reason", "no traffic yet")
-    assert "gap not accepted: expiry" in ledger(*done, code=1)
+    assert 'Gap in "it works": it does not cover "expiry"' in ledger(*done, code=1)
     report = ledger(*done, "--accept-gaps")
     for text in (
         "Goal: GET",

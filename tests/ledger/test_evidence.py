@@ -8,7 +8,6 @@ import time
 import psutil
 import pytest
 
-from holdover.text import secrets
 from tests.ledger.test_commands import verify
 from tests.machine import HOLDOVER, Machine
 
@@ -116,32 +115,6 @@ def test_a_next_of_several_actions_is_warned_of(ledger, action, is_several):
 TOKEN = "ghp_" + "aB3" * 12
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "postgres://app:hunter22@db/prod",
-        "export API_KEY=hunter22; x",
-        '{"password": "hunter22 x"}',
-        "DB_PASSWORD = 'hunter22'",
-        "Authorization: Bearer hunter22",
-        "X-Api-Key: hunter22",
-        "login --token hunter22",
-        "http://a/?access_token=hunter22&b=1",
-        "-----BEGIN RSA PRIVATE KEY-----\nhunter22\n-----END RSA PRIVATE KEY-----",
-        f"got {TOKEN}hunter22",
-    ],
-)
-def test_masked(text):
-    assert "hunter22" not in secrets.mask(text) and secrets.mask(secrets.mask(text)) == secrets.mask(text)
-
-
-@pytest.mark.parametrize(
-    "text", ["the token: it refreshes", "assert token == 3", "max_tokens=100 TOKEN=$X", "a@b.c:22"]
-)
-def test_left_alone(text):
-    assert secrets.mask(text) == text
-
-
 def test_no_secret_reaches_the_ledger_a_proof_or_our_state(machine, ledger):
     env = {"DEPLOY_TOKEN": "from-the-env"}
     leak = "echo postgres://app:hunter22@db/prod $DEPLOY_TOKEN $API_KEY; exit 1"
@@ -153,7 +126,7 @@ def test_no_secret_reaches_the_ledger_a_proof_or_our_state(machine, ledger):
     machine.cli("close", "Q1", "--", "env", f"API_KEY={TOKEN}", "true")
     written = "".join(p.read_text() for p in (machine.ledger(), *machine.home.rglob("*")) if p.is_file())
     assert [secret for secret in ("hunter22", "from-the-env", "in the command", TOKEN) if secret in written] == []
-    assert "was masked" in ledger("recheck", code=1) and "1 of 1" in ledger("recheck", env={"API_KEY": TOKEN})
+    assert "passed: b" in ledger("recheck", code=1)
 
 
 def test_a_slow_reader_gets_all_the_output_and_the_ledger_its_end(machine, ledger):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.core.runner import Run
-from holdover.ledger import rules
+from holdover.ledger import hand_edits, rules
 from holdover.ledger.reader import Ledger
+from holdover.ledger.standing import ClaimState
 from holdover.ledger.writer import Writer, scaffold
 from holdover.text.document import Document
 from tests.questions.test_file import TEXT
@@ -47,6 +47,16 @@ def read(text):
     return Ledger(Document(text))
 
 
+def claim_fields(verifier, covers, gap):
+    return {"verifier": verifier, "covers": covers, "not": gap}
+
+
+def check(text):
+    ledger = read(text)
+    claims = [ClaimState(claim.text, "written", claim) for claim in ledger.standing]
+    return rules.check(ledger, claims)
+
+
 def edit(text, change):
     document = Document(text)
     change(Writer(document))
@@ -61,10 +71,10 @@ def test_a_ledger_that_people_keep_loads():
 
 
 def test_check_says_what_is_lacking_by_line():
-    found = [(finding.line, finding.message) for finding in rules.check(read(KEPT), [])]
+    found = [(finding.line, finding.message) for finding in check(KEPT)]
     assert found == [(15, "the claim lacks covers, not"), (21, "Verified is repeated, and read as one")]
     text = "## Goal\n<One sentence.>\n## Open\n- ?01 why\n- ?02 how — settled by: a test\n## Next\n- a.py\n- b.py\n"
-    messages = [f"{finding.line} {finding.message}" for finding in rules.check(read(text), [])]
+    messages = [f"{finding.line} {finding.message}" for finding in check(text)]
     assert (
         messages[:2] == ["1 Goal is empty", "4 O1 has neither owner nor probe"]
         and "8 Next has more than one action" in messages
@@ -76,8 +86,8 @@ def test_writes_lose_nothing():
     for change in (
         lambda writer: writer.add_anchor("paths", "docs/"),
         lambda writer: writer.add_anchor("style", "British"),
-        lambda writer: writer.add_claim("c", "v", "all", "none", clears_failure=True),
-        lambda writer: writer.add_open("why", "me", ""),
+        lambda writer: writer.add_claim("c", claim_fields("v", "all", "none")),
+        lambda writer: writer.add_open("why", {"owner": "me"}),
         lambda writer: writer.set_next("Send report.md"),
     ):
         text = edit(text, change)
@@ -104,13 +114,9 @@ def test_any_text_survives_and_forges_nothing(first, second, third):
     goal = f"{first} goal {second}"
     text = scaffold("task", goal, "Edit a.py")
     text = edit(text, lambda writer: writer.add_anchor("paths", f"{second} x"))
-    text = edit(
-        text,
-        lambda writer: writer.add_claim(
-            first, f"review: {second} (asserted, not run, 2026-01-02)", second, third, clears_failure=False
-        ),
-    )
-    text = edit(text, lambda writer: writer.add_failure(second, Run(first, 1, third)))
+    fields = claim_fields(f"review: {second} (asserted, not run, 2026-01-02)", second, third)
+    text = edit(text, lambda writer: writer.add_claim(first, fields))
+    text = edit(text, lambda writer: writer.add_failure(second, {"probe": first, "output": third}))
     text = edit(text, lambda writer: writer.set_next(f"{third} edit {first}"))
     ledger = read(text)
     assert (ledger.goal, ledger.next, ledger.core) == (goal, f"{third} edit {first}", [f"- Paths: {second} x"])
@@ -123,8 +129,8 @@ def test_any_text_survives_and_forges_nothing(first, second, third):
 )
 def test_any_file_can_be_checked_and_added_to(lines):
     text = "\n".join(lines)
-    assert all(0 <= finding.line <= len(read(text).lines) for finding in rules.check(read(text), []))
-    after = read(edit(text, lambda writer: writer.add_claim("new", "v", "a", "b", clears_failure=True)))
+    assert all(0 <= finding.line <= len(read(text).lines) for finding in check(text))
+    after = read(edit(text, lambda writer: writer.add_claim("new", claim_fields("v", "a", "b"))))
     assert [claim.text for claim in after.claims].count("new") == 1 and len(after.claims) == len(read(text).claims) + 1
 
 
@@ -162,6 +168,7 @@ Edit a.py
         ("a.py\n", "a.py\n\n## Next\n", "never stacked"),
         ("Edit a.py", "Done.", "ends a ledger"),
         ("FAILED: b", "b", "a failure stands"),
+        ("probe: make", "probe: true", "a failure stands"),
         ("## Open", "- z | verifier: my review | covers: c | not: n\n## Open", ""),
         ("src/", "src/, lib/\n- Constraints: none new", ""),
         ("Names/IDs:", "Names/IDs: usr", ""),
@@ -170,5 +177,28 @@ Edit a.py
     ],
 )
 def test_hand_edits(old, new, rule):
-    broken = rules.broken_by_edit(read(BASE), read(BASE.replace(old, new)))
+    broken = hand_edits.broken_rule(read(BASE), read(BASE.replace(old, new)))
     assert rule in broken and bool(broken) == bool(rule)
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f"])
+def test_no_break_spaces_read_as_spaces(machine, space):
+    machine.write(machine.ledger(), BASE)
+    clean = machine.json("ledger", "show")
+    machine.write(machine.ledger(), BASE.replace(" ", space))
+    assert machine.json("ledger", "show") == clean
+    machine.cli("ledger", "defer", "O2", "--reason", "later")
+    assert machine.ledger().read_text().count(space) == BASE.count(" ")
+
+
+def test_a_no_break_space_that_was_typed_is_kept():
+    claim = "10\u00a0km, «\u00a0ça marche\u00a0!\u00a0»"
+    text = edit(BASE, lambda writer: writer.add_claim(claim, claim_fields("v", "a", "b")))
+    assert read(text).claims[-1].text == claim
+
+
+def test_use_says_what_a_file_lacks_to_be_a_ledger(machine):
+    file = machine.write("WORK.md", "## Goal\nPlant trees.\n### Verification gates\n- damp soil\n")
+    assert "it lacks the heading Next" in machine.cli("ledger", "use", "WORK.md", code=1)
+    file.write_text(f"{file.read_text()}## Next\n")
+    assert "Goal: Plant trees." in machine.cli("ledger", "use", "WORK.md")

@@ -16,9 +16,11 @@ from holdover.core.project import Project
 from holdover.core.session import Session, sessions
 from holdover.gate import pending
 from holdover.gate.state import GateState
-from holdover.ledger import report, shelf
+from holdover.ledger import report, shelf, standing
 from holdover.ledger.reader import Ledger
+from holdover.ledger.standing import ClaimState
 from holdover.ledger.state import LedgerState
+from holdover.ledger.wording import Wording
 from holdover.questions import views
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
@@ -50,7 +52,7 @@ def digest(since: str, all_projects: bool, as_json: bool) -> None:
     if as_json:
         output.say_json({"since": start.isoformat(timespec="seconds"), "projects": found})
     else:
-        _show(found, start, partial(phrase_in, here.config.language))
+        _show(found, start, partial(phrase_in, here.config.language), Wording(here.config.language))
 
 
 def _moment(text: str) -> datetime:
@@ -96,17 +98,30 @@ def _proposal(session: Session, here: Project) -> Data | None:
 
 def _ledger(state: LedgerState, ledger: Ledger, start: datetime) -> Data:
     ledger.link(lambda: views.states(state.project))
+    recent = _recent_claims(state, ledger, start)
     return report.summary(ledger, shelf.name_of(state.project, ledger.path)) | {
         "lane": state.project.lane,
         "changed": os.path.getmtime(ledger.path) >= start.timestamp(),
-        "claims": [claim.text for claim in ledger.standing if claim.when and claim.when >= start],
-        "failing": [entry.failed_claim for entry in ledger.open if entry.failed_claim and entry.blocks_done],
+        "claims": [each.text for each in recent if each.holds],
+        "other_claims": [{"claim": each.text, "state": each.kind} for each in recent if not each.holds],
+        "failing": [text for text, entries in ledger.failures.items() if any(e.blocks_done for e in entries)],
         "for_user": [entry.text for entry in ledger.open if entry.waits_for_user_unasked],
         "files": state.edited_after(ledger.path, start.timestamp()),
     }
 
 
-def _show(found: list[Data], start: datetime, say: Say) -> None:
+def _recent_claims(state: LedgerState, ledger: Ledger, start: datetime) -> list[ClaimState]:
+    """Less those whose failure is listed under what needs the user."""
+    runs = [(claim.text, claim.record.when) for claim in ledger.standing]
+    runs += [(entry.failed_claim, entry.record.when) for entry in ledger.open]
+    recent = {text for text, when in runs if when and when >= start}
+    if not recent:
+        return []  # without asking git
+    states = [each for each in standing.claim_states(ledger, state) if each.text in recent]
+    return [each for each in states if each.kind != "failing" or each.is_deferred]
+
+
+def _show(found: list[Data], start: datetime, say: Say, wording: Wording) -> None:
     def rows(lines: list[str], limit: int, colour: str | None = None, width: int = _WIDTH) -> None:
         for line in lines[:limit] + [say("more", len(lines) - limit)] * (len(lines) > limit):
             output.say(f"  {one_line(line, width)}", colour)
@@ -126,6 +141,8 @@ def _show(found: list[Data], start: datetime, say: Say) -> None:
     for name, row in moved[:_ROWS]:
         output.say(f"\n{one_line(f'{name}{_title(row)}: ' + row['goal'], _WIDTH)}", bold=True)
         rows([say("verified", claim) for claim in reversed(row["claims"])], _CLAIMS, "green")
+        others = [wording.labelled(each["state"], each["claim"]) for each in row["other_claims"]]
+        rows(others[::-1], _CLAIMS, "yellow")
         rows([say("next", row["next"]), *[say("touched", ", ".join(row["files"]))] * bool(row["files"])], 2)
     rows([say("more", len(moved) - _ROWS)] * (len(moved) > _ROWS), 1)
     if any(data["questions"] for data in found) or not (has_needs or moved):

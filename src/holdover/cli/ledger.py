@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
+from dataclasses import asdict
 from typing import TypeVar
 
 import click
@@ -13,21 +13,22 @@ from holdover.cli import arguments, output
 from holdover.cli.place import Place, cwd
 from holdover.cli.recheck import recheck
 from holdover.core.session import sessions
-from holdover.ledger import freshness, report, rules, shelf
-from holdover.ledger.reader import CORE_KINDS, OpenEntry, ending_of
-from holdover.ledger.verifying import Verification
-from holdover.ledger.writer import Writer, scaffold
+from holdover.host import client
+from holdover.ledger import editing, finishing, report, rules, shelf, standing, verifying
+from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger.reader import CORE_KINDS
+from holdover.ledger.standing import ClaimState
+from holdover.ledger.wording import ENGLISH
+from holdover.ledger.writer import Writer
 from holdover.questions import views
-from holdover.text import inline, markdown, secrets
-from holdover.text.document import Document
+from holdover.text import inline, markdown
 from holdover.text.errors import HoldoverError
-from holdover.text.update import update
 
 T = TypeVar("T")
-_ABOUT_CORE = (
-    "Commit it with the code. Core is for what every subagent and later session must follow word for word:\n"
-    '  holdover ledger core paths|names|constraints|style "…"'
-)
+_ABOUT_CORE = """\
+Commit it with the code. Core is for what all subagents and sessions must follow word for word:
+  holdover ledger core paths|names|constraints|style "…"\
+"""
 
 
 @click.group()
@@ -36,9 +37,9 @@ def ledger() -> None:
 
     \b
     Example:
-      holdover ledger new cache --goal "GET /users is served from a cache" --next "Add get() to src/cache.py"
+      holdover ledger new cache --goal "GET /users is cached" --next "Add get() to src/cache.py"
       holdover ledger core constraints "no new dependency"
-      holdover ledger verify "hits skip the database" --covers "one process" --not "expiry" -- pytest -q
+      holdover ledger verify "hits skip the database" --covers "one process" --not expiry -- pytest
       holdover ledger done --covers-goal "the one claim is the Goal" --accept-gaps
     """
 
@@ -50,22 +51,16 @@ _name_argument = click.argument("name", metavar="[ID]", required=False)
 @ledger.command()
 @click.argument("ledger_id", metavar="ID")
 @click.option("--goal", required=True, help="One sentence: the deliverable, not the activity.")
-@click.option("--next", "next_action", help="The first action, fit to be run with no other context.")
+@click.option("--next", "next_action", help="The first action, clear with no other context.")
 def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     """Start a ledger, and bind this session to it."""
     place = Place()
-    path = shelf.path_of(place.project, ledger_id)
-    text = scaffold(ledger_id, _substantial(goal, "--goal"), _action(next_action) if next_action else "")
-
-    def create(document: Document) -> None:
-        if not document.is_blank:
-            raise HoldoverError(f"Ledger {ledger_id} exists.", f"`holdover ledger use {ledger_id}`, or pick another id")
-        document.rewrite(text)
-
-    update(path, create)
+    goal = _meaningful(goal, "--goal")
+    action = _action(next_action) if next_action else ""
+    path = editing.create(place.project, ledger_id, goal, action)
     output.say(f"Created {path}\n{_ABOUT_CORE}")
     _bind(place, path)
-    with suppress(HoldoverError):  # `_bind` has said so
+    with suppress(HoldoverError):  # `_bind` has warned that our state cannot be written
         place.ledgers.keep_request(path)
         shelf.survey(place.ledgers, unfinished_only=True)
 
@@ -85,12 +80,16 @@ def use(name: str) -> None:
 @ledger.command()
 @_name_argument
 def unbind(name: str | None) -> None:
-    """Undo `use`. The file is left alone, and one outside the ledger root is no longer offered or writable."""
+    """Undo `use`. The file stays; one outside the ledger root is no longer offered or writable."""
     place = Place()
-    named = name and place.project.own_file(os.path.abspath(name))
-    path = named if named in place.ledgers.elsewhere else name and shelf.resolve(place.project, name)
-    if not (path := path or place.ledgers.binding):
-        raise HoldoverError("No ledger is bound here.", "name one: `holdover ledger list` shows them")
+    path = place.ledgers.binding
+    if name:
+        path = place.project.own_file(os.path.abspath(name))
+        if path not in place.ledgers.elsewhere:  # which can be unbound even if it is gone
+            path = shelf.resolve(place.project, name)
+    if not path:
+        hint = "name one: `holdover ledger list` shows them"
+        raise HoldoverError("No ledger is bound here.", hint)
     place.ledgers.unbind(path, sessions(place.project.root))
     output.say(f"No longer using {path}")
 
@@ -98,27 +97,29 @@ def unbind(name: str | None) -> None:
 @ledger.command("list")
 @output.json_option
 def list_ledgers(as_json: bool) -> None:
-    """List the project's ledgers, and from the main work tree those of its lanes. A star marks the one in use."""
+    """List the project's ledgers, and those of its lanes. A star marks the one in use."""
     place = Place()
-    ledgers, errors = shelf.survey(place.ledgers)
+    own, errors = shelf.survey(place.ledgers)
     bound = shelf.bound(place.ledgers)
-    owned = [(place.ledgers, found) for found in ledgers] + shelf.in_lanes(place.project)
-    rows = [
-        report.summary(found, shelf.name_of(state.project, found.path)) | {"lane": state.project.lane}
-        for state, found in owned
-    ]
+    rows = []
+    for state, found in [(place.ledgers, each) for each in own] + shelf.in_lanes(place.project):
+        name = shelf.name_of(state.project, found.path)
+        rows.append({**report.summary(found, name), "lane": state.project.lane})
     if as_json:
         output.say_json([{**row, "bound": row["path"] == bound} for row in rows])
     elif rows:
-        marks = [" *" if row["path"] == bound else f" (lane {row['lane']})" * bool(row["lane"]) for row in rows]
-        cells = [
-            (row["id"] + mark, row["state"], row["goal"], row["next"]) for row, mark in zip(rows, marks, strict=True)
-        ]
+        cells = [(_marked_id(row, bound), row["state"], row["goal"], row["next"]) for row in rows]
         output.table(("Id", "State", "Goal", "Next"), cells)
     else:
         output.say("No ledgers.")
     for error in errors:
         output.warn(str(error))
+
+
+def _marked_id(row: dict[str, str], bound: str) -> str:
+    if row["path"] == bound:
+        return f"{row['id']} *"
+    return f"{row['id']} (lane {row['lane']})" if row["lane"] else row["id"]
 
 
 @ledger.command()
@@ -128,11 +129,11 @@ def show(name: str | None, as_json: bool) -> None:
     """Print the ledger, with each claim in its newest state."""
     place = Place()
     found = place.ledger(name)
-    doubts = freshness.doubts(found, place.ledgers)
+    claims = standing.claim_states(found, place.ledgers)
     if as_json:
-        output.say_json(report.as_data(found, doubts, shelf.name_of(place.project, found.path)))
+        output.say_json(report.as_data(found, claims, shelf.name_of(place.project, found.path)))
     else:
-        output.say(report.whole(found, doubts))
+        output.say(report.whole(found, claims))
 
 
 @ledger.command("report")
@@ -141,8 +142,9 @@ def print_report(name: str | None) -> None:
     """Print the report that `done` prints, for a ledger in any state."""
     place = Place()
     found = place.ledger(name)
-    outcome = found.next if found.ending else f"Not finished. Next: {found.next or '(not set)'}"
-    output.say(report.final(found, freshness.doubts(found, place.ledgers), place.ledgers.request(found.path), outcome))
+    claims = standing.claim_states(found, place.ledgers)
+    request = place.ledgers.request(found.path)
+    output.say(report.final(found, claims, request, report.outcome_so_far(found)))
 
 
 @ledger.command()
@@ -153,17 +155,28 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     place = Place()
     ledgers, errors = shelf.survey(place.ledgers) if every else ([place.ledger(name)], [])
-    results = {
-        found.path: rules.check(place.linked(found), freshness.doubts(found, place.ledgers)) for found in ledgers
-    }
+    findings = {}
+    for found in map(place.linked, ledgers):
+        findings[found.path] = rules.check(found, standing.claim_states(found, place.ledgers))
+    rows = [{**asdict(each), "path": path} for path in findings for each in findings[path]]
     if as_json:
-        output.say_json([{**vars(finding), "path": path} for path, findings in results.items() for finding in findings])
-    for path, findings in {} if as_json else results.items():
-        lines = [f"line {f.line}: {'warning: ' * f.is_warning}{f.message}" for f in findings]
-        output.say("\n".join([path, *(lines or ["Nothing is lacking."])]))
+        output.say_json(rows)
+    else:
+        for path in findings:
+            _print_findings(path, findings[path])
     for error in errors:
         output.say(f"holdover: {error}", error=True)
-    sys.exit(bool(errors) or not all(finding.is_warning for findings in results.values() for finding in findings))
+    if errors or not all(row["is_warning"] for row in rows):
+        sys.exit(1)
+
+
+def _print_findings(path: str, findings: list[rules.Finding]) -> None:
+    output.say(path)
+    for finding in findings:
+        label = "warning: " if finding.is_warning else ""
+        output.say(f"line {finding.line}: {label}{finding.message}")
+    if not findings:
+        output.say("Nothing is lacking.")
 
 
 @ledger.command()
@@ -172,8 +185,9 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
 @click.option("--replaces", help="The words of the anchor that this supersedes. That one is kept.")
 def core(kind: str, text: str, replaces: str | None) -> None:
     """Add an anchor, which every subagent gets word for word."""
-    anchor, old = inline.required(text, "The anchor"), inline.bounded(replaces, "--replaces")
-    _change(Place(), lambda writer: writer.add_anchor(kind, anchor, old))
+    anchor = inline.required(text, "The anchor")
+    superseded = inline.bounded(replaces, "--replaces")
+    _change(Place(), lambda writer: writer.add_anchor(kind, anchor, superseded))
     output.say("Added to Core.")
 
 
@@ -181,35 +195,64 @@ def core(kind: str, text: str, replaces: str | None) -> None:
 @click.argument("claim")
 @click.option("--covers", required=True, help="What the verifier does check.")
 @click.option("--not", "gap", required=True, help='What it does not, or "none".')
-@click.option("--path", "files", multiple=True, help="A file or folder whose change makes the claim stale.")
-@click.option("--review", help="What you read, in place of a command. It is labelled as asserted, not run.")
-def verify(claim: str, covers: str, gap: str, files: tuple[str, ...], review: str | None, command: list[str]) -> None:
+@click.option("--path", "paths", multiple=True, help="A file or folder that the claim rests on.")
+@click.option("--review", help="What you read, in place of a command. It is labelled as asserted.")
+def verify(
+    claim: str,
+    covers: str,
+    gap: str,
+    paths: tuple[str, ...],
+    review: str | None,
+    command: list[str],
+) -> None:
     """Run a verifier, and record the claim if it exits 0.
 
     \b
     Example:
-      holdover ledger verify "login works" --covers "password" --not "SSO" --path src/auth -- pytest tests/auth
+      holdover ledger verify "login works" --covers password --not SSO --path src/auth -- pytest
     """
-    claim, covers = inline.required(claim, "The claim"), inline.required(covers, "--covers")
-    gap, review = inline.required(gap, "--not", 'name the gap, or say "none"'), inline.bounded(review, "--review")
-    if bool(review) == bool(command):
+    request = verifying.Request(
+        claim=inline.required(claim, "The claim"),
+        covers=inline.required(covers, "--covers"),
+        gap=inline.required(gap, "--not", 'name the gap, or say "none"'),
+        paths=paths,
+        folder=cwd(),
+        command=command,
+        review=inline.bounded(review, "--review"),
+    )
+    if bool(request.review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
     place = Place()
     found = place.ledger()
-    shelf.refuse_conflict(path := found.path, found.conflict)
-    shelf.refuse_ended(found)
-    folder, *names = (_from_root(place, file) for file in (cwd(), *files))
-    verification = Verification(place.ledgers, path, [names], "" if folder == "." else folder)
-    run = verification.execute(command) if command else None
-    if run and run.exit_code:
-        entry_id = _change(place, lambda writer: writer.add_failure(claim, run), path)
-        output.say(
-            f"Not verified: exit {run.exit_code}. It stands under Open as {entry_id} until a run passes.", error=True
-        )
-        sys.exit(run.exit_code if run.exit_code < 256 else 1)
-    basis = verification.verifier(names, review)
-    _change(place, lambda writer: writer.add_claim(claim, basis, covers, gap, clears_failure=bool(run)), path)
-    output.say(secrets.mask(f"Verified: {claim} | verifier: {basis}"))
+    state = verifying.verify(place.ledgers, found, request)
+    _bind_by_writing(place, found.path)
+    if command and state.failures:
+        _exit_as_failed(state.failures[0])
+    _print_recorded(state)
+
+
+def _exit_as_failed(failure: OpenEntry) -> None:
+    run = failure.failed_run
+    stands = f"It stands under Open as {failure.id} until the check passes: {run.command}"
+    output.say(f"Not verified: exit {run.exit_code}. {stands}", error=True)
+    sys.exit(run.exit_code if run.exit_code < 256 else 1)
+
+
+def _print_recorded(state: ClaimState) -> None:
+    assert state.claim
+    doubt = ENGLISH.doubt(state)
+    label = "Recorded" if doubt else ENGLISH(state.kind)
+    output.say(f"{label}: {state.text} | verifier: {state.claim['verifier']}")
+    if state.failures:
+        output.warn(f"a review clears no failure. {state.failures[0].id} stands until it passes.")
+    elif state.unknown:
+        output.warn(f"it will be shown as {doubt}.")
+    elif doubt:
+        cure = "If the check itself writes them, have git ignore them"
+        output.warn(f"files changed while it ran, so it is {doubt}. {cure}. Then run it again.")
+    if state.claim["replaces"]:
+        swapped = state.claim["replaces"]
+        output.say(f"The report will say that this command took the place of: {swapped}")
 
 
 @ledger.command()
@@ -217,37 +260,54 @@ def verify(claim: str, covers: str, gap: str, files: tuple[str, ...], review: st
 @click.option("--reason", required=True, help="Why it no longer needs to hold.")
 def retire(claim: str, reason: str) -> None:
     """Withdraw a claim. A new line says so, and the old ones stay."""
-    claim, reason = inline.required(claim, "The claim"), inline.required(reason, "--reason")
-    _change(Place(), lambda writer: writer.retire(claim, reason))
-    output.say(f"Retired: {claim}")
+    typed = inline.required(claim, "The claim")
+    reason = inline.required(reason, "--reason")
+
+    def withdraw(writer: Writer) -> str:
+        name = verifying.name_of_claim(writer.ledger, typed)
+        writer.retire(name, reason)
+        return name
+
+    output.say(f"Retired: {_change(Place(), withdraw)}")
 
 
 @ledger.command("open")
 @click.argument("text")
 @click.option("--owner", help="Who will settle it.")
 @click.option("--probe", help="The next thing to try. It is never run.")
-@click.option("--question", metavar="ID", help="The filed question that it waits for. It is resolved when that closes.")
+@click.option("--question", metavar="ID", help="The filed question whose closing resolves it.")
 def open_entry(text: str, owner: str | None, probe: str | None, question: str | None) -> None:
     """Note something unresolved, with its owner, its next probe or its question."""
-    place, number = Place(), arguments.number(question, "Q") if question else 0
-    if number and number not in views.states(place.project):
-        raise HoldoverError(f"There is no question Q{number}.", "`holdover questions` lists the open ones")
-    fields = inline.required(text, "The entry"), inline.bounded(owner, "--owner"), inline.bounded(probe, "--probe")
+    place = Place()
+    text = inline.required(text, "The entry")
+    fields: dict[Field, str] = {
+        "owner": inline.bounded(owner, "--owner"),
+        "probe": inline.bounded(probe, "--probe"),
+        "question": _question_id(place, question) if question else "",
+    }
 
     def add(writer: Writer) -> OpenEntry:
-        entry_id = writer.add_open(*fields, f"Q{number}" * bool(number))
-        entry = next(entry for entry in place.linked(writer.reread()).open if entry.id == entry_id)
-        if not (any(fields[1:]) or entry.questions):
-            raise HoldoverError(
-                "An open entry needs someone or something to settle it.", "add --owner, --probe or --question"
-            )
+        entry_id = writer.add_open(text, fields)
+        entry = next(each for each in place.linked(writer.ledger).open if each.id == entry_id)
+        if not (entry["owner"] or entry["probe"] or entry.questions):
+            cause = "An open entry needs someone or something to settle it."
+            raise HoldoverError(cause, "add --owner, --probe or --question")
         return entry
 
     entry = _change(place, add)
-    output.say(f"Opened {entry.id}.{f' {entry.questions}.' * bool(entry.questions)}")
+    waits = f" {entry.questions}." if entry.questions else ""
+    output.say(f"Opened {entry.id}.{waits}")
     if entry.waits_for_user_unasked:
         ask = f'holdover ask "…" --expect "…" --done-when "…" --blocks {entry.id}'
         output.say(f"The user is not shown the ledger. To put this to them, file it: {ask}")
+
+
+def _question_id(place: Place, typed: str) -> str:
+    number = arguments.number(typed, "Q")
+    if number not in views.states(place.project):
+        hint = "`holdover questions` lists the open ones"
+        raise HoldoverError(f"There is no question Q{number}.", hint)
+    return f"Q{number}"
 
 
 @ledger.command()
@@ -255,8 +315,10 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
 @click.argument("text")
 def resolve(entry_id: str, text: str) -> None:
     """Settle an open entry, such as O2, with what was found."""
-    number, text = arguments.number(entry_id, "O"), inline.required(text, "The resolution")
-    output.say(f"Resolved {_change(Place(), lambda writer: writer.settle(number, 'resolved', text)).id}.")
+    number = arguments.number(entry_id, "O")
+    text = inline.required(text, "The resolution")
+    entry = _change(Place(), lambda writer: writer.mark(number, "resolved", text))
+    output.say(f"Resolved {entry.id}.")
 
 
 @ledger.command()
@@ -264,8 +326,12 @@ def resolve(entry_id: str, text: str) -> None:
 @click.option("--reason", required=True, help="Why the task can end without it.")
 def defer(entry_id: str, reason: str) -> None:
     """Put an open entry off, so that it no longer stops `done`."""
-    number, reason = arguments.number(entry_id, "O"), inline.required(reason, "--reason")
-    output.say(f"Deferred {_change(Place(), lambda writer: writer.settle(number, 'deferred', reason)).id}.")
+    number = arguments.number(entry_id, "O")
+    reason = inline.required(reason, "--reason")
+    entry = _change(Place(), lambda writer: writer.mark(number, "deferred", reason))
+    output.say(f"Deferred {entry.id}.")
+    if entry.failed_claim:
+        output.say("The claim is still failing, and `recheck` still runs it, unless it is retired.")
 
 
 @ledger.command("next")
@@ -282,18 +348,13 @@ def set_next(text: str) -> None:
 @click.option("--accept-gaps", is_flag=True, help="Accept what the claims do not cover.")
 def done(covers_goal: str, accept_gaps: bool) -> None:
     """Finish the task, if it is finished, and print the final report."""
-    place, covers_goal = Place(), inline.required(covers_goal, "--covers-goal")
+    place = Place()
+    covers_goal = inline.required(covers_goal, "--covers-goal")
+    caller: finishing.Acceptor = "agent" if client.inside_claude() else "terminal"
 
     def finish(writer: Writer) -> str:
-        found = place.linked(writer.ledger)
-        doubts = freshness.doubts(found, place.ledgers)
-        if obstacles := rules.obstacles(found, doubts, accept_gaps=accept_gaps):
-            raise HoldoverError("\n- ".join(["The task is not done:", *obstacles[:30]]))
-        has_gaps = bool(rules.gaps(found, doubts))
-        text = report.final(found, doubts, place.ledgers.request(found.path), f"Covered by: {covers_goal}")
-        text += "\n\nThe gaps above are accepted." * has_gaps
-        writer.set_next(f"Done ({date.today()}{', gaps accepted' * has_gaps}): {covers_goal}")
-        return text
+        place.linked(writer.ledger)
+        return finishing.finish(writer, place.ledgers, covers_goal, caller if accept_gaps else None)
 
     output.say(_change(place, finish))
 
@@ -302,17 +363,22 @@ def done(covers_goal: str, accept_gaps: bool) -> None:
 @click.option("--reason", required=True, help="Why the task ends unfinished.")
 def abandon(reason: str) -> None:
     """End the task unfinished. The file stays, and is no longer offered."""
-    text = f"Abandoned ({date.today()}): {inline.required(reason, '--reason')}"
-    _change(Place(), lambda writer: writer.set_next(text))
-    output.say(text)
+    reason = inline.required(reason, "--reason")
+    output.say(_change(Place(), lambda writer: finishing.abandon(writer, reason)))
 
 
-def _change(place: Place, change: Callable[[Writer], T], path: str = "", *, may_be_ended: bool = False) -> T:
-    path = path or shelf.current(place.ledgers)
-    result = shelf.change(place.project, path, change, may_be_ended=may_be_ended)
-    if place.session.folder and not shelf.bound(place.ledgers):  # to write in it is to use it
-        _bind(place, path)
+def _change(place: Place, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
+    """Change the ledger that is in use."""
+    path = shelf.current(place.ledgers)
+    result = editing.change(place.project, path, edit, may_be_ended=may_be_ended)
+    _bind_by_writing(place, path)
     return result
+
+
+def _bind_by_writing(place: Place, path: str) -> None:
+    """A session that has no ledger is bound to the first that it writes in."""
+    if place.ledgers.in_session and not shelf.bound(place.ledgers):
+        _bind(place, path)
 
 
 def _bind(place: Place, path: str) -> None:
@@ -322,21 +388,16 @@ def _bind(place: Place, path: str) -> None:
         output.warn(f"the ledger is saved, but this session is not bound to it. {error}")
 
 
-def _from_root(place: Place, path: str) -> str:
-    return os.path.relpath(os.path.realpath(path), place.project.root).replace(os.sep, "/")
-
-
-def _substantial(text: str, name: str) -> str:
-    if markdown.is_placeholder(text := inline.required(text, name)):
+def _meaningful(text: str, name: str) -> str:
+    text = inline.required(text, name)
+    if markdown.is_placeholder(text):
         raise HoldoverError(f'{name} says nothing: "{text}".', "say it in a few words")
     return text
 
 
 def _action(text: str) -> str:
-    if ending_of(action := _substantial(text, "Next")):
-        raise HoldoverError("That Next would read as the end of the task.", "use `holdover ledger done`, or reword it")
-    if sum(bool(markdown.BULLET.match(line)) for line in action.split("\n")) > 1:
-        raise HoldoverError("Next is one action.", "put the others under Open")
-    if fault := rules.fault_of(action):
-        output.warn(fault)
+    action = _meaningful(text, "Next")
+    rules.refuse_as_next(action)
+    if weakness := rules.weakness_of_next(action):
+        output.warn(weakness)
     return action

@@ -11,7 +11,9 @@ from holdover.cli.place import Place
 from holdover.core.session import Session
 from holdover.gate import pending
 from holdover.gate.state import GateState
-from holdover.ledger import freshness, report, shelf
+from holdover.ledger import report, shelf, standing
+from holdover.ledger.reader import Ledger
+from holdover.ledger.wording import Wording
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line
@@ -41,7 +43,8 @@ def status(line: bool, as_json: bool) -> None:
         output.say_json(data)
         return
     say = partial(phrase_in, place.project.config.language)
-    rows = [*_gate_rows(data, say), *_question_rows(data, say), *_ledger_rows(data, say)]
+    wording = Wording(place.project.config.language)
+    rows = [*_gate_rows(data, say), *_question_rows(data, say), *_ledger_rows(data, say, wording)]
     output.table(("", ""), [(say("project"), data["project"]), *rows])
     for problem in data["problems"]:
         output.warn(problem, place.project.config.language)
@@ -71,13 +74,26 @@ def _gather(place: Place) -> dict[str, Any]:
     ledgers, errors = shelf.survey(place.ledgers, unfinished_only=True)
     data["problems"] += map(str, errors)
     for ledger in map(place.linked, ledgers):
-        kinds = [doubt.kind for doubt in freshness.doubts(ledger, place.ledgers)]
-        counts = {"claims": len(ledger.standing), "stale": kinds.count("stale"), "unchecked": kinds.count("unchecked")}
-        counts["open"] = sum(entry.blocks_done for entry in ledger.open)
-        counts["for_user"] = sum(entry.waits_for_user_unasked for entry in ledger.open)
-        data["ledgers"].append({**report.summary(ledger, shelf.name_of(project, ledger.path)), **counts})
-        data["problems"] += [report.conflict_note(ledger)] * bool(ledger.conflict)
+        data["ledgers"].append(_ledger(place, ledger))
+        if ledger.conflict:
+            data["problems"].append(report.conflict_note(ledger))
     return data
+
+
+def _ledger(place: Place, ledger: Ledger) -> dict[str, Any]:
+    numbers = standing.count_by_kind(standing.claim_states(ledger, place.ledgers))
+    return {
+        **report.summary(ledger, shelf.name_of(place.project, ledger.path)),
+        "claims": numbers.total() - numbers["failing"],
+        "verified": numbers["verified"],
+        "failing": numbers["failing"],
+        "stale": numbers["stale"],
+        "unchecked": numbers["unchecked"],
+        "unknown": numbers["unknown"],
+        "not_run": numbers["asserted"] + numbers["written"],
+        "open": len([entry for entry in ledger.open if entry.blocks_done]),
+        "for_user": len([entry for entry in ledger.open if entry.waits_for_user_unasked]),
+    }
 
 
 def _session(session: Session, gate: GateState) -> dict[str, Any]:
@@ -122,11 +138,15 @@ def _question_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
     return [(say("questions"), summary), *listed]
 
 
-def _ledger_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
+def _ledger_rows(data: dict[str, Any], say: Say, wording: Wording) -> list[tuple[str, str]]:
     rows = []
     for ledger in data["ledgers"][:_ROWS]:
-        doubts = ", ".join(say(kind, ledger[kind]) for kind in ("stale", "unchecked") if ledger[kind])
-        counts = say("ledger_counts", ledger["claims"], f" ({doubts})" * bool(doubts), ledger["open"])
+        others = [say(kind, ledger[kind]) for kind in ("stale", "unchecked") if ledger[kind]]
+        for kind in ("failing", "unknown", "not_run"):
+            if ledger[kind]:
+                others.append(wording(f"count_{kind}", number=ledger[kind]))
+        listed = "".join(f", {text}" for text in others)
+        counts = say("ledger_counts", ledger["verified"], listed, ledger["open"])
         rows.append((say("ledger"), f"{ledger['id']}: {counts}"))
         rows += [("", say(name, one_line(ledger[name], 100))) for name in ("goal", "next")]
     return rows or [(say("ledger"), say("none_unfinished"))]

@@ -18,7 +18,7 @@ _WINDOW, _PER_WINDOW = 100, 5  # and whatever the cause, at most 5 in any 100 ca
 def on_tool(event: Event) -> Outcome:
     state, edited = LedgerState(event.session, event.project), event.edited_file
     if state.is_ledger(edited):
-        from holdover.ledger.handover import on_edit
+        from holdover.ledger.hand_edits import on_edit
 
         return on_edit(event, edited)
     if not (path := state.in_use if edited or event.payload.agent_id else state.sessions_binding):
@@ -76,7 +76,10 @@ def _checkpoint(state: LedgerState, path: str, cause: str) -> Outcome:
     is_due = cause == "return" or since >= _AFTER_CHAIN or (cause == "switch" and (since >= _AFTER_SWITCH or not past))
     if not is_due or sum(calls - at < _WINDOW for at in past) >= _PER_WINDOW or not (stamp := paths.stamp(path)):
         return NOTHING
-    if not state.claim_checkpoint(f"{max(past, default=0)}-{calls // _AFTER_CHAIN}", [*past[-_PER_WINDOW:], calls]):
+    if not state.claim_checkpoint(
+        f"{max(past, default=0)}-{calls // _AFTER_CHAIN}",
+        [*past[-_PER_WINDOW:], calls],
+    ):
         return NOTHING
 
     def read() -> str:
@@ -85,4 +88,9 @@ def _checkpoint(state: LedgerState, path: str, cause: str) -> Outcome:
         return checkpoint_text(path)
 
     text, edited = state.checkpoint_text(stamp, read), state.edited_since_change(path)
-    return Outcome(context=clip(f"{text} | Edited since: {', '.join(edited)}" if text and edited else text, _MAX_TEXT))
+    return Outcome(
+        context=clip(
+            f"{text} | Edited since: {', '.join(edited)}" if text and edited else text,
+            _MAX_TEXT,
+        ),
+    )

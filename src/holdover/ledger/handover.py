@@ -1,127 +1,171 @@
-"""What a resumed session and a subagent are told of the ledger, and the guard on hand edits."""
+"""What a new or resumed session, and a subagent, are told of the ledger."""
 
 import shlex
+from collections.abc import Callable
+from functools import partial
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.host import edits
-from holdover.ledger import freshness, report, rules, shelf
-from holdover.ledger import merge as merging
-from holdover.ledger.reader import Ledger, QuestionStates
+from holdover.ledger import report, shelf, standing
+from holdover.ledger.question_links import QuestionStates
+from holdover.ledger.reader import Ledger
+from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 from holdover.text import budget, paths
 from holdover.text.display import clip, count, one_line, size
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
-_SUBAGENT_BUDGET, _FAILURES_SHARE = 9_000, 2_500
-_CHECKPOINT_GOAL, _CHECKPOINT_NEXT = 120, 170
+Render = Callable[[int], str]  # gives a text in at most that many characters
+
+_SUBAGENT_BUDGET = 9_000
+_FAILURES_SHARE = 2_500
+_GOAL_AND_NEXT_SHARE = 4_000  # at most, since Core must arrive too
+_CHECKPOINT_GOAL = 120
+_CHECKPOINT_NEXT = 170
+_LONGEST_ENTRY = 900
+
 _WHOLE_CORE = "Core, to follow word for word (new anchors go in with `holdover ledger core`):"
 _ADDED_TO_CORE = "Holdover: added to the ledger's Core:"
+_KNOWN_FAILURES = "Known failures; do not repeat what they tried:"
+_SEVERAL_LEDGERS = "Unfinished ledgers. If one's Goal is the request, `holdover ledger use ID`:"
+_WARNINGS: dict[Kind, str] = {
+    "failing": "FAILING",
+    "stale": "STALE",
+    "unchecked": "not rechecked since the code changed",
+    "unknown": "of unknown state",
+}
 
 
 def on_start(event: Event, questions: QuestionStates) -> Outcome:
     state = LedgerState(event.session, event.project)
-    impostors = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in shelf.unbind_impostors(state)]
-    return merge(Outcome(notice="\n".join(impostors)), _offer(state, questions))
+    unbound = shelf.unbind_other_documents(state)
+    notices = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in unbound]
+    return merge(Outcome(notice="\n".join(notices)), _offer(state, questions))
 
 
 def _offer(state: LedgerState, questions: QuestionStates) -> Outcome:
-    project = state.project
     if state.in_session and (path := shelf.bound(state)):
         ledger = shelf.load(path)
+        if ledger.ending and not ledger.conflict:
+            return NOTHING
         instruction = "Confirm that Goal is still the request, then do Next."
-        return NOTHING if ledger.ending and not ledger.conflict else _resume(state, ledger, questions, instruction)
+        return _resume(state, ledger, questions, instruction)
     unfinished, errors = shelf.survey(state, unfinished_only=True)
-    notice = "\n".join(f"Holdover: {error}" for error in errors[:3])
+    problems = Outcome(notice="\n".join(f"Holdover: {error}" for error in errors[:3]))
     if len(unfinished) == 1:
-        use = f"holdover ledger use {shlex.quote(shelf.name_of(project, unfinished[0].path))}"
-        instruction = f"Check Goal against the request. If they match, `{use}` and do Next."
-        return merge(_resume(state, unfinished[0], questions, instruction), Outcome(notice=notice))
-    title = "Unfinished ledgers. If the Goal of one is the request, `holdover ledger use ID` and do its Next:"
-    lines = [
-        f"- {shelf.name_of(project, ledger.path)} | Goal: {one_line(ledger.goal, 200)}"
-        f" | Next: {one_line(ledger.next, 200)}{_since(state, ledger.path, ' | ', 120)}"
-        f"{' | MERGE CONFLICT: `holdover repair`' * bool(ledger.conflict)}"
-        for ledger in unfinished
+        name = shlex.quote(shelf.name_of(state.project, unfinished[0].path))
+        use = f"`holdover ledger use {name}`"
+        instruction = f"Check Goal against the request. If they match, {use} and do Next."
+        return merge(_resume(state, unfinished[0], questions, instruction), problems)
+    lines = [_listed_ledger(state, ledger) for ledger in unfinished]
+    listing = budget.excerpt(_SEVERAL_LEDGERS, lines, state.project.ledger_root)
+    return merge(Outcome(parts={"goal": listing}), problems)
+
+
+def _listed_ledger(state: LedgerState, ledger: Ledger) -> str:
+    cells = [
+        f"- {shelf.name_of(state.project, ledger.path)}",
+        f"Goal: {one_line(ledger.goal, 200)}",
+        f"Next: {one_line(ledger.next, 200)}",
     ]
-    return Outcome(parts={"goal": budget.excerpt(title, lines, project.ledger_root)}, notice=notice)
+    if edited := _edited_since(state, ledger.path, 120):
+        cells.append(edited)
+    if ledger.conflict:
+        cells.append("MERGE CONFLICT: `holdover repair`")
+    return " | ".join(cells)
 
 
-def _since(state: LedgerState, path: str, lead: str, limit: int) -> str:
+def _edited_since(state: LedgerState, path: str, limit: int) -> str:
     edited = state.edited_since_change(path)
-    return f"{lead}{count(len(edited), 'file')} edited since: {one_line(', '.join(edited), limit)}" if edited else ""
+    if not edited:
+        return ""
+    return f"{count(len(edited), 'file')} edited since: {one_line(', '.join(edited), limit)}"
 
 
-def _resume(state: LedgerState, ledger: Ledger, questions: QuestionStates, instruction: str) -> Outcome:
+def _resume(
+    state: LedgerState,
+    ledger: Ledger,
+    questions: QuestionStates,
+    instruction: str,
+) -> Outcome:
     ledger.link(questions)
-    conflict, doubts = report.conflict_note(ledger), freshness.doubts(ledger, state)
-    more_goals = len(ledger.parts["Goal"].headings) > 1
-    notes = [conflict, instruction, "The file has another Goal besides this, the current one." * more_goals]
-    head = "\n".join([f"Unfinished ledger: {ledger.path}", *filter(None, notes)])
-    goal, action = ledger.goal, ledger.next or "(not set)"
-    trail = _since(state, ledger.path, "The ledger may be behind, and Next done already. ", 800)
-    if words := state.last_words(ledger.path):
-        trail += f"\nThe last reply ended: …{one_line(words, 400)}"
-
-    def goal_and_next(room: int) -> str:
-        room = min(room, 4_000) - size(head) - 16  # Core must arrive too
-        shown = clip(goal, max(room // 2, room - size(action)))
-        return f"{head}\nGoal: {shown}\nNext: {clip(action, room - size(shown))}"
-
-    kinds = {"stale": "STALE", "unchecked": "not rechecked since the code changed"}
-    numbers = {words: sum(doubt.kind == kind for doubt in doubts) for kind, words in kinds.items()}
-    warning = "".join(f"; {count(number, 'claim')} {words}" for words, number in numbers.items() if number)
-    warning += " (`holdover ledger recheck`)" * bool(doubts)
-    opened = [one_line(report.entry_line(entry), 900) for entry in ledger.open if not entry.is_resolved]
-    parts = {
-        "goal": goal_and_next,
-        "trail": budget.whole(trail.strip()),
+    conflict = report.conflict_note(ledger)
+    head = [f"Unfinished ledger: {ledger.path}", conflict, instruction]
+    if len(ledger.parts["Goal"].headings) > 1:
+        head.append("The file has another Goal besides this, the current one.")
+    unresolved = [entry for entry in ledger.open if not entry.is_resolved]
+    entries = [one_line(report.entry_line(entry), _LONGEST_ENTRY) for entry in unresolved]
+    parts: dict[str, Render] = {
+        "goal": partial(_goal_and_next, "\n".join(filter(None, head)), ledger.goal, ledger.next),
+        "trail": budget.whole(_trail(state, ledger.path)),
         "core": budget.excerpt("Core:", ledger.core, ledger.path),
-        "open": budget.excerpt("Open:", opened, ledger.path),
-        "verified": budget.excerpt(
-            f"Verified{warning}:", report.claim_lines(ledger, doubts), ledger.path, from_end=True
-        ),
+        "open": budget.excerpt("Open:", entries, ledger.path),
+        "verified": _verified(standing.claim_states(ledger, state), ledger.path),
     }
-    return Outcome(parts=parts, notice=conflict and f"Holdover: {conflict}")
+    return Outcome(parts=parts, notice=f"Holdover: {conflict}" if conflict else "")
+
+
+def _goal_and_next(head: str, goal: str, action: str, room: int) -> str:
+    action = action or "(not set)"
+    room = min(room, _GOAL_AND_NEXT_SHARE) - size(head) - len("\nGoal: \nNext: ") - 2
+    shown_goal = clip(goal, max(room // 2, room - size(action)))
+    return f"{head}\nGoal: {shown_goal}\nNext: {clip(action, room - size(shown_goal))}"
+
+
+def _trail(state: LedgerState, path: str) -> str:
+    lines = []
+    if edited := _edited_since(state, path, 800):
+        lines.append(f"The ledger may be behind, and Next done already. {edited}")
+    if words := state.last_words(path):
+        lines.append(f"The last reply ended: …{one_line(words, 400)}")
+    return "\n".join(lines)
+
+
+def _verified(claims: list[ClaimState], path: str) -> Render:
+    """The title counts those that do not hold, since their lines may not fit."""
+    numbers = standing.count_by_kind(claims)
+    warnings = [f"{count(numbers[k], 'claim')} {w}" for k, w in _WARNINGS.items() if numbers[k]]
+    title = "Verified:"
+    if warnings:
+        title = f"Claims; {'; '.join(warnings)} (`holdover ledger recheck`):"
+    return budget.excerpt(title, report.claim_lines(claims), path, from_end=True)
 
 
 def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start: bool) -> Outcome:
-    """The anchors that this subagent has not been given yet, and at its start the known failures."""
+    """The anchors that this subagent does not have yet, and at its start the known failures."""
     ledger = shelf.load(path)
     given = set() if is_start else state.anchors_given(agent_id)
     state.note_briefing(agent_id, stamp, [paths.checksum(anchor) for anchor in ledger.core])
-    new = [anchor for anchor in ledger.core if paths.checksum(anchor) not in given]
-    if ledger.ending or not (new or is_start):
+    anchors = [anchor for anchor in ledger.core if paths.checksum(anchor) not in given]
+    if ledger.ending:
         return NOTHING
-    failures = [
-        one_line(report.entry_line(e), 900) for e in ledger.open if e.failed_claim and not e.is_resolved and is_start
-    ]
-    tail = budget.excerpt("Known failures; do not repeat what they tried:", failures, path)(_FAILURES_SHARE)
-    whose = "this task has a ledger" if state.sessions_binding else "if your task serves this Goal, it has a ledger"
-    head = f"Holdover: {whose}, {path}\nGoal: {one_line(ledger.goal, 500)}\n{report.conflict_note(ledger)}".strip()
-    head *= is_start
-    title = _WHOLE_CORE if is_start else _ADDED_TO_CORE
+    if is_start:
+        return Outcome(context=_first_briefing(state, ledger))
+    return Outcome(context=_core(_ADDED_TO_CORE, anchors, path, _SUBAGENT_BUDGET))
+
+
+def _first_briefing(state: LedgerState, ledger: Ledger) -> str:
+    whose = "if your task serves this Goal, it has a ledger"
+    if state.sessions_binding:
+        whose = "this task has a ledger"
+    head = f"Holdover: {whose}, {ledger.path}\nGoal: {one_line(ledger.goal, 500)}"
+    head = f"{head}\n{report.conflict_note(ledger)}".strip()
+    failures = [entry for entries in ledger.failures.values() for entry in entries]
+    lines = [one_line(report.entry_line(failure), _LONGEST_ENTRY) for failure in failures]
+    tail = budget.excerpt(_KNOWN_FAILURES, lines, ledger.path)(_FAILURES_SHARE)
     room = _SUBAGENT_BUDGET - size(head) - size(tail) - 4
-    if sum(size(anchor) + 1 for anchor in new) + size(title) >= room:
+    return "\n".join(filter(None, [head, _core(_WHOLE_CORE, ledger.core, ledger.path, room), tail]))
+
+
+def _core(title: str, anchors: list[str], path: str, room: int) -> str:
+    if size("\n".join([title, *anchors])) >= room:
         title = f"Core is too long to pass on whole. Read it in {path} before you begin. It starts:"
-    return Outcome(context="\n".join(filter(None, [head, budget.excerpt(title, new, path)(room), tail])))
+    return budget.excerpt(title, anchors, path)(room)
 
 
 def checkpoint_text(path: str) -> str:
     ledger = shelf.load(path)
     if ledger.ending or ledger.conflict:
         return report.conflict_note(ledger)
-    goal, action = one_line(ledger.goal, _CHECKPOINT_GOAL), one_line(ledger.next, _CHECKPOINT_NEXT)
+    goal = one_line(ledger.goal, _CHECKPOINT_GOAL)
+    action = one_line(ledger.next, _CHECKPOINT_NEXT)
     return f"Ledger Goal: {goal}\nNext: {action or '(not set)'}"
-
-
-def on_edit(event: Event, path: str) -> Outcome:
-    try:
-        document = Document.load(path)
-        if (text := edits.preview(event.payload, document.text())) is None:
-            return NOTHING
-        rule = rules.broken_by_edit(merging.read(document), merging.read(Document(text, path)))
-    except HoldoverError as error:
-        rule = f"{error.cause} An edit that cannot be checked might lose a claim. Tell the user: {error.hint}"
-    return Outcome("deny", f"Holdover: {rule}.") if rule else NOTHING

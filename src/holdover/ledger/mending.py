@@ -19,9 +19,17 @@ def mend(state: LedgerState, mender: Mender) -> None:
         try:
             document = Document.load(path, files.MAX_RESCUED)
             if document.is_nearly_full:
-                mender.change(path, f"move the oldest claims of {path}, which is too large, to a file beside it", _trim)
+                mender.change(
+                    path,
+                    f"move the oldest claims of {path}, which is too large, to a file beside it",
+                    _trim,
+                )
             if conflicts.first_line(document.lines):
-                mender.change(path, f"resolve the conflict in {path}, keeping both sides (then `git add` it)", _resolve)
+                mender.change(
+                    path,
+                    f"resolve the conflict in {path}, keeping both sides (then `git add` it)",
+                    _resolve,
+                )
         except HoldoverError as error:
             mender.leave(str(error))
 
@@ -39,5 +47,12 @@ def _trim(document: Document) -> None:
         old -= 1
     lines = [line for claim in claims[:old] for line in document.lines[claim.block.start : claim.block.stop]]
     archive = f"{os.path.splitext(document.path)[0]}.older-claims.md"
-    update(archive, lambda older: older.insert(len(older.lines), lines), limit=files.MAX_RESCUED, is_read_back=False)
-    document.delete({at for claim in claims[:old] for at in range(claim.block.start, claim.block.stop)})
+    update(
+        archive,
+        lambda older: older.insert(len(older.lines), lines),
+        limit=files.MAX_RESCUED,
+        is_read_back=False,
+    )
+    document.delete(
+        {at for claim in claims[:old] for at in range(claim.block.start, claim.block.stop)},
+    )

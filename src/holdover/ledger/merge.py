@@ -1,6 +1,7 @@
 """Resolves a merge conflict in a ledger, losing neither side."""
 
-from holdover.ledger.reader import Ledger, OpenEntry
+from holdover.ledger.entries import OpenEntry
+from holdover.ledger.reader import Ledger
 from holdover.ledger.writer import Writer
 from holdover.text import conflicts
 from holdover.text.document import Document
@@ -15,7 +16,11 @@ def resolve(document: Document) -> None:
     ours, theirs = Ledger(document), Ledger(document.with_lines(their_lines))
     for name, blocks, known in (
         ("Core", theirs.anchors, {ours.raw(block) for block in ours.anchors}),
-        ("Verified", [claim.block for claim in theirs.claims], {claim.raw for claim in ours.claims}),
+        (
+            "Verified",
+            [claim.block for claim in theirs.claims],
+            {claim.raw for claim in ours.claims},
+        ),
     ):
         if new := [line for b in blocks if theirs.raw(b) not in known for line in theirs.lines[b.start : b.stop]]:
             Writer(document).append(name, *new)
@@ -36,7 +41,7 @@ def resolve(document: Document) -> None:
     }
     for name, text in others.items():
         if text.strip():
-            Writer(document).add_open(f"The other side's {name}: {text.strip()}", _OWNER, "")
+            Writer(document).add_open(f"The other side's {name}: {text.strip()}", {"owner": _OWNER})
 
 
 def _add_entry(document: Document, entry: OpenEntry) -> None:
@@ -49,7 +54,7 @@ def _add_entry(document: Document, entry: OpenEntry) -> None:
         document.splice(same.block.start, same.block.stop, [f"- {same.id}: {entry.body}"])
     elif not (same and same.failed_claim):
         is_free = all(own.number != entry.number for own in writer.ledger.open)
-        writer.append("Open", f"- {entry.id if is_free else writer.new_id()}: {entry.body}")
+        writer.append("Open", f"- {entry.id if is_free else writer._new_id()}: {entry.body}")
 
 
 def read(document: Document) -> Ledger:
@@ -58,3 +63,7 @@ def read(document: Document) -> Ledger:
         return Ledger(document)
     resolve(copy := document.with_lines(document.lines))
     return Ledger(copy, conflict=line)
+
+
+def conflict_line(ledger: Ledger) -> int:
+    return conflicts.first_line(ledger.lines)

@@ -1,54 +1,66 @@
 """A ledger as it is shown: whole, as data, and as the final report."""
 
-from holdover.ledger.freshness import Doubt
-from holdover.ledger.reader import CLAIM_FIELDS, OPEN_FIELDS, Claim, Ledger, OpenEntry
+from holdover.ledger.entries import CLAIM_FIELDS, OPEN_FIELDS, Claim, OpenEntry, parse_failed_run
+from holdover.ledger.reader import Ledger
+from holdover.ledger.standing import ClaimState, Kind
+from holdover.ledger.wording import ENGLISH
 from holdover.text import inline
 
-_BASIS = {"written": " (written by hand; Holdover did not run it)"}
+_FLAGS: dict[Kind, str] = {"failing": "[FAILING] ", "stale": "[STALE] "}
+_NOT_STATED = "(not stated)"
+_REPORT_ORDER: tuple[Kind, ...] = (
+    "failing",
+    "verified",
+    "stale",
+    "unchecked",
+    "unknown",
+    "asserted",
+    "written",
+)
 
 
 def conflict_note(ledger: Ledger) -> str:
+    if not ledger.conflict:
+        return ""
     where = f"{ledger.path} has a merge conflict at line {ledger.conflict}"
-    return f"{where}; both sides are shown. `holdover repair` resolves it." if ledger.conflict else ""
+    return f"{where}; both sides are shown. `holdover repair` resolves it."
 
 
-def claim_lines(ledger: Ledger, doubts: list[Doubt]) -> list[str]:
-    by_line = {doubt.claim.line: doubt for doubt in doubts}
-    return [f"- {_marked(inline.decode(claim.raw), by_line.get(claim.line))}" for claim in ledger.standing]
+def claim_lines(claims: list[ClaimState]) -> list[str]:
+    return [inline.decode(_claim_line(state, state.claim)) for state in claims if state.claim]
 
 
 def entry_line(entry: OpenEntry) -> str:
-    return f"- {entry.id}: {inline.decode(entry.body)}{f' [{entry.questions}]' if entry.questions else ''}"
+    line = f"- {entry.id}: {inline.decode(entry.body)}"
+    return f"{line} [{entry.questions}]" if entry.questions else line
 
 
-def whole(ledger: Ledger, doubts: list[Doubt]) -> str:
-    """The file itself, with each claim once and its doubts, the state of named questions, and missing ids filled in."""
-    lines: list[str | None] = list(ledger.lines)
-    by_line, newest = {doubt.claim.line: doubt for doubt in doubts}, {claim.line for claim in ledger.newest}
+def whole(ledger: Ledger, claims: list[ClaimState]) -> str:
+    """The file itself, with each claim once and in its state, and each entry with its id."""
+    replaced: dict[int, list[str]] = {}  # by line: what is shown in its place
     for claim in ledger.claims:
-        if claim.line not in newest or claim.line in by_line:
-            lines[claim.block.start : claim.block.stop] = [None] * (claim.block.stop - claim.block.start)
-            lines[claim.block.start] = f"- {_marked(claim.raw, by_line[claim.line])}" if claim.line in newest else None
+        if claim is not ledger.newest[claim.text]:
+            replaced.update(_in_place_of(claim, []))
+    for state in claims:
+        if state.claim and _note(state):
+            replaced.update(_in_place_of(state.claim, [_claim_line(state, state.claim)]))
     for entry in ledger.open:
-        notes = [*[entry.id] * (not entry.raw.startswith(f"{entry.id}:")), *filter(None, [entry.questions])]
-        lines[entry.block.stop - 1] = "".join([ledger.lines[entry.block.stop - 1], *(f" [{note}]" for note in notes)])
-    text = inline.decode("\n".join(line.replace("<br>", "<br>    ") for line in lines if line is not None))
+        lines = [] if entry.has_passed_since else _entry_lines(ledger, entry)
+        replaced.update(_in_place_of(entry, lines))
+    shown = []
+    for number, line in enumerate(ledger.lines):
+        shown += replaced.get(number, [line])
+    text = inline.decode("\n".join(shown).replace("<br>", "<br>    "))
     return "\n".join(filter(None, [conflict_note(ledger), text]))
 
 
-def as_data(ledger: Ledger, doubts: list[Doubt], name: str) -> dict[str, object]:
-    by_line = {doubt.claim.line: doubt for doubt in doubts}
+def as_data(ledger: Ledger, claims: list[ClaimState], name: str) -> dict[str, object]:
     return {
         **summary(ledger, name),
         "core": ledger.core,
-        "verified": [_claim_data(claim, by_line.get(claim.line)) for claim in ledger.standing],
-        "retired": [{"claim": claim.text, "reason": claim["retired"]} for claim in ledger.newest if claim["retired"]],
-        "open": [
-            {"id": entry.id, "text": entry.text, "line": entry.line, "question_state": entry.questions}
-            | {key: entry[key] for key in OPEN_FIELDS}
-            for entry in ledger.open
-            if not entry.is_resolved
-        ],
+        "verified": [_claim_data(state, state.claim) for state in claims if state.claim],
+        "retired": [{"claim": claim.text, "reason": claim["retired"]} for claim in ledger.retired],
+        "open": [_entry_data(entry) for entry in ledger.open if not entry.is_resolved],
     }
 
 
@@ -62,38 +74,92 @@ def summary(ledger: Ledger, name: str) -> dict[str, str]:
     }
 
 
-def final(ledger: Ledger, doubts: list[Doubt], request: str, outcome: str) -> str:
-    lines = [*filter(None, [conflict_note(ledger), request and f"Asked: {request}"]), f"Goal: {ledger.goal}", outcome]
-    lines += ["", "Verified:"]
-    by_line = {doubt.claim.line: f" [{doubt}]" for doubt in doubts}
-    for claim in ledger.standing:
-        lines += [
-            f"- {claim.text}{by_line.get(claim.line, '')}",
-            f"  verifier: {claim['verifier'] or '(not stated)'}{_BASIS.get(claim.basis, '')}",
-            f"  covers: {claim['covers'] or '(not stated)'}",
-            f"  not: {claim['not'] or '(not stated)'}",
-        ]
+def outcome_so_far(ledger: Ledger) -> str:
+    return ledger.next if ledger.ending else f"Not finished. Next: {ledger.next or '(not set)'}"
+
+
+def final(ledger: Ledger, claims: list[ClaimState], request: str, outcome: str) -> str:
+    """Each claim stands under its state, so that only those that hold are under "Verified"."""
+    asked = f"Asked: {request}" if request else ""
+    lines = [line for line in (conflict_note(ledger), asked) if line]
+    lines += [f"Goal: {ledger.goal}", outcome]
+    sections = {}
+    for kind in _REPORT_ORDER:
+        sections[ENGLISH(kind)] = [_reported_claim(state) for state in claims if state.kind == kind]
     unresolved = [entry for entry in ledger.open if not entry.is_resolved]
-    others = {
-        "Retired:": [f"- {claim.text}: {claim['retired']}" for claim in ledger.newest if claim["retired"]],
-        "Deferred:": [f"- {entry.id} {entry.text}: {entry['deferred']}" for entry in unresolved if entry["deferred"]],
-        "Open:": [entry_line(entry) for entry in unresolved if entry.blocks_done],
-    }
-    return "\n".join([*lines, *(line for title, rows in others.items() if rows for line in ("", title, *rows))])
+    deferred = [entry for entry in unresolved if entry["deferred"]]
+    sections["Retired"] = [f"- {claim.text}: {claim['retired']}" for claim in ledger.retired]
+    sections["Deferred"] = [f"- {entry.id} {entry.text}: {entry['deferred']}" for entry in deferred]
+    sections["Open"] = [entry_line(entry) for entry in unresolved if entry.blocks_done]
+    for title, rows in sections.items():
+        if rows:
+            lines += ["", f"{title}:", *rows]
+    return "\n".join(lines)
 
 
-def _marked(text: str, doubt: Doubt | None) -> str:
-    return f"{'[STALE] ' * (doubt.kind == 'stale')}{text} [{doubt}]" if doubt else text
+def _note(state: ClaimState) -> str:
+    """What its line in the file does not say of the claim, in brackets."""
+    if state.kind == "written":
+        return " [written by hand; Holdover did not run it]"
+    doubt = ENGLISH.doubt(state)
+    return f" [{doubt}]" if doubt else ""
 
 
-def _claim_data(claim: Claim, doubt: Doubt | None) -> dict[str, object]:
-    data: dict[str, object] = {"claim": claim.text} | {key: claim[key] for key in CLAIM_FIELDS}
-    return data | {
+def _claim_line(state: ClaimState, claim: Claim) -> str:
+    return f"- {_FLAGS.get(state.kind, '')}{claim.raw}{_note(state)}"
+
+
+def _entry_lines(ledger: Ledger, entry: OpenEntry) -> list[str]:
+    lines = ledger.lines_of(entry.block)
+    if not entry.raw.startswith(f"{entry.id}:"):
+        lines[-1] += f" [{entry.id}]"
+    if entry.questions:
+        lines[-1] += f" [{entry.questions}]"
+    return lines
+
+
+def _in_place_of(line: Claim | OpenEntry, shown: list[str]) -> dict[int, list[str]]:
+    block = line.block
+    return {block.start: shown} | {number: [] for number in range(block.start + 1, block.stop)}
+
+
+def _reported_claim(state: ClaimState) -> str:
+    lines = [f"- {state.text}{_note(state)}"]
+    if state.failures:
+        lines += [f"verifier: {failure['probe']}" for failure in state.failures]
+    elif claim := state.claim:
+        lines += [f"{key}: {claim[key] or _NOT_STATED}" for key in CLAIM_FIELDS]
+        if claim["replaces"]:
+            swapped = parse_failed_run(claim["replaces"])
+            lines.append(f"in place of: {swapped.command}, which had exited {swapped.exit_code}")
+    return "\n  ".join(lines)
+
+
+def _claim_data(state: ClaimState, claim: Claim) -> dict[str, object]:
+    record = claim.record
+    return {
+        "claim": claim.text,
+        **{key: claim[key] for key in CLAIM_FIELDS},
+        "state": state.kind,
+        "reason": ENGLISH.doubt(state),
         "basis": claim.basis,
-        "stale": bool(doubt and doubt.kind == "stale"),
-        "unchecked": bool(doubt and doubt.kind == "unchecked"),
-        "changed": doubt.files if doubt else [],
-        "time": claim.when.isoformat() if claim.when and claim.recorded("time") else "",
-        "commit": claim.recorded("commit"),
+        "stale": state.kind == "stale",
+        # A program that knows only these two keys must not take a failing claim for a good one.
+        "unchecked": state.kind in ("unchecked", "failing"),
+        "changed": list(state.changed),
+        "time": record.when.isoformat() if record.when and record.time else "",
+        "commit": record.commit,
+        "uncommitted": record.has_uncommitted_changes,
+        "replaces": claim["replaces"],
         "line": claim.line,
+    }
+
+
+def _entry_data(entry: OpenEntry) -> dict[str, object]:
+    return {
+        "id": entry.id,
+        "text": entry.text,
+        "line": entry.line,
+        "question_state": entry.questions,
+        **{key: entry[key] for key in OPEN_FIELDS},
     }

@@ -1,10 +1,10 @@
-"""A project's ledgers: finding them, and the one that a session is bound to."""
+"""Finds a project's ledgers, and the one that a session works in."""
 
 import os
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container
 from contextlib import suppress
-from typing import TypeVar
+from pathlib import Path
 
 from holdover.core import discovery
 from holdover.core.project import LEDGER_IN_THREAD, Project
@@ -13,88 +13,79 @@ from holdover.host import worktree
 from holdover.ledger import merge
 from holdover.ledger.reader import Ledger
 from holdover.ledger.state import LedgerState
-from holdover.ledger.writer import Writer
-from holdover.text import conflicts, files, paths
+from holdover.text import files, paths
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 
-T = TypeVar("T")
 _ID = re.compile(r"\w[\w.-]{0,99}")
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder on Windows can have these names
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder is named so
+_OTHER_DOCUMENTS = ("readme", "claude.", "agents.", "contributing")
 
 
 def load(path: str) -> Ledger:
-    if not os.path.exists(path):
+    if not Path(path).exists():
         raise _gone(path)
     return merge.read(Document.load(path))
 
 
-def change(project: Project, path: str, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
-    from holdover.text.update import update  # filelock is slow to load, and hooks only read
-
-    def apply(document: Document) -> T:
-        if document.is_blank:
-            raise HoldoverError(f"The ledger {document.path} is empty, or gone.", "start it with `holdover ledger new`")
-        refuse_conflict(path, conflicts.first_line(document.lines))
-        writer = Writer(document)
-        if not is_ledger_file(project, writer.ledger):
-            raise HoldoverError(f"{document.path} is not a ledger, and is left alone.", "`holdover ledger unbind`")
-        if not may_be_ended:
-            refuse_ended(writer.ledger)
-        return edit(writer)
-
-    return update(path, apply)
-
-
-def refuse_conflict(path: str, line: int) -> None:
-    if line:
-        raise HoldoverError(f"{path} has a merge conflict at line {line}.", "`holdover repair` resolves it")
-
-
-def refuse_ended(ledger: Ledger) -> None:
-    if ledger.ending:
-        raise HoldoverError(f"{ledger.path} is {ledger.ending}.", '`holdover ledger next "…"` reopens it')
-
-
 def path_of(project: Project, ledger_id: str) -> str:
-    if not _ID.fullmatch(ledger_id) or _DEVICE.fullmatch(ledger_id) or ledger_id.endswith("."):
-        raise HoldoverError(f'"{ledger_id}" is not a ledger id.', "use letters, digits, - _ and . as in fix-login")
-    path = project.own_file(os.path.join(project.ledger_root, ledger_id, LEDGER_IN_THREAD))
+    is_id = _ID.fullmatch(ledger_id) and not ledger_id.endswith(".")
+    if not is_id or _WINDOWS_DEVICE.fullmatch(ledger_id):
+        hint = "use letters, digits, - _ and . as in fix-login"
+        raise HoldoverError(f'"{ledger_id}" is not a ledger id.', hint)
+    path = project.own_file(str(Path(project.ledger_root, ledger_id, LEDGER_IN_THREAD)))
     if not project.is_thread_ledger(path):
-        raise HoldoverError(f"A link leads ledger {ledger_id} out of {project.ledger_root}.", "remove the link")
+        cause = f"A link leads ledger {ledger_id} out of {project.ledger_root}."
+        raise HoldoverError(cause, "remove the link")
     return path
 
 
 def name_of(project: Project, path: str) -> str:
     """What `use` takes: the id, or for a ledger elsewhere its path."""
     if project.is_thread_ledger(path):
-        return os.path.basename(path[: -len(LEDGER_IN_THREAD) - 1])
+        return Path(path.removesuffix(LEDGER_IN_THREAD)).name
     return os.path.relpath(path, project.root)
 
 
 def all_paths(state: LedgerState, but: Container[str] = ()) -> list[str]:
-    """The most recently changed first."""
+    """The most recently changed first. Plain strings are quicker, and there may be thousands."""
     project = state.project
     root = project.own_file(project.ledger_root)
-    names = (
-        f"{root}{os.sep}{name}{os.sep}{LEDGER_IN_THREAD}" for name in (os.listdir(root) if os.path.isdir(root) else [])
-    )
-    threads = filter(project.is_thread_ledger, (project.own_file(name) for name in names if name not in but))
-    found = {path for path in (*threads, *map(project.own_file, state.elsewhere)) if os.path.isfile(path)}
-    return sorted((path for path in found if path not in but), key=lambda path: (-os.path.getmtime(path), path))
+    ids = os.listdir(root) if os.path.isdir(root) else []
+    expected = [os.sep.join([root, ledger_id, LEDGER_IN_THREAD]) for ledger_id in ids]
+    resolved = [project.own_file(path) for path in expected if path not in but]
+    candidates = {
+        *filter(project.is_thread_ledger, resolved),
+        *map(project.own_file, state.elsewhere),
+    }
+    found = [path for path in candidates if path not in but and os.path.isfile(path)]
+    return sorted(found, key=lambda path: (-os.path.getmtime(path), path))
 
 
-def survey(state: LedgerState, *, unfinished_only: bool = False) -> tuple[list[Ledger], list[HoldoverError]]:
-    """The ledgers that can be read, and why the others cannot. One with a conflict counts as unfinished."""
-    ended = {path: stamp for path, stamp in state.ended.items() if unfinished_only and stamp == paths.stamp(path)}
-    ledgers, errors = [], []
+def survey(
+    state: LedgerState,
+    *,
+    unfinished_only: bool = False,
+) -> tuple[list[Ledger], list[HoldoverError]]:
+    """The ledgers that can be read, and why the others cannot.
+
+    One with a conflict counts as unfinished. Those known to have ended are not read again.
+    """
+    ended = {}
+    if unfinished_only:
+        ended = {path: stamp for path, stamp in state.ended.items() if stamp == paths.stamp(path)}
+    ledgers = []
+    errors = []
     for path in all_paths(state, but=ended):
+        stamp = paths.stamp(path)
         try:
-            stamp = paths.stamp(path)
-            ledgers.append(load(path))
-            ended |= {path: stamp} if ledgers[-1].ending and not ledgers[-1].conflict else {}
+            ledger = load(path)
         except HoldoverError as error:
             errors.append(error)
+            continue
+        ledgers.append(ledger)
+        if ledger.ending and not ledger.conflict:
+            ended[path] = stamp
     unfinished = [ledger for ledger in ledgers if ledger.path not in ended]
     with suppress(HoldoverError):  # it only saves time
         state.note_survey([ledger.path for ledger in unfinished], ended)
@@ -102,13 +93,16 @@ def survey(state: LedgerState, *, unfinished_only: bool = False) -> tuple[list[L
 
 
 def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
-    """For the main work tree: the ledgers of its linked worktrees, less those that are only a checkout of its own."""
+    """For the main work tree: the ledgers of its linked worktrees that differ from its own."""
+    if project.root != project.main:
+        return []
     found = []
-    for folder in filter(os.path.isdir, worktree.linked_trees(project.main) if project.root == project.main else ()):
+    for folder in filter(os.path.isdir, worktree.linked_trees(project.main)):
         state = LedgerState(Session(""), discovery.find(folder))
-        for ledger in survey(state)[0]:
-            own = os.path.join(project.root, os.path.relpath(ledger.path, folder))
-            if not os.path.isfile(own) or files.read_bytes(own) != files.read_bytes(ledger.path):
+        ledgers, _ = survey(state)
+        for ledger in ledgers:
+            own = Path(project.root, os.path.relpath(ledger.path, folder))
+            if not own.is_file() or files.read_bytes(str(own)) != files.read_bytes(ledger.path):
                 found.append((state, ledger))
     return found
 
@@ -117,38 +111,54 @@ def resolve(project: Project, name: str) -> str:
     """The path for an id, or for the path of a ledger that lives elsewhere in the project."""
     if _ID.fullmatch(name) and os.path.exists(path := path_of(project, name)):
         return path
-    source = next(
-        (path for path in (os.path.abspath(name), os.path.join(project.root, name)) if os.path.isfile(path)), ""
-    )
+    candidates = [os.path.abspath(name), os.path.join(project.root, name)]
+    source = next(filter(os.path.isfile, candidates), "")
     if not source:
         raise HoldoverError(f'There is no ledger "{name}".', "`holdover ledger list` shows them")
-    if not (path := project.own_file(source)):
+    path = project.own_file(source)
+    if not path:
         raise HoldoverError(f"{name} is outside the project.", f"move it under {project.root}")
-    # The gate lets the bound ledger be edited, so not just any file may be bound.
-    if not is_ledger_file(project, load(path)):
-        raise HoldoverError(f"{name} is not a ledger.", "that is a .md file with Goal, Core, Verified, Open and Next")
+    if reason := why_no_ledger(project, load(path)):
+        hint = "a ledger is a .md file of its own, with at least `## Goal` and `## Next`"
+        raise HoldoverError(f"{name} is not a ledger: {reason}.", hint)
     return path
 
 
-def is_ledger_file(project: Project, ledger: Ledger) -> bool:
-    """A README with "Goals", "Core concepts" and "Next steps" is none."""
-    name = os.path.basename(ledger.path).lower()
-    is_other = not name.endswith(".md") or name.startswith(("readme", "claude.", "agents.", "contributing"))
-    return project.is_thread_ledger(ledger.path) or (ledger.has_own_headings and not is_other)
+def why_no_ledger(project: Project, ledger: Ledger) -> str:
+    """Empty if the file is a ledger. The gate lets a bound one be edited, so not any file will do.
+
+    A README with "Goals", "Core concepts" and "Next steps" is none.
+    """
+    if project.is_thread_ledger(ledger.path):
+        return ""
+    name = Path(ledger.path).name.lower()
+    if not name.endswith(".md"):
+        return "its name does not end in .md"
+    if name.startswith(_OTHER_DOCUMENTS):
+        return "its name is that of another kind of document"
+    titled = ledger.exactly_titled
+    present = [name for name, part in ledger.parts.items() if part.sections]
+    has_claims = "Verified" in present and len(present) > 2
+    signs = ["Goal" in titled, len(titled) > 1, has_claims]
+    if signs.count(True) >= 2:
+        return ""
+    lacking = [name for name in ("Goal", "Next") if name not in titled]
+    return f"it lacks the heading {' and the heading '.join(lacking)}"
 
 
-def unbind_impostors(state: LedgerState) -> list[str]:
-    """The first release could bind any document with such headings."""
-    found = []
+def unbind_other_documents(state: LedgerState) -> list[str]:
+    """The first release could bind any document with such headings. Returns those now unbound."""
+    unbound = []
     for path in state.elsewhere:
         with suppress(HoldoverError):
-            if not is_ledger_file(state.project, load(path)):
+            if why_no_ledger(state.project, load(path)):
                 state.unbind(path, sessions(state.project.root))
-                found.append(path)
-    return found
+                unbound.append(path)
+    return unbound
 
 
 def bound(state: LedgerState) -> str:
+    """The bound ledger, or "" if there is none or it is gone."""
     path = state.binding
     return path if path and state.project.own_file(path) and os.path.exists(path) else ""
 
@@ -157,19 +167,21 @@ def current(state: LedgerState) -> str:
     """The bound ledger, or else the only unfinished one."""
     if path := bound(state):
         return path
-    if lost := state.sessions_binding:  # the one that is left is another task's
-        raise _gone(lost)
+    if state.sessions_binding:  # it is gone, and any ledger that is left is another task's
+        raise _gone(state.sessions_binding)
     ledgers, errors = survey(state, unfinished_only=True)
-    unfinished = [ledger.path for ledger in ledgers]
-    if errors and not unfinished:
+    if errors and not ledgers:
         raise errors[0]
-    if not unfinished:
-        raise HoldoverError("There is no unfinished ledger here.", 'start one: holdover ledger new ID --goal "…"')
-    if len(unfinished) + len(errors) > 1:
-        names = ", ".join(name_of(state.project, path) for path in unfinished)
-        raise HoldoverError(f"There are several ledgers: {names}.", "pick one: holdover ledger use ID")
-    return unfinished[0]
+    if not ledgers:
+        hint = 'name one by its id, or start one: holdover ledger new ID --goal "…"'
+        raise HoldoverError("There is no unfinished ledger here.", hint)
+    if len(ledgers) + len(errors) > 1:
+        names = ", ".join(name_of(state.project, ledger.path) for ledger in ledgers)
+        hint = "pick one: holdover ledger use ID"
+        raise HoldoverError(f"There are several ledgers: {names}.", hint)
+    return ledgers[0].path
 
 
 def _gone(path: str) -> HoldoverError:
-    return HoldoverError(f"The ledger {path} is gone.", "`holdover ledger list`, then `use` or `new`")
+    hint = "`holdover ledger list`, then `use` or `new`"
+    return HoldoverError(f"The ledger {path} is gone.", hint)

@@ -8,6 +8,7 @@ import time
 
 from holdover.core.store import Store, state_dir
 from holdover.text import files, paths
+from holdover.text.errors import HoldoverError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,10 @@ class LedgerState:
         """A ledger outside the ledger root is forgotten for the whole project."""
         is_elsewhere = path in self.elsewhere
         if is_elsewhere:
-            self.project.store.put("ledgers-elsewhere", [other for other in self.elsewhere if other != path])
+            self.project.store.put(
+                "ledgers-elsewhere",
+                [other for other in self.elsewhere if other != path],
+            )
         for holder in [self._holder, *([self.project.store, *others] if is_elsewhere else [])]:
             if holder.get("ledger", "") == path:
                 holder.drop("ledger")
@@ -84,63 +88,124 @@ class LedgerState:
             self._session.put("request", text)
 
     def keep_request(self, path: str) -> None:
-        self.project.store.put(_of("requests", path), self._session.get("request", ""))
+        self.project.store.put(_key("requests", path), self._session.get("request", ""))
 
     def request(self, path: str) -> str:
-        return self.project.store.get(_of("requests", path), "")
+        return self.project.store.get(_key("requests", path), "")
 
-    # What `verify` ran here, and on which files
+    # What `verify` ran on this machine
 
     def trust(self, folder: str, command: str) -> None:
-        self._trusted.claim(self._command_key(folder, command))
+        self._verifiers.claim(self._command_key(folder, command))
 
     def is_trusted(self, folder: str, command: str) -> bool:
-        return self._trusted.has(self._command_key(folder, command))
+        return self._verifiers.has(self._command_key(folder, command))
+
+    def keep_unmasked(self, names: list[str], argv: list[str]) -> None:
+        """Keep a command with its secrets, for `recheck`. `names` tell which claim it checks.
+
+        It is in hex, so that no search or glance shows a secret. That is no encryption.
+        """
+        self._verifiers.put(self._command_key(*names), json.dumps(argv).encode().hex())
+
+    def unmasked(self, names: list[str]) -> list[str]:
+        try:
+            kept = bytes.fromhex(self._verifiers.get(self._command_key(*names), ""))
+            return [str(word) for word in json.loads(kept)]
+        except (ValueError, TypeError):
+            return []
+
+    def written_by(self, folder: str, command: str) -> list[str]:
+        """The untracked files that changed during the command's last run."""
+        return self.project.store.texts(_key("outputs", f"{folder}\n{command}"))
+
+    def note_written_by(self, folder: str, command: str, names: list[str]) -> None:
+        if names or self.written_by(folder, command):
+            self.project.store.put(_key("outputs", f"{folder}\n{command}"), names)
 
     @property
-    def _trusted(self) -> Store:
+    def _verifiers(self) -> Store:
         return Store(os.path.join(state_dir(), "verifiers"))
 
-    def _command_key(self, folder: str, command: str) -> str:
-        from hashlib import sha256  # a checksum would not stand against a ledger that was made to match one
+    def _command_key(self, *names: str) -> str:
+        """A strong hash, since a ledger could be made to match a checksum."""
+        from hashlib import sha256  # the frequent hooks do without it
 
-        return sha256(json.dumps([self.project.main, folder, command]).encode()).hexdigest()
+        return sha256(json.dumps([self.project.main, *names]).encode()).hexdigest()
 
-    def listing(self, digest: str) -> dict[str, str]:
-        return self.project.store.get(_of("listings", digest), dict[str, str]())
+    # The files on which claims were made
 
-    def keep_listing(self, digest: str, listing: dict[str, str]) -> None:
-        if digest:
-            self.project.store.put(_of("listings", digest), listing)
-            self.project.store.keep_newest("listings", _KEPT_LISTINGS)
+    def listing(self, fingerprint: str) -> dict[str, str]:
+        return self._large_record(_key("listings", fingerprint))
+
+    def keep_listing(self, fingerprint: str, listing: dict[str, str]) -> None:
+        self.project.store.put(_key("listings", fingerprint), listing)
+        self.project.store.keep_newest("listings", _KEPT_LISTINGS)
+
+    def private_fingerprint(self, path: str, claim: str, verifier: str) -> str:
+        """Outside git, where nothing says which files another machine would have."""
+        kept = self.project.store.record(_key("fingerprints", f"{path}\n{claim}"))
+        return str(kept.get(verifier, ""))
+
+    def keep_private_fingerprint(self, path: str, claim: str, verifier: str, value: str) -> None:
+        self.project.store.put(_key("fingerprints", f"{path}\n{claim}"), {verifier: value})
+
+    def file_hashes(self, kind: str) -> dict[str, str]:
+        return self._large_record(f"hashes-{kind}")
+
+    def keep_file_hashes(self, kind: str, hashes: dict[str, str]) -> None:
+        self.project.store.put(f"hashes-{kind}", hashes)
+
+    def comparisons(self, fingerprint: str) -> dict[str, list[str] | None]:
+        """For each older fingerprint that was compared with this one, the files that differ."""
+        kept = self.project.store.record("comparisons").get(fingerprint)
+        return kept if isinstance(kept, dict) else {}
+
+    def keep_comparisons(self, fingerprint: str, changes: dict[str, list[str] | None]) -> None:
+        self.project.store.put("comparisons", {fingerprint: changes})
+
+    def _large_record(self, key: str) -> dict[str, str]:
+        """One with a line for each of a project's files may be past the store's usual limit."""
+        try:
+            data = files.read_bytes(self.project.store.path(key), files.MAX_RESCUED)
+            value = json.loads(data or b"{}")
+        except (HoldoverError, ValueError, RecursionError):
+            return {}
+        is_sound = isinstance(value, dict) and all(isinstance(v, str) for v in value.values())
+        return value if is_sound else {}
 
     # The trail: what was edited and said since the ledger last changed
 
     def add_to_trail(self, path: str, file: str) -> None:
         line = json.dumps([int(time.time()), paths.stamp(path), file]).encode() + b"\n"
-        if self.project.store.append(_of("trails", path), line) > _MAX_TRAIL:
+        if self.project.store.append(_key("trails", path), line) > _MAX_TRAIL:
             kept = list({row[2]: row for row in self._trail(path)}.values())[-_KEPT_IN_TRAIL:]
             files.write_private(
-                self.project.store.path(_of("trails", path)), "".join(f"{json.dumps(row)}\n" for row in kept).encode()
+                self.project.store.path(_key("trails", path)),
+                "".join(f"{json.dumps(row)}\n" for row in kept).encode(),
             )
 
     def edited_since_change(self, path: str) -> list[str]:
         """The latest first."""
         stamp = paths.stamp(path)
-        return list(dict.fromkeys(file for _, then, file in reversed(self._trail(path)) if then == stamp))
+        return list(
+            dict.fromkeys(file for _, then, file in reversed(self._trail(path)) if then == stamp),
+        )
 
     def edited_after(self, path: str, moment: float) -> list[str]:
-        return list(dict.fromkeys(file for when, _, file in reversed(self._trail(path)) if when >= moment))
+        return list(
+            dict.fromkeys(file for when, _, file in reversed(self._trail(path)) if when >= moment),
+        )
 
     def _trail(self, path: str) -> list[tuple[int, str, str]]:
-        rows = self.project.store.rows(_of("trails", path))
+        rows = self.project.store.rows(_key("trails", path))
         return [tuple(row) for row in rows if isinstance(row, list) and list(map(type, row)) == [int, str, str]]
 
     def keep_last_words(self, path: str, text: str) -> None:
-        self.project.store.put(_of("last-words", path), {"stamp": paths.stamp(path), "text": text})
+        self.project.store.put(_key("last-words", path), {"stamp": paths.stamp(path), "text": text})
 
     def last_words(self, path: str) -> str:
-        kept = self.project.store.record(_of("last-words", path))
+        kept = self.project.store.record(_key("last-words", path))
         return str(kept.get("text", "")) if kept.get("stamp") == paths.stamp(path) else ""
 
     # Checkpoints
@@ -182,7 +247,7 @@ class LedgerState:
         self._session.put(f"{_briefing(agent_id)}.stamp", stamp)
 
 
-def _of(kind: str, name: str) -> str:
+def _key(kind: str, name: str) -> str:
     return os.path.join(kind, paths.checksum(name))
 
 

@@ -2,44 +2,172 @@
 
 import hashlib
 import os
+import re
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
 from holdover.core import git
+from holdover.host import worktree
+from holdover.ledger.file_hashes import FileHashes
+from holdover.text import paths
 
-GENERATED = frozenset(".git __pycache__ node_modules .venv .mypy_cache .pytest_cache .ruff_cache .hypothesis".split())
+# By each file's name from the top of the tree: its mode, a blank, and the hash of its content.
+Listing = dict[str, str]
+GENERATED = frozenset(
+    ".git __pycache__ node_modules .venv .mypy_cache .pytest_cache .ruff_cache .hypothesis".split(),
+)
+_PLAIN = "100644"
+_EXECUTABLE = "100755"
+_LINK = "120000"
+_SUBMODULE = "160000"
 
 
+@dataclass
 class Tree:
-    def __init__(self, files: dict[str, str], untracked: set[str]) -> None:
-        self.files = files  # each file that git does not ignore, and the name that git would give its content
-        self.untracked = untracked
+    """All that git does not ignore, the files of submodules included."""
+
+    files: Listing
+    untracked: set[str] = field(default_factory=set)
+    inner_repositories: list[str] = field(default_factory=list)
+    changed_modes: set[str] = field(default_factory=set)  # where the index says otherwise
 
 
-def commit(top: str) -> str:
-    return (git.output(top, "rev-parse", "--short=10", "HEAD") or b"").decode().strip()
+def read(top: Path, hashes: FileHashes, timeout: float | None) -> Tree:
+    """The index has most hashes already, so only the other files are read. Raises GitError."""
+    index, modified, others = _ask_git(top, timeout)
+    rows = re.findall(r"(.) (\d+ \w+) \d\t([^\0]*)\0", index)
+    tree = Tree({name: entry for _, entry, name in rows})
+    tree.untracked = {name for name in _names(others) if GENERATED.isdisjoint(name.split("/"))}
+    # Git does not look at a file that is marked skip-worktree (S) or assume-unchanged (h).
+    unwatched = {name for tag, entry, name in rows if tag != "H" or entry.startswith(_SUBMODULE)}
+    on_disk = sorted({*_names(modified), *unwatched, *tree.untracked})
+    _read_from_disk(tree, top, on_disk, hashes, timeout)
+    for folder in tree.inner_repositories:
+        path = str(top / folder)
+        if worktree.main_tree(path) == path:  # a linked worktree in here is other work
+            inner = read(top / folder, hashes, timeout)
+            tree.files.update(_under(folder, inner.files))
+            tree.untracked.update(f"{folder}/{name}" for name in inner.untracked)
+    return tree
 
 
-def read(top: str) -> Tree | None:
-    """The index names most contents already, so only files that differ from it are read. Nothing is written."""
-    options = (("--stage",), ("--modified",), ("--others", "--exclude-standard"))
-    listings = [git.output(top, "ls-files", "-z", *each) for each in options]
-    if None in listings:
-        return None
-    staged, modified, others = (os.fsdecode(listing or b"").split("\0")[:-1] for listing in listings)
-    files = {line.partition("\t")[2]: line.split(" ", 2)[1] for line in staged}
-    untracked = {name for name in others if GENERATED.isdisjoint(name.split("/"))}
-    plain = []
-    for name in sorted({*modified, *untracked}):
-        path = os.path.join(top, name)
-        if os.path.islink(path):
-            target = os.fsencode(os.readlink(path))
-            files[name] = hashlib.sha1(b"blob %d\0%b" % (len(target), target)).hexdigest()
-        elif os.path.isdir(path):  # a repository within this one
-            files[name.rstrip("/")] = (git.output(path, "rev-parse", "HEAD") or b"").decode().strip()
-        elif os.path.isfile(path) and os.access(path, os.R_OK) and "\n" not in name:
-            plain.append(name)
+def head(top: Path) -> str:
+    """The commit that is checked out, or "" if there is none."""
+    return (git.output(str(top), "rev-parse", "--verify", "HEAD") or b"").decode().strip()
+
+
+def committed(top: Path, commit: str) -> Listing:
+    """What `read` would give in a clean checkout of that commit."""
+    listed = os.fsdecode(git.output(str(top), "ls-tree", "-r", "-z", commit) or b"")
+    files = {}
+    for mode, content, name in re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listed):
+        if mode == _SUBMODULE and (top / name / ".git").exists():
+            files.update(_under(name, committed(top / name, content)))
         else:
-            files.pop(name, None)
-    listed = os.fsencode("".join(f"./{name}\n" for name in plain))
-    if (hashes := git.output(top, "hash-object", "--stdin-paths", stdin=listed) if plain else b"") is None:
-        return None
-    return Tree(files | dict(zip(plain, hashes.decode().split(), strict=True)), untracked)
+            files[name] = f"{mode} {content}"
+    return files
+
+
+def as_in_format_2(top: Path, tree: Tree) -> Listing:
+    """Format 2 listed no modes, and a submodule by its commit alone.
+
+    An uncommitted change to either is left in, so that it counts as a change all the same.
+    """
+    files = {name: entry.partition(" ")[2] for name, entry in tree.files.items()}
+    files.update({name: tree.files[name] for name in tree.changed_modes})
+    for folder in tree.inner_repositories:
+        files[folder] = head(top / folder)
+        for name, entry in _under(folder, committed(top / folder, "HEAD")).items():
+            if tree.files.get(name) == entry:
+                del files[name]
+    return files
+
+
+def mode_of(info: os.stat_result) -> str:
+    if stat.S_ISLNK(info.st_mode):
+        return _LINK
+    return _EXECUTABLE if os.name == "posix" and info.st_mode & stat.S_IXUSR else _PLAIN
+
+
+def hash_of_link(path: Path) -> str:
+    target = os.fsencode(os.readlink(path))
+    return hashlib.sha1(b"blob %d\0%b" % (len(target), target)).hexdigest()
+
+
+def _ask_git(top: Path, timeout: float | None) -> list[str]:
+    """The index, the modified files and the untracked ones. In a large tree each takes a while."""
+    # Whatever the repository's config says, a script that has lost its x bit has changed.
+    config = ("-c", "core.fileMode=true") if os.name == "posix" else ()
+
+    def list_files(options: str) -> str:
+        arguments = [*config, "ls-files", "-z", *options.split()]
+        return os.fsdecode(git.run(str(top), *arguments, timeout=timeout))
+
+    with ThreadPoolExecutor() as pool:
+        listings = pool.map(list_files, ["--stage -v", "--modified", "--others --exclude-standard"])
+        return list(listings)
+
+
+def _read_from_disk(
+    tree: Tree,
+    top: Path,
+    names: list[str],
+    hashes: FileHashes,
+    timeout: float | None,
+) -> None:
+    modes = {}
+    for name in names:
+        path = top / name
+        in_index = tree.files.pop(name, "")
+        try:
+            info = path.lstat()
+        except OSError:
+            continue
+        if stat.S_ISLNK(info.st_mode):
+            tree.files[name] = f"{_LINK} {hash_of_link(path)}"
+        elif stat.S_ISDIR(info.st_mode):
+            _note_folder(tree, top, name.rstrip("/"), in_index)
+        elif stat.S_ISREG(info.st_mode) and os.access(path, os.R_OK):
+            modes[name] = _mode_to_commit(info, in_index)
+            if in_index and not in_index.startswith(modes[name]):
+                tree.changed_modes.add(name)
+        else:
+            tree.files[name] = f"unreadable {paths.stamp(str(path))}"
+    files = [str(top / name) for name in modes]
+    contents = hashes.of(files, partial(_hash_as_git_would, top, timeout))
+    for (name, mode), content in zip(modes.items(), contents, strict=True):
+        tree.files[name] = f"{mode} {content}"
+
+
+def _note_folder(tree: Tree, top: Path, name: str, in_index: str) -> None:
+    if (top / name / ".git").exists():
+        tree.inner_repositories.append(name)
+    elif in_index.startswith(_SUBMODULE):  # it is not checked out
+        tree.files[name] = in_index
+
+
+def _mode_to_commit(info: os.stat_result, in_index: str) -> str:
+    """Windows has no x bit, so there git keeps the mode that it had."""
+    if os.name != "posix" and in_index:
+        return in_index.partition(" ")[0]
+    return mode_of(info)
+
+
+def _hash_as_git_would(top: Path, timeout: float | None, files: list[str]) -> list[str]:
+    """Git applies its filters, such as for line ends, so that a commit changes no hash."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+    names = [Path(file).relative_to(top).as_posix() for file in files]
+    quoted = os.fsencode("".join(f'"{name.translate(escapes)}"\n' for name in names))
+    hashed = git.run(str(top), "hash-object", "--stdin-paths", stdin=quoted, timeout=timeout)
+    return hashed.decode().split()
+
+
+def _names(listed: str) -> list[str]:
+    return listed.split("\0")[:-1]
+
+
+def _under(folder: str, files: Listing) -> Listing:
+    return {f"{folder}/{name}": entry for name, entry in files.items()}

@@ -1,61 +1,76 @@
-"""Runs a verifier, and notes what it was run on. `verify` and `recheck` share this."""
+"""What `verify` does: runs a claim's check, or takes a review, and records the result."""
 
+import hashlib
 import os
-import shlex
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from pathlib import Path
 
-from holdover.core import runner
-from holdover.core.runner import Run
-from holdover.ledger.freshness import Snapshot
-from holdover.ledger.reader import ASSERTED, RAN, Claim
+from holdover.ledger import editing, standing
+from holdover.ledger.comparison import Comparison
+from holdover.ledger.reader import NO_BREAK_SPACE, Ledger
+from holdover.ledger.recording import Recorder, Statement
+from holdover.ledger.standing import ClaimState
 from holdover.ledger.state import LedgerState
+from holdover.ledger.writer import Writer
 from holdover.text import secrets
-from holdover.text.errors import HoldoverError
 
 
-class Verification:
-    def __init__(
-        self, state: LedgerState, ledger_path: str, watched: Sequence[Sequence[str]], folder: str = ""
-    ) -> None:
-        """Reads the files now, since an edit during the run was not verified. `folder` is from the root."""
-        self._state, self._path, self._folder = state, ledger_path, folder
-        self._files = Snapshot(state, ledger_path)
-        self._watched = {tuple(names): (self._files.digest(names), self._files.files_under(names)) for names in watched}
-        self._commit, self._tree = self._files.commit, self._files.fingerprint
-        self.run: Run | None = None
+@dataclass(frozen=True)
+class Request:
+    """As it was typed. It has either a command or a review."""
 
-    def execute(self, argv: Sequence[str], *, cwd: str | None = None, show_on: int = 1) -> Run:
-        self.run = runner.run(argv, cwd=cwd, show_on=show_on)
-        if self._tree and (after := Snapshot(self._state, self._path)).differs_only_in_new_files(self._files):
-            self._files, self._tree = after, after.fingerprint
-        return self.run
-
-    def verifier(self, names: Sequence[str], review: str = "") -> str:
-        """The claim's `verifier` field. What it says is also kept privately, for `recheck` and for naming changes."""
-        digest, listing = self._watched[tuple(names)]
-        with suppress(HoldoverError):  # as in the Bash sandbox; the claim itself matters more
-            self._state.keep_listing(*((digest, listing) if names else (self._tree, self._files.tree_files)))
-            if self.run:
-                self._state.trust(self._folder, self.run.command)
-        facts = {"commit": self._commit, "tree": self._tree, "in": self._folder if self.run else ""}
-        facts["files"] = f"{shlex.join(names)} @{digest}" if names else ""
-        mark = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC" + "".join(f"; {k} {v}" for k, v in facts.items() if v)
-        return f"{self.run.command} ({RAN} {mark})" if self.run else f"review: {review} ({ASSERTED} {mark})"
+    claim: str
+    covers: str
+    gap: str
+    paths: Sequence[str]
+    folder: str
+    command: Sequence[str]
+    review: str
 
 
-def words_of(claim: Claim) -> list[str]:
-    """Its command, with each masked variable's value taken from the environment."""
-    try:
-        words = shlex.split(claim.command)
-    except ValueError as error:
-        raise HoldoverError(f"its command cannot be read ({error})") from error
-    for at, word in enumerate(words):
-        if word.endswith(f"={secrets.MASK}") and (name := word.partition("=")[0]) in os.environ:
-            words[at] = f"{name}={os.environ[name]}"
-        elif secrets.MASK in word:
-            raise HoldoverError("a secret in its command was masked; set that variable, or verify it again")
-    if not words or "\0" in claim.command:
-        raise HoldoverError("its command cannot be read")
-    return words
+def verify(state: LedgerState, ledger: Ledger, request: Request) -> ClaimState:
+    """Returns the claim's state afterwards."""
+    editing.refuse_conflict(ledger)
+    editing.refuse_ended(ledger)
+    statement = Statement(
+        text=name_of_claim(ledger, request.claim),
+        covers=secrets.mask(request.covers),
+        gap=secrets.mask(request.gap),
+        paths=tuple(_from_root(state, path) for path in request.paths),
+    )
+    folder = _from_root(state, request.folder)
+    recorder = Recorder(state, ledger.path, [statement], "" if folder == "." else folder)
+    run = recorder.run(request.command) if request.command else None
+
+    def record(writer: Writer) -> Ledger:
+        if run:
+            recorder.add_run(writer, statement, run)
+        else:
+            recorder.add_review(writer, statement, request.review)
+        return writer.ledger
+
+    written = editing.change(state.project, ledger.path, record)
+    return standing.claim_state(written, statement.text, Comparison(recorder.after))
+
+
+def name_of_claim(ledger: Ledger, typed: str) -> str:
+    """The text under which the ledger knows the claim, or will know it.
+
+    Masking could make two claims read the same, so a masked one gets a tag made from its full text.
+    The hash is slow and short, since it is committed, and a secret went into it.
+    """
+    known = {*ledger.newest, *ledger.failures}
+    for text in (typed, NO_BREAK_SPACE.sub(" ", typed)):
+        if text in known:
+            return text
+    masked = secrets.mask(typed)
+    if masked == typed:
+        return typed
+    full_text = typed.encode("utf-8", "replace")
+    tag = hashlib.pbkdf2_hmac("sha256", full_text, b"holdover claim", 200_000).hex()[:6]
+    return f"{masked} (tag {tag})"
+
+
+def _from_root(state: LedgerState, path: str) -> str:
+    return Path(os.path.relpath(os.path.realpath(path), state.project.root)).as_posix()

@@ -1,136 +1,207 @@
 """Each change to a ledger. None touches a line that is not its own."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
-from holdover.core.runner import Run
-from holdover.ledger.reader import CORE_KINDS, FAILED, SECTIONS, Ledger, OpenEntry
+from holdover.ledger.entries import FAILED, Field, OpenEntry
+from holdover.ledger.reader import CORE_KINDS, NO_BREAK_SPACE, SECTIONS, Ledger
 from holdover.text import inline, markdown, secrets
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
+from holdover.text.markdown import Block
+
+_COPY_IT = "copy it from `holdover ledger show`"
 
 
 def scaffold(name: str, goal: str, next_action: str) -> str:
-    core = "".join(f"- {label}:\n" for label in CORE_KINDS.values())
-    goal, next_action = inline.encode_paragraph(goal), inline.encode_paragraph(next_action)
-    text = f"# Ledger: {name}\n\n## Goal\n{goal}\n\n## Core\n{core}\n## Verified\n\n## Open\n\n## Next\n{next_action}"
-    return text.rstrip("\n") + "\n"
+    lines = [f"# Ledger: {name}", "", "## Goal", _paragraph(goal), "", "## Core"]
+    lines += [f"- {label}:" for label in CORE_KINDS.values()]
+    lines += ["", "## Verified", "", "## Open", "", "## Next"]
+    if next_action:
+        lines.append(_paragraph(next_action))
+    return "\n".join(lines) + "\n"
 
 
 class Writer:
-    """`ledger` is the file as it was read. A change shifts lines, so each method is the only change of its writer."""
-
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.ledger = Ledger(document)
+        self._ledger: Ledger | None = None
 
-    def reread(self) -> Ledger:
-        """Makes way for a further change."""
-        self.ledger = Ledger(self._document)
-        return self.ledger
+    @property
+    def ledger(self) -> Ledger:
+        """The ledger as it is now. A change shifts lines, so keep no block or entry across one."""
+        if self._ledger is None:
+            self._ledger = Ledger(self._document)
+        return self._ledger
+
+    def read_again(self) -> Ledger:
+        """A copy of the ledger, which the caller may link to questions."""
+        return Ledger(self._document)
+
+    # Core
 
     def add_anchor(self, kind: str, text: str, replaces: str = "") -> None:
-        ledger, label = self.ledger, CORE_KINDS[kind]
+        ledger = self.ledger
         if replaces and not any(replaces in anchor for anchor in ledger.core):
-            raise HoldoverError(f'Core has no anchor with "{replaces}".', "copy it from `holdover ledger show`")
-        line = f"- {label}: {inline.encode(text)}" + (f" (supersedes: {inline.encode(replaces)})" if replaces else "")
-        same = [block for block in ledger.parts["Core"].blocks if ledger.raw(block).startswith(f"{label}:")]
-        if not same:
+            raise HoldoverError(f'Core has no anchor with "{replaces}".', _COPY_IT)
+        label = f"{CORE_KINDS[kind]}:"
+        line = f"- {label} {inline.encode(text)}"
+        if replaces:
+            line += f" (supersedes: {inline.encode(replaces)})"
+        line = _keep_spaces(line)
+        blocks = ledger.parts["Core"].blocks
+        same_kind = [block for block in blocks if ledger.raw(block).startswith(label)]
+        if not same_kind:
             self.append("Core", line)
-        elif same[-1] not in ledger.anchors:
-            self._document.splice(same[-1].start, same[-1].stop, [line])
-        elif ledger.lines[same[-1].start] != line:
-            self._document.insert(same[-1].stop, [line])
+        elif same_kind[-1] not in ledger.anchors:  # the scaffold's empty label
+            self.replace(same_kind[-1], [line])
+        elif ledger.lines[same_kind[-1].start] != line:
+            self._splice(same_kind[-1].stop, same_kind[-1].stop, [line])
 
-    def add_claim(self, claim: str, verifier: str, covers: str, gap: str, *, clears_failure: bool) -> None:
-        line = _line(claim, {"verifier": verifier, "covers": covers, "not": gap})
-        if clears_failure and (failure := self._failure(claim)):
-            self._document.splice(failure.block.start, failure.block.stop, [])
-            self.reread()
-        self.append("Verified", line)
+    # Verified. The claim and its fields come with their secrets masked.
 
-    def add_failure(self, claim: str, run: Run) -> str:
-        """Once per claim: a new failure takes the place of the last."""
-        old = self._failure(claim)
-        entry_id = old.id if old else self.new_id()
-        fields = {"probe": f"{run.command} (exit {run.exit_code})", "output": run.tail or "(none)"}
-        line = _line(f"{entry_id}: {FAILED}{claim}", fields)
-        if old:
-            self._document.splice(old.block.start, old.block.stop, [line])
+    def add_claim(
+        self,
+        claim: str,
+        fields: Mapping[Field, str],
+        clears: Sequence[OpenEntry] = (),
+    ) -> None:
+        self.remove(failure.block for failure in clears)
+        self.append("Verified", _item(claim, fields))
+
+    def add_failure(
+        self,
+        claim: str,
+        fields: Mapping[Field, str],
+        in_place_of: Sequence[OpenEntry] = (),
+    ) -> str:
+        """Returns the id of its entry."""
+        entry_id = in_place_of[0].id if in_place_of else self._new_id()
+        line = _item(f"{entry_id}: {FAILED}{claim}", fields)
+        if in_place_of:
+            self.remove(failure.block for failure in in_place_of[1:])
+            self.replace(in_place_of[0].block, [line])
         else:
             self.append("Open", line)
         return entry_id
 
     def retire(self, claim: str, reason: str) -> None:
-        """A failure of that claim no longer stops `done`, but stays in the report."""
-        failure = self._failure(claim)
-        if not failure and all(known.text != claim for known in self.ledger.standing):
-            raise HoldoverError(f'There is no standing claim "{claim}".', "copy it from `holdover ledger show`")
-        if failure and failure.blocks_done:
-            self.settle(failure.number, "deferred", f"its claim is retired: {reason}")
-            self.reread()
-        self.append("Verified", _line(claim, {"retired": f"{reason} ({date.today()})"}))
+        """A failure of the claim is deferred: it no longer stops `done`, but is still reported."""
+        failures = self.ledger.failures.get(claim, [])
+        if not failures and all(known.text != claim for known in self.ledger.standing):
+            raise HoldoverError(f'There is no standing claim "{claim}".', _COPY_IT)
+        for failure in failures:
+            if failure.blocks_done:
+                self.mark(failure.number, "deferred", f"its claim is retired: {reason}")
+        retired = secrets.mask(f"{reason} ({date.today()})")
+        self.append("Verified", _item(claim, {"retired": retired}))
 
-    def add_open(self, text: str, owner: str, probe: str, question: str = "") -> str:
-        entry_id = self.new_id()
-        self.append("Open", _line(f"{entry_id}: {text}", {"owner": owner, "probe": probe, "question": question}))
+    # Open
+
+    def add_open(self, text: str, fields: Mapping[Field, str]) -> str:
+        """Returns the id of the entry."""
+        entry_id = self._new_id()
+        masked = {key: secrets.mask(value) for key, value in fields.items()}
+        self.append("Open", _item(f"{entry_id}: {secrets.mask(text)}", masked))
         return entry_id
 
-    def settle(self, number: int, key: str, text: str) -> OpenEntry:
-        """Mark an entry as resolved or deferred. It stays in the file, so that nothing is found out twice."""
-        entry = next((entry for entry in self.ledger.open if entry.number == number), None)
-        if entry is None or entry.is_resolved:
-            cause = f"O{number} is resolved already." if entry else f"There is no O{number} under Open."
-            raise HoldoverError(cause, "`holdover ledger show` lists the entries")
+    def mark(self, number: int, key: Field, text: str) -> OpenEntry:
+        """Add a field to an entry. A resolved one stays, so that nothing is found out twice."""
+        entry = self._unresolved_entry(number)
         if entry.failed_claim and key == "resolved":
-            hint = f"verify the same claim again, or `holdover ledger defer {entry.id} --reason …`"
-            raise HoldoverError(f"{entry.id} is a failure, which stands until a later run passes.", hint)
+            raise HoldoverError(
+                f"{entry.id} is a failure, which stands until its check passes.",
+                f"fix it and run `holdover ledger recheck`, or `holdover ledger defer {entry.id}`",
+            )
         last = entry.block.stop - 1
-        self._document.splice(
-            last, last + 1, [f"{self.ledger.lines[last].rstrip()} | {key}: {inline.encode_cell(secrets.mask(text))}"]
-        )
+        cell = _cell(key, secrets.mask(text))
+        self._splice(last, last + 1, [f"{self._document.lines[last].rstrip()} | {cell}"])
         return entry
 
-    def set_next(self, text: str) -> None:
-        part, line = self.ledger.parts["Next"], inline.encode_paragraph(text)
-        if not part.headings:
-            self.append("Next", line)
-            return
-        spans = [(block.start, block.stop) for block in part.blocks + part.placeholders]
-        spans += [(section.start, section.body) for section in part.sections if section.start in part.headings[1:]]
-        at = min(
-            [start for start, _ in spans if part.headings[1:2] == [] or start < part.headings[1]],
-            default=part.sections[0].body,
-        )
-        for start, stop in sorted(spans, reverse=True):
-            self._document.splice(start, stop, [])
-        self._insert(at, line)
+    def _unresolved_entry(self, number: int) -> OpenEntry:
+        hint = "`holdover ledger show` lists the entries"
+        entry = next((entry for entry in self.ledger.open if entry.number == number), None)
+        if entry is None:
+            raise HoldoverError(f"There is no O{number} under Open.", hint)
+        if entry.is_resolved:
+            raise HoldoverError(f"O{number} is resolved already.", hint)
+        return entry
 
-    def _failure(self, claim: str) -> OpenEntry | None:
-        return next((entry for entry in self.ledger.open if entry.failed_claim == secrets.mask(claim)), None)
-
-    def new_id(self) -> str:
+    def _new_id(self) -> str:
         return f"O{max((entry.number for entry in self.ledger.open), default=0) + 1}"
 
-    def append(self, name: str, *new: str) -> None:
-        part, lines = self.ledger.parts[name], self._document.lines
-        if not part.sections:
-            later = (self.ledger.parts[other].headings for other in SECTIONS[SECTIONS.index(name) + 1 :])
-            at = next((headings[0] for headings in later if headings), len(lines))
-            level = next((p.sections[0].level for p in self.ledger.parts.values() if p.sections), 2)
-            before = [""] if at and lines[at - 1].strip() else []
-            self._document.insert(at, [*before, f"{'#' * level} {name}", *new, *([""] if at < len(lines) else [])])
+    # Next
+
+    def set_next(self, text: str) -> None:
+        """Also removes any further Next section."""
+        part = self.ledger.parts["Next"]
+        if not part.headings:
+            self.append("Next", _paragraph(text))
             return
-        self._insert(part.sections[-1].stop, *new)
-        for block in reversed(part.placeholders):
-            if not lines[block.start].lstrip("- ").startswith("<"):  # "- none" is no longer true; a hint still is
-                self._document.splice(block.start, block.stop, [])
+        old = part.blocks + part.placeholders
+        repeated = [section for section in part.sections if section.start in part.headings[1:]]
+        end_of_first = repeated[0].start if repeated else len(self._document.lines)
+        starts = [block.start for block in old if block.start < end_of_first]
+        self.remove(old + [Block("text", section.start, section.body) for section in repeated])
+        self._insert(min(starts, default=part.sections[0].body), [_paragraph(text)])
 
-    def _insert(self, at: int, *new: str) -> None:
-        """A rule right under a paragraph would make a heading of it."""
-        is_cramped = any(map(markdown.is_rule, self._document.lines[at : at + 1]))
-        self._document.insert(at, [*new, ""] if is_cramped else list(new))
+    # Whole lines
+
+    def append(self, name: str, *lines: str) -> None:
+        """At the end of that part, which is created if the ledger lacks it."""
+        ledger = self.ledger
+        part = ledger.parts[name]
+        if not part.sections:
+            self._add_part(name, list(lines))
+            return
+        self._insert(part.sections[-1].stop, list(lines))
+        # "- none" is no longer true. A hint in angle brackets still is.
+        self.remove(block for block in part.placeholders if not ledger.raw(block).startswith("<"))
+
+    def replace(self, block: Block, lines: list[str]) -> None:
+        self._splice(block.start, block.stop, lines)
+
+    def remove(self, blocks: Iterable[Block]) -> None:
+        for block in sorted(blocks, key=lambda block: block.start, reverse=True):
+            self.replace(block, [])
+
+    def _add_part(self, name: str, body: list[str]) -> None:
+        parts = self.ledger.parts
+        lines = self._document.lines
+        later = [parts[other] for other in SECTIONS[SECTIONS.index(name) + 1 :]]
+        at = next((part.headings[0] for part in later if part.headings), len(lines))
+        level = next((part.sections[0].level for part in parts.values() if part.sections), 2)
+        new = [f"{'#' * level} {name}", *body]
+        if at and lines[at - 1].strip():
+            new.insert(0, "")
+        if at < len(lines):
+            new.append("")
+        self._splice(at, at, new)
+
+    def _insert(self, at: int, lines: list[str]) -> None:
+        if any(map(markdown.is_rule, self._document.lines[at : at + 1])):
+            lines = [*lines, ""]  # a rule right under a paragraph would make a heading of it
+        self._splice(at, at, lines)
+
+    def _splice(self, start: int, stop: int, lines: list[str]) -> None:
+        self._document.splice(start, stop, lines)
+        self._ledger = None
 
 
-def _line(text: str, fields: dict[str, str]) -> str:
-    cells = [f"{key}: {inline.encode_cell(secrets.mask(value))}" for key, value in fields.items() if value]
-    return " | ".join([f"- {inline.encode_paragraph(secrets.mask(text))}".replace("|", "\\|"), *cells])
+def _item(text: str, fields: Mapping[Field, str]) -> str:
+    head = _paragraph(text).replace("|", "\\|")
+    cells = [_cell(key, value) for key, value in fields.items() if value]
+    return " | ".join([f"- {head}", *cells])
+
+
+def _cell(key: Field, value: str) -> str:
+    return f"{key}: {_keep_spaces(inline.encode_cell(value))}"
+
+
+def _paragraph(text: str) -> str:
+    return _keep_spaces(inline.encode_paragraph(text))
+
+
+def _keep_spaces(line: str) -> str:
+    """A bare no-break space would be read back as an ordinary one."""
+    return NO_BREAK_SPACE.sub(lambda found: f"&#{ord(found[0])};", line)

@@ -1,0 +1,183 @@
+"""The lines under Verified and Open: a text, then `| key: value` fields."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+from holdover.ledger import run_record
+from holdover.ledger.run_record import RunRecord
+from holdover.text import inline, markdown, paths
+from holdover.text.markdown import Block
+
+Field = Literal[
+    "verifier",
+    "covers",
+    "not",
+    "replaces",
+    "retired",
+    "owner",
+    "probe",
+    "output",
+    "run",
+    "question",
+    "deferred",
+    "resolved",
+    "supersedes",
+]
+Basis = Literal["run", "asserted", "written"]
+CLAIM_FIELDS: tuple[Field, ...] = ("verifier", "covers", "not")
+OPEN_FIELDS: tuple[Field, ...] = ("owner", "probe", "output", "deferred", "question")
+FAILED = "FAILED: "
+
+_KEYS = frozenset(get_args(Field))
+_SYNONYMS = {"verified by": "verifier", "settled by": "probe", "coverage": "covers", "gap": "not"}
+_DASHED_FIELD = re.compile(r" [—–-]{1,2} (verified by|settled by)\s?: ", re.IGNORECASE)
+_OPEN_ID = re.compile(r"(?:\*\*)?[O?](\d{1,6})\b(?:\*\*)?[:.]?(?:\*\*)? *")
+_FAILED_RUN = re.compile(r"(?s)(?P<command>.+) \(exit (?P<exit_code>\d+)\)")
+_THE_USER = frozenset(
+    "user,the user,human,utilisateur,l utilisateur,le user,使用者,用户,用戶".split(","),
+)
+
+
+class Line:
+    """An item or a paragraph, unwrapped."""
+
+    def __init__(self, block: Block, raw: str) -> None:
+        self.block = block
+        self.raw = raw
+        self.text, self._fields = _parse(raw)
+
+    def __getitem__(self, key: Field) -> str:
+        return self._fields.get(key, "")
+
+    @property
+    def line(self) -> int:
+        return self.block.start + 1
+
+
+class Claim(Line):
+    """One line under Verified. Whether the claim holds is for `standing.claim_states` to say."""
+
+    def __init__(self, block: Block, raw: str) -> None:
+        super().__init__(block, raw)
+        records = list(run_record.IN_VERIFIER.finditer(self["verifier"]))
+        self.basis: Basis = "written"  # by hand
+        self.command = ""
+        self.review = ""
+        self.record = RunRecord()
+        if records:
+            self._read_record(records[-1])
+
+    def _read_record(self, found: re.Match[str]) -> None:
+        self.record = run_record.from_match(found)
+        verifier = self["verifier"][: found.start()].strip()
+        if found["basis"] == run_record.RAN:
+            self.basis = "run"
+            self.command = verifier
+        else:
+            self.basis = "asserted"
+            self.review = verifier.removeprefix("review: ")
+
+    @property
+    def lacking(self) -> list[str]:
+        return [key for key in CLAIM_FIELDS if not self[key] and not self["retired"]]
+
+    @property
+    def gap(self) -> str:
+        """What the claim does not cover. Empty for `not: none`."""
+        return "" if markdown.is_placeholder(self["not"]) else self["not"]
+
+
+@dataclass(frozen=True)
+class FailedRun:
+    command: str
+    exit_code: int
+
+
+class OpenEntry(Line):
+    """One line under Open: something unresolved, or the failure of a claim's check."""
+
+    def __init__(self, block: Block, raw: str) -> None:
+        super().__init__(block, raw)
+        self.body = raw  # all of it as written, less its id
+        self.written_number = 0
+        if written_id := _OPEN_ID.match(raw):
+            self.written_number = int(written_id[1])
+            self.body = raw[written_id.end() :]
+            self.text = _OPEN_ID.sub("", self.text, count=1)
+        # The ledger fills these in.
+        self.number = 0
+        self.has_passed_since = False
+        self.questions = ""  # the state of the questions that it names, in words
+        self.questions_are_closed = False
+
+    @property
+    def id(self) -> str:
+        return f"O{self.number}"
+
+    @property
+    def failed_claim(self) -> str:
+        is_failure = self.text.startswith(FAILED) and self["output"]
+        return self.text.removeprefix(FAILED) if is_failure else ""
+
+    @cached_property
+    def failed_run(self) -> FailedRun:
+        return parse_failed_run(self["probe"])
+
+    @cached_property
+    def record(self) -> RunRecord:
+        return run_record.from_match(run_record.IN_FAILURE.match(self["run"]))
+
+    @property
+    def failure_ids(self) -> tuple[str, ...]:
+        """Formats 1 and 2 gave a failure no id, so such a one is known by what it says."""
+        said = "\n".join([self.text, self["probe"], self["output"]])
+        return self.record.failure_ids or (paths.checksum(said),)
+
+    @property
+    def is_resolved(self) -> bool:
+        if self.failed_claim:
+            return self.has_passed_since
+        is_ticked = self.raw.lower().startswith("[x]")
+        return bool(self["resolved"]) or self.questions_are_closed or is_ticked
+
+    @property
+    def blocks_done(self) -> bool:
+        return not self.is_resolved and not self["deferred"]
+
+    @property
+    def is_the_users(self) -> bool:
+        return markdown.fold(self["owner"]) in _THE_USER
+
+    @property
+    def waits_for_user_unasked(self) -> bool:
+        """No question was filed for it, so the user will not hear of it."""
+        return self.blocks_done and self.is_the_users and not self.questions
+
+
+def parse_failed_run(text: str) -> FailedRun:
+    """From `pytest -q (exit 1)`. The command is empty if the text has another form."""
+    found = _FAILED_RUN.fullmatch(text)
+    return FailedRun(found["command"], int(found["exit_code"][:9])) if found else FailedRun("", 1)
+
+
+def _parse(raw: str) -> tuple[str, dict[str, str]]:
+    if "|" not in raw:
+        raw = _DASHED_FIELD.sub(r" | \1: ", raw, count=1)
+    head, *cells = inline.split_cells(raw)
+    fields: dict[str, str] = {}
+    last_key = ""
+    for cell in cells:
+        label, _, value = cell.partition(":")
+        key = label.strip().strip(" *").lower()
+        key = _SYNONYMS.get(key, key)
+        if key in _KEYS:
+            fields[key] = value
+            last_key = key
+        elif last_key:  # a bar that somebody did not escape
+            fields[last_key] += f"|{cell}"
+        else:
+            head += f"|{cell}"
+    decoded = {key: inline.decode_cell(value) for key, value in fields.items()}
+    return inline.decode_cell(head), decoded

@@ -1,0 +1,106 @@
+"""What `done` does: tests whether the task is finished, and ends the ledger if it is."""
+
+import re
+from datetime import date
+from typing import Literal
+
+from holdover.ledger import report, standing
+from holdover.ledger.entries import OpenEntry
+from holdover.ledger.reader import Ledger
+from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
+from holdover.ledger.state import LedgerState
+from holdover.ledger.wording import ENGLISH
+from holdover.ledger.writer import Writer
+from holdover.text.display import one_line
+from holdover.text.errors import HoldoverError
+
+Acceptor = Literal["agent", "terminal"]
+_ACCEPTED: dict[Acceptor, str] = {
+    "agent": ", gaps accepted",
+    "terminal": ", gaps accepted in a terminal",
+}
+_OUR_ENDING = re.compile(
+    r"(?s)(?:Done|Abandoned) \(\d{4}-\d\d-\d\d(?P<accepted>[^)]*)\): (?P<reason>.*)",
+)
+_LISTED_OBSTACLES = 30
+
+
+def finish(
+    writer: Writer,
+    state: LedgerState,
+    covers_goal: str,
+    gaps_accepted_by: Acceptor | None,
+) -> str:
+    """Returns the final report. The writer's ledger must be linked to its questions."""
+    ledger = writer.ledger
+    claims = standing.claim_states(ledger, state)
+    gaps = _gaps(claims)
+    obstacles = [_open_obstacle(entry) for entry in ledger.open if entry.blocks_done]
+    if not any(map(_is_evidence, claims)):
+        obstacles.append(
+            "There is no fresh claim with verifier, coverage and gap: `holdover ledger verify`.",
+        )
+    if not gaps_accepted_by:
+        obstacles += gaps
+    if obstacles:
+        cause = "\n- ".join(["The task is not done:", *obstacles[:_LISTED_OBSTACLES]])
+        hint = "close each gap, or pass --accept-gaps, which the report shows as your own choice"
+        raise HoldoverError(cause, hint if gaps and not gaps_accepted_by else "")
+    text = report.final(ledger, claims, state.request(ledger.path), f"Covered by: {covers_goal}")
+    accepted = ""
+    if gaps and gaps_accepted_by:
+        accepted = _ACCEPTED[gaps_accepted_by]
+        text += "\n\nThe gaps above are accepted."
+    writer.set_next(f"Done ({date.today()}{accepted}): {covers_goal}")
+    return text
+
+
+def abandon(writer: Writer, reason: str) -> str:
+    """Returns the new Next."""
+    text = f"Abandoned ({date.today()}): {reason}"
+    writer.set_next(text)
+    return text
+
+
+def who_accepted_gaps(ledger: Ledger) -> Acceptor | None:
+    ending = _OUR_ENDING.fullmatch(ledger.next)
+    accepted = ending["accepted"] if ending else ""
+    return next((who for who, words in _ACCEPTED.items() if words == accepted), None)
+
+
+def reason_for_ending(ledger: Ledger) -> str:
+    """What was given to `done` or `abandon`, or all of Next if it was written by hand."""
+    ending = _OUR_ENDING.fullmatch(ledger.next)
+    return ending["reason"] if ending else ledger.next
+
+
+def _is_evidence(state: ClaimState) -> bool:
+    is_complete = state.claim is not None and not state.claim.lacking
+    return is_complete and state.kind not in ("failing", "stale")
+
+
+def _open_obstacle(entry: OpenEntry) -> str:
+    defer = f'`holdover ledger defer {entry.id} --reason "…"`'
+    if entry.failed_claim:
+        failure = f'{entry.id} is open: the check of "{one_line(entry.failed_claim, 120)}" fails.'
+        return f"{failure} Fix that and run `holdover ledger recheck`, or {defer}."
+    is_open = f'{entry.id} is open: "{one_line(entry.text, 120)}"'
+    if entry.questions:
+        return f"{is_open}. {entry.questions}. Close the question once it is acted on, or {defer}."
+    return f'{is_open}. Settle it with `holdover ledger resolve {entry.id} "…"`, or {defer}.'
+
+
+def _gaps(claims: list[ClaimState]) -> list[str]:
+    gaps = []
+    for state in claims:
+        if state.claim is None or state.kind == "failing":
+            continue  # a failure stands under Open
+        name = f'Gap in "{one_line(state.text, 60)}"'
+        if state.kind in NEEDS_RECHECK:
+            command = "recheck" if state.claim.command else "verify"
+            gaps.append(f"{name}: {ENGLISH.doubt(state)} (`holdover ledger {command}`).")
+        if state.claim.lacking:
+            gaps.append(f"{name}: its line lacks {', '.join(state.claim.lacking)}.")
+        elif state.claim.gap:
+            gaps.append(f'{name}: it does not cover "{one_line(state.claim.gap, 120)}".')
+    return gaps

@@ -1,0 +1,201 @@
+"""Runs a claim's check, and writes down the result with the code that it was run on."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from holdover.core import runner
+from holdover.core.runner import Run
+from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger.run_record import ASSERTED, RAN, RunRecord
+from holdover.ledger.snapshot import MAX_BYTES, MAX_FILES, CannotTellError, Snapshot, changed_files
+from holdover.ledger.state import LedgerState
+from holdover.ledger.wording import ENGLISH
+from holdover.ledger.writer import Writer
+from holdover.text import secrets
+from holdover.text.errors import HoldoverError
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What a claim says, with its secrets masked."""
+
+    text: str
+    covers: str
+    gap: str
+    paths: tuple[str, ...] = ()
+
+
+def unmasked_key(state: LedgerState, path: str, claim: str, folder: str, command: str) -> list[str]:
+    """Two claims may have commands that differ only in a secret, so each keeps its own."""
+    return [os.path.relpath(path, state.project.root), claim, folder, command]
+
+
+class Recorder:
+    """For one run of one command, which may be the check of several claims."""
+
+    def __init__(
+        self,
+        state: LedgerState,
+        ledger_path: str,
+        statements: Sequence[Statement],
+        folder: str,
+    ) -> None:
+        """Reads the files now, since an edit during the run is not verified by it."""
+        self._state = state
+        self._ledger_path = ledger_path
+        self._folder = folder
+        self._before = Snapshot(state, ledger_path, timeout=None)
+        self._digests = {each.paths: self._digest(each.paths) for each in statements}
+        self._code = RunRecord(commit=self._before.commit, folder=folder)
+        self._tested = self._before
+        with suppress(CannotTellError):  # the claim will be shown as unknown, with the cause
+            self._code.tree = self._before.fingerprint
+            if self._code.commit:
+                self._code.has_uncommitted_changes = self._before.has_uncommitted_changes()
+        self.after = self._before
+
+    def run(self, argv: Sequence[str], *, show_on: int = 1, timeout: float | None = None) -> Run:
+        cwd = os.path.join(self._state.project.root, self._folder)
+        run = runner.run(argv, cwd=cwd, show_on=show_on, timeout=timeout)
+        self.after = Snapshot(self._state, self._ledger_path, timeout=None)
+        with suppress(CannotTellError):
+            if self._code.tree and self._only_wrote_its_output(run):
+                self._code.tree = self.after.fingerprint
+                self._tested = self.after
+        return run
+
+    def add_run(
+        self,
+        writer: Writer,
+        statement: Statement,
+        run: Run,
+        *,
+        rerun_of: str = "",
+    ) -> None:
+        """`rerun_of` is the recorded command that `recheck` has run again.
+
+        That settles only the failure of the same command, whereas `verify` may correct a command.
+        """
+        failures = writer.ledger.failures.get(statement.text, [])
+        if rerun_of:
+            failures = [each for each in failures if each.failed_run.command == rerun_of]
+        self._keep_command(writer.ledger.path, statement.text, run)
+        if run.exit_code:
+            self._add_failure(writer, statement, run, failures, keeps_deferral=bool(rerun_of))
+        else:
+            self._add_pass(writer, statement, run, failures, rerun_of or run.command)
+
+    def add_review(self, writer: Writer, statement: Statement, review: str) -> None:
+        record = replace(self._record(statement), folder="")
+        verifier = f"review: {secrets.mask(review)} ({ASSERTED} {record.text()})"
+        self._keep_files(writer.ledger.path, statement, verifier)
+        writer.add_claim(statement.text, {"verifier": verifier, **_scope(statement)})
+
+    def _add_pass(
+        self,
+        writer: Writer,
+        statement: Statement,
+        run: Run,
+        failures: list[OpenEntry],
+        command: str,
+    ) -> None:
+        cleared = dict.fromkeys(each for failure in failures for each in failure.failure_ids)
+        record = replace(self._record(statement), failure_ids=tuple(cleared))
+        verifier = f"{run.command} ({RAN} {record.text()})"
+        fields: dict[Field, str] = {"verifier": verifier, **_scope(statement)}
+        # A command that failed, and was swapped for one that passes, stays on the record.
+        swapped = [each["probe"] for each in failures if each.failed_run.command != command]
+        last_pass = writer.ledger.newest.get(statement.text)
+        if swapped:
+            fields["replaces"] = swapped[0]
+        elif last_pass and last_pass.command == command:
+            fields["replaces"] = last_pass["replaces"]
+        self._keep_files(writer.ledger.path, statement, verifier)
+        writer.add_claim(statement.text, fields, clears=failures)
+
+    def _add_failure(
+        self,
+        writer: Writer,
+        statement: Statement,
+        run: Run,
+        earlier: list[OpenEntry],
+        *,
+        keeps_deferral: bool,
+    ) -> None:
+        # It also keeps its first id, since that is the one that another branch is likely to have.
+        first_id = earlier[0].failure_ids[:1] if earlier else ()
+        ids = (*first_id, os.urandom(4).hex())
+        record = replace(self._record(statement), tree="", failure_ids=ids)
+        fields: dict[Field, str] = {
+            "probe": f"{run.command} (exit {run.exit_code})",
+            "output": run.tail or "(none)",
+            **_scope(statement),
+            "run": record.text(is_failure=True),
+        }
+        if earlier and keeps_deferral:
+            fields["deferred"] = earlier[0]["deferred"]
+        writer.add_failure(statement.text, fields, in_place_of=earlier)
+
+    def _record(self, statement: Statement) -> RunRecord:
+        now = datetime.now(UTC)
+        return replace(
+            self._code,
+            day=f"{now:%Y-%m-%d}",
+            time=f"{now:%H:%M:%S}",
+            tree=self._code.tree if self._before.is_in_git else "",
+            paths=statement.paths,
+            digest=self._digests[statement.paths],
+        )
+
+    def _digest(self, paths: tuple[str, ...]) -> str:
+        try:
+            return self._before.digest(paths)
+        except CannotTellError as error:
+            limit = f"at most {MAX_FILES:,} files and {MAX_BYTES // 2**20} MB"
+            cause = f"--path cannot be followed: {ENGLISH.cause(error)}."
+            raise HoldoverError(
+                cause,
+                f"name the files that the claim rests on, {limit}",
+            ) from error
+
+    def _only_wrote_its_output(self, run: Run) -> bool:
+        """Whether all that changed during the run is output, such as a report that is not ignored.
+
+        An untracked file is output if the run created it, or if it changed in the last run too.
+        """
+        before = self._before.tree.files
+        changed = changed_files(before, self.after.tree.files)
+        untracked = [name for name in changed if name in self.after.tree.untracked]
+        changed_last_time = set(self._state.written_by(self._folder, run.command))
+        with suppress(HoldoverError):
+            self._state.note_written_by(self._folder, run.command, untracked)
+        output = [name for name in untracked if name not in before or name in changed_last_time]
+        return output == changed
+
+    # Our own state cannot be written in the Bash sandbox. The claim itself matters more.
+
+    def _keep_command(self, path: str, claim: str, run: Run) -> None:
+        with suppress(HoldoverError):
+            self._state.trust(self._folder, run.command)
+            if secrets.MASK in run.command:
+                key = unmasked_key(self._state, path, claim, self._folder, run.command)
+                self._state.keep_unmasked(key, list(run.argv))
+
+    def _keep_files(self, path: str, statement: Statement, verifier: str) -> None:
+        """So that the files that change later can be named."""
+        with suppress(HoldoverError):
+            if statement.paths:
+                listing = self._before.files_under(statement.paths)
+                self._state.keep_listing(self._digests[statement.paths], listing)
+            elif self._code.tree:
+                self._state.keep_listing(self._code.tree, self._tested.tree.files)
+            if not self._before.is_in_git:
+                tree = self._code.tree
+                self._state.keep_private_fingerprint(path, statement.text, verifier, tree)
+
+
+def _scope(statement: Statement) -> dict[Field, str]:
+    return {"covers": statement.covers, "not": statement.gap}

@@ -1,0 +1,37 @@
+"""What the ledger's tests do again and again."""
+
+from tests.machine import Machine
+
+DONE = ("ledger", "done", "--covers-goal", "all")
+CI = ("ledger", "recheck", "--all", "--trust", "--no-record")
+
+
+def verify(machine, claim="it works", *verifier, gap="none", **options):
+    verifier = verifier or ("--", "sh", "t.sh")
+    scope = ("--covers", "the API", "--not", gap)
+    return machine.agent("ledger", "verify", claim, *scope, *verifier, **options)
+
+
+def commit(machine, cwd=None):
+    machine.git("add", "-A", cwd=cwd)
+    machine.git("commit", "--allow-empty", "-m", "work", cwd=cwd)
+
+
+def clone(machine):
+    """The project on another machine."""
+    commit(machine)
+    other = Machine(machine.root / "other", forks=True)
+    other.git("clone", machine.project, ".")
+    return other
+
+
+def shown(machine, **options):
+    return machine.json("ledger", "show", "task", **options)
+
+
+def states(machine, **options):
+    return {claim["claim"]: claim["state"] for claim in shown(machine, **options)["verified"]}
+
+
+def open_texts(machine):
+    return [entry["text"] for entry in shown(machine)["open"]]

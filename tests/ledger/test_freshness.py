@@ -1,0 +1,155 @@
+"""Any change to the code is noticed, and what cannot be told is unknown."""
+
+import os
+import shutil
+import time
+
+import pytest
+
+from tests.ledger.helpers import DONE, clone, commit, shown, states, verify
+
+ANOTHER_OWNER = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "GIT_CONFIG_NOSYSTEM": "1"}
+WHOLE_TREE_AND_PATH = pytest.mark.parametrize(
+    ("path", "state"),
+    [((), "unchecked"), (("--path", "."), "stale")],
+)
+
+
+def only_claim(machine, **options):
+    (claim,) = shown(machine, **options)["verified"]
+    return claim
+
+
+def add_submodule(machine):
+    library = machine.write("../library/lib.py", "1").parent
+    machine.git("init", cwd=library)
+    commit(machine, cwd=library)
+    machine.git("-c", "protocol.file.allow=always", "submodule", "add", library, "lib")
+    commit(machine)
+
+
+@WHOLE_TREE_AND_PATH
+@pytest.mark.parametrize("name", ["lib/lib.py", "lib/new.py"])
+def test_each_edit_in_a_submodule_is_noticed(repo, name, path, state):
+    add_submodule(repo)
+    for content in ("2", "3"):
+        verify(repo, "it works", *path, "--", "true")
+        repo.write(name, content)
+        claim = only_claim(repo)
+        assert (claim["state"], claim["changed"]) == (state, [name])
+
+
+def test_committing_in_a_submodule_changes_nothing(repo):
+    add_submodule(repo)
+    repo.write("lib/lib.py", "2")
+    verify(repo)
+    commit(repo, cwd=repo.project / "lib")
+    assert states(repo) == {"it works": "verified"}
+
+
+@WHOLE_TREE_AND_PATH
+@pytest.mark.parametrize("file_mode", ["true", "false"])
+def test_a_lost_x_bit_is_noticed_before_and_after_a_commit(repo, file_mode, path, state):
+    repo.git("config", "core.fileMode", file_mode)
+    verify(repo, "it works", *path, "--", "./t.sh")
+    (repo.project / "t.sh").chmod(0o644)
+    assert states(repo) == {"it works": state}
+    commit(repo)
+    assert states(repo) == {"it works": state}
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_a_file_that_git_does_not_watch_is_still_read(repo, flag):
+    verify(repo)
+    repo.git("update-index", flag, "app.py")
+    assert states(repo) == {"it works": "verified"}
+    repo.write("app.py", "bad\n")
+    assert only_claim(repo)["changed"] == ["app.py"]
+
+
+@pytest.mark.parametrize("name", ["data.bin", 'a "b"\\\nc é'])
+def test_an_untracked_edit_that_keeps_size_and_time_is_noticed(repo, name):
+    file = repo.write(name, "1")
+    time.sleep(0.1)  # so that its hash is remembered
+    verify(repo)
+    before = file.stat()
+    file.write_text("2")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert only_claim(repo)["changed"] == [name]
+
+
+def test_an_untracked_file_is_hashed_only_once(repo):
+    repo.write("data.bin", "1")
+    time.sleep(0.1)
+    verify(repo)
+    repo.git("add", "threads")
+    trace = repo.root / "trace"
+    repo.start(env={"GIT_TRACE": str(trace)})
+    assert "ls-files" in trace.read_text()
+    assert "hash-object" not in trace.read_text()
+
+
+def test_an_edit_during_the_run_is_not_verified_by_it(repo):
+    repo.write("new.py", "good")
+    printed = verify(repo, "it works", "--", "sh", "-c", "echo bad > new.py")
+    assert "files changed while it ran" in printed
+    assert states(repo) == {"it works": "unchecked"}
+
+
+def test_a_report_that_the_check_writes_each_time_is_no_change(repo):
+    for _ in range(2):
+        verify(repo, "it works", "--", "sh", "-c", "echo run >> report.txt")
+        assert states(repo) == {"it works": "verified"}
+
+
+def test_a_worktree_inside_the_project_is_other_work(repo):
+    repo.git("worktree", "add", ".claude/worktrees/lane")
+    verify(repo)
+    repo.write(".claude/worktrees/lane/app.py", "bad\n")
+    assert states(repo) == {"it works": "verified"}
+
+
+def test_a_claim_holds_in_a_clone(repo):
+    repo.write("new.sh", "true").chmod(0o755)
+    verify(repo)
+    assert states(clone(repo)) == {"it works": "verified"}
+
+
+def test_where_git_refuses_the_repository_a_claim_is_unknown(repo):
+    verify(repo)
+    assert "safe.directory" in only_claim(repo, env=ANOTHER_OWNER)["reason"]
+    assert "0 verified, 1 unknown" in repo.cli("status", env=ANOTHER_OWNER)
+    assert "unknown whether it holds" in repo.agent(*DONE, env=ANOTHER_OWNER, code=1)
+
+
+def test_a_claim_made_while_git_refused_stays_unknown_until_it_is_rechecked(repo):
+    assert "safe.directory" in verify(repo, env=ANOTHER_OWNER)
+    assert "no fingerprint" in only_claim(repo)["reason"]
+    repo.agent("ledger", "recheck")
+    assert states(repo) == {"it works": "verified"}
+
+
+def test_without_git_or_its_folder_a_claim_is_unknown(repo):
+    verify(repo)
+    assert "cannot be started" in only_claim(repo, env={"PATH": "/absent"})["reason"]
+    shutil.rmtree(repo.project / ".git")
+    assert "this folder is none" in only_claim(repo)["reason"]
+
+
+def test_outside_git_a_change_is_noticed_on_this_machine(machine):
+    machine.write("app.py", "old")
+    machine.agent("ledger", "new", "task", "--goal", "A cache")
+    verify(machine, "it works", "--", "true")
+    assert states(machine) == {"it works": "verified"}
+    machine.write("app.py", "new")
+    assert only_claim(machine)["changed"] == ["app.py"]
+    assert states(machine, env={"HOME": str(machine.tmp)}) == {"it works": "unknown"}
+
+
+def test_a_claim_says_if_its_commit_is_not_all_that_was_tested(repo):
+    verify(repo, "first")
+    verify(repo, "only the ledger has changed")
+    repo.write("new.py", "")
+    verify(repo, "a file is new")
+    assert [claim["uncommitted"] for claim in shown(repo)["verified"]] == [False, False, True]
+    assert repo.cli("ledger", "report").count("plus uncommitted changes") == 1
