@@ -1,5 +1,7 @@
 """What the ledger's tests do again and again."""
 
+import subprocess
+
 from tests.machine import Machine
 
 DONE = ("ledger", "done", "--covers-goal", "all")
@@ -23,6 +25,16 @@ def clone(machine):
     other = Machine(machine.root / "other", forks=True)
     other.git("clone", machine.project, ".")
     return other
+
+
+def merge(machine, *arguments):
+    """Run `git merge` or `git rebase`, and say whether it stopped at a conflict."""
+    try:
+        machine.git(*arguments)
+    except subprocess.CalledProcessError:
+        assert machine.git("ls-files", "--unmerged").stdout
+        return True
+    return False
 
 
 def shown(machine, **options):

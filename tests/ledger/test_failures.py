@@ -139,7 +139,7 @@ def test_a_task_is_not_done_while_a_check_fails(repo):
     repo.agent(*DONE)
     repo.write("app.py", "bad\n")
     repo.cli("ledger", "recheck", "--all", code=1)
-    assert "failed since the task was marked done: it works" in repo.start(session="new").context
+    assert "marked done: O1 FAILED: it works" in repo.start(session="new").context
     repo.write("app.py", "good\n")
     repo.cli("ledger", "recheck")
     assert shown(repo)["state"] == "done"

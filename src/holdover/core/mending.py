@@ -1,8 +1,9 @@
-"""How `repair` changes a file: it says so, and keeps a copy first."""
+"""How `repair` changes a file: it keeps a copy first, and says what it did."""
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from holdover.core.store import state_dir
 from holdover.text import files, paths
@@ -12,21 +13,48 @@ from holdover.text.update import update
 
 class Mender:
     def __init__(self, say: Callable[[str], None], *, dry_run: bool) -> None:
-        self._say, self.dry_run = say, dry_run
-        self._folder = os.path.join(state_dir(), "repairs", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
+        self._say = say
+        self.dry_run = dry_run
+        self._folder = Path(
+            state_dir(),
+            "repairs",
+            f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}",
+        )
         self.has_mended = False
         self.left: list[str] = []  # what only a person can mend
 
-    def announce(self, action: str, *changed: str) -> bool:
-        """`action` reads as in "resolve the conflict". Copies the files, and says whether to go on with it."""
+    def repair(
+        self,
+        changed: Sequence[str],
+        work: Callable[[], Sequence[str] | None],
+        *,
+        would: str,
+        did: str,
+    ) -> None:
+        """Copy the files that `work` changes, do it, and then say so, with any details it returns.
+
+        `would` reads as in "resolve the conflict", and `did` as in "Resolved the conflict".
+        """
         self.has_mended = True
-        self._say(f"{'Would' if self.dry_run else 'Repair:'} {action}.")
-        for path in () if self.dry_run else changed:
-            copy = os.path.join(self._folder, f"{paths.checksum(path)}-{os.path.basename(path)}")
-            if not os.path.exists(copy) and (data := files.read_bytes(path, files.MAX_RESCUED)) is not None:
-                files.write_private(copy, data)
-                self._say(f"  The old {os.path.basename(path)} is kept as {copy}")
-        return not self.dry_run
+        if self.dry_run:
+            self._say(f"Would {would}.")
+            return
+        copies = self._keep_copies(changed)
+        details = work() or ()
+        self._say(f"{did}.")
+        for line in (*details, *copies):
+            self._say(f"  {line}")
+
+    def announce(self, action: str, *changed: str) -> bool:
+        """Say beforehand what will be done, and copy the files. Returns whether to go on."""
+        self.has_mended = True
+        if self.dry_run:
+            self._say(f"Would {action}.")
+            return False
+        self._say(f"Repair: {action}.")
+        for line in self._keep_copies(changed):
+            self._say(f"  {line}")
+        return True
 
     def change(self, path: str, action: str, change: Callable[[Document], object]) -> None:
         if self.announce(action, path):
@@ -34,3 +62,15 @@ class Mender:
 
     def leave(self, problem: str) -> None:
         self.left.append(problem)
+
+    def _keep_copies(self, changed: Sequence[str]) -> list[str]:
+        """Returns a sentence for each new copy."""
+        sentences = []
+        for path in changed:
+            name = Path(path).name
+            copy = self._folder / f"{paths.checksum(path)}-{name}"
+            data = None if copy.exists() else files.read_bytes(path, files.MAX_RESCUED)
+            if data is not None:
+                files.write_private(str(copy), data)
+                sentences.append(f"Kept the old {name} as {copy}")
+        return sentences

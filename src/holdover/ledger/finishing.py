@@ -1,12 +1,11 @@
 """What `done` does: tests whether the task is finished, and ends the ledger if it is."""
 
-import re
 from datetime import date
 from typing import Literal
 
 from holdover.ledger import report, standing
 from holdover.ledger.entries import OpenEntry
-from holdover.ledger.reader import Ledger
+from holdover.ledger.reader import OUR_ENDING, Ledger
 from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import ENGLISH
@@ -19,9 +18,6 @@ _ACCEPTED: dict[Acceptor, str] = {
     "agent": ", gaps accepted",
     "terminal": ", gaps accepted in a terminal",
 }
-_OUR_ENDING = re.compile(
-    r"(?s)(?:Done|Abandoned) \(\d{4}-\d\d-\d\d(?P<accepted>[^)]*)\): (?P<reason>.*)",
-)
 _LISTED_OBSTACLES = 30
 
 
@@ -63,14 +59,14 @@ def abandon(writer: Writer, reason: str) -> str:
 
 
 def who_accepted_gaps(ledger: Ledger) -> Acceptor | None:
-    ending = _OUR_ENDING.fullmatch(ledger.next)
+    ending = OUR_ENDING.fullmatch(ledger.next)
     accepted = ending["accepted"] if ending else ""
     return next((who for who, words in _ACCEPTED.items() if words == accepted), None)
 
 
 def reason_for_ending(ledger: Ledger) -> str:
     """What was given to `done` or `abandon`, or all of Next if it was written by hand."""
-    ending = _OUR_ENDING.fullmatch(ledger.next)
+    ending = OUR_ENDING.fullmatch(ledger.next)
     return ending["reason"] if ending else ledger.next
 
 

@@ -1,9 +1,11 @@
 """What `repair` does for the ledgers."""
 
-import os
+from functools import partial
+from pathlib import Path
 
 from holdover.core.mending import Mender
 from holdover.ledger import merge, shelf
+from holdover.ledger.entries import Claim
 from holdover.ledger.reader import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.text import conflicts, files
@@ -12,47 +14,58 @@ from holdover.text.errors import HoldoverError
 from holdover.text.update import update
 
 _KEPT_CLAIMS = 2_000
+_KEPT_BYTES = files.MAX_FILE // 4
 
 
 def mend(state: LedgerState, mender: Mender) -> None:
     for path in shelf.all_paths(state):
         try:
-            document = Document.load(path, files.MAX_RESCUED)
-            if document.is_nearly_full:
-                mender.change(
-                    path,
-                    f"move the oldest claims of {path}, which is too large, to a file beside it",
-                    _trim,
-                )
-            if conflicts.first_line(document.lines):
-                mender.change(
-                    path,
-                    f"resolve the conflict in {path}, keeping both sides (then `git add` it)",
-                    _resolve,
-                )
+            _mend_ledger(path, mender)
         except HoldoverError as error:
             mender.leave(str(error))
 
 
-def _resolve(document: Document) -> None:
+def _mend_ledger(path: str, mender: Mender) -> None:
+    document = Document.load(path, files.MAX_RESCUED)
+    if document.is_nearly_full:
+        what = f"the oldest claims of {path}, which was too large, to a file beside it"
+        trim = partial(update, path, _move_oldest_claims, limit=files.MAX_RESCUED)
+        mender.repair([path], trim, would=f"move {what}", did=f"Moved {what}")
+    resolve = partial(update, path, merge.resolve, limit=files.MAX_RESCUED)
     if conflicts.first_line(document.lines):
-        merge.resolve(document)
+        what = f"the conflict in {path}"
+        did = f"Resolved {what}. It is ready for `git add`"
+        mender.repair([path], resolve, would=f"resolve {what}", did=did)
+    elif _is_changed_by_resolving(document):
+        what = f"what a merge had left out of order in {path}"
+        mender.repair([path], resolve, would=f"sort out {what}", did=f"Sorted out {what}")
 
 
-def _trim(document: Document) -> None:
-    """The older lines are saved first, so a kill can only leave them in both files."""
+def _is_changed_by_resolving(document: Document) -> bool:
+    copy = document.with_lines(document.lines)
+    merge.resolve(copy)
+    return copy.lines != document.lines
+
+
+def _move_oldest_claims(document: Document) -> None:
+    """They are saved in the other file first, so a kill can only leave them in both."""
     claims = Ledger(document).claims
-    room, old = files.MAX_FILE // 4, len(claims)
-    while old and len(claims) - old < _KEPT_CLAIMS and (room := room - len(claims[old - 1].raw.encode())) > 0:
-        old -= 1
-    lines = [line for claim in claims[:old] for line in document.lines[claim.block.start : claim.block.stop]]
-    archive = f"{os.path.splitext(document.path)[0]}.older-claims.md"
-    update(
-        archive,
-        lambda older: older.insert(len(older.lines), lines),
-        limit=files.MAX_RESCUED,
-        is_read_back=False,
-    )
-    document.delete(
-        {at for claim in claims[:old] for at in range(claim.block.start, claim.block.stop)},
-    )
+    oldest = claims[: len(claims) - _number_to_keep(claims)]
+    numbers = [number for claim in oldest for number in range(claim.block.start, claim.block.stop)]
+
+    def add(archive: Document) -> None:
+        archive.insert(len(archive.lines), [document.lines[number] for number in numbers])
+
+    archive_path = Path(document.path).with_suffix(".older-claims.md")
+    update(str(archive_path), add, limit=files.MAX_RESCUED, is_read_back=False)
+    document.delete(set(numbers))
+
+
+def _number_to_keep(claims: list[Claim]) -> int:
+    newest = claims[-_KEPT_CLAIMS:]
+    size = 0
+    for kept, claim in enumerate(reversed(newest)):
+        size += len(claim.raw.encode())
+        if size >= _KEPT_BYTES:
+            return kept
+    return len(newest)

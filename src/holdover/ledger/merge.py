@@ -1,69 +1,62 @@
-"""Resolves a merge conflict in a ledger, losing neither side."""
+"""Reads through, and resolves, what a git merge has left in a ledger."""
 
-from holdover.ledger.entries import OpenEntry
+import re
+from pathlib import Path
+
+from holdover.core import git
+from holdover.ledger import joining, union
 from holdover.ledger.reader import Ledger
 from holdover.ledger.writer import Writer
 from holdover.text import conflicts
 from holdover.text.document import Document
-
-_OWNER = "whoever merged"
-
-
-def resolve(document: Document) -> None:
-    """Both sides of Core, Verified and Open. Ours stays Next; theirs, and all else that differs, goes under Open."""
-    own_lines, their_lines = conflicts.sides(document.lines)
-    document.rewrite("".join(f"{line}\n" for line in own_lines))
-    ours, theirs = Ledger(document), Ledger(document.with_lines(their_lines))
-    for name, blocks, known in (
-        ("Core", theirs.anchors, {ours.raw(block) for block in ours.anchors}),
-        (
-            "Verified",
-            [claim.block for claim in theirs.claims],
-            {claim.raw for claim in ours.claims},
-        ),
-    ):
-        if new := [line for b in blocks if theirs.raw(b) not in known for line in theirs.lines[b.start : b.stop]]:
-            Writer(document).append(name, *new)
-    for entry in theirs.open:
-        _add_entry(document, entry)
-    taken = {
-        at
-        for name, part in theirs.parts.items()
-        for b in part.blocks + part.placeholders
-        for at in range(b.start, b.stop)
-    }
-    taken.update(at for part in theirs.parts.values() for at in part.headings)
-    known = set(own_lines)
-    others = {
-        "Goal": theirs.goal * (theirs.goal != ours.goal),
-        "Next": theirs.next * (theirs.next != ours.next),
-        "text": "\n".join(line for at, line in enumerate(their_lines) if at not in taken and line not in known),
-    }
-    for name, text in others.items():
-        if text.strip():
-            Writer(document).add_open(f"The other side's {name}: {text.strip()}", {"owner": _OWNER})
-
-
-def _add_entry(document: Document, entry: OpenEntry) -> None:
-    """An entry that both sides have stays one, with what either has added to it. A clashing id is renumbered."""
-    writer = Writer(document)
-    same = next((own for own in writer.ledger.open if own.text == entry.text), None)
-    if same and same.body.startswith(entry.body):
-        return
-    if same and entry.body.startswith(same.body):
-        document.splice(same.block.start, same.block.stop, [f"- {same.id}: {entry.body}"])
-    elif not (same and same.failed_claim):
-        is_free = all(own.number != entry.number for own in writer.ledger.open)
-        writer.append("Open", f"- {entry.id if is_free else writer._new_id()}: {entry.body}")
+from holdover.text.errors import HoldoverError
 
 
 def read(document: Document) -> Ledger:
     """A ledger with a conflict reads as `repair` would leave it, and says where the conflict is."""
-    if not (line := conflicts.first_line(document.lines)):
-        return Ledger(document)
-    resolve(copy := document.with_lines(document.lines))
+    ledger = Ledger(document)
+    line = conflict_line(ledger)
+    if not line:
+        return ledger
+    copy = document.with_lines(document.lines)
+    resolve(copy)
     return Ledger(copy, conflict=line)
 
 
 def conflict_line(ledger: Ledger) -> int:
-    return conflicts.first_line(ledger.lines)
+    """Where the two sides of a merge begin to need `repair`, or 0."""
+    return conflicts.first_line(ledger.lines) or union.first_tangled_line(ledger)
+
+
+def resolve(document: Document) -> list[str]:
+    """Returns a sentence for each thing that was done."""
+    if conflicts.first_line(document.lines):
+        base = _base(document)
+        own_lines, their_lines = conflicts.sides(document.lines)
+        theirs = Ledger(document.with_lines(their_lines))
+        document.splice(0, len(document.lines), own_lines)
+        return joining.join(Writer(document), theirs, base)
+    if union.first_tangled_line(Ledger(document)):
+        return union.untangle(document)
+    return joining.tidy_open(Writer(document))
+
+
+def _base(document: Document) -> Ledger:
+    """The ledger before either side changed it, or an empty one if that is not known."""
+    if (lines := conflicts.ancestor(document.lines)) is not None:
+        return Ledger(document.with_lines(lines))
+    try:
+        return Ledger(Document.from_bytes(_base_in_git(Path(document.path)), document.path))
+    except HoldoverError:  # it could not be read then
+        return Ledger(Document())
+
+
+def _base_in_git(path: Path) -> bytes | None:
+    """It is stage 1 of the index, which git still remembers after a hasty `git add`."""
+    folder = str(path.parent)
+    for listing in ("--unmerged", "--resolve-undo"):
+        stages = git.output(folder, "--literal-pathspecs", "ls-files", listing, "--", path.name)
+        if stages:
+            base = re.match(rb"\d+ (\w+) 1\t", stages)
+            return git.output(folder, "cat-file", "blob", base[1].decode()) if base else None
+    return None

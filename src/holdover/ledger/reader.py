@@ -21,6 +21,10 @@ CORE_KINDS = {
 # Text copied from a web page has these in place of spaces, and they read as spaces. Those that
 # French sets beside its punctuation are meant, and stay.
 NO_BREAK_SPACE = re.compile(r"(?<!«)[\u00a0\u2007\u202f](?![:;!?»%])")
+# Next, as `done` and `abandon` write it.
+OUR_ENDING = re.compile(
+    r"(?s)(?:Done|Abandoned) \(\d{4}-\d\d-\d\d(?P<accepted>[^)]*)\): (?P<reason>.*)",
+)
 
 _TITLES = {
     **{name.lower(): name for name in SECTIONS},
@@ -142,20 +146,25 @@ class Ledger:
 
     @property
     def next(self) -> str:
-        if failed := self._failed_since_done:
-            return f"Fix the check that has failed since the task was marked done: {failed}"
+        if entries := self._open_since_done:
+            listed = "; ".join(f"{entry.id} {entry.text}" for entry in entries)
+            return f"Settle what has come up since the task was marked done: {listed}"
         return self.written_next
 
     @property
     def ending(self) -> str:
         """`done` or `abandoned` once the task is over. While a check fails, it is not done."""
-        return "" if self._failed_since_done else ending_of(self.written_next)
+        return "" if self._open_since_done else ending_of(self.written_next)
 
     @property
-    def _failed_since_done(self) -> str:
+    def _open_since_done(self) -> list[OpenEntry]:
+        """What a later recheck or a merge has brought. `done` itself leaves nothing open."""
         if ending_of(self.written_next) != "done":
-            return ""
-        return "; ".join(e.failed_claim for e in self.open if e.failed_claim and e.blocks_done)
+            return []
+        blocking = [entry for entry in self.open if entry.blocks_done]
+        if not OUR_ENDING.fullmatch(self.written_next):  # a person may end it with entries left
+            return [entry for entry in blocking if entry.failed_claim]
+        return [entry for entry in blocking if not question_links.named_questions(entry)]
 
     @property
     def next_actions(self) -> int:

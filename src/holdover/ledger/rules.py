@@ -120,7 +120,7 @@ def _check_next(ledger: Ledger) -> Iterator[Finding]:
     elif ledger.ending:
         yield Finding(first_line, f"Next says that the task is {ledger.ending}", is_warning=True)
     elif ending_of(ledger.written_next):
-        yield Finding(first_line, "Next says done, but a check has failed since", is_warning=True)
+        yield Finding(first_line, "Next says done, but Open has more since", is_warning=True)
     elif weakness := weakness_of_next(ledger.next):
         yield Finding(first_line, weakness, is_warning=True)
 

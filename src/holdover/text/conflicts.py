@@ -3,6 +3,7 @@
 import re
 
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*|\s*)")
+# Where we are, and the sign of a marker: where that leads. "" is outside any conflict.
 _NEXT = {
     ("", "<"): "ours",
     ("ours", "|"): "base",
@@ -13,21 +14,35 @@ _NEXT = {
 
 
 def first_line(lines: list[str]) -> int:
-    """The number of the line at which the first conflict begins, or 0. One whose end was deleted still counts."""
-    return next(
-        (at for at, line in enumerate(lines, 1) if line.startswith(("<<<<<<<", ">>>>>>>")) and _MARKER.fullmatch(line)),
-        0,
-    )
+    """The number of the line at which the first conflict begins, or 0.
+
+    A conflict of which one marker was deleted still counts.
+    """
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("<<<<<<<", ">>>>>>>")) and _MARKER.fullmatch(line):
+            return number
+    return 0
 
 
 def sides(lines: list[str]) -> tuple[list[str], list[str]]:
-    """The whole file as each side has it. The common ancestor, which diff3 style shows, is left out."""
-    ours, theirs, side = list[str](), list[str](), ""
+    """The whole file as each side has it: ours, then theirs."""
+    return _version(lines, "ours"), _version(lines, "theirs")
+
+
+def ancestor(lines: list[str]) -> list[str] | None:
+    """The whole file as it was before either side changed it, if diff3 style shows that."""
+    has_base = any(line.startswith("|") and _MARKER.fullmatch(line) for line in lines)
+    return _version(lines, "base") if has_base else None
+
+
+def _version(lines: list[str], wanted: str) -> list[str]:
+    kept = []
+    side = ""
     for line in lines:
-        sign = found[1] if (found := _MARKER.fullmatch(line)) else ""
-        if (side, sign) in _NEXT or sign in ("<", ">"):
-            side = _NEXT.get((side, sign), side)
-            continue
-        ours += [line] * (side in ("", "ours"))
-        theirs += [line] * (side in ("", "theirs"))
-    return ours, theirs
+        marker = _MARKER.fullmatch(line)
+        sign = marker[1] if marker else ""
+        if (side, sign) in _NEXT:
+            side = _NEXT[side, sign]
+        elif sign not in ("<", ">") and side in ("", wanted):
+            kept.append(line)
+    return kept
