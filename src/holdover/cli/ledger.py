@@ -9,16 +9,25 @@ from typing import TypeVar
 
 import click
 
-from holdover.cli import arguments, output
+from holdover.cli import arguments, links, output
 from holdover.cli.place import Place, cwd
 from holdover.cli.recheck import recheck
 from holdover.core.session import sessions
 from holdover.host import client
-from holdover.ledger import editing, finishing, report, rules, shelf, standing, verifying
+from holdover.ledger import (
+    editing,
+    finishing,
+    pull_request,
+    report,
+    rules,
+    shelf,
+    standing,
+    verifying,
+)
 from holdover.ledger.entries import Field, OpenEntry
 from holdover.ledger.reader import CORE_KINDS
 from holdover.ledger.standing import ClaimState
-from holdover.ledger.wording import ENGLISH
+from holdover.ledger.wording import ENGLISH, Wording
 from holdover.ledger.writer import Writer
 from holdover.questions import views
 from holdover.text import inline, markdown
@@ -138,13 +147,18 @@ def show(name: str | None, as_json: bool) -> None:
 
 @ledger.command("report")
 @_name_argument
-def print_report(name: str | None) -> None:
+@click.option("--markdown", "as_markdown", is_flag=True, help="For a pull request.")
+def print_report(name: str | None, as_markdown: bool) -> None:
     """Print the report that `done` prints, for a ledger in any state."""
     place = Place()
     found = place.ledger(name)
     claims = standing.claim_states(found, place.ledgers)
-    request = place.ledgers.request(found.path)
-    output.say(report.final(found, claims, request, report.outcome_so_far(found)))
+    if as_markdown:
+        wording = Wording(place.project.config.language)
+        output.say(pull_request.report(found, claims, links.decisions(place, found), wording))
+    else:
+        request = place.ledgers.request(found.path)
+        output.say(report.final(found, claims, request, report.outcome_so_far(found)))
 
 
 @ledger.command()

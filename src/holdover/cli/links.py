@@ -8,8 +8,12 @@ import re
 from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.ledger import editing, question_links, shelf
+from holdover.ledger.question_links import Decision
+from holdover.ledger.reader import Ledger
 from holdover.ledger.writer import Writer
+from holdover.questions import sight
 from holdover.questions.entry import Entry
+from holdover.questions.store import RegistryFile
 from holdover.text.errors import HoldoverError
 
 
@@ -50,3 +54,25 @@ def resolve_waiting(place: Place) -> None:
                 editing.change(place.project, ledger.path, resolve)
         except HoldoverError as error:
             output.warn(f"the ledger does not say so yet. {error}")
+
+
+def decisions(place: Place, ledger: Ledger) -> list[Decision]:
+    """The user's answers to the questions that the ledger's entries name."""
+    try:
+        questions = RegistryFile(place.project).load().entries
+    except HoldoverError as error:
+        output.warn(f"only the answers that the ledger itself holds are shown. {error}")
+        questions = []
+    settled = {}
+    for question in questions:
+        if sight.belongs(question, place.project) and not question.waits_for_user:
+            settled[question.number] = _decision(question)
+    return question_links.decisions(ledger.open, settled)
+
+
+def _decision(question: Entry) -> Decision:
+    if question["dropped"]:
+        return Decision(question["question"], question["dropped"], "dropped")
+    answer = question.chosen(question["answer"])
+    is_relayed = question.source == "relayed"
+    return Decision(question["question"], answer, "relayed" if is_relayed else "answer")

@@ -77,7 +77,7 @@ class Writer:
     ) -> str:
         """Returns the id of its entry."""
         entry_id = in_place_of[0].id if in_place_of else self._new_id()
-        line = _item(f"{entry_id}: {FAILED}{claim}", fields)
+        line = _item(f"{FAILED}{claim}", fields, entry_id)
         if in_place_of:
             self.remove(failure.block for failure in in_place_of[1:])
             self.replace(in_place_of[0].block, [line])
@@ -102,7 +102,7 @@ class Writer:
         """Returns the id of the entry."""
         entry_id = self._new_id()
         masked = {key: secrets.mask(value) for key, value in fields.items()}
-        self.append("Open", _item(f"{entry_id}: {secrets.mask(text)}", masked))
+        self.append("Open", _item(secrets.mask(text), masked, entry_id))
         return entry_id
 
     def mark(self, number: int, key: Field, text: str) -> OpenEntry:
@@ -188,8 +188,10 @@ class Writer:
         self._ledger = None
 
 
-def _item(text: str, fields: Mapping[Field, str]) -> str:
+def _item(text: str, fields: Mapping[Field, str], entry_id: str = "") -> str:
     head = _paragraph(text).replace("|", "\\|")
+    if entry_id:
+        head = f"{entry_id}: {_keep_spaces(inline.encode_cell(text))}"
     cells = [_cell(key, value) for key, value in fields.items() if value]
     return " | ".join([f"- {head}", *cells])
 
