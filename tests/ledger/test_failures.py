@@ -108,6 +108,14 @@ def test_recheck_leaves_out_a_retired_failure(repo):
     assert "No claim has a command" in repo.cli(*CI)
 
 
+def test_a_retired_claim_can_be_verified_anew(repo):
+    fail(repo)
+    repo.agent("ledger", "retire", "it works", "--reason", "the feature is gone")
+    repo.write("app.py", "good\n")
+    verify(repo)
+    assert states(repo) == {"it works": "verified"}
+
+
 def test_a_check_that_outlasts_the_timeout_fails_and_the_others_still_run(repo):
     repo.write("slow.sh", "exit 0")
     verify(repo, "slow", "--", "sh", "slow.sh")

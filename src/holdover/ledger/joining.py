@@ -147,7 +147,10 @@ def _combined(first: OpenEntry, second: OpenEntry) -> str:
     shorter, longer = sorted([first, second], key=lambda entry: len(entry.body))
     if longer.body.startswith(shorter.body):
         return longer.body
-    # Two failed runs: the later one is shown, and only a pass that has seen both clears it.
+    for earlier, retry in ((first, second), (second, first)):
+        if set(earlier.failure_ids) < set(retry.failure_ids):
+            return retry.body
+    # Each side has failed on its own. Only a pass that has seen both failures clears them.
     kept = max(first, second, key=lambda run: (run.blocks_done, run.record.day, run.record.time))
     ids = dict.fromkeys([*first.failure_ids, *second.failure_ids])
     return kept.body.replace(f"; id {' '.join(kept.failure_ids)}", f"; id {' '.join(ids)}")

@@ -17,6 +17,8 @@ from holdover.ledger.writer import Writer
 from holdover.text import secrets
 from holdover.text.errors import HoldoverError
 
+_KEPT_IDS = 10  # of a check that goes on failing, commit after commit
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -79,9 +81,11 @@ class Recorder:
 
         That settles only the failure of the same command, whereas `verify` may correct a command.
         """
-        failures = writer.ledger.failures.get(statement.text, [])
+        # Unlike `Ledger.failures`, this takes in the failure of a claim that was retired.
+        unresolved = [entry for entry in writer.ledger.open if not entry.is_resolved]
+        failures = [entry for entry in unresolved if entry.failed_claim == statement.text]
         if rerun_of:
-            failures = [each for each in failures if each.failed_run.command == rerun_of]
+            failures = [entry for entry in failures if entry.failed_run.command == rerun_of]
         self._keep_command(writer.ledger.path, statement.text, run)
         if run.exit_code:
             self._add_failure(writer, statement, run, failures, keeps_deferral=bool(rerun_of))
@@ -102,8 +106,7 @@ class Recorder:
         failures: list[OpenEntry],
         command: str,
     ) -> None:
-        cleared = dict.fromkeys(each for failure in failures for each in failure.failure_ids)
-        record = replace(self._record(statement), failure_ids=tuple(cleared))
+        record = replace(self._record(statement), failure_ids=_ids_of(failures))
         verifier = f"{run.command} ({RAN} {record.text()})"
         fields: dict[Field, str] = {"verifier": verifier, **_scope(statement)}
         # A command that failed, and was swapped for one that passes, stays on the record.
@@ -125,9 +128,10 @@ class Recorder:
         *,
         keeps_deferral: bool,
     ) -> None:
-        # It also keeps its first id, since that is the one that another branch is likely to have.
-        first_id = earlier[0].failure_ids[:1] if earlier else ()
-        ids = (*first_id, os.urandom(4).hex())
+        ids = _ids_of(earlier)[-_KEPT_IDS:]
+        # Another branch can have seen the earlier failure only if there has been a commit since.
+        if not earlier or earlier[0].record.commit != self._code.commit:
+            ids += (os.urandom(4).hex(),)
         record = replace(self._record(statement), tree="", failure_ids=ids)
         fields: dict[Field, str] = {
             "probe": f"{run.command} (exit {run.exit_code})",
@@ -195,6 +199,10 @@ class Recorder:
             if not self._before.is_in_git:
                 tree = self._code.tree
                 self._state.keep_private_fingerprint(path, statement.text, verifier, tree)
+
+
+def _ids_of(failures: list[OpenEntry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each for failure in failures for each in failure.failure_ids))
 
 
 def _scope(statement: Statement) -> dict[Field, str]:
