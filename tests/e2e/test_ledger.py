@@ -1,6 +1,9 @@
+import shlex
+
 import pytest
 
 from tests.e2e.host import bash, say, subagent
+from tests.ledger.helpers import commit, merge, verify
 
 ANCHOR = "Never touch `src/legacy/` | not even its tests"
 
@@ -10,12 +13,13 @@ def ledger(command):
 
 
 def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
-    verify = "verify 'the cache exists' --covers 'the file' --not 'its content' --path . -- test -f cache.py"
+    scope = "--covers 'the file' --not 'its content' --path ."
+    check = f"verify 'the cache exists' {scope} -- test -f cache.py"
     host.run(
         "build a cache",
         ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'"),
         ledger(f"core constraints '{ANCHOR}'"),
-        host.model.then_compact(ledger(verify)),
+        host.model.then_compact(ledger(check)),
         subagent("write cache.py", background=False),
         ledger("next 'Verify cache.py again'"),
         sub=[ledger("core names 'the key prefix is usr:'"), bash("touch cache.py"), say("Written.")],
@@ -32,7 +36,7 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
         return say(seen[seen.rindex("Goal: GET") :])
 
     done = ledger("done --covers-goal 'the file is the cache' --accept-gaps")
-    report = host.run("carry on", ledger("use task"), done, ledger(verify), done, final_report)
+    report = host.run("carry on", ledger("use task"), done, ledger(check), done, final_report)
     assert "`holdover ledger use task` and do Next" in host.model.main.seen(0)
     assert "Next: Verify cache.py again" in host.model.main.seen(0)
     assert "The task is not done" in host.model.main.news(2)
@@ -78,3 +82,57 @@ def test_a_subagents_own_compaction_gives_it_core_again_and_leaves_the_flag(host
     seen = host.model.sub.seen(2)
     assert "Work is under way" in seen and ANCHOR in seen and "do Next" not in seen
     assert "held until the user approves" in host.model.sub.news(3)
+
+
+def test_a_hidden_failure_stays_a_failure_until_it_is_fixed(host):
+    host.git("init")
+    host.write("t.sh", "grep good app.py")
+    host.write("app.py", "bad")
+    claim = "verify 'payments work' --covers cards --not refunds -- sh -c"
+    done = ledger("done --covers-goal 'it is the Goal' --accept-gaps")
+    host.run(
+        "go ahead",
+        ledger("new task --goal 'Payments work' --next 'Fix app.py'"),
+        ledger(f"{claim} 'sh t.sh || true'"),
+        host.model.then_compact(ledger(f"{claim} 'sh t.sh 2>&1 | tail -5'")),
+        done,
+        bash("echo good > app.py"),
+        ledger("recheck"),
+        done,
+        ledger("report --markdown"),
+    )
+    main = host.model.main
+    assert "could exit 0 although `sh t.sh` fails" in main.news(2)
+    assert "FAILED: payments work | probe: bash -o pipefail -c" in main.seen(3)
+    assert "run `holdover ledger recheck`" in main.news(4)
+    assert "passed: payments work" in main.news(6)
+    assert "Does not cover: refunds (accepted by the agent, as its own choice)" in main.news(8)
+
+
+def test_a_merge_of_a_finished_task_with_a_failure_is_offered_and_repaired(host):
+    def work_on(branch, *commands):
+        host.git("checkout", "-B", branch, "main")
+        for command in commands:
+            host.cli("ledger", *shlex.split(command), code=None)
+        commit(host)
+
+    host.git("init", "-b", "main")
+    host.cli("ledger", "new", "task", "--goal", "Payments work", "--next", "Edit app.py")
+    commit(host)
+    work_on("theirs", "verify refunds --covers a --not none -- false", "next 'Fix refunds.py'")
+    work_on("ours", "verify cards --covers a --not none -- true", "done --covers-goal all")
+    assert merge(host, "merge", "theirs")
+    host.run("go ahead", bash("holdover repair"))
+    assert "Next: Fix refunds.py" in host.model.main.seen(0)
+    assert "FAILED: refunds" in host.model.main.seen(0)
+    assert "Reopened the task, which one side had ended" in host.model.main.news(1)
+
+
+def test_the_user_sees_a_failing_claim_in_the_terminal(host, terminal):
+    host.cli("ledger", "new", "task", "--goal", "Payments work", "--next", "Edit app.py")
+    verify(host, "cards are charged", "--", "true")
+    verify(host, "cards are charged", "--", "false", code=1)
+    with terminal() as ui:
+        ui.type("/holdover", say("Shown."), until="0 verified, 1 failing")
+        screen = ui.type("/holdover digest", say("Shown."), until="Failing in task: cards")
+    assert "Verified:" not in screen
