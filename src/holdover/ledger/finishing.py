@@ -83,6 +83,8 @@ def _open_obstacle(entry: OpenEntry) -> str:
     is_open = f'{entry.id} is open: "{one_line(entry.text, 120)}"'
     if entry.questions:
         return f"{is_open}. {entry.questions}. Close the question once it is acted on, or {defer}."
+    if entry.waits_for_user_unasked:
+        return f"{is_open}. Ask the user, with `holdover ask … --blocks {entry.id}`, or {defer}."
     return f'{is_open}. Settle it with `holdover ledger resolve {entry.id} "…"`, or {defer}.'
 
 
@@ -93,8 +95,7 @@ def _gaps(claims: list[ClaimState]) -> list[str]:
             continue  # a failure stands under Open
         name = f'Gap in "{one_line(state.text, 60)}"'
         if state.kind in NEEDS_RECHECK:
-            command = "recheck" if state.claim.command else "verify"
-            gaps.append(f"{name}: {ENGLISH.doubt(state)} (`holdover ledger {command}`).")
+            gaps.append(f"{name}: {ENGLISH.doubt(state)} (`{state.cure}`).")
         if state.claim.lacking:
             gaps.append(f"{name}: its line lacks {', '.join(state.claim.lacking)}.")
         elif state.claim.gap:

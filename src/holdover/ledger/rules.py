@@ -94,10 +94,10 @@ def _check_claims(claims: list[ClaimState]) -> Iterator[Finding]:
             yield Finding(state.claim.line, f"the claim lacks {', '.join(state.claim.lacking)}")
         if state.kind == "stale":
             message = f"the claim is stale: {', '.join(state.changed[:5])} changed"
-            yield Finding(state.claim.line, f"{message}; `holdover ledger recheck`")
+            yield Finding(state.claim.line, f"{message}; `{state.cure}`")
         elif state.kind in NEEDS_RECHECK:
             subject = "it is" if state.unknown else "the claim is"
-            message = f"{subject} {ENGLISH.doubt(state)}; `holdover ledger recheck`"
+            message = f"{subject} {ENGLISH.doubt(state)}; `{state.cure}`"
             yield Finding(state.claim.line, message, is_warning=True)
 
 

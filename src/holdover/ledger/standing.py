@@ -40,6 +40,12 @@ class ClaimState:
         return self.kind == "verified"
 
     @property
+    def cure(self) -> str:
+        """The command that settles a doubt. A review cannot be run again."""
+        is_review = self.claim is not None and not self.claim.command and not self.failures
+        return "holdover ledger verify" if is_review else "holdover ledger recheck"
+
+    @property
     def is_deferred(self) -> bool:
         return bool(self.failures) and not any(failure.blocks_done for failure in self.failures)
 
