@@ -4,9 +4,30 @@ from tests.machine import UNATTENDED, Machine
 def test_what_needs_the_user_comes_first_and_then_each_ledger(machine):
     lane = machine.worktree("search")
     machine.start(cwd=lane)
-    machine.agent("ledger", "new", "index", "--goal", "Search is fast", "--next", "Edit index.py", cwd=lane)
+    machine.agent(
+        "ledger",
+        "new",
+        "index",
+        "--goal",
+        "Search is fast",
+        "--next",
+        "Edit index.py",
+        cwd=lane,
+    )
     for claim, command in (("it indexes", "true"), ("it ranks", "false")):
-        machine.agent("ledger", "verify", claim, "--covers", "a", "--not", "b", "--", command, cwd=lane, code=None)
+        machine.agent(
+            "ledger",
+            "verify",
+            claim,
+            "--covers",
+            "a",
+            "--not",
+            "b",
+            "--",
+            command,
+            cwd=lane,
+            code=None,
+        )
     machine.edit(lane / "index.py", cwd=lane)
     machine.ask()
     machine.ask("Relayed?")
@@ -35,7 +56,11 @@ def test_what_needs_the_user_comes_first_and_then_each_ledger(machine):
     ]
     assert "index (lane search)" in machine.cli("ledger", "list")
     (later,) = machine.json("digest", "--since", "2999-01-01")["projects"]
-    assert (len(later["questions"]), later["proposals"], later["ledgers"][0]["claims"]) == (1, [], [])
+    assert (len(later["questions"]), later["proposals"], later["ledgers"][0]["claims"]) == (
+        1,
+        [],
+        [],
+    )
 
 
 def test_all_projects_and_a_date_that_is_ambiguous(tmp_path):
@@ -45,3 +70,13 @@ def test_all_projects_and_a_date_that_is_ambiguous(tmp_path):
     first.start()
     assert "b: Q1 · Keep the v1 API?" in first.cli("digest", "--all-projects", "--since", "12h")
     assert "either of two days" in first.cli("digest", "--since", "01/02/2026", code=1)
+
+
+def test_a_ledger_that_is_named_after_its_project_is_named_once(tmp_path):
+    for project in ("api", "shop"):
+        machine = Machine(tmp_path, project)
+        machine.start(session=project)
+        machine.cli("ledger", "new", "api", "--goal", "It is ported")
+    lines = machine.cli("digest", "--all-projects").splitlines()
+    headings = [line for line in lines if "ported" in line]
+    assert headings == ["api: It is ported", "shop/api: It is ported"]

@@ -1,4 +1,4 @@
-"""repair: mends what can be mended without a guess, and keeps a copy of each file that it changes."""
+"""repair: mends what can be mended without a guess, and keeps a copy of what it changes."""
 
 import sys
 
@@ -15,14 +15,19 @@ from holdover.text.errors import HoldoverError
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
 @click.option(
-    "--from", "old_folder", metavar="PATH", default="", help="Where this project was, if Holdover cannot tell."
+    "--from",
+    "old_folder",
+    metavar="PATH",
+    default="",
+    help="Where this project was, if Holdover cannot tell.",
 )
 def repair(dry_run: bool, old_folder: str) -> None:
-    """Resolve merge conflicts in ledgers and the registry, and bring back questions that are out of sight.
+    """Resolve merge conflicts in ledgers and the registry, and bring back lost questions.
 
     It exits 1 if something is left that only you can mend.
     """
-    place, mender = Place(), Mender(output.say, dry_run=dry_run)
+    place = Place()
+    mender = Mender(output.say, dry_run=dry_run)
     ledgers.mend(place.ledgers, mender)
     try:
         questions.mend(place.project, mender, old_folder)
@@ -32,4 +37,5 @@ def repair(dry_run: bool, old_folder: str) -> None:
         output.warn(problem)
     if not mender.has_mended and not mender.left:
         output.say("Nothing to repair.")
-    sys.exit(bool(mender.left))
+    if mender.left:
+        sys.exit(1)

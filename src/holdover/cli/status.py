@@ -20,7 +20,8 @@ from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import phrase_in
 
-_CHANGES, _ROWS = 5, 8
+_CHANGES = 5
+_ROWS = 8
 _ENGLISH = partial(phrase_in, "en")
 
 
@@ -53,7 +54,7 @@ def status(line: bool, as_json: bool) -> None:
 def _gather(place: Place) -> dict[str, Any]:
     project = place.identified()
     found = place.sessions()
-    shown = [session for session in found if session is found[0] or place.gate(session).has_own_request]
+    shown = found[:1] + [session for session in found[1:] if place.gate(session).has_own_request]
     data: dict[str, Any] = {
         "project": project.root,
         "mode": project.config.gate.mode,
@@ -66,7 +67,7 @@ def _gather(place: Place) -> dict[str, Any]:
     }
     try:
         block = Block(RegistryFile(project).load(), project)
-        data["questions"] = [{"id": entry.id, "question": entry["question"]} for entry in block.entries]
+        data["questions"] = [{"id": e.id, "question": e["question"]} for e in block.entries]
         data["awaiting_proof"] = len(block.unproved)
         data["problems"] += block.warnings()
     except HoldoverError as error:
@@ -116,8 +117,10 @@ def _gate_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
         rows.append(("", say("workspace_flag", data["workspace_flag"])))
     for session in data["sessions"][:_ROWS]:
         raised_by = say("raised_by", say(f"cause_{session['cause_code']}")) if session["cause"] else ""
-        own_mode = f", {say('mode', session['mode'])}" * (session["mode"] != data["mode"])
-        rows.append((say("session"), f"{session['id']}: {say('flag_' + session['flag'])}{raised_by}{own_mode}"))
+        summary = f"{session['id']}: {say('flag_' + session['flag'])}{raised_by}"
+        if session["mode"] != data["mode"]:
+            summary += f", {say('mode', session['mode'])}"
+        rows.append((say("session"), summary))
         for row in session["changes"]:
             cause = one_line(_cause(row | {"cause": row["words"]}, say), 70)
             rows.append(("", f"{row['time']} {say('went_' + row['kind'], cause)}"))
@@ -133,9 +136,12 @@ def _cause(row: dict[str, str], say: Say) -> str:
 def _question_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
     for_user = sum(ledger["for_user"] for ledger in data["ledgers"])
     counts = {"awaiting_proof": data["awaiting_proof"], "in_ledger_only": for_user}
-    summary = ", ".join([say("count", len(data["questions"])), *(say(key, n) for key, n in counts.items() if n)])
-    listed = [("", f"{entry['id']} {one_line(entry['question'], 80)}") for entry in data["questions"][:_ROWS]]
-    return [(say("questions"), summary), *listed]
+    summary = [say("count", len(data["questions"]))]
+    summary += [say(key, number) for key, number in counts.items() if number]
+    rows = [(say("questions"), ", ".join(summary))]
+    for entry in data["questions"][:_ROWS]:
+        rows.append(("", f"{entry['id']} {one_line(entry['question'], 80)}"))
+    return rows
 
 
 def _ledger_rows(data: dict[str, Any], say: Say, wording: Wording) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""`status --line`. Claude Code runs it all the time, so it loads no CLI, and parses only what has changed."""
+"""`status --line`. Claude Code runs it all the time, so it parses only what has changed."""
 
 from __future__ import annotations
 
@@ -27,34 +27,41 @@ def main() -> int:
 
 def line(place: Place) -> str:
     project = place.project
-    is_held = any(place.gate(session).flag == "up" for session in place.sessions() or [place.session])
-    state = "up" if is_held else "off" if project.config.gate.mode == "off" else "down"
-    gate = phrase(f"flag_{state}", project.config.language)
-    ledger = place.ledgers.binding
-    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.lane, project.config.language]
+    language = project.config.language
+    ledger = place.ledgers.binding if os.path.exists(place.ledgers.binding) else ""
+    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.lane, language]
     cache: Store = place.session if place.session.folder else project.store
-    return gate + cache.cached("status-line", stamps, lambda: _work(place, ledger if stamps[1] else ""))
+    rest = cache.cached("status-line", stamps, lambda: _questions_and_next(place, ledger))
+    return phrase(f"flag_{_gate_state(place)}", language) + rest
 
 
-def _work(place: Place, ledger_path: str) -> str:
+def _gate_state(place: Place) -> str:
+    if any(place.gate(session).flag == "up" for session in place.sessions() or [place.session]):
+        return "up"
+    return "off" if place.project.config.gate.mode == "off" else "down"
+
+
+def _questions_and_next(place: Place, ledger_path: str) -> str:
     if not ledger_path and not os.path.exists(place.project.registry):
         return ""
+    # These are slow to load, and needed only when a file has changed.
     from holdover.ledger import shelf
     from holdover.questions.block import Block
     from holdover.questions.store import RegistryFile
 
     waiting = Block(RegistryFile(place.project, in_hook=True).load(), place.project).entries
-    counted = phrase(
-        "one_question" if len(waiting) == 1 else "many_questions", place.project.config.language, len(waiting)
-    )
-    text = f" · {counted}" if waiting else ""
+    parts = []
+    if waiting:
+        key = "one_question" if len(waiting) == 1 else "many_questions"
+        parts.append(phrase(key, place.project.config.language, len(waiting)))
     if ledger_path and not (ledger := shelf.load(ledger_path)).ending:
-        text += f" · {one_line(shelf.name_of(place.project, ledger_path), 30)}: {one_line(ledger.next, 60) or '…'}"
-    return text
+        name = one_line(shelf.name_of(place.project, ledger_path), 30)
+        parts.append(f"{name}: {one_line(ledger.next, 60) or '…'}")
+    return "".join(f" · {part}" for part in parts)
 
 
 def _sent() -> payload.Payload:
-    """What Claude Code writes on stdin. A script may leave stdin open and silent, so do not wait for long."""
+    """What Claude Code writes on stdin. A script may leave it open and silent, so wait briefly."""
     chunks: list[bytes] = []
 
     def read() -> None:

@@ -1,6 +1,7 @@
-"""The ledger's part in the frequent hooks. It parses the ledger only when that has changed and there is a need."""
+"""The ledger's part in the frequent hooks.
 
-from __future__ import annotations
+They parse a ledger only when they must, so the modules that do it are imported late.
+"""
 
 import os
 
@@ -10,39 +11,46 @@ from holdover.ledger.state import LedgerState
 from holdover.text import paths
 from holdover.text.display import clip
 
-_MAX_TEXT, _LAST_WORDS = 395, 400
-_AFTER_CHAIN, _AFTER_SWITCH = 40, 25  # hooked calls since the last checkpoint
-_WINDOW, _PER_WINDOW = 100, 5  # and whatever the cause, at most 5 in any 100 calls
+_LONGEST_CHECKPOINT = 395
+_LAST_WORDS = 400
+# Hooked calls since the last checkpoint: in any case, and when the agent edits another file.
+_CALLS_BETWEEN = 40
+_CALLS_BETWEEN_ON_SWITCH = 25
+# Whatever their cause, there are at most 5 checkpoints in any 100 calls.
+_WINDOW = 100
+_MOST_IN_WINDOW = 5
 
 
 def on_tool(event: Event) -> Outcome:
-    state, edited = LedgerState(event.session, event.project), event.edited_file
+    state = LedgerState(event.session, event.project)
+    edited = event.edited_file
+    agent_id = event.payload.agent_id
     if state.is_ledger(edited):
         from holdover.ledger.hand_edits import on_edit
 
         return on_edit(event, edited)
-    if not (path := state.in_use if edited or event.payload.agent_id else state.sessions_binding):
+    path = state.in_use if edited or agent_id else state.sessions_binding
+    if not path:
         return NOTHING
     if edited and paths.is_inside(edited, event.project.root):
         state.add_to_trail(path, edited[len(event.project.root) + 1 :])
-    if event.payload.agent_id:
-        return _brief(state, event.payload.agent_id, path, is_start=False)
+    if agent_id:
+        return _brief(state, agent_id, path, is_start=False)
     if not state.sessions_binding:  # this may be other work, which a reminder would only disturb
         return NOTHING
-    return _checkpoint(state, path, "switch" if edited and state.switches_to(edited) else "chain")
+    return _checkpoint(state, path, "switch" if edited and state.switches_to(edited) else "call")
 
 
 def on_subagent_start(event: Event) -> Outcome:
     state = LedgerState(event.session, event.project)
-    if (
-        state.in_session
-        and not state.sessions_binding
-        and (os.path.isdir(event.project.ledger_root) or state.elsewhere)
-    ):
+    is_unbound = state.in_session and not state.sessions_binding
+    if is_unbound and (os.path.isdir(event.project.ledger_root) or state.elsewhere):
         from holdover.ledger.shelf import survey
 
-        survey(state, unfinished_only=True)  # which finds out whether there is just one
-    return _brief(state, event.payload.agent_id, path, is_start=True) if (path := state.in_use) else NOTHING
+        survey(state, unfinished_only=True)  # which notes whether there is just one
+    if not state.in_use:
+        return NOTHING
+    return _brief(state, event.payload.agent_id, state.in_use, is_start=True)
 
 
 def on_stop(event: Event) -> Outcome:
@@ -50,7 +58,9 @@ def on_stop(event: Event) -> Outcome:
     if event.payload.reply and (path := state.in_use) and state.edited_since_change(path):
         from holdover.text.secrets import mask
 
-        state.keep_last_words(path, mask(event.payload.reply[-4 * _LAST_WORDS :])[-_LAST_WORDS:])
+        # More is masked than is kept, since what marks a secret stands before it.
+        ending = mask(event.payload.reply[-4 * _LAST_WORDS :])
+        state.keep_last_words(path, ending[-_LAST_WORDS:])
     return NOTHING
 
 
@@ -72,25 +82,32 @@ def _brief(state: LedgerState, agent_id: str, path: str, *, is_start: bool) -> O
 def _checkpoint(state: LedgerState, path: str, cause: str) -> Outcome:
     calls = state.count_call()
     past = [at for at in state.checkpoints if at <= calls]
-    since = calls - max(past, default=0)
-    is_due = cause == "return" or since >= _AFTER_CHAIN or (cause == "switch" and (since >= _AFTER_SWITCH or not past))
-    if not is_due or sum(calls - at < _WINDOW for at in past) >= _PER_WINDOW or not (stamp := paths.stamp(path)):
+    if not _is_due(cause, calls, past) or not (stamp := paths.stamp(path)):
         return NOTHING
-    if not state.claim_checkpoint(
-        f"{max(past, default=0)}-{calls // _AFTER_CHAIN}",
-        [*past[-_PER_WINDOW:], calls],
-    ):
+    name = f"{max(past, default=0)}-{calls // _CALLS_BETWEEN}"
+    if not state.claim_checkpoint(name, [*past[-_MOST_IN_WINDOW:], calls]):
         return NOTHING
+    text = _goal_and_next(state, path, stamp)
+    if text and (edited := state.edited_since_change(path)):
+        text += f" | Edited since: {', '.join(edited)}"
+    return Outcome(context=clip(text, _LONGEST_CHECKPOINT))
 
-    def read() -> str:
+
+def _is_due(cause: str, calls: int, past: list[int]) -> bool:
+    """`past` is the count of calls at each of the last checkpoints."""
+    if len([at for at in past if calls - at < _WINDOW]) >= _MOST_IN_WINDOW:
+        return False
+    since_last = calls - max(past, default=0)
+    if cause == "switch":
+        return not past or since_last >= _CALLS_BETWEEN_ON_SWITCH
+    return cause == "return" or since_last >= _CALLS_BETWEEN
+
+
+def _goal_and_next(state: LedgerState, path: str, stamp: str) -> str:
+    text = state.checkpoint_text(stamp)
+    if text is None:
         from holdover.ledger.handover import checkpoint_text
 
-        return checkpoint_text(path)
-
-    text, edited = state.checkpoint_text(stamp, read), state.edited_since_change(path)
-    return Outcome(
-        context=clip(
-            f"{text} | Edited since: {', '.join(edited)}" if text and edited else text,
-            _MAX_TEXT,
-        ),
-    )
+        text = checkpoint_text(path)
+        state.keep_checkpoint_text(stamp, text)
+    return text

@@ -1,4 +1,4 @@
-"""All that the ledger keeps outside its file: which one a session works in, and who has been told what of it."""
+"""All that Holdover keeps of ledgers outside their files. The frequent hooks load this module."""
 
 from __future__ import annotations
 
@@ -6,32 +6,31 @@ import json
 import os
 import time
 
+from holdover.core.project import Project
+from holdover.core.session import Session
 from holdover.core.store import Store, state_dir
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from holdover.core.project import Project
-    from holdover.core.session import Session
-
-_MAX_TRAIL, _KEPT_IN_TRAIL, _KEPT_LISTINGS = 40_000, 60, 30
+_MAX_TRAIL_BYTES = 40_000
+_FILES_KEPT_IN_TRAIL = 60
+_KEPT_LISTINGS = 30
 
 
 class LedgerState:
     def __init__(self, session: Session, project: Project) -> None:
-        self._session, self.project = session, project
+        self._session = session
+        self.project = project
         self.in_session = bool(session.folder)
-        self._holder = session if self.in_session else project.store  # a person's terminal has one binding a project
+        # Each session has a binding of its own. All of a project's terminals share one.
+        self._binding_store = session if self.in_session else project.store
 
     # The binding
 
     @property
     def binding(self) -> str:
         """The path of the ledger in use, even if that file is gone."""
-        return self._holder.get("ledger", "")
+        return self._binding_store.get("ledger", "")
 
     @property
     def sessions_binding(self) -> str:
@@ -41,11 +40,13 @@ class LedgerState:
     @property
     def in_use(self) -> str:
         """The session's ledger, or else the only unfinished one."""
-        return self.sessions_binding or (self.project.store.get("only-unfinished", "") if self.in_session else "")
+        if not self.in_session:
+            return ""
+        return self.sessions_binding or self.project.store.get("only-unfinished", "")
 
     @property
     def ended(self) -> dict[str, str]:
-        """The stamp of each ledger that was last seen to have ended, so that a start need not read it."""
+        """The file stamp of each ledger that has ended, so that a start need not read it."""
         return self.project.store.get("ended-ledgers", dict[str, str]())
 
     def note_survey(self, unfinished: list[str], ended: dict[str, str]) -> None:
@@ -66,18 +67,17 @@ class LedgerState:
 
     def unbind(self, path: str, others: list[Session]) -> None:
         """A ledger outside the ledger root is forgotten for the whole project."""
-        is_elsewhere = path in self.elsewhere
-        if is_elsewhere:
-            self.project.store.put(
-                "ledgers-elsewhere",
-                [other for other in self.elsewhere if other != path],
-            )
-        for holder in [self._holder, *([self.project.store, *others] if is_elsewhere else [])]:
-            if holder.get("ledger", "") == path:
-                holder.drop("ledger")
+        stores = [self._binding_store]
+        if path in self.elsewhere:
+            remaining = [other for other in self.elsewhere if other != path]
+            self.project.store.put("ledgers-elsewhere", remaining)
+            stores += [self.project.store, *others]
+        for store in stores:
+            if store.get("ledger", "") == path:
+                store.drop("ledger")
 
     def bind(self, path: str) -> None:
-        self._holder.put("ledger", path)
+        self._binding_store.put("ledger", path)
         if not self.project.is_thread_ledger(path) and path not in self.elsewhere:
             self.project.store.put("ledgers-elsewhere", [*self.elsewhere, path])
 
@@ -177,29 +177,31 @@ class LedgerState:
     # The trail: what was edited and said since the ledger last changed
 
     def add_to_trail(self, path: str, file: str) -> None:
-        line = json.dumps([int(time.time()), paths.stamp(path), file]).encode() + b"\n"
-        if self.project.store.append(_key("trails", path), line) > _MAX_TRAIL:
-            kept = list({row[2]: row for row in self._trail(path)}.values())[-_KEPT_IN_TRAIL:]
-            files.write_private(
-                self.project.store.path(_key("trails", path)),
-                "".join(f"{json.dumps(row)}\n" for row in kept).encode(),
-            )
+        key = _key("trails", path)
+        row = (int(time.time()), paths.stamp(path), file)
+        if self.project.store.append(key, f"{json.dumps(row)}\n".encode()) > _MAX_TRAIL_BYTES:
+            last_of_each = list({edit[2]: edit for edit in self._trail(path)}.values())
+            lines = [f"{json.dumps(edit)}\n" for edit in last_of_each[-_FILES_KEPT_IN_TRAIL:]]
+            files.write_private(self.project.store.path(key), "".join(lines).encode())
 
     def edited_since_change(self, path: str) -> list[str]:
-        """The latest first."""
-        stamp = paths.stamp(path)
-        return list(
-            dict.fromkeys(file for _, then, file in reversed(self._trail(path)) if then == stamp),
-        )
+        """The files edited since the ledger last changed, the latest first."""
+        now = paths.stamp(path)
+        edited = [file for _, stamp, file in self._trail(path) if stamp == now]
+        return list(dict.fromkeys(reversed(edited)))
 
     def edited_after(self, path: str, moment: float) -> list[str]:
-        return list(
-            dict.fromkeys(file for when, _, file in reversed(self._trail(path)) if when >= moment),
-        )
+        edited = [file for when, _, file in self._trail(path) if when >= moment]
+        return list(dict.fromkeys(reversed(edited)))
 
     def _trail(self, path: str) -> list[tuple[int, str, str]]:
-        rows = self.project.store.rows(_key("trails", path))
-        return [tuple(row) for row in rows if isinstance(row, list) and list(map(type, row)) == [int, str, str]]
+        """Each edit's time, the ledger's file stamp at that time, and the edited file."""
+        edits = []
+        for row in self.project.store.rows(_key("trails", path)):
+            match row:
+                case [int(when), str(stamp), str(file)]:
+                    edits.append((when, stamp, file))
+        return edits
 
     def keep_last_words(self, path: str, text: str) -> None:
         self.project.store.put(_key("last-words", path), {"stamp": paths.stamp(path), "text": text})
@@ -222,7 +224,8 @@ class LedgerState:
     @property
     def checkpoints(self) -> list[int]:
         """The count of calls at each of the last checkpoints."""
-        return [at for at in self._session.get("checkpoints", list[object]()) if isinstance(at, int)]
+        kept = self._session.get("checkpoints", list[object]())
+        return [calls for calls in kept if isinstance(calls, int)]
 
     def claim_checkpoint(self, name: str, checkpoints: list[int]) -> bool:
         """Of parallel hooks that all find the same checkpoint due, only one gets it."""
@@ -230,8 +233,13 @@ class LedgerState:
             self._session.put("checkpoints", checkpoints)
         return is_ours
 
-    def checkpoint_text(self, stamp: str, make: Callable[[], str]) -> str:
-        return self._session.cached("checkpoint", stamp, make)
+    def checkpoint_text(self, stamp: str) -> str | None:
+        """None if none was kept for the ledger as it is now."""
+        kept = self._session.record("checkpoint")
+        return str(kept.get("text", "")) if kept.get("stamp") == stamp else None
+
+    def keep_checkpoint_text(self, stamp: str, text: str) -> None:
+        self._session.put("checkpoint", {"stamp": stamp, "text": text})
 
     # Subagents
 
@@ -239,7 +247,7 @@ class LedgerState:
         return stamp == self._session.get(f"{_briefing(agent_id)}.stamp", "")
 
     def anchors_given(self, agent_id: str) -> set[str]:
-        """As checksums."""
+        """The checksum of each anchor that the subagent has been given."""
         return set(self._session.texts(_briefing(agent_id)))
 
     def note_briefing(self, agent_id: str, stamp: str, anchors: list[str]) -> None:
