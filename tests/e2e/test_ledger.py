@@ -22,13 +22,23 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
         host.model.then_compact(ledger(check)),
         subagent("write cache.py", background=False),
         ledger("next 'Verify cache.py again'"),
-        sub=[ledger("core names 'the key prefix is usr:'"), bash("touch cache.py"), say("Written.")],
+        sub=[
+            ledger("core names 'the key prefix is usr:'"),
+            bash("touch cache.py"),
+            say("Written."),
+        ],
     )
     main, sub = host.model.main, host.model.sub
     assert "Work is under way" in main.seen(3)
-    for text in ("Goal: GET /users is cached", ANCHOR, "Next: Write cache.py", "FAILED: the cache exists"):
+    for text in (
+        "Goal: GET /users is cached",
+        ANCHOR,
+        "Next: Write cache.py",
+        "FAILED: the cache exists",
+    ):
         assert text in main.seen(3)
-    assert ANCHOR in sub.seen(0) and "FAILED: the cache exists" in sub.seen(0)
+    assert ANCHOR in sub.seen(0)
+    assert "FAILED: the cache exists" in sub.seen(0)
     assert "added to the ledger's Core:\n- Names/IDs: the key prefix is usr:" in sub.news(2)
     assert "Ledger Goal: GET /users is cached\nNext: Write cache.py" in main.news(4)
 
@@ -40,7 +50,8 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
     assert "`holdover ledger use task` and do Next" in host.model.main.seen(0)
     assert "Next: Verify cache.py again" in host.model.main.seen(0)
     assert "The task is not done" in host.model.main.news(2)
-    assert "verifier: test -f cache.py (exit 0" in report and "covers: the file\n  not: its content" in report
+    assert "verifier: test -f cache.py (exit 0" in report
+    assert "covers: the file\n  not: its content" in report
 
     host.run("something else")
     assert "GET /users is cached" not in host.model.main.seen(0)
@@ -48,7 +59,13 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
 
 def test_a_background_subagents_return_is_a_checkpoint(host):
     start = ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'")
-    host.run("work", start, subagent("look", background=True), say("Waiting."), sub=[bash("sleep 2"), say("Looked.")])
+    host.run(
+        "work",
+        start,
+        subagent("look", background=True),
+        say("Waiting."),
+        sub=[bash("sleep 2"), say("Looked.")],
+    )
     assert "Ledger Goal" not in host.model.main.seen(2)
     assert host.model.main.seen().count("Ledger Goal: GET /users is cached") == 1
 
@@ -72,15 +89,21 @@ def test_clear_brings_the_ledger_back(host, terminal):
         )
         ui.type("/clear", until="❯")
         ui.type("continue", say("Resumed."), until="Resumed.")
-    assert "Begun." not in host.model.main.seen() and "Next: Write cache.py" in host.model.main.seen()
+    assert "Begun." not in host.model.main.seen()
+    assert "Next: Write cache.py" in host.model.main.seen()
 
 
 def test_a_subagents_own_compaction_gives_it_core_again_and_leaves_the_flag(host):
-    steps = (ledger("new task --goal 'A cache' --next 'Write cache.py'"), ledger(f"core constraints '{ANCHOR}'"))
+    steps = (
+        ledger("new task --goal 'A cache' --next 'Write cache.py'"),
+        ledger(f"core constraints '{ANCHOR}'"),
+    )
     sub = [bash("ls"), host.model.then_compact(bash("ls")), host.write_step()]
     host.run("plan first", *steps, subagent("look", background=False), sub=sub)
     seen = host.model.sub.seen(2)
-    assert "Work is under way" in seen and ANCHOR in seen and "do Next" not in seen
+    assert "Work is under way" in seen
+    assert ANCHOR in seen
+    assert "do Next" not in seen
     assert "held until the user approves" in host.model.sub.news(3)
 
 

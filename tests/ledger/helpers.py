@@ -8,10 +8,14 @@ DONE = ("ledger", "done", "--covers-goal", "all")
 CI = ("ledger", "recheck", "--all", "--trust", "--no-record")
 
 
+def verify_arguments(claim="it works", *verifier, gap="none"):
+    return ("verify", claim, "--covers", "the API", "--not", gap, *(verifier or ("--", "true")))
+
+
 def verify(machine, claim="it works", *verifier, gap="none", **options):
-    verifier = verifier or ("--", "sh", "t.sh")
-    scope = ("--covers", "the API", "--not", gap)
-    return machine.agent("ledger", "verify", claim, *scope, *verifier, **options)
+    """By default with the check of the `repo` fixture."""
+    arguments = verify_arguments(claim, *(verifier or ("--", "sh", "t.sh")), gap=gap)
+    return machine.agent("ledger", *arguments, **options)
 
 
 def commit(machine, cwd=None):

@@ -7,30 +7,36 @@ import subprocess
 
 import pytest
 
+from tests.ledger.helpers import verify_arguments
 from tests.machine import HOLDOVER
 
 
 @pytest.fixture
 def ledger(machine):
-    machine.agent("ledger", "new", "task", "--goal", "GET /users is cached", "--next", "Write src/cache.py")
+    machine.agent(
+        "ledger",
+        "new",
+        "task",
+        "--goal",
+        "GET /users is cached",
+        "--next",
+        "Write src/cache.py",
+    )
     return lambda *arguments, **options: machine.agent("ledger", *arguments, **options)
-
-
-def verify(claim="it works", *rest, gap="none"):
-    return ("verify", claim, "--covers", "the API", "--not", gap, *(rest or ("--", "true")))
 
 
 def test_the_file_reads_like_the_scaffold(machine, ledger):
     ledger("core", "paths", "src/")
     ledger("core", "paths", "lib/", "--replaces", "src/")
-    ledger(*verify(gap="expiry"))
+    ledger(*verify_arguments(gap="expiry"))
     ledger("open", "Which TTL?", "--owner", "the user")
     ledger("next", "Add expiry to src/cache.py")
     assert re.sub(r"run [\d-]{10} [\d:]{8} UTC", "run NOW", machine.ledger().read_text()) == (
         "# Ledger: task\n\n## Goal\nGET /users is cached\n\n"
         "## Core\n- Paths: src/\n- Paths: lib/ (supersedes: src/)\n"
         "- Names/IDs:\n- Constraints:\n- Style/conventions:\n\n"
-        "## Verified\n- it works | verifier: true (exit 0, run NOW) | covers: the API | not: expiry\n\n"
+        "## Verified\n"
+        "- it works | verifier: true (exit 0, run NOW) | covers: the API | not: expiry\n\n"
         "## Open\n- O1: Which TTL? | owner: the user\n\n## Next\nAdd expiry to src/cache.py\n"
     )
     assert "Nothing is lacking" in ledger("check")
@@ -52,37 +58,54 @@ def test_an_id_cannot_name_a_path(machine, name):
         ("next", "Done."),
         ("next", "1. edit a.py\n2. edit b.py"),
         ("resolve", "O9", "x"),
-        verify("x", "--review", "read", "--", "true"),
-        verify("x", "--path", "absent", "--", "true"),
-        verify("x", "--path", "/etc/passwd", "--", "true"),
-        verify("x", "--", "no-such-program"),
-        verify("x", gap=" "),
+        verify_arguments("x", "--review", "read", "--", "true"),
+        verify_arguments("x", "--path", "absent", "--", "true"),
+        verify_arguments("x", "--path", "/etc/passwd", "--", "true"),
+        verify_arguments("x", "--", "no-such-program"),
+        verify_arguments("x", gap=" "),
         ("verify", "x", "--covers", "a", "--not", "b"),
     ],
 )
 def test_a_refusal_names_the_way_on_and_changes_nothing(machine, ledger, arguments):
     before = machine.ledger().read_bytes()
-    assert "hint:" in ledger(*arguments, code=1) and machine.ledger().read_bytes() == before
+    assert "hint:" in ledger(*arguments, code=1)
+    assert machine.ledger().read_bytes() == before
 
 
-def test_the_exit_code_comes_from_the_run_and_a_failure_stands_once_until_a_run_passes(machine, ledger):
+def test_the_exit_code_comes_from_the_run_and_a_failure_stands_once_until_a_run_passes(
+    machine,
+    ledger,
+):
     for code in (7, 3):
-        assert "All passed" in ledger(*verify("it works", "--", "sh", "-c", f"echo All passed; exit {code}"), code=code)
-    ledger(*verify("it works", "--review", "looks fine"))
+        assert "All passed" in ledger(
+            *verify_arguments("it works", "--", "sh", "-c", f"echo All passed; exit {code}"),
+            code=code,
+        )
+    ledger(*verify_arguments("it works", "--review", "looks fine"))
     data = machine.json("ledger", "show")
     assert [(e["text"], e["output"], e["probe"][-8:]) for e in data["open"]] == [
-        ("FAILED: it works", "All passed", "(exit 3)")
+        ("FAILED: it works", "All passed", "(exit 3)"),
     ]
-    assert [claim["basis"] for claim in data["verified"]] == ["asserted"] and "asserted, not run" in ledger("show")
+    assert [claim["basis"] for claim in data["verified"]] == ["asserted"]
+    assert "asserted, not run" in ledger("show")
     ledger("resolve", "O1", "fine", code=1)
-    ledger(*verify())
+    ledger(*verify_arguments())
     assert machine.json("ledger", "show")["open"] == []
 
 
 @pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_verify_streams_holds_no_lock_and_records_nothing_when_interrupted(machine, ledger, number):
-    command = [*HOLDOVER, "ledger", *verify("x", "--", "sh", "-c", "echo begun; exec sleep 10")]
-    with subprocess.Popen(command, cwd=machine.project, env=machine.env, stdout=subprocess.PIPE) as process:
+    command = [
+        *HOLDOVER,
+        "ledger",
+        *verify_arguments("x", "--", "sh", "-c", "echo begun; exec sleep 10"),
+    ]
+    with subprocess.Popen(
+        command,
+        cwd=machine.project,
+        env=machine.env,
+        stdout=subprocess.PIPE,
+    ) as process:
         assert process.stdout.readline() == b"begun\n"
         ledger("next", "Edit a.py meanwhile")
         process.send_signal(getattr(signal, number))
@@ -91,18 +114,19 @@ def test_verify_streams_holds_no_lock_and_records_nothing_when_interrupted(machi
 
 
 def test_a_verifier_that_dies_of_a_signal_is_a_failure(machine, ledger):
-    ledger(*verify("x", "--", "sh", "-c", "kill -9 $$"), code=137)
+    ledger(*verify_arguments("x", "--", "sh", "-c", "kill -9 $$"), code=137)
     assert machine.json("ledger", "show")["verified"] == []
 
 
 def test_a_stale_claim_shows_everywhere_until_it_is_verified_again(machine, ledger):
     source = machine.write("my src/a.py", "1")
-    again = verify("it works", "--path", "my src", "--", "true")
+    again = verify_arguments("it works", "--path", "my src", "--", "true")
     ledger(*again)
     machine.write("my src/__pycache__/a.pyc", "")
     assert "STALE" not in ledger("show")
     source.write_text("2")
-    assert "[STALE] it works" in ledger("show") and "[STALE] it works" in machine.start("resume").context
+    assert "[STALE] it works" in ledger("show")
+    assert "[STALE] it works" in machine.start("resume").context
     assert "line 13: the claim is stale" in ledger("check", code=1)
     assert "no fresh claim" in ledger("done", "--covers-goal", "all", "--accept-gaps", code=1)
     ledger(*again)
@@ -112,7 +136,7 @@ def test_a_stale_claim_shows_everywhere_until_it_is_verified_again(machine, ledg
 def test_done_refuses_until_the_completion_test_passes(machine, ledger):
     done = ("done", "--covers-goal", "the claim is the Goal")
     assert "no fresh claim" in ledger(*done, code=1)
-    ledger(*verify(gap="expiry"))
+    ledger(*verify_arguments(gap="expiry"))
     ledger("open", "Which TTL?", "--owner", "me")
     ledger("open", "Is it fast?", "--probe", "touch ran")
     assert "O2 is open" in ledger(*done, "--accept-gaps", code=1)
@@ -129,12 +153,16 @@ def test_done_refuses_until_the_completion_test_passes(machine, ledger):
         "no traffic",
     ):
         assert text in report
-    assert "is done" in ledger(*verify(), code=1) and not (machine.project / "ran").exists()
+    assert "is done" in ledger(*verify_arguments(), code=1)
+    assert not (machine.project / "ran").exists()
 
 
-@pytest.mark.parametrize("ending", [("done", "--covers-goal", "all"), ("abandon", "--reason", "cancelled")])
+@pytest.mark.parametrize(
+    "ending",
+    [("done", "--covers-goal", "all"), ("abandon", "--reason", "cancelled")],
+)
 def test_an_ended_ledger_is_never_offered(machine, ledger, ending):
-    ledger(*verify())
+    ledger(*verify_arguments())
     ledger(*ending)
     assert "cached" not in machine.start("compact").context + machine.start(session="new").context
     ledger("next", "Reopen src/cache.py")
@@ -142,7 +170,8 @@ def test_an_ended_ledger_is_never_offered(machine, ledger, ending):
 
 
 def test_a_vague_next_is_warned_of(ledger):
-    assert "too vague" in ledger("next", "continue with the rest") and "too vague" in ledger("check")
+    assert "too vague" in ledger("next", "continue with the rest")
+    assert "too vague" in ledger("check")
 
 
 def test_use_takes_a_ledger_elsewhere_in_the_project_and_nothing_else(machine):
@@ -163,9 +192,13 @@ def test_use_takes_a_ledger_elsewhere_in_the_project_and_nothing_else(machine):
 
 
 def test_a_path_that_holds_the_ledger_goes_stale_by_its_other_files_alone(machine):
-    machine.agent("ledger", "use", machine.write("docs/work.md", "## Goal\nShip it\n## Next\nRun make dist\n"))
+    machine.agent(
+        "ledger",
+        "use",
+        machine.write("docs/work.md", "## Goal\nShip it\n## Next\nRun make dist\n"),
+    )
     page = machine.write("docs/page.md", "1")
-    machine.agent("ledger", *verify("it reads well", "--path", "docs", "--", "true"))
+    machine.agent("ledger", *verify_arguments("it reads well", "--path", "docs", "--", "true"))
     assert "STALE" not in machine.agent("ledger", "show")
     page.write_text("2")
     assert "STALE" in machine.agent("ledger", "show")

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from tests.ledger.test_commands import verify
+from tests.ledger.helpers import commit, verify_arguments
 from tests.machine import HOLDOVER, Machine
 
 DONE = ("done", "--covers-goal", "all")
@@ -27,75 +27,89 @@ def ledger(machine):
     return lambda *arguments, **options: machine.agent("ledger", *arguments, **options)
 
 
-def commit(machine):
-    machine.git("add", "-A")
-    machine.git("commit", "-m", "work")
-
-
 def test_a_claim_is_in_doubt_once_the_code_changes_and_not_when_it_is_committed(machine, ledger):
     (machine.project / "link").symlink_to("app.py")
-    ledger(*verify("payments work", "--", "sh", "-c", "sh t.sh; date > report.txt"))
+    ledger(*verify_arguments("payments work", "--", "sh", "-c", "sh t.sh; date > report.txt"))
     commit(machine)
     machine.write(".coverage", "x")
     ledger("next", "Ship app.py")
     assert UNCHECKED not in ledger("show")
     machine.write("app.py", "bad\n")
-    for printed in (ledger("show"), ledger("check"), ledger(*DONE, code=1), machine.start("resume").context):
+    for printed in (
+        ledger("show"),
+        ledger("check"),
+        ledger(*DONE, code=1),
+        machine.start("resume").context,
+    ):
         assert f"{UNCHECKED}: app.py" in printed
     report = ledger(*DONE, "--accept-gaps")
-    assert UNCHECKED in report and "Asked: make payments work\nGoal: Payments work" in report
-    assert UNCHECKED in machine.cli("ledger", "report", "task") and "make payments" not in machine.ledger().read_text()
+    assert UNCHECKED in report
+    assert "Asked: make payments work\nGoal: Payments work" in report
+    assert UNCHECKED in machine.cli("ledger", "report", "task")
+    assert "make payments" not in machine.ledger().read_text()
 
 
 def test_a_path_leaves_out_what_git_ignores_and_names_what_changed(machine, ledger):
     machine.write("src/a.py", "1")
-    ledger(*verify("it works", "--path", "src", "--", "true"))
+    ledger(*verify_arguments("it works", "--path", "src", "--", "true"))
     machine.write("src/.coverage", "x")
     machine.write("app.py", "other\n")
-    assert "STALE" not in ledger("show") and UNCHECKED not in ledger("show")
+    assert "STALE" not in ledger("show")
+    assert UNCHECKED not in ledger("show")
     machine.write("src/b.py", "2")
     assert "STALE, its files have changed: src/b.py]" in ledger("show")
 
 
 def test_recheck_runs_each_command_once_where_it_ran_and_records_the_result(machine, ledger):
     for claim in ("one", "two"):
-        ledger(*verify(claim, "--", "sh", "t.sh"))
-    ledger(*verify("three", "--", "test", "-f", "x"), cwd=machine.write("sub/x", "").parent)
+        ledger(*verify_arguments(claim, "--", "sh", "t.sh"))
+    ledger(
+        *verify_arguments("three", "--", "test", "-f", "x"),
+        cwd=machine.write("sub/x", "").parent,
+    )
     machine.write("app.py", "bad\n")
     results = machine.json("ledger", "recheck", code=1)
-    assert [(r["claims"], r["result"]) for r in results] == [(["one", "two"], "failed"), (["three"], "passed")]
-    assert (machine.root / "runs").read_text().count("run") == 3 and "FAILED: two" in ledger("show")
+    assert [(r["claims"], r["result"]) for r in results] == [
+        (["one", "two"], "failed"),
+        (["three"], "passed"),
+    ]
+    assert (machine.root / "runs").read_text().count("run") == 3
+    assert "FAILED: two" in ledger("show")
     machine.write("app.py", "good again\n")
     assert "[2/2]" in ledger("recheck", "task")
     shown = ledger("show")
-    assert shown.count("- one |") == 1 and "FAILED" not in shown and UNCHECKED not in shown
+    assert shown.count("- one |") == 1
+    assert "FAILED" not in shown
+    assert UNCHECKED not in shown
 
 
 def test_on_another_machine_it_needs_trust_and_can_change_nothing(machine, ledger):
-    ledger(*verify("it works", "--", "sh", "t.sh"))
+    ledger(*verify_arguments("it works", "--", "sh", "t.sh"))
     commit(machine)
     other = Machine(machine.root / "ci")
     other.git("clone", machine.project, ".")
-    assert "--trust" in other.cli("ledger", "recheck", "--all", code=1) and not (other.root / "runs").exists()
+    assert "--trust" in other.cli("ledger", "recheck", "--all", code=1)
+    assert not (other.root / "runs").exists()
     assert "1 of 1 passed" in other.cli("ledger", "recheck", "--all", "--trust", "--no-record")
-    assert other.git("status", "--porcelain").stdout == b"" and UNCHECKED not in other.cli("ledger", "check", "--all")
+    assert other.git("status", "--porcelain").stdout == b""
+    assert UNCHECKED not in other.cli("ledger", "check", "--all")
     other.cli("ledger", "recheck", code=1)
 
 
 def test_recheck_is_never_granted_and_only_the_user_trusts(machine):
-    assert [machine.bash(f"holdover ledger recheck{flag}").decision for flag in ("", " --trust")] == ["", "deny"]
+    assert machine.bash("holdover ledger recheck").decision == ""
+    assert machine.bash("holdover ledger recheck --trust").decision == "deny"
     machine.prompt("add a cache")
     assert machine.bash("holdover ledger recheck").decision == "deny"
 
 
 def test_retire_appends(machine, ledger):
-    ledger(*verify("old"))
-    ledger(*verify("new"))
+    ledger(*verify_arguments("old"))
+    ledger(*verify_arguments("new"))
     before = machine.ledger().read_text().partition("\n\n## Open")[0]
     ledger("retire", "old", "--reason", "v1 is gone")
-    assert machine.ledger().read_text().startswith(before) and "no standing claim" in ledger(
-        "retire", "old", "--reason", "x", code=1
-    )
+    assert machine.ledger().read_text().startswith(before)
+    assert "no standing claim" in ledger("retire", "old", "--reason", "x", code=1)
     assert "Retired:\n- old: v1 is gone" in ledger(*DONE)
 
 
@@ -115,31 +129,55 @@ def test_a_next_of_several_actions_is_warned_of(ledger, action, is_several):
 TOKEN = "ghp_" + "aB3" * 12
 
 
-def test_no_secret_reaches_the_ledger_a_proof_or_our_state(machine, ledger):
+def test_no_secret_is_legible_in_the_ledger_a_proof_or_our_state(machine, ledger):
     env = {"DEPLOY_TOKEN": "from-the-env"}
     leak = "echo postgres://app:hunter22@db/prod $DEPLOY_TOKEN $API_KEY; exit 1"
-    ledger(*verify("a", "--", "env", "API_KEY=in the command", "sh", "-c", leak), env=env, code=1)
-    ledger(*verify("b", "--", "env", f"API_KEY={TOKEN}", "true"))
+    ledger(
+        *verify_arguments("a", "--", "env", "API_KEY=in the command", "sh", "-c", leak),
+        env=env,
+        code=1,
+    )
+    ledger(*verify_arguments("b", "--", "env", f"API_KEY={TOKEN}", "true"))
     machine.ask()
     machine.prompt(f"Q1: yes\n\nuse {TOKEN}")
     machine.bash(f"deploy --token {TOKEN}")
     machine.cli("close", "Q1", "--", "env", f"API_KEY={TOKEN}", "true")
-    written = "".join(p.read_text() for p in (machine.ledger(), *machine.home.rglob("*")) if p.is_file())
-    assert [secret for secret in ("hunter22", "from-the-env", "in the command", TOKEN) if secret in written] == []
+    stored = [machine.ledger(), *machine.home.rglob("*")]
+    written = "".join(path.read_text() for path in stored if path.is_file())
+    for secret in ("hunter22", "from-the-env", "in the command", TOKEN):
+        assert secret not in written
     assert "passed: b" in ledger("recheck", code=1)
 
 
 def test_a_slow_reader_gets_all_the_output_and_the_ledger_its_end(machine, ledger):
-    command = [*HOLDOVER, "ledger", *verify("x", "--", "sh", "-c", "seq 1 22000; echo REAL ERROR; exit 1")]
-    with subprocess.Popen(command, cwd=machine.project, env=machine.env, stdout=subprocess.PIPE) as process:
+    command = [
+        *HOLDOVER,
+        "ledger",
+        *verify_arguments("x", "--", "sh", "-c", "seq 1 22000; echo REAL ERROR; exit 1"),
+    ]
+    with subprocess.Popen(
+        command,
+        cwd=machine.project,
+        env=machine.env,
+        stdout=subprocess.PIPE,
+    ) as process:
         time.sleep(4)
         assert process.stdout.read().endswith(b"22000\nREAL ERROR\n")
     assert machine.json("ledger", "show")["open"][0]["output"].endswith("REAL ERROR")
 
 
 def test_sigterm_ends_the_commands_children(machine, ledger):
-    command = [*HOLDOVER, "ledger", *verify("x", "--", "sh", "-c", "sleep 60 & echo $!; wait")]
-    with subprocess.Popen(command, cwd=machine.project, env=machine.env, stdout=subprocess.PIPE) as process:
+    command = [
+        *HOLDOVER,
+        "ledger",
+        *verify_arguments("x", "--", "sh", "-c", "sleep 60 & echo $!; wait"),
+    ]
+    with subprocess.Popen(
+        command,
+        cwd=machine.project,
+        env=machine.env,
+        stdout=subprocess.PIPE,
+    ) as process:
         child = psutil.Process(int(process.stdout.readline()))
         os.kill(process.pid, signal.SIGTERM)
     time.sleep(0.2)

@@ -41,6 +41,7 @@ Write report.md
 ---
 A footer.
 """
+ODD_LINES = [*KEPT.splitlines(), "```", "===", "| a |", "## Next"]
 
 
 def read(text):
@@ -65,20 +66,29 @@ def edit(text, change):
 
 def test_a_ledger_that_people_keep_loads():
     ledger = read(KEPT)
-    assert (ledger.goal, ledger.next, ledger.open) == ("Audit the parser, and report.", "Write report.md", [])
+    assert (ledger.goal, ledger.next, ledger.open) == (
+        "Audit the parser, and report.",
+        "Write report.md",
+        [],
+    )
     assert ledger.core == ["- Paths: src/,\n  tests/"]
-    assert [claim["verifier"] for claim in ledger.claims] == ["a review of every rule", "make | tail"]
+    assert [claim["verifier"] for claim in ledger.claims] == [
+        "a review of every rule",
+        "make | tail",
+    ]
 
 
 def test_check_says_what_is_lacking_by_line():
     found = [(finding.line, finding.message) for finding in check(KEPT)]
-    assert found == [(15, "the claim lacks covers, not"), (21, "Verified is repeated, and read as one")]
-    text = "## Goal\n<One sentence.>\n## Open\n- ?01 why\n- ?02 how — settled by: a test\n## Next\n- a.py\n- b.py\n"
+    assert found == [
+        (15, "the claim lacks covers, not"),
+        (21, "Verified is repeated, and read as one"),
+    ]
+    text = "## Goal\n<One sentence.>\n## Open\n- ?01 why\n- ?02 how — settled by: a test\n"
+    text += "## Next\n- a.py\n- b.py\n"
     messages = [f"{finding.line} {finding.message}" for finding in check(text)]
-    assert (
-        messages[:2] == ["1 Goal is empty", "4 O1 has neither owner nor probe"]
-        and "8 Next has more than one action" in messages
-    )
+    assert messages[:2] == ["1 Goal is empty", "4 O1 has neither owner nor probe"]
+    assert "8 Next has more than one action" in messages
 
 
 def test_writes_lose_nothing():
@@ -91,9 +101,17 @@ def test_writes_lose_nothing():
         lambda writer: writer.set_next("Send report.md"),
     ):
         text = edit(text, change)
-    assert [line for line in KEPT.splitlines() if line not in text.splitlines()] == ["- none", "Write report.md"]
+    assert [line for line in KEPT.splitlines() if line not in text.splitlines()] == [
+        "- none",
+        "Write report.md",
+    ]
     ledger = read(text)
-    assert (len(ledger.core), len(ledger.claims), len(ledger.open), ledger.next) == (3, 3, 1, "Send report.md")
+    assert (len(ledger.core), len(ledger.claims), len(ledger.open), ledger.next) == (
+        3,
+        3,
+        1,
+        "Send report.md",
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,19 +137,29 @@ def test_any_text_survives_and_forges_nothing(first, second, third):
     text = edit(text, lambda writer: writer.add_failure(second, {"probe": first, "output": third}))
     text = edit(text, lambda writer: writer.set_next(f"{third} edit {first}"))
     ledger = read(text)
-    assert (ledger.goal, ledger.next, ledger.core) == (goal, f"{third} edit {first}", [f"- Paths: {second} x"])
-    assert [(c.text, c["covers"], c["not"], c.basis) for c in ledger.claims] == [(first, second, third, "asserted")]
+    assert (ledger.goal, ledger.next, ledger.core) == (
+        goal,
+        f"{third} edit {first}",
+        [f"- Paths: {second} x"],
+    )
+    assert [(c.text, c["covers"], c["not"], c.basis) for c in ledger.claims] == [
+        (first, second, third, "asserted"),
+    ]
     assert [(entry.failed_claim, entry["output"]) for entry in ledger.open] == [(second, third)]
 
 
 @given(
-    st.lists(st.sampled_from([*KEPT.splitlines(), "```", "===", "| a |", "## Next"]) | st.text(max_size=9), max_size=25)
+    st.lists(
+        st.sampled_from(ODD_LINES) | st.text(max_size=9),
+        max_size=25,
+    ),
 )
 def test_any_file_can_be_checked_and_added_to(lines):
     text = "\n".join(lines)
     assert all(0 <= finding.line <= len(read(text).lines) for finding in check(text))
     after = read(edit(text, lambda writer: writer.add_claim("new", claim_fields("v", "a", "b"))))
-    assert [claim.text for claim in after.claims].count("new") == 1 and len(after.claims) == len(read(text).claims) + 1
+    assert [claim.text for claim in after.claims].count("new") == 1
+    assert len(after.claims) == len(read(text).claims) + 1
 
 
 BASE = """\
@@ -178,7 +206,8 @@ Edit a.py
 )
 def test_hand_edits(old, new, rule):
     broken = hand_edits.broken_rule(read(BASE), read(BASE.replace(old, new)))
-    assert rule in broken and bool(broken) == bool(rule)
+    assert rule in broken
+    assert bool(broken) == bool(rule)
 
 
 @pytest.mark.parametrize("space", ["\u00a0", "\u202f"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from holdover.core import runner
 from holdover.text.errors import HoldoverError
-from tests.ledger.test_commands import verify
+from tests.ledger.helpers import verify_arguments
 
 # In each script, `./t` is the check.
 FAIR = [
@@ -162,7 +162,11 @@ def test_a_command_as_typed_reads_back_as_the_same_words(words):
 def test_verify_records_what_really_ran(machine):
     machine.agent("ledger", "new", "task", "--goal", "A cache")
     machine.write("t.sh", "exit 3")
-    machine.agent("ledger", *verify("it works", "--", "sh", "-c", "sh t.sh | tail"), code=3)
+    machine.agent(
+        "ledger",
+        *verify_arguments("it works", "--", "sh", "-c", "sh t.sh | tail"),
+        code=3,
+    )
     (failure,) = machine.json("ledger", "show")["open"]
     assert failure["probe"] == "bash -o pipefail -c 'sh t.sh | tail' (exit 3)"
 
