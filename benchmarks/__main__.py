@@ -1,10 +1,19 @@
-"""python -m benchmarks [speed] [years] [limits] [durability], from the clone's root. With no name, all of them."""
+"""python -m benchmarks [speed] [years] [trees] [limits] [durability], from the clone's root.
+
+With no name, it runs all of them.
+"""
 
 import sys
 
-from benchmarks import durability, limits, speed, years
+from benchmarks import durability, large_trees, limits, speed, years
 
-ALL = {"speed": speed, "years": years, "limits": limits, "durability": durability}
+ALL = {
+    "speed": speed,
+    "years": years,
+    "trees": large_trees,
+    "limits": limits,
+    "durability": durability,
+}
 
 if not ALL.keys() >= set(sys.argv[1:]):
     sys.exit(__doc__)

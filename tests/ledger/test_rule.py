@@ -38,6 +38,8 @@ class Model:
     settled: set = field(default_factory=set)  # the failures that a later run or `retire` has seen
     # The code of each claim whose last event is surely a pass. A merge can leave that open.
     last_pass: dict = field(default_factory=dict)
+    # Where each side failed on its own, a merge may keep a failure that one of them had retired.
+    retired: set = field(default_factory=set)
 
     @property
     def failing(self):
@@ -69,6 +71,7 @@ class Model:
         self.passes |= other.passes
         self.failures |= other.failures
         self.settled |= other.settled
+        self.retired |= other.retired
         self.last_pass = dict(self.last_pass.items() & other.last_pass.items())
 
 
@@ -119,6 +122,7 @@ class Ledgers(RuleBasedStateMachine):
         self.repair_if_needed()
         claim = data.draw(st.sampled_from(sorted({*self.model.failing, *self.model.last_pass})))
         self.machine.agent("ledger", "retire", claim, "--reason", "it is gone")
+        self.model.retired.add(claim)
         self.model.settle(claim)
 
     @rule()
@@ -166,12 +170,13 @@ class Ledgers(RuleBasedStateMachine):
         data = shown(self.machine)
         holding = {each["claim"] for each in data["verified"] if each["state"] == "verified"}
         assert holding <= set(filter(self.model.may_hold, CLAIMS))
-        assert holding >= set(filter(self.model.must_hold, CLAIMS))
         blocking = [entry["text"] for entry in data["open"] if not entry["deferred"]]
-        assert set(blocking) == {f"FAILED: {claim}" for claim in self.model.failing}
+        failing = {text.removeprefix("FAILED: ") for text in blocking}
+        assert self.model.failing <= failing <= self.model.failing | self.model.retired
+        assert holding >= set(filter(self.model.must_hold, CLAIMS)) - failing
         digest = self.machine.cli("digest")
         assert {claim for claim in CLAIMS if f"Verified: {claim}" in digest} == holding
-        assert {claim for claim in CLAIMS if f"in task: {claim}" in digest} == self.model.failing
+        assert {claim for claim in CLAIMS if f"in task: {claim}" in digest} == failing
 
 
 @pytest.mark.posix
