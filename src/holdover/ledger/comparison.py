@@ -59,7 +59,7 @@ class Comparison:
         before = self._state.listing(then)
         if not before:
             return []
-        after = self._now.tree.files if _has_modes(before) else self._now.format_2_files
+        after = self._now.files if _has_modes(before) else self._now.format_2_files
         return changed_files(before, after)
 
     def _changes_in_paths(self, claim: Claim) -> list[str] | None:

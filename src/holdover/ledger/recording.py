@@ -170,8 +170,8 @@ class Recorder:
 
         An untracked file is output if the run created it, or if it changed in the last run too.
         """
-        before = self._before.tree.files
-        changed = changed_files(before, self.after.tree.files)
+        before = self._before.files
+        changed = changed_files(before, self.after.files)
         untracked = [name for name in changed if name in self.after.tree.untracked]
         changed_last_time = set(self._state.written_by(self._folder, run.command))
         with suppress(HoldoverError):
@@ -195,7 +195,7 @@ class Recorder:
                 listing = self._before.files_under(statement.paths)
                 self._state.keep_listing(self._digests[statement.paths], listing)
             elif self._code.tree:
-                self._state.keep_listing(self._code.tree, self._tested.tree.files)
+                self._state.keep_listing(self._code.tree, self._tested.files)
             if not self._before.is_in_git:
                 tree = self._code.tree
                 self._state.keep_private_fingerprint(path, statement.text, verifier, tree)

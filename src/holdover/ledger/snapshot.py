@@ -76,7 +76,7 @@ class Snapshot:
         try:
             if not self.is_in_git:
                 files = self.files_under(["."])
-                return Tree(files, untracked=set(files))
+                return Tree(on_disk=files, untracked=set(files))
             found = tree.read(self._top, FileHashes(self.state, "git"), self._timeout)
         except CannotTellError as error:
             return error
@@ -84,18 +84,31 @@ class Snapshot:
             if "safe.directory" in str(error):
                 return CannotTellError("git_refuses")
             return CannotTellError("git_fails", one_line(str(error), 150))
-        self._drop_ledgers(found.files)
-        found.changed_modes.intersection_update(found.files)
+        self._drop_ledgers(found.on_disk)
         return found
 
     @cached_property
-    def fingerprint(self) -> str:
+    def files(self) -> Listing:
         """Raises CannotTellError."""
-        return fingerprint_of(self.tree.files)
+        files = self.tree.files()
+        self._drop_ledgers(files)
+        return files
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It is worked out again only if what went into it has changed. Raises CannotTellError."""
+        project = self.state.project
+        elsewhere = [path for path in self._ledgers if not project.is_thread_ledger(path)]
+        ledgers = sorted([project.ledger_root, *elsewhere])
+        inputs = _hash_listing(self.tree.on_disk, os.fsencode(f"{self.tree.index}{ledgers}"))
+        fingerprint = self.state.last_fingerprint(inputs) or fingerprint_of(self.files)
+        with suppress(HoldoverError):  # it only saves time
+            self.state.keep_last_fingerprint(inputs, fingerprint)
+        return fingerprint
 
     @cached_property
     def format_2_files(self) -> Listing:
-        return tree.as_in_format_2(self._top, self.tree)
+        return tree.as_in_format_2(self._top, self.tree, self.files)
 
     @cached_property
     def format_2_fingerprint(self) -> str:
@@ -109,7 +122,7 @@ class Snapshot:
         """Raises CannotTellError."""
         committed = tree.committed(self._top, "HEAD")
         self._drop_ledgers(committed)
-        return committed != self.tree.files
+        return committed != self.files
 
     # What --path names
 
@@ -155,12 +168,11 @@ class Snapshot:
         if self.is_in_git and path.is_dir():
             prefix = "".join(f"{part}/" for part in path.relative_to(self._top).parts)
             with suppress(CannotTellError):
-                names = [name for name in self.tree.files if name.startswith(prefix)]
-                seen = [name.removeprefix(prefix) for name in names]
+                seen = [name.removeprefix(prefix) for name in self.tree.names_under(prefix)]
         if not seen:
             return list(self._walk(path))
         files = [path / name for name in seen if tree.GENERATED.isdisjoint(name.split("/"))]
-        return [file for file in files if self._admit(file)]
+        return [file for file in files if not self._is_ledger(file) and self._admit(file)]
 
     def _walk(self, path: Path) -> Iterator[Path]:
         if not path.is_dir() and self._admit(path):

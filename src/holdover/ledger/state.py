@@ -156,6 +156,13 @@ class LedgerState:
     def keep_file_hashes(self, kind: str, hashes: dict[str, str]) -> None:
         self.project.store.put(f"hashes-{kind}", hashes)
 
+    def last_fingerprint(self, inputs: str) -> str:
+        """Empty unless it was made from the same inputs."""
+        return str(self.project.store.record("last-fingerprint").get(inputs, ""))
+
+    def keep_last_fingerprint(self, inputs: str, fingerprint: str) -> None:
+        self.project.store.put("last-fingerprint", {inputs: fingerprint})
+
     def comparisons(self, fingerprint: str) -> dict[str, list[str] | None]:
         """For each older fingerprint that was compared with this one, the files that differ."""
         kept = self.project.store.record("comparisons").get(fingerprint)

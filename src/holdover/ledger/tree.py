@@ -23,33 +23,48 @@ _PLAIN = "100644"
 _EXECUTABLE = "100755"
 _LINK = "120000"
 _SUBMODULE = "160000"
+# A row of `git ls-files --stage`: its entry and its name.
+_ROW = r"(\d+ \w+) \d\t([^\0]*)"
+# A row that may not say what is on disk: a submodule, or one with another tag than H. Such a tag
+# marks a file that is modified, skip-worktree or assume-unchanged.
+_DOUBTFUL_ROW = rf"\0(?:[^H] |H (?={_SUBMODULE})){_ROW}"
 
 
 @dataclass
 class Tree:
-    """All that git does not ignore, the files of submodules included."""
+    """All that git does not ignore, the files of submodules included.
 
-    files: Listing
+    The index is kept as git lists it, since taking 100,000 rows apart costs more than all else.
+    """
+
+    index: str = ""
+    on_disk: Listing = field(default_factory=dict)  # overrides the index; "" if a file is gone
     untracked: set[str] = field(default_factory=set)
     inner_repositories: list[str] = field(default_factory=list)
     changed_modes: set[str] = field(default_factory=set)  # where the index says otherwise
 
+    def files(self) -> Listing:
+        files = {name: entry for entry, name in re.findall(_ROW, self.index)} | self.on_disk
+        return {name: entry for name, entry in files.items() if entry}
+
+    def names_under(self, prefix: str) -> set[str]:
+        in_index = re.findall(rf"\t({re.escape(prefix)}[^\0]*)", self.index)
+        return {*in_index, *(name for name in self.on_disk if name.startswith(prefix))}
+
 
 def read(top: Path, hashes: FileHashes, timeout: float | None) -> Tree:
     """The index has most hashes already, so only the other files are read. Raises GitError."""
-    index, modified, others = _ask_git(top, timeout)
-    rows = re.findall(r"(.) (\d+ \w+) \d\t([^\0]*)\0", index)
-    tree = Tree({name: entry for _, entry, name in rows})
-    tree.untracked = {name for name in _names(others) if GENERATED.isdisjoint(name.split("/"))}
-    # Git does not look at a file that is marked skip-worktree (S) or assume-unchanged (h).
-    unwatched = {name for tag, entry, name in rows if tag != "H" or entry.startswith(_SUBMODULE)}
-    on_disk = sorted({*_names(modified), *unwatched, *tree.untracked})
-    _read_from_disk(tree, top, on_disk, hashes, timeout)
+    index, others = _ask_git(top, timeout)
+    untracked = {name for name in others.split("\0")[:-1] if GENERATED.isdisjoint(name.split("/"))}
+    tree = Tree(index, untracked=untracked)
+    rows = re.findall(_DOUBTFUL_ROW, f"\0{index}")
+    in_index = dict.fromkeys(untracked, "") | {name: entry for entry, name in rows}
+    _read_from_disk(tree, top, in_index, hashes, timeout)
     for folder in tree.inner_repositories:
         path = str(top / folder)
         if worktree.main_tree(path) == path:  # a linked worktree in here is other work
             inner = read(top / folder, hashes, timeout)
-            tree.files.update(_under(folder, inner.files))
+            tree.on_disk.update(_under(folder, inner.files()))
             tree.untracked.update(f"{folder}/{name}" for name in inner.untracked)
     return tree
 
@@ -71,17 +86,17 @@ def committed(top: Path, commit: str) -> Listing:
     return files
 
 
-def as_in_format_2(top: Path, tree: Tree) -> Listing:
+def as_in_format_2(top: Path, tree: Tree, current: Listing) -> Listing:
     """Format 2 listed no modes, and a submodule by its commit alone.
 
     An uncommitted change to either is left in, so that it counts as a change all the same.
     """
-    files = {name: entry.partition(" ")[2] for name, entry in tree.files.items()}
-    files.update({name: tree.files[name] for name in tree.changed_modes})
+    files = {name: entry.partition(" ")[2] for name, entry in current.items()}
+    files.update({name: current[name] for name in tree.changed_modes if name in current})
     for folder in tree.inner_repositories:
         files[folder] = head(top / folder)
         for name, entry in _under(folder, committed(top / folder, "HEAD")).items():
-            if tree.files.get(name) == entry:
+            if current.get(name) == entry:
                 del files[name]
     return files
 
@@ -98,7 +113,7 @@ def hash_of_link(path: Path) -> str:
 
 
 def _ask_git(top: Path, timeout: float | None) -> list[str]:
-    """The index, the modified files and the untracked ones. In a large tree each takes a while."""
+    """The index and the untracked files, at once, since in a large tree each takes a while."""
     # Whatever the repository's config says, a script that has lost its x bit has changed.
     config = ("-c", "core.fileMode=true") if os.name == "posix" else ()
 
@@ -107,27 +122,28 @@ def _ask_git(top: Path, timeout: float | None) -> list[str]:
         return os.fsdecode(git.run(str(top), *arguments, timeout=timeout))
 
     with ThreadPoolExecutor() as pool:
-        listings = pool.map(list_files, ["--stage -v", "--modified", "--others --exclude-standard"])
-        return list(listings)
+        options = ["--stage --modified -v", "--others --exclude-standard"]
+        return list(pool.map(list_files, options))
 
 
 def _read_from_disk(
     tree: Tree,
     top: Path,
-    names: list[str],
+    index_entries: Listing,
     hashes: FileHashes,
     timeout: float | None,
 ) -> None:
+    """With plain strings for paths, which is much quicker for thousands of files."""
     modes = {}
-    for name in names:
-        path = top / name
-        in_index = tree.files.pop(name, "")
+    for name, in_index in index_entries.items():
+        path = f"{top}/{name}"
+        tree.on_disk[name] = ""
         try:
-            info = path.lstat()
+            info = os.lstat(path)
         except OSError:
             continue
         if stat.S_ISLNK(info.st_mode):
-            tree.files[name] = f"{_LINK} {hash_of_link(path)}"
+            tree.on_disk[name] = f"{_LINK} {hash_of_link(Path(path))}"
         elif stat.S_ISDIR(info.st_mode):
             _note_folder(tree, top, name.rstrip("/"), in_index)
         elif stat.S_ISREG(info.st_mode) and os.access(path, os.R_OK):
@@ -135,18 +151,18 @@ def _read_from_disk(
             if in_index and not in_index.startswith(modes[name]):
                 tree.changed_modes.add(name)
         else:
-            tree.files[name] = f"unreadable {paths.stamp(str(path))}"
-    files = [str(top / name) for name in modes]
+            tree.on_disk[name] = f"unreadable {paths.stamp(path)}"
+    files = [f"{top}/{name}" for name in modes]
     contents = hashes.of(files, partial(_hash_as_git_would, top, timeout))
     for (name, mode), content in zip(modes.items(), contents, strict=True):
-        tree.files[name] = f"{mode} {content}"
+        tree.on_disk[name] = f"{mode} {content}"
 
 
 def _note_folder(tree: Tree, top: Path, name: str, in_index: str) -> None:
     if (top / name / ".git").exists():
         tree.inner_repositories.append(name)
     elif in_index.startswith(_SUBMODULE):  # it is not checked out
-        tree.files[name] = in_index
+        tree.on_disk[name] = in_index
 
 
 def _mode_to_commit(info: os.stat_result, in_index: str) -> str:
@@ -163,10 +179,6 @@ def _hash_as_git_would(top: Path, timeout: float | None, files: list[str]) -> li
     quoted = os.fsencode("".join(f'"{name.translate(escapes)}"\n' for name in names))
     hashed = git.run(str(top), "hash-object", "--stdin-paths", stdin=quoted, timeout=timeout)
     return hashed.decode().split()
-
-
-def _names(listed: str) -> list[str]:
-    return listed.split("\0")[:-1]
 
 
 def _under(folder: str, files: Listing) -> Listing:
