@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.questions import guard, reader
-from holdover.questions.writer import Writer, blank_registry
+from holdover.questions import guard, reader, writer
+from holdover.questions.entry import Entry
+from holdover.questions.registry import Draft, Stray
+from holdover.questions.writer import blank_registry
 from holdover.text.document import Document
 
 TABLE = """\
@@ -50,6 +52,7 @@ BULLETS = """\
 
 ## 已回覆
 """
+KEY = "0123456789ab"
 FORMS = [
     blank_registry("en"),
     blank_registry("zh-TW"),
@@ -67,9 +70,10 @@ def read(text):
     return registry
 
 
-def edit(text, change):
-    document, registry = Document(text), read(text)
-    change(registry, Writer(document, registry))
+def saved(text, entry):
+    document, draft = Document(text), Draft(read(text))
+    draft.put(entry)
+    document.apply(writer.splices(document.lines, draft))
     return document.to_bytes().decode()
 
 
@@ -148,13 +152,13 @@ def test_stray_text_is_reported_with_its_line_and_never_dropped(machine):
     assert f"line {line}" in machine.stop().notice and f"line {line}" in machine.cli("questions")
     machine.cli("drop", "Q1", "--reason", "old")
     machine.ask("Second?")
-    assert [text for _, text in read(machine.registry.read_text()).strays] == ["also ask about the budget"]
+    assert [stray.text for stray in read(machine.registry.read_text()).strays] == ["also ask about the budget"]
 
 
 def test_what_is_typed_after_an_entry_is_not_swallowed_by_it():
     registry = read("## Open\n### Q1: Why?\n- Project: /shop\na remark\n### Q2: How?\n- Expected: a\n\n- When?\n")
     assert [entry["question"] for entry in registry.open] == ["Why?", "How?", "When?"]
-    assert (registry.get(1)["project"], registry.strays) == ("/shop", [(4, "a remark")])
+    assert (registry.find("Q1")["project"], registry.strays) == ("/shop", [Stray(4, "a remark")])
 
 
 def test_a_columns_title_may_go_on():
@@ -191,9 +195,9 @@ VALUES = st.fixed_dictionaries(
 
 @given(st.sampled_from(FORMS), VALUES, st.lists(TEXT, max_size=2), TEXT, TEXT)
 def test_any_text_survives_a_whole_life_and_forges_nothing(form, values, options, answer, rewording):
-    values |= {"option": options}
+    values |= {"option": options, "key": [KEY]}
     others = [(entry.number, entry.is_open, entry.values) for entry in read(form).entries]
-    text, number = edit(form, lambda _, writer: writer.add(dict(values))), read(form).last_number + 1
+    text, new_id = saved(form, Entry(dict(values), key=KEY)), f"Q{read(form).last_number + 1}"
     steps = [
         ({}, True),
         ({"answer": [answer]}, True),
@@ -201,10 +205,10 @@ def test_any_text_survives_a_whole_life_and_forges_nothing(form, values, options
         ({"question": [rewording], "answer": []}, True),
     ]
     for changes, is_open in steps:
-        text = edit(text, lambda registry, writer: writer.change(registry.get(number), changes, is_open=is_open))  # noqa: B023
+        text = saved(text, read(text).find(new_id).with_values(changes, is_open=is_open))
         values |= changes
         registry = read(text)
-        entry = registry.get(number)
+        entry = registry.find(new_id)
         assert ({k: v for k, v in entry.values.items() if v}, entry.is_open) == (
             {k: v for k, v in values.items() if v},
             is_open,
@@ -221,7 +225,7 @@ LINES = st.sampled_from(
 @given(st.lists(LINES | st.text(max_size=10), max_size=25).map("\n".join))
 def test_any_file_can_be_read_and_added_to(text):
     before = [entry["question"] for entry in read(text).open]
-    after = edit(text, lambda _, writer: writer.add({"question": ["A new one?"], "expect": ["a"], "done_when": ["b"]}))
+    after = saved(text, Entry({"question": ["A new one?"], "expect": ["a"], "done_when": ["b"]}, key=KEY))
     assert sorted(entry["question"] for entry in read(after).open) == sorted([*before, "A new one?"])
 
 

@@ -15,7 +15,7 @@ from holdover.text.errors import HoldoverError
 _COMMANDS = {
     **dict.fromkeys(("install", "uninstall"), "setup"),
     **{name: name for name in ("status", "digest", "doctor", "repair", "demo")},
-    **dict.fromkeys(("ask", "questions", "answer", "close", "drop"), "questions"),
+    **dict.fromkeys(("ask", "questions", "show", "answer", "close", "drop"), "questions"),
     **{name: name for name in ("inbox", "notify", "ledger", "gate")},
     **dict.fromkeys(("hook", "completion"), "plumbing"),
 }

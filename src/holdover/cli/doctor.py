@@ -21,7 +21,8 @@ from holdover.core.store import state_dir
 from holdover.host import client, memory, settings
 from holdover.ledger import shelf
 from holdover.ledger.state import LedgerState
-from holdover.questions import notify, sight
+from holdover.questions import memory_line, notify
+from holdover.questions.faults import find_faults
 from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import dates, files
@@ -100,10 +101,10 @@ def _registry(here: Project) -> Iterator[Finding]:
     file = RegistryFile(here)
     repository.identify(here)
     registry = file.load()
-    faults = [problem("registry", f.text, f.cure or "see above") for f in sight.faults(registry, here, "en")]
-    yield from faults
+    found = find_faults(registry, here, "en", in_brief=False)
+    yield from (problem("registry", fault.text, fault.cure) for fault in found)
     if not os.path.exists(registry.path):
-        if faults:
+        if found:
             return
         yield Finding("ok", "registry", "none yet; the first question creates it, and its MEMORY.md line")
         return
@@ -120,7 +121,7 @@ def _registry(here: Project) -> Iterator[Finding]:
                 f"{entry.id} (line {entry.start + 1}) has an ambiguous date, {entry['asked']}",
                 "write it as YYYY-MM-DD",
             )
-    if file.index_is_right(registry):
+    if memory_line.is_right(registry):
         yield Finding("ok", "MEMORY.md", "one line for the registry, in the part that is loaded")
     else:
         yield problem(

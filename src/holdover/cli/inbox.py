@@ -10,7 +10,7 @@ import click
 from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.host import client
-from holdover.questions import life, views
+from holdover.questions import actions, describe, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
@@ -68,7 +68,7 @@ def _waiting(place: Place) -> tuple[list[Item], list[str]]:
     for project in projects + [here] * (not os.path.exists(here.registry)):
         file = RegistryFile(project)
         try:
-            block = Block(file.load(), project)
+            block = Block(file.load_to_show(), project)
         except HoldoverError as error:
             warnings.append(str(error))
             continue
@@ -87,7 +87,11 @@ def _note_open(queue: list[Item], *, is_open: bool) -> None:
 def _put(item: Item, spoken: str, *, is_first: bool) -> int:
     """Ask until the reply is saved, or the question left. Says how far to move on: 1, or -1 to go back."""
     has_menu = sys.stdin.isatty() and sys.stdout.isatty()
-    output.say_wrapped(item.block.describe(item.entry, without=("option",) if has_menu else ()))
+    output.say_wrapped(
+        describe.question(
+            item.entry, item.block.language, twins=item.block.twins[item.entry], with_options=not has_menu
+        )
+    )
     if item.result:
         output.say(item.result, "green")
     while True:
@@ -106,11 +110,9 @@ def _put(item: Item, spoken: str, *, is_first: bool) -> int:
                 case ["/drop"]:
                     raise HoldoverError(phrase("needs_reason", spoken))
                 case ["/drop", reason]:
-                    item.result = phrase("dropped", spoken, life.drop(item.file, item.entry.number, reason).id)
+                    item.result = phrase("dropped", spoken, actions.drop(item.file, item.entry, reason).id)
                 case _:
-                    result = life.answer(item.file, {item.entry.number: reply}, "terminal")[item.entry.number]
-                    if isinstance(result, HoldoverError):
-                        raise result
+                    result = actions.answer(item.file, item.entry, reply, "terminal")
                     item.result = phrase("answered_as", spoken, result.id, result["answer"])
         except HoldoverError as error:
             output.warn(f"{error.cause} {error.hint}".strip(), spoken)
@@ -128,7 +130,7 @@ def _reply(item: Item, spoken: str, *, has_menu: bool, is_first: bool) -> str:
     # An option whose own text is a number would win over its place, so such a menu fills in the texts.
     by_text = any(option.isdigit() for option in entry.options)
     replies = entry.options if by_text else map(str, range(1, len(entry.options) + 1))
-    menu = dict(zip(replies, item.block.options(entry), strict=True))
+    menu = dict(zip(replies, describe.options(entry, item.block.language), strict=True))
     actions = {"recommended": entry["recommend"] and "accept", "/plan": entry["plan"] and "read_plan", "/skip": "skip"}
     actions |= {"/back": "" if is_first else "back", "/drop ": "drop", "/quit": "quit"}
     menu |= {reply: phrase(key, spoken) for reply, key in actions.items() if key}

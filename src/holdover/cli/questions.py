@@ -1,6 +1,7 @@
 """ask, questions, answer, close and drop."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 
@@ -11,10 +12,12 @@ from holdover.cli.place import Place, cwd
 from holdover.core import discovery
 from holdover.core.project import Project
 from holdover.host import client, worktree
-from holdover.questions import archive, delivery, life, merge, plans, sight, views
+from holdover.questions import actions, delivery, describe, ids, plans, views
 from holdover.questions.block import Block
-from holdover.questions.entry import Entry, Registry, Values
+from holdover.questions.entry import Entry, Source, Values
+from holdover.questions.faults import find_faults
 from holdover.questions.language import Field, label
+from holdover.questions.registry import Registry
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import inline
@@ -56,10 +59,11 @@ def ask(
         values["plan"] = [plans.to_scratchpad(place.project, plan)]
     file = RegistryFile(place.project)
     if not os.path.exists(place.project.registry):  # a new one would hide that there was another
-        file.warnings += map(str, sight.faults(file.load(), place.project, "en"))
-    entry, is_new = life.ask(
-        file, values, _lane(place.project), arguments.number(question_id, "Q") if question_id else 0
-    )
+        file.warnings += map(str, find_faults(file.load(), place.project, "en"))
+    if question_id:
+        entry, is_new = actions.put_again(file, _id(question_id), values), False
+    else:
+        entry, is_new = actions.file_question(file, values, _lane(place.project))
     if not entry.waits_for_user:
         outcome = f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry['answer']}"
         when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
@@ -99,15 +103,12 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
     projects = views.known_projects(here) if all_projects else [here]
     for each in projects:
         try:
-            registry = RegistryFile(each).load()
+            registry = RegistryFile(each).load_to_show()
         except HoldoverError as error:
             output.say(f"holdover: {error}", error=True)
             is_whole = False
             continue
-        wanted = [entry for entry in registry.entries if not entry.waits_for_user] if answered else registry.open
-        if answered:
-            kept = {(entry.number, merge.identity(entry)) for entry in registry.entries}
-            wanted = [e for e in archive.entries(each.registry) if (e.number, merge.identity(e)) not in kept] + wanted
+        wanted = views.settled(registry) if answered else registry.open
         block = _block(registry, each)
         entries = views.each_entry_once(projects, each, wanted)
         if as_json:
@@ -131,6 +132,27 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("question_id", metavar="ID")
+@click.option("--project", "folder", metavar="PATH", help="The project's folder or its name, if you are elsewhere.")
+@output.json_option
+def show(question_id: str, folder: str | None, as_json: bool) -> None:
+    """Show one question in full, with its answer if it has one.
+
+    \b
+    Example:
+      holdover show Q3
+    """
+    place = Place()
+    file = RegistryFile(views.project_named(folder, place.project) if folder else place.identified())
+    registry = file.load_to_show()
+    entry = actions.find(registry, _id(question_id), file.project)
+    if as_json:
+        output.say_json(views.as_data(entry, file.project))
+    else:
+        output.say(describe.in_full(entry, Block(registry, file.project).language))
+
+
+@click.command()
+@click.argument("question_id", metavar="ID")
 @click.argument("text")
 @click.option("--via", metavar="WHERE", help="Where the user said it. Required of the agent.")
 @click.option("--project", "folder", metavar="PATH", help="The project's folder or its name, if you are elsewhere.")
@@ -147,15 +169,13 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     if is_agent and not where:
         hint = f'the user types "{question_id}: …" in the chat; to pass on what they said elsewhere, add --via WHERE'
         raise HoldoverError("From inside Claude Code, an answer is recorded as relayed by the agent.", hint)
-    place, number = Place(), arguments.number(question_id, "Q")
+    place = Place()
     file = RegistryFile(views.project_named(folder, place.project) if folder else place.identified())
-    result = life.answer(
-        file, {number: inline.required(text, "The answer")}, "relayed" if is_agent else "terminal", where
-    )[number]
-    if isinstance(result, HoldoverError):
-        raise result
+    entry = _find(file, question_id)
+    source: Source = "relayed" if is_agent else "terminal"
+    result = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
     with suppress(HoldoverError):  # the agent need not be told what it has just said itself
-        QuestionsState(place.session).note_heard([result.answer_key] if is_agent else [])
+        QuestionsState(place.session).note_heard([result.answer_fingerprint] if is_agent else [])
     spoken = file.project.config.language
     proof = [phrase("until_proved", spoken, result["done_when"])] if result["done_when"] else []
     _report(
@@ -177,18 +197,18 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     evidence = inline.bounded(evidence, "--evidence")
     if bool(evidence) == bool(command):
         raise HoldoverError("A question is closed with one proof.", 'give either --evidence "…" or -- COMMAND')
-    file, number, ran = RegistryFile(Place().project), arguments.number(question_id, "Q"), ""
+    file, ran = RegistryFile(Place().project), ""
+    entry = actions.check_closable(_find(file, question_id), file.project)
     if command:
         from holdover.core import runner  # `ask` needs no subprocess
 
-        life.closable(file.load(), number, file.project)
         run = runner.run(command)
         if run.exit_code:
             raise HoldoverError(
-                f"The proof exited {run.exit_code}, so Q{number} stays open.", "meet its criterion first"
+                f"The proof exited {run.exit_code}, so {entry.id} stays open.", "meet its criterion first"
             )
         ran = run.command
-    entry = life.close(file, number, evidence=evidence, command=ran)
+    entry = actions.close(file, entry, evidence=evidence, command=ran)
     if entry.settlement and not client.inside_claude():  # on the user's own word
         RegistryState(file.project.registry).note_reported(entry.settlement)
     _report(file, f"Closed {entry.id} ({entry['proof']}).")
@@ -208,9 +228,20 @@ def drop(question_id: str, reason: str) -> None:
     if client.inside_claude():
         raise HoldoverError("Only the user can drop a question.", "run this in a terminal outside Claude Code")
     file = RegistryFile(Place().project)
-    entry = life.drop(file, arguments.number(question_id, "Q"), inline.required(reason, "--reason"))
+    entry = actions.drop(file, _find(file, question_id), inline.required(reason, "--reason"))
     _report(file, phrase("dropped", file.project.config.language, entry.id))
     _tell_ledgers()
+
+
+def _id(typed: str) -> str:
+    """As we print it: "oq-02b" is Q2b."""
+    found = re.fullmatch(rf"(.*?\d)({ids.SUFFIX})", typed.strip())
+    stem, suffix = found.groups() if found else (typed, "")
+    return f"Q{arguments.number(stem, 'Q')}{suffix}"
+
+
+def _find(file: RegistryFile, typed_id: str) -> Entry:
+    return actions.find(file.load(), _id(typed_id), file.project)
 
 
 def _tell_ledgers() -> None:
@@ -227,7 +258,7 @@ def _lane(here: Project) -> str:
 
 
 def _block(registry: Registry, each: Project) -> Block:
-    block = Block(registry, each)
+    block = Block(registry, each, in_brief=False)
     block.add_unreported()
     return block
 
@@ -238,7 +269,7 @@ def _show_open(block: Block) -> None:
         output.say(delivery.tagged(text))
     elif text:
         output.say(text)
-    if unproved := [entry.outcome for entry in block.unproved if entry not in block.settled]:
+    if unproved := [entry.summary for entry in block.unproved if entry not in block.settled]:
         output.say("\n".join([*[""] * bool(text), phrase("unproved", block.language, len(unproved)), *unproved]))
 
 

@@ -43,8 +43,9 @@ def _end_dialog(event: Event) -> Outcome:
 
 def _from_a_person(event: Event, ask: Ask) -> Outcome:
     reader, (pieces, is_whole) = gate.reader(event), prompts.pieces(event.payload.prompt)
-    answers, rest = answer_lines.take(pieces, reader.is_signal)
-    reading, strays = reader.read(rest), dict[int, str]()
+    numbered, rest = answer_lines.take(pieces, reader.is_signal)
+    answers = {f"Q{number}": text for number, text in numbered.items()}
+    reading, strays = reader.read(rest), dict[str, str]()
 
     def record(event: Event) -> Outcome:
         from holdover.questions import chat  # loads the Markdown parser and the lock
@@ -78,7 +79,7 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         "question",
         "remark",
     ):  # "Q3: revenue is wrong" may be no answer
-        reading = reader.read_without_approval("\n".join([*(f"Q{n}: {text}" for n, text in strays.items()), rest]))
+        reading = reader.read_without_approval("\n".join([*(f"{n}: {text}" for n, text in strays.items()), rest]))
     elif reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
         reading = reading._replace(kind="answer")
     return merge(ask(lambda event: gate.on_prompt(event, reading), keep_request, *[wrap_up] * reading.wraps_up), said)

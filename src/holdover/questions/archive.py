@@ -1,64 +1,126 @@
-"""Closed entries beyond the newest 200 move to files beside the registry, so that its size stays the same."""
+"""Closed entries beyond the newest 200 move to files beside the registry, which so stays small.
+
+These files only grow. An entry that is reopened, or merged anew, goes back into the registry, and
+that version then counts.
+"""
 
 import glob
-import os
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
 
-from holdover.questions import language, reader
-from holdover.questions.entry import Entry, Registry
-from holdover.questions.merge import identity
-from holdover.text import conflicts, files
+from holdover.questions import reader
+from holdover.questions.entry import Entry
+from holdover.questions.language import heading
+from holdover.questions.registry import Registry
+from holdover.text import conflicts, files, paths
 from holdover.text.document import Document
 
 KEPT = 200
-_FULL_LINES, _FULL_BYTES = files.MAX_LINES // 3, files.MAX_FILE // 3
+_FULL_LINES = files.MAX_LINES // 3
+_FULL_BYTES = files.MAX_FILE // 3
 
 
 def paths_of(registry: str) -> list[str]:
     """The oldest first."""
     found = glob.glob(f"{glob.escape(registry.removesuffix('.md'))}.archive-*.md")
-    return sorted((path for path in found if re.search(r"-\d+\.md$", path)), key=lambda path: (len(path), path))
+    return sorted(filter(_serial_of, found), key=_serial_of)
+
+
+def _serial_of(path: str) -> int:
+    found = re.search(r"\.archive-([0-9]+)\.md$", path)
+    return int(found[1]) if found else 0
 
 
 def entries(registry: str) -> list[Entry]:
-    """Each once: a kill between the two writes of a move leaves an entry in both files, or twice in these."""
-    documents = [Document.load(path) for path in paths_of(registry)]
-    texts = (document.with_lines(side) for document in documents for side in _versions(document))
-    return list({(e.number, identity(e)): e for text in texts for e in reader.read(text).closed}.values())
+    """The latest version of each."""
+    return list({entry.key: entry for entry in versions(registry)}.values())
+
+
+def versions(registry: str) -> list[Entry]:
+    """An entry is there twice if it was closed twice, or if a kill cut a move short."""
+    return [entry for path in paths_of(registry) for entry in read(path)]
+
+
+def find_id(registry: str, question_id: str) -> Entry | None:
+    return next((entry for entry in reversed(versions(registry)) if entry.id == question_id), None)
+
+
+def find_key(registry: str, key: str) -> Entry | None:
+    """For a key that is written down. Only a file that has it is parsed."""
+    for path in reversed(paths_of(registry)):
+        if key not in files.read_text(path):
+            continue
+        for entry in reversed(read(path)):
+            if entry.key == key:
+                return entry
+    return None
+
+
+def last_number(registry: str) -> int:
+    return max((entry.number for entry in versions(registry)), default=0)
+
+
+def read(path: str) -> list[Entry]:
+    return _read(path, paths.stamp(path))
+
+
+@lru_cache(maxsize=16)
+def _read(path: str, stamp: str) -> list[Entry]:
+    """The stamp is only there to renew the cache when the file changes."""
+    document = Document.load(path)
+    if not conflicts.first_line(document.lines):
+        return reader.read_archive(document)
+    sides = map(document.with_lines, conflicts.sides(document.lines))
+    return [entry for side in sides for entry in reader.read_archive(side)]
 
 
 def move_oldest(document: Document, registry: Registry) -> None:
-    """Call it under the registry's lock. The archive is saved first, so that a kill loses nothing."""
-    oldest, batch, size = registry.closed[:-KEPT], list[str](), 0
-    for before, entry in zip([None, *oldest], oldest, strict=False):
-        if not batch or not before or (before.form, before.table) != (entry.form, entry.table):
-            header = document.lines[entry.table.header : entry.table.header + 2] if entry.table else []
-            batch += ["", f"## {language.heading('answered', registry.language)}", *[""] * bool(header), *header]
-        lines = document.lines[entry.start : entry.stop]
-        batch += lines if entry.table else ["", *lines]
-        size += sum(len(line.encode()) + 2 for line in lines)
-        if entry is oldest[-1] or len(batch) > _FULL_LINES or size > _FULL_BYTES:
-            append(registry.path, batch)
-            batch, size = [], 0
-    blank = {e.start - 1 for e in oldest if e.start and not e.table and not document.lines[e.start - 1].strip()}
-    document.delete(blank.union(at for entry in oldest for at in range(entry.start, entry.stop)))
+    """Call it under the registry's lock. The archive is saved first, so a kill loses nothing."""
+    oldest = [entry for entry in registry.closed if entry.is_under_answered][:-KEPT]
+    for batch in _batches(document.lines, oldest, registry.language):
+        _append(registry.path, batch)
+    gone = {at for entry in oldest for at in range(entry.start, entry.stop)}
+    above = (entry.start - 1 for entry in oldest if entry.start and not entry.table)
+    document.delete(gone | {at for at in above if not document.lines[at].strip()})
 
 
-def append(registry: str, lines: list[str]) -> None:
+def _batches(lines: list[str], oldest: list[Entry], language: str) -> Iterator[list[str]]:
+    """Their lines, in portions that fit a file. Each change of form begins a new section."""
+    batch: list[str] = []
+    size = 0
+    form = None
+    for entry in oldest:
+        if not batch or form != (entry.form, entry.table):
+            form = (entry.form, entry.table)
+            batch += ["", f"## {heading('answered', language)}"]
+            if entry.table:
+                batch += ["", *lines[entry.table.header : entry.table.header + 2]]
+        own = lines[entry.start : entry.stop]
+        batch += own if entry.table else ["", *own]
+        size += sum(len(line.encode()) + 2 for line in own)
+        if len(batch) > _FULL_LINES or size > _FULL_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
+
+
+def _append(registry: str, lines: list[str]) -> None:
     from holdover.text.update import update  # filelock is slow to load, and most hooks only read
 
     known = paths_of(registry)
-    data = (files.read_bytes(known[-1], files.MAX_RESCUED) or b"") if known else b""
-    if known and len(data) < _FULL_BYTES and data.count(b"\n") < _FULL_LINES:
+    if known and not _is_full(known[-1]):
         path = known[-1]
     else:
-        last = int(re.split(r"[-.]", known[-1])[-2]) if known else 0
-        path = f"{registry.removesuffix('.md')}.archive-{last + 1}.md"
-    title = (
-        [] if os.path.exists(path) else [f"# {os.path.basename(registry)}: {language.heading('answered', 'en')}, older"]
-    )
-    update(path, lambda archive: archive.insert(len(archive.lines), title + lines))
+        serial = _serial_of(known[-1]) + 1 if known else 1
+        path = f"{registry.removesuffix('.md')}.archive-{serial}.md"
+        lines = [f"# {Path(registry).name}: Answered, older", *lines]
+    update(path, lambda archive: archive.insert(len(archive.lines), lines))
 
 
-def _versions(document: Document) -> tuple[list[str], ...]:
-    return conflicts.sides(document.lines) if conflicts.first_line(document.lines) else (document.lines,)
+def _is_full(path: str) -> bool:
+    data = files.read_bytes(path, files.MAX_RESCUED) or b""
+    return len(data) >= _FULL_BYTES or data.count(b"\n") >= _FULL_LINES

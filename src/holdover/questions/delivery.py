@@ -6,7 +6,7 @@ from holdover.core import repository
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client, transcript
-from holdover.questions import news, sight
+from holdover.questions import news, ownership
 from holdover.questions.block import Block
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
@@ -45,7 +45,7 @@ def tagged(block: str) -> str:
 def on_start(event: Event) -> Outcome:
     file, stamp = RegistryFile(event.project, in_hook=True), paths.stamp(event.project.registry)
     repository.identify(event.project)
-    registry = file.load()
+    registry = file.load_to_show()
     block, answered = Block(registry, event.project), news.answered(registry, event)
     state = QuestionsState(event.session)
     is_new_cycle = event.payload.source != "compact"
@@ -54,14 +54,14 @@ def on_start(event: Event) -> Outcome:
         if is_new_cycle:
             state.begin(entry.fingerprint for entry in block.entries)
         if stamp:
-            state.note_heard((entry.answer_key for entry in answered), stamp)
-        file.mend_index(registry)
+            state.note_heard((entry.answer_fingerprint for entry in answered), stamp)
+        file.mend_memory_line(registry)
     except HoldoverError as error:  # the questions still reach the agent
         notice = f"Holdover: {error}\n{notice}".strip()
     is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
     title = _END_WITH_IT if is_due and agent_carries_block() else _LEAVE_IT
-    closed = [e for e in registry.entries if not e.is_open and e["closed"] and sight.belongs(e, event.project)]
-    recent = [entry.outcome for entry in closed[-_RECENT_ANSWERS:]]
+    closed = [e for e in registry.entries if not e.is_open and e["closed"] and ownership.belongs(e, event.project)]
+    recent = [entry.summary for entry in closed[-_RECENT_ANSWERS:]]
     parts = {
         "answers": news.text(answered, event),
         "questions": (lambda room: f"{title}\n{tagged(block.text(room - size(title) - 20))}")
@@ -83,9 +83,9 @@ def watch(event: Event) -> Outcome:
 def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> Outcome:
     """State is saved before anything is said: a Stop that cannot remember having asked must not ask."""
     state, file = QuestionsState(event.session), RegistryFile(event.project, in_hook=True)
-    registry = file.load()
+    registry = file.load_to_show()
     with suppress(HoldoverError):  # a hand edit may have changed the count; the next start reports a failure
-        file.mend_index(registry)
+        file.mend_memory_line(registry)
     block, may_ask = Block(registry, event.project), _may_ask(event, state)
     block.add_unreported()
     waiting = block.fingerprints
@@ -93,7 +93,7 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
     is_replaced = not client.attended() and event.payload.stop_hook_active
     unseen = waiting if is_replaced else waiting - state.shown
     if client.attended():
-        block.only_count(waiting - unseen)
+        block.fold_seen(waiting - unseen)
     has_block = bool(unseen or block.settled) and block.is_in(event.payload.reply)
     is_due, is_unfiled = bool(unseen or block.settled) and not has_block, is_unfiled and not has_block
     if is_due and flag_is_up and client.attended() and unseen <= state.inherited and not block.settled:

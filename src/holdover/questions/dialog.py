@@ -8,12 +8,13 @@ from shlex import quote
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import dialog
-from holdover.questions import chat
+from holdover.questions import chat, describe
 from holdover.questions.block import Block
-from holdover.questions.entry import Entry, squeezed
+from holdover.questions.entry import Entry
 from holdover.questions.state import QuestionsState
 from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line, plain
+from holdover.text.markdown import squeeze
 from holdover.text.phrases import phrase
 
 _MAX_TEXT = 500
@@ -73,12 +74,12 @@ def on_answers(event: Event, answers: list[tuple[dialog.Question, str]]) -> tupl
             filed.append(question)
             known = _choices(entry, block) | {option: option for option in entry.options}
             if text := known.get(answer, "" if question.picked(answer) else answer):
-                texts[entry.number] = text
+                texts[entry.id] = text
     return chat.record(event, texts, "dialog")[0] if texts else NOTHING, filed
 
 
 def _block(event: Event) -> Block:
-    return Block(RegistryFile(event.project, in_hook=True).load(), event.project)
+    return Block(RegistryFile(event.project, in_hook=True).load_to_show(), event.project)
 
 
 def _id_in(wording: str) -> str:
@@ -86,9 +87,9 @@ def _id_in(wording: str) -> str:
 
 
 def _entry_of(question: dialog.Question, block: Block, *, by_id_alone: bool) -> Entry | None:
-    named, wording = _id_in(question.wording), squeezed(question.wording)
+    named, wording = _id_in(question.wording), squeeze(question.wording)
     for entry in block.entries:
-        is_worded = squeezed(one_line(entry["question"], _MAX_TEXT)) in wording
+        is_worded = squeeze(one_line(entry["question"], _MAX_TEXT)) in wording
         if (entry.id == named and (by_id_alone or is_worded)) or (not named and is_worded):
             return entry
     return None
@@ -107,10 +108,10 @@ def _choices(entry: Entry, block: Block) -> dict[str, str]:
 
 def _as_question(entry: Entry, block: Block) -> dialog.Question:
     """What does not fit among the labels is listed in the wording, and the user can type its number."""
-    more = block.describe(entry, 1, without=("option",)).partition("\n")[2]
-    rest = block.options(entry)[dialog.MAX_OPTIONS :]
+    more = describe.question(entry, block.language, describe.SHORTENED, with_options=False).partition("\n")[2]
+    rest = describe.options(entry, block.language)[dialog.MAX_OPTIONS :]
     lines = [f"{entry.id} · {one_line(entry['question'], _MAX_TEXT)}", *more.split("\n"), *rest]
-    advised = entry.options[entry.recommended - 1] if entry.recommended else entry["recommend"]
+    advised = entry.options[entry.recommended.index] if entry.recommended else entry["recommend"]
     advice = f"{phrase('recommended', block.language)}{phrase('colon', block.language)}{entry['recommend']}"
     options = {
         label: one_line(advice if text and text == advised else text if len(text) > 80 else "", _MAX_TEXT)

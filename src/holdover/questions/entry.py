@@ -1,31 +1,30 @@
-"""A registry as it was read: its entries, and where they stand in the file."""
+"""One question of a registry, and where it stands in the file."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, get_args
 
-from holdover.questions.language import Field, Heading
+from holdover.questions import ids
+from holdover.questions.language import Field, claims_to_be_settled, label, state_of
+from holdover.questions.options import Pick, find_pick, spell_out
 from holdover.text import dates, paths
 from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
-from holdover.text.phrases import begins_with, phrase
+from holdover.text.markdown import squeeze
+from holdover.text.phrases import begins_with
 
-ID_PREFIX = r"(?:[A-Z]{1,3}Q|[Qq])-?|#"  # Q7, Q-007, OQ-07, #7
-REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")
-_WORDING: tuple[Field, ...] = ("question", "expect", "option", "earlier")
-_BREAK = r"[,;:(，：（—–]|[.-](?:\s|$)|because\b|since\b|car\b|parce\b"  # between a choice and the reason for it
 Source = Literal["chat", "dialog", "prompt", "terminal", "relayed"]
 Values = dict[Field, list[str]]
 
-
-def squeezed(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
-def number_of(written_id: str) -> int:
-    found = re.fullmatch(rf"[*`\s]*(?:{ID_PREFIX})?(\d{{1,9}})[*`.\s]*", written_id[:40])
-    return int(found[1]) if found else 0
+REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")
+# What the asker says. `replaces` lists a checksum of each earlier state of these.
+WORDING: tuple[Field, ...] = (
+    "question", "other_version", "context", "option", "recommend", "expect", "done_when",
+    "if_unanswered", "due", "blocks", "plan", "status",
+)  # fmt: skip
+# What has become of the question. To reopen it is to clear these.
+OUTCOME: tuple[Field, ...] = ("answer", "via", "proof", "dropped", "closed")
+_HEADLINE: tuple[Field, ...] = ("question", "expect", "option", "earlier")
 
 
 @dataclass
@@ -38,31 +37,58 @@ class Table:
 
 @dataclass(eq=False)
 class Entry:
-    form: Literal["heading", "item", "row"]
-    start: int
-    stop: int
-    is_open: bool
-    written_id: str = ""  # as the file has it: 7, #7, Q-007, or nothing
-    number: int = 0
     values: Values = field(default_factory=dict)
-    spans: dict[Field, list[tuple[int, int]]] = field(default_factory=dict)  # the lines of each labelled field
+    is_open: bool = True
+    key: str = ""  # the same on every machine and for ever, whatever becomes of the number
+    number: int = 0
+    suffix: str = ""  # the b of Q7b
+    asides: list[str] = field(default_factory=list)  # text that is shown with it, but is no field
+
+    # Where and how the file has it
+    form: Literal["heading", "item", "row"] = "heading"
+    start: int = 0
+    stop: int = 0
+    written_id: str = ""  # 7, #7, Q-007, or nothing
+    spans: dict[Field, list[range]] = field(default_factory=dict)  # the lines of each field
     table: Table | None = None
-    is_misplaced: bool = False  # it stands under Answered with no answer, and so is open
+    is_under_answered: bool = False
+    topic: int | None = None  # the line of a heading that would pass for a question if left bare
 
     def __getitem__(self, name: Field) -> str:
         return self.values[name][-1] if self.values.get(name) else ""
 
+    def all_of(self, name: Field) -> list[str]:
+        return [value for value in self.values.get(name, []) if value]
+
     @property
     def id(self) -> str:
-        return f"Q{self.number}"
+        return f"Q{self.number}{self.suffix}"
 
     @property
     def has_assigned_number(self) -> bool:
-        return number_of(self.written_id) != self.number
+        """Whether its id comes from us, and is not yet in the file."""
+        return ids.split(self.written_id) != (self.number, self.suffix)
+
+    @property
+    def state(self) -> Literal["open", "answered", "closed", "dropped"]:
+        if self.is_open:
+            return "answered" if self["answer"] else "open"
+        return "dropped" if self["dropped"] else "closed"
 
     @property
     def waits_for_user(self) -> bool:
-        return self.is_open and not self["answer"]
+        return self.state == "open"
+
+    @property
+    def is_misplaced(self) -> bool:
+        return self.is_open and self.is_under_answered
+
+    @property
+    def claims_to_be_settled(self) -> bool:
+        first_word = re.search(r"\w+", self["status"])
+        if first_word and state_of(first_word[0]) == "answered":
+            return True
+        return any(map(claims_to_be_settled, [self["question"], self["status"], *self.asides]))
 
     @property
     def missing(self) -> list[Field]:
@@ -74,130 +100,110 @@ class Entry:
         return days[0] if len(days) == 1 else None
 
     @property
-    def source(self) -> str:
-        """How the answer came: a Source, or else "file" for one that was written there."""
-        known = (key for key in get_args(Source) if begins_with(self["via"], key))
-        return next(known, "file") if self["answer"] else ""
-
-    @property
-    def options(self) -> list[str]:
-        return [option for option in self.values.get("option", []) if option]
-
-    @property
-    def recommended(self) -> int:
-        """The number of the option that the recommendation names, or 0."""
-        advice = self["recommend"].casefold()
-        names = [option.casefold() for option in self.options]
-        for cut in (names, [name.partition(":")[0] for name in names], map(str, range(1, len(names) + 1))):
-            fits = [
-                (len(name), at)
-                for at, name in enumerate(cut, 1)
-                if re.match(rf"{re.escape(name)}\s*(?:$|{_BREAK})", advice)
-            ]
-            if fits:
-                return max(fits)[1]
-        return 0
-
-    def chosen(self, text: str) -> str:
-        """An option's number stands for its text, as in "2" or "2, but log it". An option that reads "2" wins."""
-        options = self.options
-        if same := [option for option in options if squeezed(option) == squeezed(text)]:
-            return same[0]
-        found = re.fullmatch(r"(?is)(?:option |#|選 ?)?(\d{1,2})[.)]?((?:, |，|; | - | but |: )\D.*)?", text)
-        is_pick = found and 0 < int(found[1]) <= len(options) and not text.startswith(tuple(options))
-        return options[int(found[1]) - 1] + (found[2] or "") if found and is_pick else text
-
-    @property
     def is_overdue(self) -> bool:
         days = dates.readings(self["due"])
         return bool(days) and max(days) < date.today()
 
     @property
-    def outcome(self) -> str:
-        """One line on how it was settled."""
-        said = f"dropped by the user: {self['dropped']}" if self["dropped"] else self.chosen(self["answer"])
-        via = f" ({one_line(self['via'], 100)})" if self["via"] else ""
-        return f"- {self.id} {one_line(self['question'], 150)} → {one_line(said, 1000)}{via}"
+    def options(self) -> list[str]:
+        return self.all_of("option")
 
     @property
-    def answer_key(self) -> str:
-        return f"{self.number}:{paths.checksum(repr([self['answer'], self.values.get('earlier') or []]))}"
+    def recommended(self) -> Pick | None:
+        return find_pick(self.options, self["recommend"])
+
+    @property
+    def answer(self) -> str:
+        """One that was written in the file may be just an option's number."""
+        return self["answer"] if self["via"] else spell_out(self.options, self["answer"])
+
+    @property
+    def source(self) -> str:
+        """How the answer came: a Source, or "file" for one that was written there."""
+        if not self["answer"]:
+            return ""
+        return next((name for name in get_args(Source) if begins_with(self["via"], name)), "file")
+
+    @property
+    def summary(self) -> str:
+        """One line on the question and what the user said."""
+        said = f"dropped by the user: {self['dropped']}" if self["dropped"] else self.answer
+        line = f"- {self.id} {one_line(self['question'], 150)} → {one_line(said, 1000)}"
+        return f"{line} ({one_line(self['via'], 100)})" if self["via"] else line
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when the user should be shown the question again."""
+        headline = [self.values.get(name, []) for name in _HEADLINE]
+        headline += [[version] for version in self.all_of("other_version")]
+        return f"{self.number}{self.suffix}:{paths.checksum(repr(headline))}"
+
+    @property
+    def wording_checksum(self) -> str:
+        return paths.checksum(repr([[*map(squeeze, self.all_of(name))] for name in WORDING]))
+
+    @property
+    def answer_fingerprint(self) -> str:
+        """Changes with each new answer, even one in the same words as the last."""
+        answers = [self["answer"], self.all_of("earlier")]
+        return f"{self.number}{self.suffix}:{paths.checksum(repr(answers))}"
 
     @property
     def settlement(self) -> str:
         """Names what was settled on the agent's word alone. Empty if nothing was."""
-        is_asserted = begins_with(self["proof"], "asserted")
-        return f"{self.answer_key}:{self['proof'] * is_asserted}" if self.source == "relayed" or is_asserted else ""
+        if begins_with(self["proof"], "asserted"):
+            return f"{self.answer_fingerprint}:{self['proof']}"
+        return f"{self.answer_fingerprint}:" if self.source == "relayed" else ""
+
+    @property
+    def question_and_options(self) -> tuple[str, ...]:
+        return tuple(map(squeeze, (self["question"], *self.options)))
 
     def is_twin_of(self, other: "Entry") -> bool:
-        """Two lanes have put the same question."""
-        contexts = {squeezed(entry["context"]) for entry in (self, other)} - {""}
-        return self.wording == other.wording and self["lane"] != other["lane"] and len(contexts) < 2
+        """Whether two lanes have put the same question."""
+        if self["lane"] == other["lane"] or self.contradicts(other, "context"):
+            return False
+        return self.question_and_options == other.question_and_options
 
-    @property
-    def wording(self) -> tuple[str, ...]:
-        return tuple(map(squeezed, (self["question"], *self.options)))
+    def contradicts(self, other: "Entry", name: Field) -> bool:
+        """Whether both fill in that field, and differently."""
+        ours, theirs = (squeeze(" ".join(entry.all_of(name))) for entry in (self, other))
+        return bool(ours and theirs) and ours != theirs
 
-    @property
-    def fingerprint(self) -> str:
-        """Changes when the user would have something new to read."""
-        wording = [self.values.get(name, []) for name in _WORDING]
-        return f"{self.number}:{paths.checksum(repr(wording))}"
+    def decisions(self, language: str) -> list[str]:
+        """What the user has said since it was last put, as `earlier` would keep it."""
+        said = []
+        if self["answer"]:
+            said += [f"{self.answer} ({via})" for via in self.all_of("via")] or [self.answer]
+        if self["dropped"]:
+            said.append(f"{self['dropped']} ({label('dropped', language).lower()})")
+        if not said and not self.is_open:  # it was closed by hand
+            said.append(f"({label('closed', 'en').lower()})")
+        return said
 
+    def with_values(self, values: Values, *, is_open: bool | None = None) -> "Entry":
+        """A copy with these fields set. An empty list removes one."""
+        is_open = self.is_open if is_open is None else is_open
+        return replace(self, values=self.values | values, is_open=is_open)
 
-def waiting(entries: list[Entry]) -> dict[Entry, list[Entry]]:
-    """The questions that wait for the user, each with its twins from other lanes. Every count comes from here."""
-    found: dict[Entry, list[Entry]] = {}
-    by_wording: dict[tuple[str, ...], list[Entry]] = {}
-    for entry in sorted(entries, key=lambda e: (not e.is_overdue, e.asked or date.max, e.number)):
-        if entry.waits_for_user:
-            alike = by_wording.setdefault((entry["project"], *entry.wording), [])
-            if first := next((other for other in alike[:5] if entry.is_twin_of(other)), None):
-                found[first].append(entry)
-            else:
-                found[entry] = []
-                alike.append(entry)
-    return found
+    def with_asides_as_notes(self) -> "Entry":
+        """For writing it out afresh, without the lines that its asides were in."""
+        return self.with_values({"note": self.all_of("note") + self.asides})
 
+    def has_same_content_as(self, other: "Entry") -> bool:
+        fields = self.values.keys() | other.values.keys()
+        return self.is_open == other.is_open and all(self.all_of(n) == other.all_of(n) for n in fields)
 
-@dataclass
-class Part:
-    """The Open or the Answered section."""
+    def reworded(self, values: Values) -> "Entry":
+        """The same, with a record of the old wording, by which a merge knows a stale copy."""
+        entry = self.with_values(values)
+        if entry.wording_checksum == self.wording_checksum:
+            return entry
+        replaced = f"{self['replaces']} {self.wording_checksum}".strip()
+        return entry.with_values({"replaces": [replaced]})
 
-    level: int
-    stop: int  # the line after its last content
-    table: Table | None = None
-    placeholders: list[tuple[int, int]] = field(default_factory=list)
-
-
-@dataclass
-class Registry:
-    path: str
-    entries: list[Entry] = field(default_factory=list)
-    strays: list[tuple[int, str]] = field(default_factory=list)  # text under Open that is no entry: line number, text
-    parts: dict[Heading, Part] = field(default_factory=dict)
-    language: str = ""
-    last_number: int = 0
-    conflict: int = 0  # the line at which the file has a merge conflict
-    ambiguous: set[int] = field(default_factory=set)  # the ids that two open entries have
-    assigned: dict[str, int] = field(default_factory=dict)  # the numbers of entries that have no id of their own
-
-    @property
-    def open(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.is_open]
-
-    @property
-    def waiting(self) -> dict[Entry, list[Entry]]:
-        return waiting(self.entries)
-
-    @property
-    def closed(self) -> list[Entry]:
-        return [entry for entry in self.entries if not entry.is_open]
-
-    def get(self, number: int, spoken: str = "en") -> Entry:
-        found = [entry for entry in self.entries if entry.number == number]
-        if not found:
-            raise HoldoverError(phrase("no_such", spoken, f"Q{number}"), phrase("see_list", spoken))
-        if number in self.ambiguous:
-            raise HoldoverError(phrase("ambiguous_id", spoken, f"Q{number}"), phrase("run_repair", spoken))
-        return max(found, key=lambda entry: entry.is_open)
+    def reopened(self, language: str) -> "Entry":
+        """A copy that waits for the user again. What they said before is kept."""
+        cleared: Values = {name: [] for name in OUTCOME}
+        cleared["earlier"] = self.all_of("earlier") + self.decisions(language)
+        return self.with_values(cleared, is_open=True)

@@ -4,12 +4,14 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import edits
 from holdover.questions import language
-from holdover.questions.entry import Entry, Registry, squeezed
+from holdover.questions.entry import Entry
+from holdover.questions.registry import Registry
 from holdover.questions.store import RegistryFile
 from holdover.text import conflicts, files
 from holdover.text.display import one_line
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
+from holdover.text.markdown import squeeze
 from holdover.text.phrases import begins_with
 
 _PLACE: tuple[language.Field, ...] = ("project", "repository", "lane")
@@ -50,14 +52,14 @@ def broken_rule(before: Registry, after: Registry) -> str:
         if old.is_open and new and set(new.missing) - set(old.missing):
             return _incomplete(new)
     for key, new in now.items():
-        known = was.get(key) or Entry(new.form, 0, 0, True)
+        known = was.get(key) or Entry()
         if key not in was and new.is_open and new.missing:
             return _incomplete(new)
         if key not in was and (new.is_misplaced or not new.is_open) and not new["answer"]:
             return f"the entry at line {new.start + 1} has no answer, so it belongs under Open"
         if rule := _forgery(known, new):
             return rule
-    old_strays, new_strays = ({text for _, text in registry.strays} for registry in (before, after))
+    old_strays, new_strays = ({stray.text for stray in registry.strays} for registry in (before, after))
     if new_strays - old_strays:
         return f'"{one_line(min(new_strays - old_strays), 80)}" under Open is not an entry. Use `holdover ask`'
     if old_strays - new_strays and len(after.open) <= len(before.open):
@@ -68,12 +70,12 @@ def broken_rule(before: Registry, after: Registry) -> str:
 def _broken_in_conflict(sides: list[Registry], after: Registry) -> str:
     """Ids may clash, so entries are known by their words. Both sides' questions stay, and no answer is made up."""
     entries = [entry for side in sides for entry in side.entries]
-    settled = {squeezed(entry["question"]) for entry in entries if not entry.is_open}
-    kept = {squeezed(entry["question"]) for entry in after.open} | settled
-    if lost := [entry for entry in entries if entry.is_open and squeezed(entry["question"]) not in kept]:
+    settled = {squeeze(entry["question"]) for entry in entries if not entry.is_open}
+    kept = {squeeze(entry["question"]) for entry in after.open} | settled
+    if lost := [entry for entry in entries if entry.is_open and squeeze(entry["question"]) not in kept]:
         return f'this loses "{one_line(lost[0]["question"], 80)}". Keep both sides, or run `holdover repair`'
-    said = {(squeezed(entry["question"]), entry["answer"], entry["dropped"]) for entry in entries}
-    made_up = (e for e in after.entries if (squeezed(e["question"]), e["answer"], e["dropped"]) not in said)
+    said = {(squeeze(entry["question"]), entry["answer"], entry["dropped"]) for entry in entries}
+    made_up = (e for e in after.entries if (squeeze(e["question"]), e["answer"], e["dropped"]) not in said)
     return next((f"only the user answers or drops {e.id}" for e in made_up if e["answer"] or e["dropped"]), "")
 
 
@@ -87,6 +89,8 @@ def _forgery(old: Entry, new: Entry) -> str:
         return f"only the user drops {new.id}"
     if new["proof"] not in ("", old["proof"]) and not begins_with(new["proof"], "asserted"):
         return f'proof that you write yourself begins with "asserted, not run:". Or use `holdover close {new.id}`'
+    if old["key"] and new["key"] != old["key"]:
+        return f'{new.id} keeps its line "Key: {old["key"]}", by which merges and ledgers know it'
     if old.is_open and old.number and any(new[name] != old[name] for name in _PLACE):
         return f"another lane or project would hide {new.id} from this one"
     return ""
@@ -98,9 +102,9 @@ def _incomplete(entry: Entry) -> str:
     return f"the entry at line {entry.start + 1} lacks {lacking}. {rule}"
 
 
-def _by_identity(registry: Registry) -> dict[int | str, Entry]:
+def _by_identity(registry: Registry) -> dict[str, Entry]:
     """By number, or else by wording. Of twins, the open one counts."""
     ordered = sorted(registry.entries, key=lambda entry: entry.is_open)
     return {
-        entry["question"] if entry.has_assigned_number or not entry.number else entry.number: entry for entry in ordered
+        entry["question"] if entry.has_assigned_number or not entry.number else entry.id: entry for entry in ordered
     }

@@ -1,83 +1,189 @@
 """What `repair` does for the registry."""
 
-import os
-from functools import partial
+from collections.abc import Callable
+from pathlib import Path
 
 from holdover.core import repository
 from holdover.core.mending import Mender
 from holdover.core.project import Project
-from holdover.host import memory
-from holdover.questions import archive, merge, plans, reader, sight, writer
-from holdover.questions.entry import number_of
+from holdover.questions import archive, copies, ids, merge, moves, plans, writer
+from holdover.questions.entry import Entry, Values
+from holdover.questions.faults import find_faults
+from holdover.questions.merge import Merged
+from holdover.questions.moves import FormerHome
+from holdover.questions.registry import Draft
 from holdover.questions.store import RegistryFile
 from holdover.text import conflicts, files
+from holdover.text.display import one_line
 from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 from holdover.text.update import update
 
 
 def mend(project: Project, mender: Mender, old_folder: str = "") -> None:
     repository.identify(project)
-    file, path = RegistryFile(project), project.registry
-    document = Document.load(path, files.MAX_RESCUED)
-    if conflicts.first_line(document.lines):
-        mender.change(
-            path, f"resolve the conflict in {path}, keeping both sides", partial(merge.resolve, read=file.read)
-        )
-    elif len(file.read(document).closed) > archive.KEPT:
-        action = f"move all but the last {archive.KEPT} closed questions of {path} to an archive beside it"
-        mender.change(path, action, lambda text: archive.move_oldest(text, file.read(text)))
-    old = [other for other, (_, is_sure) in sight.left_behind(project).items() if is_sure]
-    for other in dict.fromkeys([*sight.conflict_copies(project), *old, *_registry_of(old_folder, project)]):
-        if mender.announce(f"merge {other} into {path}", path, other):
-            _take_in(file, other)
-    if ambiguous := file.read(Document.load(path, files.MAX_RESCUED)).ambiguous:
-        ids = ", ".join(f"Q{number}" for number in sorted(ambiguous))
-        mender.change(path, f"give a new id to the second question that is called {ids}", partial(_renumber, file=file))
+    homes = [home for home in moves.former_homes(project) if home.is_sure]
+    if old_folder and (named := moves.named_by_user(old_folder, project)) not in homes:
+        homes.append(named)
+
+    repair = _Repair(project, mender)
+    repair.resolve_conflict()
+    repair.archive_oldest()
+    for path in copies.by_sync_tools(project.registry):
+        repair.merge_copy(path)
+    for home in homes:
+        repair.bring_over(home)
+    repair.catch_up_with_archive()
+    repair.renumber_duplicates()
     if not mender.dry_run:
-        if mender.has_mended and os.path.exists(path):
-            file.note_repair()
-        for fault in sight.faults(file.load(), project, project.config.language):
-            mender.leave(str(fault))
+        repair.finish()
 
 
-def _registry_of(folder: str, project: Project) -> list[str]:
-    if not folder:
-        return []
-    main = os.path.abspath(os.path.expanduser(folder))
-    places = [memory for memory, known in repository.of_each_place() if known == main] or [memory.folder(main)]
-    path = os.path.join(places[0], project.config.questions.file)
-    if not os.path.isfile(path) or path == project.registry:
-        raise HoldoverError(
-            f"{main} left no registry behind.", "`holdover questions --all-projects` shows those that exist"
-        )
-    return [path]
+class _Repair:
+    def __init__(self, project: Project, mender: Mender) -> None:
+        self._project = project
+        self._mender = mender
+        self._file = RegistryFile(project)
+        self._path = project.registry
 
+    def resolve_conflict(self) -> None:
+        if not conflicts.first_line(_load(self._path).lines):
+            return
+        action = f"resolve the conflict in {self._path}, keeping both sides"
+        if self._mender.announce(action, self._path):
+            self._merge(lambda document: merge.resolve_conflict(document, self._file.read))
 
-def _take_in(file: RegistryFile, other: str) -> None:
-    """The other file goes last, so a kill can only leave a question in both, and a second run mends that."""
-    project, theirs = file.project, Document.load(other, files.MAX_RESCUED)
+    def archive_oldest(self) -> None:
+        closed = self._file.read(_load(self._path)).closed
+        if sum(entry.is_under_answered for entry in closed) > archive.KEPT:
+            action = f"archive all but the last {archive.KEPT} closed questions of {self._path}"
+            self._mender.change(self._path, action, self._trim)
 
-    def join(document: Document) -> None:
-        if document.is_blank:
-            document.rewrite(theirs.text())
+    def merge_copy(self, path: str) -> None:
+        """The copy goes last, so a kill can only leave a question in both files."""
+        if not self._mender.announce(f"merge {path} into {self._path}", self._path, path):
+            return
+        if ".archive-" in Path(path).name:
+            theirs = archive.read(path)
+            self._merge(lambda document: merge.take_in(document, self._file.read, theirs, []))
         else:
-            merge.resolve(theirs, file.read)
-            merge.take_in(document, file.read(theirs), file.read)
+            self._take_in(path, lambda entry: True)
+        files.remove(path)
 
-    update(project.registry, join)
-    if (folder := os.path.dirname(other)) != project.memory:
-        for source in archive.paths_of(other):
-            archive.append(project.registry, Document.load(source).lines)
-        numbers = {merge.identity(entry): entry.id for entry in file.load().entries}
-        for entry in reader.read(theirs).entries:
-            plans.bring_copy(folder, entry.id, project, numbers.get(merge.identity(entry), entry.id))
-    files.remove(other)
+    def bring_over(self, home: FormerHome) -> None:
+        """What another project has in the same file stays there."""
+        theirs = self._file.read(_load(home.registry)).entries
+        own = [entry for entry in theirs if home.holds(entry, self._project)]
+        action = f"take over the questions of {home.owner.main}, from {home.registry}"
+        if not own or not self._mender.announce(action, self._path, home.registry):
+            return
+        is_elsewhere = home.registry != self._path
+        if is_elsewhere:
+            self._take_in(home.registry, lambda entry: home.holds(entry, self._project))
+            for entry in own:
+                plans.bring_copy(home.registry, self._path, entry)
+        update(self._path, lambda document: self._adopt(document, home))
+        if is_elsewhere and len(own) == len(theirs):
+            files.remove(home.registry)
+        elif is_elsewhere:
+            update(home.registry, lambda document: self._delete(document, home))
+
+    def catch_up_with_archive(self) -> None:
+        """A sync tool may have put a stale registry in the place of the one that archived them."""
+
+        def catch_up(document: Document) -> Merged:
+            return merge.take_in(document, self._file.read, [], [])
+
+        document = _load(self._path)
+        if document.is_blank or conflicts.first_line(document.lines) or not catch_up(document):
+            return
+        if self._mender.announce(f"merge what the archive knows into {self._path}", self._path):
+            self._merge(catch_up)
+
+    def renumber_duplicates(self) -> None:
+        """Each gets the number that the block has shown for it."""
+
+        def renumber(document: Document) -> None:
+            draft = Draft(self._file.read(document))
+            for entry in _duplicates(draft):
+                draft.put(entry)
+            document.apply(writer.splices(document.lines, draft))
+
+        duplicates = _duplicates(Draft(self._file.read(_load(self._path))))
+        if duplicates:
+            actions = [_renumbering(entry.written_id, entry) for entry in duplicates]
+            self._mender.change(self._path, "; ".join(actions), renumber)
+
+    def finish(self) -> None:
+        if self._mender.has_mended and Path(self._path).exists():
+            self._file.note_repair()
+        language = self._project.config.language
+        for fault in find_faults(self._file.load(), self._project, language):
+            self._mender.leave(str(fault))
+
+    def _take_in(self, path: str, is_wanted: Callable[[Entry], bool]) -> None:
+        other = _load(path)
+        registry = self._file.read(other)
+        theirs = list(filter(is_wanted, archive.versions(path) + registry.entries))
+        is_whole = all(map(is_wanted, registry.entries))
+
+        def take_in(document: Document) -> Merged:
+            if document.is_blank and is_whole:
+                document.rewrite(other.text())
+                merge.resolve_conflict(document, self._file.read)
+            elif document.is_blank:
+                document.rewrite(writer.blank_registry(registry.language))
+            return merge.take_in(document, self._file.read, theirs, registry.strays)
+
+        self._merge(take_in)
+
+    def _merge(self, change: Callable[[Document], Merged]) -> None:
+        """Make the change, and tell the user what they will now find different."""
+
+        def merge_and_trim(document: Document) -> Merged:
+            merged = change(document)
+            self._trim(document)
+            return merged
+
+        merged = update(self._path, merge_and_trim, limit=files.MAX_RESCUED)
+        for theirs, entry in merged.items():
+            if entry.is_open and theirs.written_id and theirs.id != entry.id:
+                self._mender.announce(_renumbering(theirs.id, entry))
+            if entry.waits_for_user and entry["earlier"]:
+                self._mender.announce(f"put {entry.id} to you again, with what each side said")
+
+    def _trim(self, document: Document) -> None:
+        archive.move_oldest(document, self._file.read(document))
+
+    def _adopt(self, document: Document, home: FormerHome) -> None:
+        """Its entries would be hidden here if the root commit has changed, as an amend does."""
+        draft = Draft(self._file.read(document))
+        origin: Values = {"project": [self._project.main]}
+        origin["repository"] = [repository.known(self._project)]
+        for entry in draft.registry.entries:
+            if entry["project"] == home.owner.main or self._has_only_old_root(entry, home):
+                draft.put(entry.with_values(origin))
+        document.apply(writer.splices(document.lines, draft))
+
+    def _has_only_old_root(self, entry: Entry, home: FormerHome) -> bool:
+        old_root = home.owner.root_commit
+        return bool(old_root) and entry["repository"] == old_root != repository.known(self._project)
+
+    def _delete(self, document: Document, home: FormerHome) -> None:
+        merge.resolve_conflict(document, self._file.read)
+        gone = [e for e in self._file.read(document).entries if home.holds(e, self._project)]
+        document.delete({at for entry in gone for at in range(entry.start, entry.stop)})
 
 
-def _renumber(document: Document, file: RegistryFile) -> None:
-    """To the number that the block has shown for it. From the bottom up, since a change may shift lines."""
-    registry = file.read(document)
-    for entry in reversed(registry.open):
-        if entry.has_assigned_number and number_of(entry.written_id) in registry.ambiguous:
-            writer.Writer(document, registry).change(entry, {}, is_open=not entry.is_misplaced)
+def _load(path: str) -> Document:
+    return Document.load(path, files.MAX_RESCUED)
+
+
+def _duplicates(draft: Draft) -> list[Entry]:
+    """The open entries whose written id an earlier entry has too."""
+    ambiguous = set(map(ids.split, draft.registry.ambiguous))
+    lent = (entry for entry in draft.registry.open if entry.has_assigned_number)
+    return [entry for entry in lent if ids.split(entry.written_id) in ambiguous]
+
+
+def _renumbering(old_id: str, entry: Entry) -> str:
+    return f'renumber "{one_line(entry["question"], 60)}" from {old_id} to {entry.id}'

@@ -1,60 +1,88 @@
-"""Joins two versions of a registry: the sides of a conflict, a sync tool's copy, or one that was left behind."""
+"""Merges registries by key: the sides of a conflict, a sync tool's copy, or one left behind."""
 
 from collections.abc import Callable
 
-from holdover.questions.entry import Entry, Registry, Values, squeezed
-from holdover.questions.writer import Writer
+from holdover.questions import archive, versions, writer
+from holdover.questions.entry import Entry
+from holdover.questions.registry import Draft, Registry, Stray
 from holdover.text import conflicts
 from holdover.text.document import Document
+from holdover.text.markdown import squeeze
 
 Read = Callable[[Document], Registry]
+Merged = dict[Entry, Entry]  # each of their entries that changed ours, and what it has become
 
 
-def resolve(document: Document, read: Read) -> None:
-    if conflicts.first_line(document.lines):
-        ours, theirs = conflicts.sides(document.lines)
-        document.rewrite(document.with_lines(ours).text())
-        take_in(document, read(document.with_lines(theirs)), read)
+def resolve_conflict(document: Document, read: Read) -> Merged:
+    if not conflicts.first_line(document.lines):
+        return {}
+    ours, theirs = conflicts.sides(document.lines)
+    document.rewrite(document.with_lines(ours).text())
+    other = read(document.with_lines(theirs))
+    return take_in(document, read, other.entries, other.strays)
 
 
-def take_in(document: Document, other: Registry, read: Read) -> None:
-    """Nothing of either is lost. An entry whose id is taken gets a new one."""
+def take_in(document: Document, read: Read, theirs: list[Entry], strays: list[Stray]) -> Merged:
+    """Nothing of either side is lost, and what our archive has closed stays closed."""
     registry = read(document)
-    known = {identity(entry): entry for entry in registry.entries}
-    for entry in other.entries:
-        own = known.get(identity(entry))
-        if own and not _news(own, entry):
-            continue
-        registry.last_number = max(registry.last_number, other.last_number)
-        writer = Writer(document, registry)
-        if own:
-            is_disputed = bool(own["answer"] and entry["answer"]) and own["answer"] != entry["answer"]
-            is_open = is_disputed or (own.is_open and entry.is_open)
-            writer.change(own, _news(own, entry), is_open=is_open)
-        else:
-            is_free = not entry.has_assigned_number and all(e.number != entry.number for e in registry.entries)
-            writer.add(dict(entry.values), number=entry.number if is_free else 0, is_open=entry.is_open)
-        registry = read(document)
-        known = {identity(entry): entry for entry in registry.entries}
-    if strays := [text for _, text in other.strays if text not in {own for _, own in registry.strays}]:
-        document.insert(
-            registry.parts["open"].stop if "open" in registry.parts else len(document.lines), ["", *strays, ""]
-        )
+    archived = archive.versions(document.path)
+    known = {entry.key: entry for entry in [*archived, *registry.entries]}
+    draft = Draft(registry, list(known.values()))
+    draft.last_number = max([draft.last_number, *(entry.number for entry in theirs)])
+    our_keys = _keys_by_words(list(known.values()), theirs)
+    merged = {}
+    for other in [*archived, *theirs]:
+        ours = known.get(our_keys.get(other.key, other.key))
+        entry = versions.joined(ours, other, registry.language) if ours else _newcomer(other)
+        if not (ours and entry.has_same_content_as(ours)):
+            known[entry.key] = merged[other] = draft.put(entry)
+    document.apply(writer.splices(document.lines, draft))
+    _take_in_strays(document, read, strays)
+    return merged
 
 
-def identity(entry: Entry) -> tuple[str, ...]:
-    return squeezed(entry["question"]), entry["asked"], entry["lane"]
+def _newcomer(entry: Entry) -> Entry:
+    """A number that was only lent to it in the other file means nothing here."""
+    number = 0 if entry.has_assigned_number else entry.number
+    return Entry(entry.values, entry.is_open, entry.key, number, entry.suffix, entry.asides)
 
 
-def _news(own: Entry, other: Entry) -> Values:
-    """What the other version adds. Of two different answers we pick neither: the question is put again, with both."""
-    earlier = list(dict.fromkeys(own.values.get("earlier", []) + other.values.get("earlier", [])))
-    if any(said.startswith(other["answer"]) for said in own.values.get("earlier", []) if other["answer"]):
-        return {}  # it has been answered anew, or reopened, since
-    is_superseded = any(said.startswith(own["answer"]) for said in other.values.get("earlier", []) if own["answer"])
-    if is_superseded:
-        return {"answer": other.values.get("answer", []), "via": other.values.get("via", []), "earlier": earlier}
-    if own["answer"] and other["answer"] and own["answer"] != other["answer"]:
-        both = [f"{entry['answer']} ({entry['via']})" if entry["via"] else entry["answer"] for entry in (own, other)]
-        return {"earlier": earlier + both, "answer": [], "via": [], "proof": [], "closed": []}
-    return {name: values for name, values in other.values.items() if any(values) and not own[name]}
+def _keys_by_words(ours: list[Entry], theirs: list[Entry]) -> dict[str, str]:
+    """Our key for each of their entries that is one of ours under another key.
+
+    That happens where the key is not yet written down, and an earlier release has renumbered the
+    entry or filled in one of its fields.
+    """
+    our_keys = {entry.key for entry in ours}
+    their_keys = {entry.key for entry in theirs}
+    unmatched: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in ours:
+        if entry.key not in their_keys:
+            unmatched.setdefault(_occasion(entry), []).append(entry)
+    keys = {}
+    for other in (entry for entry in theirs if entry.key not in our_keys):
+        alike = unmatched.get(_occasion(other), [])
+        if match := next((entry for entry in alike if _may_be_one(entry, other)), None):
+            alike.remove(match)
+            keys[other.key] = match.key
+    return keys
+
+
+def _occasion(entry: Entry) -> tuple[str, ...]:
+    return squeeze(entry["question"]), entry["asked"], entry["lane"]
+
+
+def _may_be_one(ours: Entry, theirs: Entry) -> bool:
+    if ours["key"] and theirs["key"]:
+        return False
+    return not (ours.contradicts(theirs, "context") or ours.contradicts(theirs, "done_when"))
+
+
+def _take_in_strays(document: Document, read: Read, strays: list[Stray]) -> None:
+    text = squeeze(" ".join(document.lines))
+    missing = [stray.text for stray in strays if squeeze(stray.text) not in text]
+    if not missing:
+        return
+    opened = read(document).destinations.get("open")
+    lines = [line for stray in missing for line in ("", stray)]
+    document.insert(opened.line if opened else len(document.lines), [*lines, ""])

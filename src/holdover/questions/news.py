@@ -6,8 +6,9 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session
 from holdover.host import client
-from holdover.questions import sight
-from holdover.questions.entry import Entry, Registry
+from holdover.questions import ownership
+from holdover.questions.entry import Entry
+from holdover.questions.registry import Registry
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text import budget, paths
@@ -22,7 +23,7 @@ _QUIET, _QUIET_IN_INBOX = 2.0, 30.0  # seconds without a change, after which the
 def answered(registry: Registry, event: Event) -> list[Entry]:
     """What this session should know of. The main work tree hears of every lane's."""
     project, filed = event.project, QuestionsState(event.session).filed
-    own = (entry for entry in registry.open if entry["answer"] and sight.belongs(entry, project))
+    own = (entry for entry in registry.open if entry["answer"] and ownership.belongs(entry, project))
     return [entry for entry in own if project.lane in ("", entry["lane"]) or entry.id in filed]
 
 
@@ -30,7 +31,7 @@ def text(entries: list[Entry], event: Event) -> "budget.Render":
     ours, path = _to_act_on(entries, event), event.project.registry
     act = budget.excerpt(_ACT, [_job(entry) for entry in ours], path)
     others = [
-        f"{entry.outcome} [lane {one_line(entry['lane'], 60) or 'main'}]" for entry in entries if entry not in ours
+        f"{entry.summary} [lane {one_line(entry['lane'], 60) or 'main'}]" for entry in entries if entry not in ours
     ]
 
     def render(room: int) -> str:
@@ -45,8 +46,8 @@ def tell(event: Event, stamp: str) -> Outcome:
     if not state.claim_telling(stamp):
         return NOTHING
     entries, heard = answered(RegistryFile(event.project, in_hook=True).load(), event), state.heard
-    state.note_heard((entry.answer_key for entry in entries), stamp)
-    return Outcome(context=text([entry for entry in entries if entry.answer_key not in heard], event)(_BUDGET))
+    state.note_heard((entry.answer_fingerprint for entry in entries), stamp)
+    return Outcome(context=text([entry for entry in entries if entry.answer_fingerprint not in heard], event)(_BUDGET))
 
 
 def wake(event: Event) -> Outcome:
@@ -59,14 +60,14 @@ def wake(event: Event) -> Outcome:
         time.sleep(0.1)
         if paths.stamp(path) != stamp:
             stamp, since = paths.stamp(path), time.monotonic()
-    ids = ", ".join(entry.id for entry in _untold(event) if shared.claim_wake(entry.answer_key + entry["via"]))
+    ids = ", ".join(entry.id for entry in _untold(event) if shared.claim_wake(entry.answer_fingerprint + entry["via"]))
     return Outcome(context=f"the user has answered {ids} in {path}. That approves no pending proposal." * bool(ids))
 
 
 def _untold(event: Event) -> list[Entry]:
     entries = answered(RegistryFile(event.project, in_hook=True).load(), event)
     heard = QuestionsState(event.session).heard
-    return _to_act_on([entry for entry in entries if entry.answer_key not in heard], event)
+    return _to_act_on([entry for entry in entries if entry.answer_fingerprint not in heard], event)
 
 
 def _to_act_on(entries: list[Entry], event: Event) -> list[Entry]:
@@ -81,4 +82,4 @@ def _to_act_on(entries: list[Entry], event: Event) -> list[Entry]:
 
 
 def _job(entry: Entry) -> str:
-    return f"{entry.outcome} | done when: {one_line(entry['done_when'], 200)}"
+    return f"{entry.summary} | done when: {one_line(entry['done_when'], 200)}"

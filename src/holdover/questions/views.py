@@ -1,78 +1,111 @@
-"""Views of the registries. They store nothing."""
+"""Read-only views of the registries, for the commands and for the ledger's links."""
 
-import glob
 import os
+from pathlib import Path
 
 from holdover.core import discovery, project
 from holdover.core.project import Project
 from holdover.host.memory import projects_folder
-from holdover.questions import language, sight
+from holdover.questions import archive
 from holdover.questions.entry import Entry
+from holdover.questions.language import FIELDS, Field
+from holdover.questions.ownership import belongs
+from holdover.questions.registry import Registry
 from holdover.questions.store import RegistryFile
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
+_LISTS: dict[Field, str] = {
+    "option": "options",
+    "note": "notes",
+    "earlier": "earlier",
+    "other_version": "other_versions",
+}
+
 
 def known_projects(here: Project) -> list[Project]:
-    """Each project that has a registry, as its coordinator sees it."""
-    places = {(here.memory, here.main), *project.remembered()}
+    """Each project that has a registry, as its main work tree sees it."""
+    places = sorted({(here.memory, here.main), *project.remembered()})
     folders = {memory for memory, _ in places}
-    folders.update(glob.glob(os.path.join(glob.escape(projects_folder()), "*", "memory")))
+    folders.update(map(str, Path(projects_folder()).glob("*/memory")))
     found = []
     for folder in sorted(filter(os.path.isdir, folders)):
-        owners = [
-            _seen_from(main, folder) for memory, main in sorted(places) if memory == folder and os.path.isdir(main)
-        ]
-        for entry in _entries((owners or [_seen_from(folder, folder)])[0]):  # each has an owner, here or elsewhere
-            if not any(sight.belongs(entry, owner) for owner in owners):
-                owners.append(_seen_from(entry["project"] or folder, folder))
-        found += [owner for owner in owners or [_seen_from(folder, folder)] if os.path.exists(owner.registry)]
+        mains = [main for memory, main in places if memory == folder and os.path.isdir(main)]
+        found += [owner for owner in _owners(folder, mains) if os.path.exists(owner.registry)]
     return found
 
 
+def _owners(memory: str, mains: list[str]) -> list[Project]:
+    """The projects that use a memory folder, with those that only its entries tell of."""
+    owners = [_seen_from(main, memory) for main in mains]
+    fallback = owners[0] if owners else _seen_from(memory, memory)
+    for entry in _entries(fallback):
+        if not any(belongs(entry, owner) for owner in owners):
+            owners.append(_seen_from(entry["project"] or memory, memory))
+    return owners or [fallback]
+
+
 def project_named(name: str, here: Project) -> Project:
-    if os.path.isdir(folder := os.path.realpath(os.path.expanduser(name))):
+    folder = os.path.realpath(os.path.expanduser(name))
+    if os.path.isdir(folder):
         return discovery.find(discovery.find_root(folder))
-    found = [each for each in known_projects(here) if os.path.basename(each.main) == name]
+    found = [each for each in known_projects(here) if Path(each.main).name == name]
     if len(found) != 1:
-        raise HoldoverError(f'{len(found) or "No"} projects with questions are called "{name}".', "give its path")
+        cause = f'{len(found) or "No"} projects with questions are called "{name}".'
+        raise HoldoverError(cause, "give its path")
     return found[0]
 
 
 def each_entry_once(projects: list[Project], owner: Project, entries: list[Entry]) -> list[Entry]:
-    """The owner's entries. One that several projects could own goes to the one that it names, or else the first."""
+    """The owner's entries. If several projects could own one, the one that it names does."""
     sharing = [other for other in projects if other.registry == owner.registry]
 
     def first_owner(entry: Entry) -> Project | None:
-        owners = [other for other in sharing if sight.belongs(entry, other)]
+        owners = [other for other in sharing if belongs(entry, other)]
         return min(owners, key=lambda other: other.main != entry["project"], default=None)
 
     return [entry for entry in entries if first_owner(entry) is owner]
 
 
+def settled(registry: Registry) -> list[Entry]:
+    """All that have been answered or dropped, the archived ones first."""
+    keys = {entry.key for entry in registry.entries}
+    archived = [entry for entry in archive.entries(registry.path) if entry.key not in keys]
+    return archived + [entry for entry in registry.entries if not entry.waits_for_user]
+
+
+def by_key(here: Project, keys: set[str]) -> dict[str, Entry]:
+    """Those of these questions that this machine has: open, closed or archived, under any id."""
+    found = {entry.key: entry for entry in RegistryFile(here).load().entries if entry.key in keys}
+    for key in keys - found.keys():
+        if entry := archive.find_key(here.registry, key):
+            found[key] = entry
+    return found
+
+
 def states(here: Project) -> dict[int, tuple[bool, str]]:
-    """By number: whether the question is closed, and its state in words. For the ledger, which cannot look itself."""
-    entries = [entry for entry in _entries(here) if sight.belongs(entry, here)]
-    return {entry.number: (not entry.is_open, _state(entry)) for entry in sorted(entries, key=lambda e: e.is_open)}
+    """By number: whether the question is closed, and its state in words."""
+    entries = [entry for entry in _entries(here) if belongs(entry, here) and not entry.suffix]
+    entries.sort(key=lambda entry: entry.is_open)
+    return {entry.number: (not entry.is_open, state_in_words(entry)) for entry in entries}
 
 
-def _state(entry: Entry) -> str:
+def state_in_words(entry: Entry) -> str:
     if entry.waits_for_user:
         return f"{entry.id} waits for the user"
-    said = one_line(entry["dropped"] or entry.chosen(entry["answer"]), 200)
-    state = "dropped" if entry["dropped"] else "answered" if entry.is_open else "answered and closed"
-    return f"{entry.id} {state}: {said}"
+    state = "answered and closed" if entry.state == "closed" else entry.state
+    return f"{entry.id} {state}: {one_line(entry['dropped'] or entry.answer, 200)}"
 
 
 def as_data(entry: Entry, owner: Project) -> dict[str, object]:
-    state = (
-        "open" if entry.waits_for_user else "answered" if entry.is_open else "dropped" if entry["dropped"] else "closed"
-    )
-    lists: dict[language.Field, str] = {"option": "options", "note": "notes", "earlier": "earlier"}
-    data: dict[str, object] = {"id": entry.id, "state": state}
-    data |= {name: entry[name] for name in language.FIELDS[1:] if name not in lists}
-    data |= {key: [value for value in entry.values.get(name, []) if value] for name, key in lists.items()}
+    data: dict[str, object] = {"id": entry.id, "state": entry.state}
+    for name in FIELDS:
+        if name in _LISTS:
+            data[_LISTS[name]] = entry.with_asides_as_notes().all_of(name)
+        elif name not in ("id", "replaces"):
+            data[name] = entry[name]
     return data | {
+        "key": entry.key,
         "asked": str(entry.asked or entry["asked"]),
         "project": entry["project"] or owner.main,
         "source": entry.source,
@@ -85,8 +118,8 @@ def _seen_from(main: str, memory: str) -> Project:
     return Project({**discovery.find(main).snapshot, "main": main, "memory": memory, "lane": ""})
 
 
-def _entries(holder: Project) -> list[Entry]:
+def _entries(owner: Project) -> list[Entry]:
     try:
-        return RegistryFile(holder).load().entries
+        return RegistryFile(owner).load().entries
     except HoldoverError:  # whoever lists this registry will say why
         return []

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from holdover.text import files
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
+
+
+class Splice(NamedTuple):
+    """`lines` are to take the place of lines[start:stop]."""
+
+    start: int
+    stop: int
+    lines: list[str]
 
 
 class Document:
@@ -54,6 +63,12 @@ class Document:
         kept = self._ends[start:stop][: len(lines)]
         self.lines[start:stop] = lines
         self._ends[start:stop] = kept + [self._usual_end] * (len(lines) - len(kept))
+
+    def apply(self, splices: list[Splice]) -> None:
+        """They all count the lines as they are now. Those at one place keep their order."""
+        in_order = sorted(splices, key=lambda splice: (splice.start, splice.stop))
+        for splice in reversed(in_order):
+            self.splice(*splice)
 
     def insert(self, at: int, lines: list[str]) -> None:
         self.splice(at, at, lines)

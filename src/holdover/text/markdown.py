@@ -28,9 +28,12 @@ _PARSER.enable(["code", "fence", "hr", "list", "html_block", "heading", "lheadin
 
 @dataclass(slots=True)
 class Block:
-    """A list item with what is nested in it, a paragraph, a table row or fenced code: lines[start:stop]."""
+    """A list item with what is nested in it, a paragraph, a table row or fenced code: lines[start:stop].
 
-    kind: Literal["item", "text", "row", "code"]
+    A reader that folds one section into another keeps its heading as a block too.
+    """
+
+    kind: Literal["item", "text", "row", "code", "heading"]
     start: int
     stop: int
 
@@ -106,6 +109,11 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def squeeze(text: str) -> str:
+    """Text without its case and its spacing, for comparing."""
+    return " ".join(text.casefold().split())
 
 
 def is_placeholder(text: str) -> bool:

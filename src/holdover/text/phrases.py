@@ -11,6 +11,7 @@ PHRASES = {
     ),
     "count": ("{} open", "{} ouverte(s)", "{} 題未結案"),
     "colon": (": ", " : ", "："),
+    "none": ("_(none)_", "_(aucune)_", "（無）"),
     "chat": ("typed in the chat", "tapée dans le chat", "在對話中輸入"),
     "terminal": ("given in a terminal", "donnée dans un terminal", "在終端機輸入"),
     "relayed": ("relayed by the agent", "relayée par l'agent", "由 agent 轉述"),
@@ -20,6 +21,11 @@ PHRASES = {
     "heading": ("Questions for you ({})", "Questions pour vous ({})", "等你回答的問題（{}）"),
     "recommended": ("recommended", "recommandée", "建議"),
     "overdue": ("OVERDUE", "EN RETARD", "已逾期"),
+    "claims_settled": (
+        "its text claims that it is resolved",
+        "son texte la dit résolue",
+        "內文自稱已解決",
+    ),
     "also": ("also asked as {}", "aussi posée comme {}", "與 {} 相同"),
     "earlier_ones": (
         "Still open, as shown before: {}.",
@@ -154,6 +160,11 @@ PHRASES = {
         "`holdover questions` 會列出待回答的問題",
     ),
     "is_closed": ("{} is closed already.", "{} est déjà fermée.", "{} 已經結案。"),
+    "has_changed": (
+        "{} has been changed or removed in the meantime.",
+        "{} a été modifiée ou supprimée entre-temps.",
+        "{} 已被修改或移除。",
+    ),
     "reopens": (
         "`holdover ask --id {}` opens it again",
         "`holdover ask --id {}` la rouvre",
@@ -174,6 +185,18 @@ PHRASES = {
     ),
     "no_answered": ("No answered questions.", "Aucune question répondue.", "沒有已回答的問題。"),
     "not_proved": ("not yet", "pas encore", "尚未"),
+    "is_waiting": (
+        "Open: it waits for the user.",
+        "Ouverte : elle attend l'utilisateur.",
+        "待回答。",
+    ),
+    "is_answered": (
+        "Answered: it waits to be acted on, and closed.",
+        "Répondue : reste à agir, et à la fermer.",
+        "已回答，尚待處理與結案。",
+    ),
+    "is_proved": ("Closed.", "Fermée.", "已結案。"),
+    "is_withdrawn": ("Withdrawn by the user.", "Retirée par l'utilisateur.", "使用者已撤回。"),
     "warning": ("warning: {}", "attention : {}", "警告：{}"),
     "one_question": ("{} question", "{} question", "{} 個問題"),
     "many_questions": ("{} questions", "{} questions", "{} 個問題"),
@@ -329,6 +352,16 @@ PHRASES = {
         "Si c'est une question, faites-en un titre ou une puce sous Ouvertes ; sinon, déplacez-la.",
         "若是問題，請寫成「待回覆」下的標題或項目；否則請移走。",
     ),
+    "more_strays": (
+        "Other lines that are not readable as entries: {}.",
+        "Autres lignes illisibles comme entrées : {}.",
+        "另有 {} 行無法解讀為問題。",
+    ),
+    "see_all": (
+        "`holdover questions` lists them.",
+        "`holdover questions` les donne toutes.",
+        "`holdover questions` 會全部列出。",
+    ),
     "no_open_section": (
         '{} has text but no Open section. Line {}: "{}".',
         "{} a du texte mais aucune section Ouvertes. Ligne {} : « {} ».",
@@ -355,25 +388,32 @@ PHRASES = {
         "有兩個問題都叫 {}。",
     ),
     "left_behind": (
-        "Open questions were left behind ({}) when {} went away.",
-        "Des questions ouvertes sont restées ({}) au départ de {}.",
-        "有 {} 個問題留在已不存在的 {}。",
+        "{} is gone, and has left open questions behind ({}), in {}.",
+        "{} a disparu, et laisse des questions ouvertes ({}) dans {}.",
+        "{} 已不存在，留下 {} 個未結案問題，位於 {}。",
     ),
     "run_repair": ("Run `holdover repair`.", "Lancez `holdover repair`.", "請執行 `holdover repair`。"),
     "repair_from": (
-        'If that was this project, run `holdover repair --from "{1}"`.',
-        'Si c\'était ce projet, lancez `holdover repair --from "{1}"`.',
-        '若那就是這個專案，請執行 `holdover repair --from "{1}"`。',
+        "If that was this project, run `holdover repair --from {}`. "
+        "If not, settle them in `holdover inbox`, or delete that file.",
+        "Si c'était ce projet, lancez `holdover repair --from {}`. "
+        "Sinon, réglez-les dans `holdover inbox`, ou supprimez ce fichier.",
+        "若那就是這個專案，請執行 `holdover repair --from {}`；否則請在 `holdover inbox` 處理，或刪除該檔案。",
     ),
     "other_file": (
         "{} looks like a registry, and is not read.",
         "{} ressemble à un registre, et n'est pas lu.",
         "{} 看起來是問題清單，但不會被讀取。",
     ),
+    "merge_it": (
+        "If it is a copy of this one, run `holdover repair --from {}`. If not, rename it.",
+        "Si c'est une copie de celui-ci, lancez `holdover repair --from {}`. Sinon, renommez-le.",
+        "若是這份清單的副本，請執行 `holdover repair --from {}`；否則請改名。",
+    ),
     "name_it": (
-        'To use it, set questions.file = "{1}" in .claude/holdover.toml.',
-        'Pour l\'utiliser, mettez questions.file = "{1}" dans .claude/holdover.toml.',
-        '要使用它，請在 .claude/holdover.toml 設定 questions.file = "{1}"。',
+        'To use it, set questions.file = "{}" in .claude/holdover.toml.',
+        'Pour l\'utiliser, mettez questions.file = "{}" dans .claude/holdover.toml.',
+        '要使用它，請在 .claude/holdover.toml 設定 questions.file = "{}"。',
     ),
     "deleted": (
         "{} is gone or empty, but MEMORY.md still counts open questions: {}.",

@@ -5,7 +5,7 @@ import os
 from holdover.gate.verdict import Held
 
 _READING: tuple[str, ...] = ("questions", "status", "gate explain", "ledger list", "ledger show", "ledger check")
-_READING += ("digest", "ledger report", "repair --dry-run", "--help", "--version")
+_READING += ("show", "digest", "ledger report", "repair --dry-run", "--help", "--version")
 _RECORDING = (
     *("ask", "answer", "close", "ledger new", "ledger use", "ledger core", "ledger verify", "ledger open"),
     *("ledger resolve", "ledger defer", "ledger next", "ledger done", "ledger abandon", "ledger unbind"),
