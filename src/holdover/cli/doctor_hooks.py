@@ -33,12 +33,14 @@ _PROBES: dict[str, tuple[dict[str, object], str]] = {
     "pre-skill-shell-command": ({"tool_name": "Bash", "tool_input": {"command": "touch x"}}, "`touch x`"),
     "session-end": ({}, ""),
     "file-changed": ({}, ""),
+    "cwd-changed": ({}, "watchPaths"),
 }
-# What settings from the first release do without
+# What settings from earlier releases do without
 _ADDS = {
     "pre-tool-use": "so that the gate holds the removal of a worktree, and other tools that write",
     "pre-skill-shell-command": "so that the gate holds a skill's inline commands",
     "file-changed": "so that an answer wakes an idle session",
+    "cwd-changed": "so that an answer still wakes the session after the agent has changed folder",
     "session-end": "so that a session that has ended leaves `status` at once",
     "post-tool-use": "so that a pick in Claude Code's dialog can approve or answer",
     "pre-compact": "so that a summary keeps a proposal marked as unapproved",

@@ -12,7 +12,7 @@ from holdover.cli.place import Place, cwd
 from holdover.core import discovery
 from holdover.core.project import Project
 from holdover.host import client, worktree
-from holdover.questions import actions, delivery, describe, ids, plans, views
+from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.faults import find_faults
@@ -60,10 +60,11 @@ def ask(
     file = RegistryFile(place.project)
     if not os.path.exists(place.project.registry):  # a new one would hide that there was another
         file.warnings += map(str, find_faults(file.load(), place.project, "en"))
+    lane, folder = _lane(place.project)
     if question_id:
         entry, is_new = actions.put_again(file, _id(question_id), values), False
     else:
-        entry, is_new = actions.file_question(file, values, _lane(place.project))
+        entry, is_new = actions.file_question(file, values, lane)
     if not entry.waits_for_user:
         outcome = f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry['answer']}"
         when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
@@ -71,19 +72,14 @@ def ask(
         _report(file, f"{entry.id} asked the same, and was {outcome} ({when})\n{again}")
         return
     with suppress(HoldoverError):  # the question is safe; this only decides which session its answer wakes
-        QuestionsState(place.session).note_filed(entry.id)
-        RegistryState(place.project.registry).note_asker(entry.id, place.session.id)
+        assignment.note_asked(place.project, place.session, entry, folder if entry["lane"] == lane else "")
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
     if entry["blocks"] and place.ledgers.binding:
         from holdover.cli import links  # the agent waits for `ask`, and most questions block nothing
 
         links.note_blocker(place, entry)
     if client.inside_claude():
-        carry = "End your final report with the block that `holdover questions` prints then, less its tags."
-        then = (
-            carry if delivery.agent_carries_block() else "" if client.is_quiet() else "Holdover shows it to the user."
-        )
-        output.say(f"Go on with what does not depend on it. {then}".strip())
+        output.say(f"Go on with what does not depend on it. {delivery.how_it_is_shown()}")
 
 
 @click.command()
@@ -175,7 +171,9 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     source: Source = "relayed" if is_agent else "terminal"
     result = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
     with suppress(HoldoverError):  # the agent need not be told what it has just said itself
-        QuestionsState(place.session).note_heard([result.answer_fingerprint] if is_agent else [])
+        if is_agent:
+            taken = assignment.Assigner(file.project, place.session).take(result)
+            QuestionsState(place.session).claim_telling(taken.news)
     spoken = file.project.config.language
     proof = [phrase("until_proved", spoken, result["done_when"])] if result["done_when"] else []
     _report(
@@ -250,11 +248,13 @@ def _tell_ledgers() -> None:
     links.resolve_waiting(Place())
 
 
-def _lane(here: Project) -> str:
-    """A subagent may work in a worktree of its own, within its parent's session."""
+def _lane(here: Project) -> tuple[str, str]:
+    """Its name and its folder. A subagent may work in a worktree of its own, within its parent's session."""
     tree = worktree.top(cwd())
     is_linked = tree not in ("", here.main) and worktree.main_tree(tree) == here.main
-    return discovery.stated_lane() or here.lane or (os.path.basename(tree) if is_linked else "")
+    if named := discovery.stated_lane() or here.lane:
+        return named, here.root
+    return (os.path.basename(tree), tree) if is_linked else ("", here.root)
 
 
 def _block(registry: Registry, each: Project) -> Block:

@@ -102,6 +102,12 @@ def remembered() -> list[tuple[str, str]]:
     return [place for _, place in places()]
 
 
+def remembered_trees(main: str) -> list[str]:
+    """The project's other folders in which Holdover has run, such as worktrees since removed."""
+    roots = (str(store.record("place").get("root")) for store, place in places() if place[1] == main)
+    return [root for root in roots if root != main]
+
+
 def places() -> list[tuple[Store, tuple[str, str]]]:
     """The same, each with the store that it comes from."""
     known = ((store, store.record("place")) for store in stores("projects"))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MAX_LOG = 32_000
 _PRUNED_AT_ONCE = 50  # so that a start costs the same after thousands of sessions
+_LONGEST_SILENCE = 6 * 3_600
 _MONTH = 30 * 86_400
 
 
@@ -76,6 +77,13 @@ class Session(Store):
     def has_ended(self) -> bool:
         """It may still be resumed."""
         return self.has("ended") or client.has_exited(self.process)
+
+    @property
+    def is_at_work(self) -> bool:
+        """Whether it runs, in a folder that still exists. With no known process, silence ends it."""
+        if self.has_ended or not os.path.isdir(self.root):
+            return False
+        return bool(self.process) or time.time() - self.last_active < _LONGEST_SILENCE
 
     def note_running(self) -> None:
         self.drop("ended")

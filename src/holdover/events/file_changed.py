@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
-from holdover.questions import news
+from holdover.questions import answers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,4 +12,4 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    return ask(news.wake)
+    return ask(answers.wake)

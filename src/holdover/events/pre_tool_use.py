@@ -9,8 +9,7 @@ from holdover.gate.state import GateState
 from holdover.host import tools
 from holdover.ledger import checkpoints
 from holdover.ledger.state import LedgerState
-from holdover.questions import due
-from holdover.questions import tools as questions
+from holdover.questions import hooks as questions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +20,8 @@ def handle(event: Event, ask: Ask) -> Outcome:
     # Not through `ask`: if the gate fails with the flag up, the boundary must deny.
     verdict = gate.on_tool(event, LedgerState(event.session, event.project))
     if verdict.decision == "deny":
-        return merge(verdict, ask(due.tell_answers))
-    return merge(verdict, ask(_questions, checkpoints.on_tool, due.tell_answers))
+        return merge(verdict, ask(questions.tell_answers))
+    return merge(verdict, ask(_questions, checkpoints.on_tool, questions.tell_answers))
 
 
 def _questions(event: Event) -> Outcome:

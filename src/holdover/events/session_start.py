@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 
-from holdover import __version__
 from holdover.core import memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
@@ -14,10 +13,10 @@ from holdover.gate import messages
 from holdover.gate import start as gate
 from holdover.gate.storage import has_flag
 from holdover.host import agent_path, client, registration, settings
+from holdover.host.table import EVENTS
 from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
-from holdover.questions import delivery as questions
-from holdover.questions import views
+from holdover.questions import delivery, hooks, views
 from holdover.text import budget, paths
 from holdover.text.display import clip, size
 
@@ -31,7 +30,7 @@ SHARES = {
     "teaching": 800,
     "rules": 450,
     "gate": 900,
-    "answers": 400,
+    "answers": 470,
     "goal": 1_100,
     "trail": 300,
     "core": 800,
@@ -58,8 +57,8 @@ def handle(event: Event, ask: Ask) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted, and it alone reads this; its parent has lost nothing
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
-    steps = (_teach, gate.on_start, _ledger, questions.on_start, memory_index.on_start, tasks.on_start)
-    outcome = ask(*steps, questions.watch, _equip, _tidy, _announce_upgrade)
+    steps = (_teach, gate.on_start, _ledger, delivery.on_start, memory_index.on_start, tasks.on_start)
+    outcome = ask(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
     parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))  # what it can act on comes first
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
@@ -76,7 +75,10 @@ def _teach(event: Event) -> Outcome:
 def _announce_upgrade(event: Event) -> Outcome:
     """Once, and not to a run that nobody watches."""
     file = client.attended() and registration.outdated_file(event.project.start, event.project.main)
-    if not file or not session.first_warning([Store(state_dir())], f"upgrade-{__version__}-{paths.checksum(file)}"):
+    if not file:
+        return NOTHING
+    topic = f"upgrade-{paths.checksum(repr([file, EVENTS]))}"  # told anew when the hooks change
+    if not session.first_warning([Store(state_dir())], topic):
         return NOTHING
     return Outcome(notice=messages.notice(event.config.language, "upgrade", settings.install_flag(file)))
 

@@ -7,7 +7,7 @@ from holdover.core.outcome import Outcome, merge
 from holdover.gate import turns
 from holdover.gate.state import GateState
 from holdover.ledger import checkpoints
-from holdover.questions import due
+from holdover.questions import hooks as questions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ def handle(event: Event, ask: Ask) -> Outcome:
     said = ask(turns.on_stop)  # first, since it may find that a scheduled prompt moved the flag
     return merge(
         ask(
-            lambda event: due.on_stop(event, flag_is_up=GateState.of(event).flag == "up"),
-            due.signal,
+            lambda event: questions.on_stop(event, flag_is_up=GateState.of(event).flag == "up"),
+            questions.signal,
             checkpoints.on_stop,
         ),
         said,

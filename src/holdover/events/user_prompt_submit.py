@@ -7,10 +7,11 @@ from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.gate import messages, pending
 from holdover.gate import prompts as gate
 from holdover.gate.state import GateState
-from holdover.host import client, prompts
+from holdover.host import prompts
 from holdover.ledger import checkpoints
 from holdover.ledger.state import LedgerState
-from holdover.questions import answer_lines, due
+from holdover.questions import answer_lines
+from holdover.questions import hooks as questions
 from holdover.questions.state import QuestionsState
 from holdover.text import secrets
 from holdover.text.display import clip
@@ -21,12 +22,15 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    return merge(_by_sender(event, ask), ask(due.tell_answers))
+    outcome = _by_sender(event, ask)
+    if prompts.our_command(event.payload.prompt) is not None:  # the agent is to do nothing else
+        return outcome
+    return merge(outcome, ask(questions.tell_answers))
 
 
 def _by_sender(event: Event, ask: Ask) -> Outcome:
     if not (reading := gate.machine_made(event)):
-        ask(_end_dialog)
+        ask(questions.on_typed_prompt)
         if (words := prompts.our_command(event.payload.prompt)) is not None:
             from holdover.events import slash
 
@@ -36,21 +40,14 @@ def _by_sender(event: Event, ask: Ask) -> Outcome:
     return ask(lambda event: gate.on_prompt(event, reading), *[checkpoints.on_subagent_return] * is_return)
 
 
-def _end_dialog(event: Event) -> Outcome:
-    QuestionsState(event.session).want_dialog(False)
-    return NOTHING
-
-
 def _from_a_person(event: Event, ask: Ask) -> Outcome:
     reader, (pieces, is_whole) = gate.reader(event), prompts.pieces(event.payload.prompt)
-    numbered, rest = answer_lines.take(pieces, reader.is_signal)
+    numbered, rest = answer_lines.take(pieces, reader.is_signal, questions.pick_test(event))
     answers = {f"Q{number}": text for number, text in numbered.items()}
     reading, strays = reader.read(rest), dict[str, str]()
 
     def record(event: Event) -> Outcome:
-        from holdover.questions import chat  # loads the Markdown parser and the lock
-
-        outcome, unmatched = chat.record(event, answers, "chat" if client.attended() else "prompt")
+        outcome, unmatched = questions.record_answers(event, answers)
         strays.update(unmatched)
         return outcome
 

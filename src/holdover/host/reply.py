@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     class Extra(TypedDict, total=False):
-        watch: list[str]  # SessionStart: the files whose changes fire FileChanged
+        watch: list[str]  # SessionStart and CwdChanged: the files whose changes fire FileChanged
         tool_input: dict[str, object]  # PreToolUse: what the call gets in the place of its own
 
 

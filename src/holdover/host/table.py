@@ -16,6 +16,7 @@ EVENTS = {
     "pre-skill-shell-command": ("PreSkillShellCommand", ""),
     "session-end": ("SessionEnd", ""),
     "file-changed": ("FileChanged", ""),
+    "cwd-changed": ("CwdChanged", ""),
 }
 # With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so there we exit with
 # another code, which the registered command turns into 2.

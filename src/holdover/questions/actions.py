@@ -7,7 +7,7 @@ from holdover.core.project import Project
 from holdover.questions import archive, identity, plans
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.language import Field
-from holdover.questions.options import remark_after, spell_out
+from holdover.questions.options import remark_on_recommendation, spell_out
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Draft, Registry
 from holdover.questions.store import RegistryFile
@@ -16,7 +16,6 @@ from holdover.text.errors import HoldoverError
 from holdover.text.markdown import squeeze
 from holdover.text.phrases import phrase
 
-_ACCEPTING = "recommended recommendation recommandé recommandée recommandation 建議 建议".split()
 _CIRCUMSTANCES: tuple[Field, ...] = ("context", "done_when", "option")
 _NEEDS: dict[Field, str] = {
     "expect": "--expect (what the user must provide or decide)",
@@ -202,16 +201,7 @@ def _meaning(entry: Entry, text: str, language: str) -> str:
         return spell_out(entry.options, text)
     if entry["recommend"]:
         return spell_out(entry.options, entry["recommend"]) + remark.rstrip(".!")
-    if remark.strip(".!"):  # "Recommended: …" is then the user's own text
-        return text
     raise HoldoverError(phrase("no_advice", language, entry.id), phrase("own_words", language))
-
-
-def remark_on_recommendation(text: str) -> str | None:
-    """None unless the answer accepts the recommendation."""
-    remarks = (remark_after(word, text) for word in _ACCEPTING)
-    remark = next((remark for remark in remarks if remark is not None), None)
-    return None if remark and remark.startswith((":", "：")) else remark
 
 
 def _same_question(registry: Registry, values: Values, lane: str, project: Project) -> Entry | None:

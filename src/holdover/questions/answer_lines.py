@@ -1,92 +1,148 @@
-"""Takes the answer lines, `Q3: …`, out of a prompt."""
+"""Takes the answer lines, such as `Q3: …` and `q3 B`, out of a prompt."""
 
-from __future__ import annotations
-
-from unicodedata import normalize
+import re
+from collections.abc import Callable
 
 from holdover.host.prompts import QUOTED, Pieces
+from holdover.questions import ids
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+Number = int | str  # 3 for Q3, and "3b" for Q3b
+IsSignal = Callable[[str], bool]  # whether a line is meant for the gate, as "go ahead" is
+IsPick = Callable[[str, str], bool]  # whether a text picks an option of the question with an id
 
 _PASTE = "\0"  # marks a line of a paste: it may be part of an answer, but never begins one
-_REFERS = tuple(f" {word} " for word in "in for to of on at by see as before after until than like".split())
+_ID = (
+    rf"(?<![^\s*,;，；。！])O?[QqＱｑ]-?(\d{{1,9}})({ids.SUFFIX})?(?![A-Za-z0-9])"
+    r"(?:(?P<colon>[\s*]*[:：](?:\*\*(?= ))?)|[\s*]*(?:[.,)=→—–]|->?|=>)?)"
+)
+_REFERRING = "in for to of on at by see as before after until than like".split()
+_LONGEST_PICK = 2_000
 
 
-def take(pieces: Pieces, is_signal: Callable[[str], bool]) -> tuple[dict[int, str], str]:
-    """The answers by question number, and the rest of the prompt with QUOTED for each paste.
+def take(
+    pieces: Pieces,
+    is_signal: IsSignal,
+    is_pick: IsPick = lambda question_id, text: False,
+) -> tuple[dict[Number, str], str]:
+    """The answers, and the rest of the prompt with QUOTED for each paste.
 
-    An answer runs on to a blank line, or to a line that `is_signal`, as "go ahead" is. Further paragraphs are part
-    of it if they are indented, pasted or code, or if another answer follows them.
+    An answer runs on to a blank line or a signal. Further paragraphs are part of it if they are
+    indented, pasted or code, or if another answer follows them.
     """
-    text = "".join(
-        "\n" + "".join(f"{_PASTE}{line}\n" for line in piece.split("\n")) if pasted else piece.replace(_PASTE, "")
-        for piece, pasted in pieces
-    )
-    answers: dict[int, list[str]] = {}
-    rest: list[str] = []
-    current: list[str] | None = None
-    undecided: list[str] = []
+    sorter = _Sorter(is_signal)
     in_code = False
-    for line in text.split("\n"):
+    for line in _lines(pieces):
         is_literal = in_code or line.startswith(_PASTE)
-        in_code ^= not line.startswith(_PASTE) and line.count("```") % 2 == 1
-        before, found = ("", []) if is_literal else _answers_in(line, is_signal)
+        if not line.startswith(_PASTE) and line.count("```") % 2:
+            in_code = not in_code
+        before, found = ("", []) if is_literal else _answers_in(line, is_signal, is_pick)
         if found:
-            rest.append(before)
-            if current is not None:
-                current += undecided
-            undecided = []
-            for number, answer in found:
-                current = answers.setdefault(number, [])
-                current.append(answer)
-        elif current is None:
-            rest.append(line)
-        elif not is_literal and is_signal(line):
-            rest += [*undecided, line]
-            current, undecided = None, []
-        elif line.strip() and (is_literal or in_code or line[0] in " \t" or not undecided or not any(current)):
-            current += [*undecided, line]
-            undecided = []
+            sorter.begin_answers(before, found)
         else:
-            undecided.append(line)
-    texts = {number: "\n".join(lines).replace(_PASTE, "").strip() for number, lines in answers.items()}
-    rest += undecided
-    pasted = [line.startswith(_PASTE) for line in rest]
-    kept = [
-        QUOTED if pasted[at] else line for at, line in enumerate(rest) if not (at and pasted[at] and pasted[at - 1])
-    ]
-    return texts, "\n".join(kept).strip()
+            sorter.add(line, is_literal=is_literal, in_code=in_code)
+    return sorter.answers(), sorter.rest()
 
 
-def _answers_in(line: str, is_signal: Callable[[str], bool]) -> tuple[str, list[tuple[int, str]]]:
+def _lines(pieces: Pieces) -> list[str]:
+    text = ""
+    for piece, is_pasted in pieces:
+        if is_pasted:
+            text += "\n" + "".join(f"{_PASTE}{line}\n" for line in piece.split("\n"))
+        else:
+            text += piece.replace(_PASTE, "")
+    return text.split("\n")
+
+
+class _Sorter:
+    """Puts each line with an answer, or with the rest."""
+
+    def __init__(self, is_signal: IsSignal) -> None:
+        self._is_signal = is_signal
+        self._answers: dict[Number, list[str]] = {}
+        self._rest: list[str] = []
+        self._current: list[str] = []  # the lines of the answer that is going on, if one is
+        self._undecided: list[str] = []  # those after a blank line, which a later answer claims
+
+    def begin_answers(self, before: str, found: list[tuple[Number, str]]) -> None:
+        self._rest.append(before)
+        self._decide_for(self._current)
+        for number, text in found:
+            self._current = self._answers.setdefault(number, [])
+            self._current.append(text)
+
+    def add(self, line: str, *, is_literal: bool, in_code: bool) -> None:
+        if not self._current:
+            self._rest.append(line)
+            return
+        is_set_off = is_literal or in_code or line.startswith((" ", "\t"))
+        follows_directly = not self._undecided or not any(self._current)
+        self._undecided.append(line)
+        if not is_literal and self._is_signal(line):
+            self._decide_for(self._rest)
+            self._current = []
+        elif line.strip() and (is_set_off or follows_directly):
+            self._decide_for(self._current)
+
+    def answers(self) -> dict[Number, str]:
+        texts = {number: "\n".join(lines) for number, lines in self._answers.items()}
+        return {number: text.replace(_PASTE, "").strip() for number, text in texts.items()}
+
+    def rest(self) -> str:
+        kept: list[str] = []
+        was_pasted = False
+        for line in self._rest + self._undecided:
+            is_pasted = line.startswith(_PASTE)
+            if not (is_pasted and was_pasted):
+                kept.append(QUOTED if is_pasted else line)
+            was_pasted = is_pasted
+        return "\n".join(kept).strip()
+
+    def _decide_for(self, lines: list[str]) -> None:
+        lines += self._undecided
+        self._undecided = []
+
+
+def _answers_in(
+    line: str,
+    is_signal: IsSignal,
+    is_pick: IsPick,
+) -> tuple[str, list[tuple[Number, str]]]:
     """What comes before the line's first answer, and each answer on it."""
-    if not any(letter in line for letter in "QqＱｑ"):
+    if not any(letter in line for letter in "QqＱｑ"):  # then the pattern need not be compiled
         return line, []
-    heads = [(at, *head) for at, char in enumerate(line) if char in "QqＱｑO" and (head := _head(line, at))]
-    if not heads:
+    heads = [head for head in re.finditer(_ID, line) if not _is_referred_to(head)]
+    if not any(_may_lead(line[: head.start()], is_signal) for head in heads[:10]):
         return line, []
-    before = line[: heads[0][0]].strip(" \t*-•")
-    if before and not is_signal(before):  # "compare sales in Q3: …" is a request
+    found: list[tuple[Number, str]] = []
+    stop = len(line)
+    for head in reversed(heads):  # an id with no colon is judged by the text up to the next answer
+        start = head.end()
+        end = stop if head["colon"] else min(stop, start + _LONGEST_PICK)
+        text = _without_joint(line[start:end]) if found else line[start:end].strip()
+        if head["colon"] or (end == stop and is_pick(f"Q{_number(head)}", text)):
+            found.append((_number(head), text))
+            stop = head.start()
+    if not _may_lead(line[:stop], is_signal):  # "compare sales in Q3: …" is a request
         return line, []
-    stops = [start for start, _, _ in heads[1:]]
-    texts = [line[end:stop].rstrip(" ,;，；*") for (_, _, end), stop in zip(heads, stops, strict=False)]
-    texts.append(line[heads[-1][2] :])
-    return before, [(head[1], text.strip()) for head, text in zip(heads, texts, strict=True)]
+    return line[:stop].strip(" \t*-•"), found[::-1]
 
 
-def _head(line: str, at: int) -> tuple[int, int] | None:
-    """The number of a `Q3:` that starts there, and where its answer begins."""
-    if at and line[at - 1] not in " \t*,;，；。！":
-        return None
-    if line[max(at - 8, 0) : at].lower().endswith(_REFERS):
-        return None
-    if line[at] == "O" and not line.startswith("Q", at := at + 1):  # OQ-02, where a registry has such ids
-        return None
-    window = line[at + 1 : at + 16].replace("：", ":")
-    label, colon, after = window.partition(":")
-    digits = normalize("NFKC", label).removeprefix("-").rstrip(" *")
-    if not (colon and digits.isascii() and digits.isdigit()):
-        return None
-    return int(digits), at + 2 + len(label) + (2 if after.startswith("** ") else 0)
+def _number(head: re.Match[str]) -> Number:
+    return f"{int(head[1])}{head[2]}" if head[2] else int(head[1])
+
+
+def _is_referred_to(head: re.Match[str]) -> bool:
+    """As in "not before Q3: it is busy"."""
+    before = head.string[max(head.start() - 8, 0) : head.start()].lower()
+    return any(before.endswith(f" {word} ") for word in _REFERRING)
+
+
+def _may_lead(text: str, is_signal: IsSignal) -> bool:
+    """Whether that text may stand before a line's first answer."""
+    text = text.strip(" \t*-•")
+    return not text or is_signal(text)
+
+
+def _without_joint(text: str) -> str:
+    """Less what joins it to the next answer on the line."""
+    return text.rstrip(" ,;，；*").removesuffix(" and").removesuffix(" et").strip(" ,")

@@ -6,11 +6,11 @@ from holdover.core import repository
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client, transcript
-from holdover.questions import news, ownership
+from holdover.questions import answers, ownership
 from holdover.questions.block import Block
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.store import RegistryFile
-from holdover.text import budget, files, paths
+from holdover.text import budget, paths
 from holdover.text.display import size
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import phrase
@@ -21,6 +21,14 @@ _END_WITH_IT = (
     "tags. Once a question is filed or answered this copy is stale: end with what `holdover questions` prints then."
 )
 _LEAVE_IT = "These wait for the user, and Holdover shows them. Do not repeat them, or stop for them:"
+_FILED_LEAVE = (
+    "Holdover will show this question to the user, with its options, after your reply. Do not repeat it in your reply."
+)
+_FILED_CARRY = (
+    "End your final report with the block of open questions, in which this one will be shown: run "
+    "`holdover questions` last, and copy what stands between <block> and </block>. Do not also "
+    "put the question in your own words."
+)
 _ASK = "Holdover: the user has not been shown the open questions, and sees only your reply. "
 _ASK_ATTENDED = "Do no further work. Reply with this block, word for word, less its tags, and nothing else:"
 _ASK_UNATTENDED = (
@@ -38,6 +46,11 @@ def agent_carries_block() -> bool:
     return not client.shows_notices() and not client.is_quiet()
 
 
+def how_it_is_shown() -> str:
+    """For an agent that has just filed a question."""
+    return _FILED_CARRY if agent_carries_block() else _FILED_LEAVE
+
+
 def tagged(block: str) -> str:
     return f"<block>\n{block}\n</block>"
 
@@ -46,15 +59,15 @@ def on_start(event: Event) -> Outcome:
     file, stamp = RegistryFile(event.project, in_hook=True), paths.stamp(event.project.registry)
     repository.identify(event.project)
     registry = file.load_to_show()
-    block, answered = Block(registry, event.project), news.answered(registry, event)
+    block, assignments = Block(registry, event.project), []
     state = QuestionsState(event.session)
     is_new_cycle = event.payload.source != "compact"
     notice = "\n".join(f"Holdover: {warning}" for warning in block.warnings() if is_new_cycle)
     try:
         if is_new_cycle:
             state.begin(entry.fingerprint for entry in block.entries)
-        if stamp:
-            state.note_heard((entry.answer_fingerprint for entry in answered), stamp)
+        assignments = answers.take_all(event, registry.entries, stamp)
+        answers.untold(event, assignments)
         file.mend_memory_line(registry)
     except HoldoverError as error:  # the questions still reach the agent
         notice = f"Holdover: {error}\n{notice}".strip()
@@ -63,21 +76,13 @@ def on_start(event: Event) -> Outcome:
     closed = [e for e in registry.entries if not e.is_open and e["closed"] and ownership.belongs(e, event.project)]
     recent = [entry.summary for entry in closed[-_RECENT_ANSWERS:]]
     parts = {
-        "answers": news.text(answered, event),
+        "answers": answers.note(assignments, registry.path),
         "questions": (lambda room: f"{title}\n{tagged(block.text(room - size(title) - 20))}")
         if block.entries
         else budget.whole("\n".join(block.footnotes())),
         "closed": budget.excerpt("Recently closed; do not ask again:", recent, registry.path, from_end=True),
     }
     return Outcome(parts=parts, notice=notice)
-
-
-def watch(event: Event) -> Outcome:
-    if not (event.config.questions.wake and client.attended()):
-        return NOTHING
-    if event.payload.transcript_path:  # Claude Code itself is calling, and it watches only in a folder that exists
-        files.make_private_folder(event.project.memory)
-    return Outcome(extra={"watch": [event.project.registry]})
 
 
 def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> Outcome:
@@ -103,9 +108,9 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
     if is_request and not may_ask:
         return NOTHING
     if is_request:
-        state.note_request()
+        state.note_reminder()
     elif has_block:
-        state.end_request()
+        state.end_reminder()
     state.note_shown(waiting, stamp)
     for entry in block.settled if has_block or client.attended() else ():
         RegistryState(registry.path).note_reported(entry.settlement)
@@ -120,7 +125,7 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
 
 def _may_ask(event: Event, state: QuestionsState) -> bool:
     """Never twice in a row, unless another hook has kept the agent going since: then it is not we who loop."""
-    payload, asked_at = event.payload, state.requested_at
+    payload, asked_at = event.payload, state.reminded_at
     if not event.session.folder or client.shows_notices():
         return False
     if not (payload.stop_hook_active and asked_at):

@@ -1,14 +1,16 @@
-"""Claude Code's own dialog: a new question is deferred to the registry, and a filed one may be put and answered."""
+"""Claude Code's own dialog. A question that can wait is kept out of it, and a filed one put in it."""
 
 import json
-import os
 import re
+from pathlib import Path
 from shlex import quote
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.host import dialog
-from holdover.questions import chat, describe
+from holdover.host import client
+from holdover.host import dialog as host_dialog
+from holdover.host.dialog import MAX_OPTIONS, MAX_QUESTIONS, Question
+from holdover.questions import chat, describe, ids
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry
 from holdover.questions.state import QuestionsState
@@ -18,64 +20,109 @@ from holdover.text.markdown import squeeze
 from holdover.text.phrases import phrase
 
 _MAX_TEXT = 500
+_MAX_LABEL = 80
+_DEFER = (
+    "Holdover: a question that can wait is kept for the end of the session. Complete and run the "
+    "command below, then go on with work that does not depend on the answer."
+)
+_INSIST = (
+    "If no work at all can go on without the answer, call AskUserQuestion again with the same "
+    "question instead: it will then be let through."
+)
+_GIVE_UP = "If there is no such work, file it and end your turn."
 
 
-def defer(event: Event) -> Outcome:
-    commands = []
-    for question in dialog.questions(event.payload)[:4] or [dialog.Question("", {})]:
-        labels = [f"{label}: {description}".strip(": ") for label, description in question.options.items()]
-        options = "".join(f" --option {quote(one_line(label, 200))}" for label in labels[:4])
-        wording = one_line(question.wording, 600).lstrip("- ") or "QUESTION"
-        commands.append(f"holdover ask {quote(wording)}{options} --expect '…' --done-when '…'")
-    return Outcome(
-        "deny",
-        "Holdover: questions wait for the end of the session. Complete and run this, then go on with work that does "
-        "not depend on the answer. If there is none, file it and end your turn.\n" + "\n".join(commands),
-    )
+def on_call(event: Event, *, in_conversation: bool) -> Outcome:
+    asked = host_dialog.questions(event.payload)
+    if filed := _filed_questions(event, asked):
+        return _in_registrys_words(asked, filed)
+    if in_conversation or _may_interrupt(event, asked):
+        return NOTHING
+    QuestionsState(event.session).note_deferred(_wordings(asked))
+    commands = [_ask_command(each) for each in asked[:MAX_QUESTIONS] or [Question("", {})]]
+    otherwise = _INSIST if client.attended() else _GIVE_UP
+    return Outcome("deny", "\n".join([f"{_DEFER} {otherwise}", *commands]))
+
+
+def _may_interrupt(event: Event, asked: list[Question]) -> bool:
+    """Only the agent knows that a question blocks everything. It says so by asking again."""
+    if event.payload.in_plan_mode or event.config.questions.interrupt == "allow":
+        return True
+    state = QuestionsState(event.session)
+    insists = bool(asked) and _wordings(asked) <= state.deferred
+    return client.attended() and (insists or state.runs_typed_skill)
+
+
+def _wordings(asked: list[Question]) -> set[str]:
+    return {squeeze(question.wording[:_MAX_TEXT]) for question in asked}
+
+
+def _ask_command(question: Question) -> str:
+    words = ["holdover ask", quote(one_line(question.wording, 600).lstrip("- ") or "QUESTION")]
+    for label, description in list(question.options.items())[:MAX_OPTIONS]:
+        words += ["--option", quote(one_line(f"{label}: {description}".strip(": "), 200))]
+    return " ".join([*words, "--expect '…' --done-when '…'"])
 
 
 def invite(event: Event) -> Outcome:
     """The user has typed `/holdover questions`."""
     block = _block(event)
     if not block.entries:
-        return Outcome(notice=f"Holdover: {phrase('no_questions', block.language)}", context="Holdover: none is open.")
-    QuestionsState(event.session).want_dialog(True)
-    shown = block.entries[: dialog.MAX_QUESTIONS]
-    call = json.dumps(dialog.as_input([_as_question(entry, block) for entry in shown]), ensure_ascii=False)
-    ids = ", ".join(entry.id for entry in block.entries[len(shown) :][:40])
-    more = f"\nThen call it again for {ids}, four at a time. Give just the id as each question; Holdover fills it in."
-    return Outcome(context=f"Holdover: call AskUserQuestion with this input:\n{call}{more if ids else ''}")
+        notice = f"Holdover: {phrase('no_questions', block.language)}"
+        return Outcome(notice=notice, context="Holdover: no question is open.")
+    QuestionsState(event.session).want_dialog()
+    first = [_as_question(entry, block.language) for entry in block.entries[:MAX_QUESTIONS]]
+    lines = ["Holdover: call AskUserQuestion with this input:"]
+    lines.append(json.dumps(host_dialog.as_input(first), ensure_ascii=False))
+    if later := ", ".join(entry.id for entry in block.entries[MAX_QUESTIONS:][:40]):
+        lines.append(f"Then call it again for {later}, four at a time.")
+        lines.append("Give just the id as each question; Holdover fills in the rest.")
+    return Outcome(context="\n".join(lines))
 
 
-def admit(event: Event) -> Outcome | None:
-    """A call that puts filed questions is let through, in the registry's own words. None for any other."""
-    is_wanted = QuestionsState(event.session).dialog_is_wanted
-    asked = dialog.questions(event.payload)
-    if not is_wanted and not any(_id_in(question.wording) for question in asked):
-        return None
+def _filed_questions(event: Event, asked: list[Question]) -> list[Question]:
+    """The filed questions that the call puts, as the registry words them."""
+    if not Path(event.project.registry).exists():
+        return []
     block = _block(event)
-    entries = [entry for question in asked if (entry := _entry_of(question, block, by_id_alone=is_wanted))]
-    if not (entries := list(dict.fromkeys(entries)) or block.entries * is_wanted):
-        return None
-    ours = [_as_question(entry, block) for entry in entries[: dialog.MAX_QUESTIONS]]
-    if [(q.wording, q.options) for q in ours] == [(q.wording, q.options) for q in asked]:
-        return NOTHING
-    return Outcome("ask", "Holdover: the registry's own wording.", extra={"tool_input": dialog.as_input(ours)})
-
-
-def on_answers(event: Event, answers: list[tuple[dialog.Question, str]]) -> tuple[Outcome, list[dialog.Question]]:
-    """Record what answers a filed question, and say which of the dialog's questions were such."""
-    if not os.path.exists(event.project.registry):
-        return NOTHING, []
-    block, texts, filed = _block(event), {}, []
     is_wanted = QuestionsState(event.session).dialog_is_wanted
-    for question, answer in answers:
-        if (is_wanted or _id_in(question.wording)) and (entry := _entry_of(question, block, by_id_alone=False)):
+    found = [_entry_of(question, block, by_id_alone=is_wanted) for question in asked]
+    entries = list(dict.fromkeys(filter(None, found)))
+    if is_wanted:
+        entries = entries or block.entries
+    elif not all(found) or not (client.attended() or _id_in(asked[0].wording)):
+        return []  # rewording the call would drop the questions in it that are not filed
+    return [_as_question(entry, block.language) for entry in entries[:MAX_QUESTIONS]]
+
+
+def _in_registrys_words(asked: list[Question], filed: list[Question]) -> Outcome:
+    if host_dialog.as_input(filed) == host_dialog.as_input(asked):
+        return NOTHING
+    reason = "Holdover: the registry's own wording."
+    return Outcome("ask", reason, extra={"tool_input": host_dialog.as_input(filed)})
+
+
+def on_answers(event: Event, given: list[tuple[Question, str]]) -> tuple[Outcome, list[Question]]:
+    """Record what answers a filed question, and say which of the dialog's questions were such."""
+    if not Path(event.project.registry).exists():
+        return NOTHING, []
+    block = _block(event)
+    texts = {}
+    filed = []
+    for question, answer in given:
+        if entry := _entry_of(question, block, by_id_alone=False):
             filed.append(question)
-            known = _choices(entry, block) | {option: option for option in entry.options}
-            if text := known.get(answer, "" if question.picked(answer) else answer):
-                texts[entry.id] = text
+            texts[entry.id] = _answer_text(entry, question, answer, block.language)
+    texts = {question_id: text for question_id, text in texts.items() if text}
     return chat.record(event, texts, "dialog")[0] if texts else NOTHING, filed
+
+
+def _answer_text(entry: Entry, question: Question, answer: str, language: str) -> str:
+    """Empty for "Ask me later", and for a label that the agent made up."""
+    known = _choices(entry, language) | {option: option for option in entry.options}
+    if answer in known:
+        return known[answer]
+    return "" if question.picked(answer) else answer
 
 
 def _block(event: Event) -> Block:
@@ -83,39 +130,51 @@ def _block(event: Event) -> Block:
 
 
 def _id_in(wording: str) -> str:
-    return found[1] if (found := re.match(r"\W*(Q\d+)\b", wording)) else ""
+    found = re.match(rf"\W*(Q\d+(?:{ids.SUFFIX})?)\b", wording)
+    return found[1] if found else ""
 
 
-def _entry_of(question: dialog.Question, block: Block, *, by_id_alone: bool) -> Entry | None:
-    named, wording = _id_in(question.wording), squeeze(question.wording)
+def _entry_of(question: Question, block: Block, *, by_id_alone: bool) -> Entry | None:
+    """The filed question that it names and quotes, or that it repeats word for word."""
+    named = _id_in(question.wording)
+    wording = squeeze(question.wording)
     for entry in block.entries:
-        is_worded = squeeze(one_line(entry["question"], _MAX_TEXT)) in wording
-        if (entry.id == named and (by_id_alone or is_worded)) or (not named and is_worded):
+        words = squeeze(one_line(entry["question"], _MAX_TEXT))
+        if words == wording or (entry.id == named and (by_id_alone or words in wording)):
             return entry
     return None
 
 
-def _choices(entry: Entry, block: Block) -> dict[str, str]:
+def _choices(entry: Entry, language: str) -> dict[str, str]:
     """Each label, and the answer that it stands for. The dialog needs at least two."""
-    options = entry.options or ([entry["recommend"]] if entry["recommend"] else [])
+    options = entry.options or entry.all_of("recommend")[-1:] or [phrase("you_decide", language)]
     choices: dict[str, str] = {}
-    for number, option in enumerate(options[: dialog.MAX_OPTIONS], 1):
-        label = one_line(option, 80)
+    for number, option in enumerate(options[:MAX_OPTIONS], 1):
+        label = one_line(option, _MAX_LABEL)
         choices[f"{number}. {label}" if label in choices else label] = option
-    decide = phrase("you_decide", block.language)
-    return choices if len(choices) > 1 else (choices or {decide: decide}) | {phrase("later", block.language): ""}
+    if len(choices) == 1:
+        choices[phrase("later", language)] = ""
+    return choices
 
 
-def _as_question(entry: Entry, block: Block) -> dialog.Question:
-    """What does not fit among the labels is listed in the wording, and the user can type its number."""
-    more = describe.question(entry, block.language, describe.SHORTENED, with_options=False).partition("\n")[2]
-    rest = describe.options(entry, block.language)[dialog.MAX_OPTIONS :]
-    lines = [f"{entry.id} · {one_line(entry['question'], _MAX_TEXT)}", *more.split("\n"), *rest]
-    advised = entry.options[entry.recommended.index] if entry.recommended else entry["recommend"]
-    advice = f"{phrase('recommended', block.language)}{phrase('colon', block.language)}{entry['recommend']}"
-    options = {
-        label: one_line(advice if text and text == advised else text if len(text) > 80 else "", _MAX_TEXT)
-        for label, text in _choices(entry, block).items()
-    }
+def _as_question(entry: Entry, language: str) -> Question:
+    """Options that do not fit among the labels are listed in the wording, to be typed by number."""
+    described = describe.question(entry, language, describe.SHORTENED, with_options=False)
+    lines = [
+        f"{entry.id} · {one_line(entry['question'], _MAX_TEXT)}",
+        *described.split("\n")[1:],
+        *describe.options(entry, language)[MAX_OPTIONS:],
+    ]
     wording = "\n".join(line.strip() for line in lines if line.strip())
-    return dialog.Question(plain(wording), {plain(label): plain(more) for label, more in options.items()})
+    choices = _choices(entry, language)
+    options = {plain(label): _description(entry, choices[label], language) for label in choices}
+    return Question(plain(wording), options)
+
+
+def _description(entry: Entry, option: str, language: str) -> str:
+    """Why the option is recommended, or the whole of one that its label cuts short."""
+    advised = entry.options[entry.recommended.index] if entry.recommended else entry["recommend"]
+    text = option if len(option) > _MAX_LABEL else ""
+    if option and option == advised:
+        text = f"{phrase('recommended', language)}{phrase('colon', language)}{entry['recommend']}"
+    return plain(one_line(text, _MAX_TEXT))

@@ -16,6 +16,7 @@ _REMARK = re.compile(
 _AND = re.compile(r" (?:and|et) ")
 # "1, 2" and "A and B" pick no single option, and nor does the first line of a numbered list.
 _ENUMERATION = re.compile(r"^\W*(?:(?:and|or|et|ou) )?(?:\d|[A-H]\b|[a-h]$)|\n\s*\d[.)] ")
+_ACCEPTING = "recommended recommendation recommandé recommandée recommandation 建議 建议".split()
 _PUNCTUATION = " \n,;:.!-()，；：。！（）—–"
 
 
@@ -43,6 +44,15 @@ def spell_out(options: list[str], text: str) -> str:
     if squeeze(pick.reason) in ("", squeeze(option)):
         return option
     return option + pick.remark
+
+
+def remark_on_recommendation(text: str) -> str | None:
+    """None unless the answer accepts it. "Recommended: Redis" is the user's own advice."""
+    for word in _ACCEPTING:
+        remark = remark_after(word, text)
+        if remark is not None and not remark.startswith((":", "：")):
+            return remark
+    return None
 
 
 def remark_after(words: str, text: str) -> str | None:

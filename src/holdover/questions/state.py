@@ -1,25 +1,24 @@
-"""All that the questions keep outside the registry: what the user and the agent have been told of them."""
+"""What is kept outside the registry: who has been told of which question, and who acts on it."""
 
-from __future__ import annotations
-
+import json
 import os
 import time
+from collections.abc import Iterable
 
+from holdover.core.session import Session
 from holdover.core.store import Store, state_dir
 from holdover.host import client
 from holdover.text import paths
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from holdover.core.session import Session
-
-_SETTLED, _PUT_OFF, _SHOWN, _INHERITED = "block-settled", "block-put-off", "block-shown", "block-inherited"
+_SETTLED = "block-settled"
+_PUT_OFF = "block-put-off"
+_SHOWN = "block-shown"
+_INHERITED = "block-inherited"
+_REMINDED = "block-requested"
 
 
 class QuestionsState:
-    """One session's. A question is known by its fingerprint, and a state of the registry by the file's stamp."""
+    """One session's. It knows a question by its fingerprint, and the registry by its stamp."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -36,10 +35,12 @@ class QuestionsState:
         return set(self._session.texts(_INHERITED))
 
     def has_nothing_to_show(self, stamp: str, *, flag_is_up: bool) -> bool:
-        return stamp == self._session.get(_SETTLED, "") or (flag_is_up and stamp == self._session.get(_PUT_OFF, ""))
+        if stamp == self._session.get(_SETTLED, ""):
+            return True
+        return flag_is_up and stamp == self._session.get(_PUT_OFF, "")
 
-    def note_shown(self, questions: Iterable[str], stamp: str) -> None:
-        self._session.put(_SHOWN, sorted(questions))
+    def note_shown(self, fingerprints: Iterable[str], stamp: str) -> None:
+        self._session.put(_SHOWN, sorted(fingerprints))
         self._session.put(_SETTLED, stamp)
 
     def put_off(self, stamp: str) -> bool:
@@ -52,86 +53,135 @@ class QuestionsState:
         for key in (_SETTLED, _PUT_OFF, _SHOWN, _INHERITED):
             self._session.drop(key)
 
-    def begin(self, questions: Iterable[str]) -> None:
+    def begin(self, fingerprints: Iterable[str]) -> None:
         self.make_all_due()
-        self._session.put(_INHERITED, list(questions))
+        self._session.put(_INHERITED, list(fingerprints))
 
     @property
-    def requested_at(self) -> float:
-        """When we asked the agent for a block that it has not given yet, or 0."""
-        return self._session.get("block-requested", 0.0)
+    def reminded_at(self) -> float:
+        """When the agent was reminded of a block that it has not given yet, or 0."""
+        return self._session.get(_REMINDED, 0.0)
 
-    def note_request(self) -> None:
-        self._session.put("block-requested", time.time())
+    def note_reminder(self) -> None:
+        self._session.put(_REMINDED, time.time())
 
-    def end_request(self) -> None:
-        self._session.drop("block-requested")
+    def end_reminder(self) -> None:
+        self._session.drop(_REMINDED)
+
+    @property
+    def has_filed(self) -> bool:
+        return self._session.has("filed")
+
+    def note_filed(self) -> None:
+        self._session.claim("filed")
+
+    def claim_signalling(self, stamp: str) -> bool:
+        """True once for each state of the registry, so a dead service does not slow every turn."""
+        return self._session.claim(_mark("signalled", stamp))
 
     # Answers
 
-    @property
-    def filed(self) -> set[str]:
-        """The ids of the questions that this session asked."""
-        return set(self._session.texts("filed"))
+    def is_up_to_date(self, stamp: str) -> bool:
+        """Whether no answer is new, and each that was left to others is still in their hands."""
+        if stamp != self._session.get("answers-stamp", ""):
+            return False
+        sessions = map(Session, self._session.texts("answers-with-sessions"))
+        folders = self._session.texts("answers-with-lanes")
+        return all(each.is_at_work for each in sessions) and all(map(os.path.isdir, folders))
 
-    def note_filed(self, question_id: str) -> None:
-        self._session.put("filed", sorted(self.filed | {question_id}))
-
-    def has_heard(self, stamp: str) -> bool:
-        return stamp == self._session.get("answers-stamp", "")
-
-    @property
-    def heard(self) -> set[str]:
-        """The answers that the agent knows of."""
-        return set(self._session.texts("answers-heard"))
-
-    def note_heard(self, answers: Iterable[str], stamp: str = "") -> None:
-        """With a stamp, these are all that the registry then had."""
-        self._session.put("answers-heard", sorted({*answers} if stamp else {*answers, *self.heard}))
+    def note_up_to_date(self, stamp: str, sessions: set[str], lane_folders: set[str]) -> None:
+        """The sessions and lanes are those to which an answer was left."""
+        self._session.put("answers-with-sessions", sorted(sessions))
+        self._session.put("answers-with-lanes", sorted(lane_folders))
         self._session.put("answers-stamp", stamp)
 
-    def claim_telling(self, stamp: str) -> bool:
-        """Of parallel hooks that find the same news, only one tells it."""
-        return self._session.claim(os.path.join("answers-told", paths.checksum(stamp)))
+    def was_told(self, news: str) -> bool:
+        return self._session.has(_mark("answers-told", news))
 
-    def claim_signalling(self, stamp: str) -> bool:
-        """A session tries once for each state of the registry, so that a dead service does not slow every turn."""
-        return self._session.claim(os.path.join("signalled", paths.checksum(stamp)))
+    def claim_telling(self, news: str) -> bool:
+        """True once, even if parallel hooks find the same news."""
+        return self._session.claim(_mark("answers-told", news))
+
+    def claim_waking(self, news: str) -> bool:
+        return self._session.claim(_mark("woken", news))
 
     # The dialog
 
     @property
     def dialog_is_wanted(self) -> bool:
+        """Whether the user has typed `/holdover questions`."""
         return self._session.has("dialog-wanted")
 
-    def want_dialog(self, is_wanted: bool) -> None:
-        if is_wanted:
-            self._session.claim("dialog-wanted")
-        else:
-            self._session.drop("dialog-wanted")
+    def want_dialog(self) -> None:
+        self._session.claim("dialog-wanted")
+
+    @property
+    def runs_typed_skill(self) -> bool:
+        return self._session.has("typed-skill")
+
+    def note_typed_skill(self) -> None:
+        self._session.claim("typed-skill")
+
+    def end_typed_skill(self) -> None:
+        self._session.drop("typed-skill")
+
+    @property
+    def deferred(self) -> set[str]:
+        """The questions that were kept out of the dialog since the user last typed."""
+        return set(self._session.texts("dialog-deferred"))
+
+    def note_deferred(self, wordings: set[str]) -> None:
+        self._session.put("dialog-deferred", sorted(self.deferred | wordings))
+
+    def forget_dialogs(self) -> None:
+        for key in ("dialog-wanted", "typed-skill", "dialog-deferred"):
+            self._session.drop(key)
 
 
 class RegistryState:
-    """What happens once for a registry, whichever session or lane gets there first."""
+    """What all the sessions and lanes of a registry share, on this machine."""
 
     def __init__(self, registry: str) -> None:
         self._store = Store(os.path.join(state_dir(), "registries", paths.checksum(registry)))
 
-    def asker(self, question_id: str) -> str:
-        """The id of the session that filed it."""
-        return self._store.get(os.path.join("askers", question_id), "")
+    # Who acts on an answer
 
-    def note_asker(self, question_id: str, session_id: str) -> None:
-        self._store.put(os.path.join("askers", question_id), session_id)
+    def asker(self, key: str, question_id: str) -> str:
+        """The session that filed the question. Earlier releases recorded that under its id."""
+        earlier = self._store.get(os.path.join("askers", question_id), "")
+        return self._store.get(os.path.join("askers", key), earlier)
+
+    def note_asker(self, key: str, session_id: str) -> None:
+        self._store.put(os.path.join("askers", key), session_id)
+        self._store.drop(os.path.join("takers", key))
+
+    def taker(self, key: str) -> str:
+        """The session that last took the answer on."""
+        taker = ""
+        for row in self._store.rows(os.path.join("takers", key)):
+            if isinstance(row, dict) and row.get("from") == taker:
+                taker = str(row.get("to"))
+        return taker
+
+    def take(self, key: str, previous: str, session_id: str) -> str:
+        """Take it over from `previous`, and say who has it then: of two at once, the first wins."""
+        row = json.dumps({"from": previous, "to": session_id})
+        self._store.append(os.path.join("takers", key), f"{row}\n".encode())
+        return self.taker(key)
+
+    def lane_folder(self, lane: str) -> str:
+        return self._store.get(_mark("lanes", lane), "")
+
+    def note_lane_folder(self, lane: str, folder: str) -> None:
+        self._store.put(_mark("lanes", lane), folder)
+
+    # What the user is told once
 
     def is_reported(self, settlement: str) -> bool:
         return self._store.has(_mark("reported", settlement))
 
     def note_reported(self, settlement: str) -> None:
         self._store.claim(_mark("reported", settlement))
-
-    def claim_wake(self, answer: str) -> bool:
-        return self._store.claim(_mark("woken", answer))
 
     def claim_signal(self, url: str, question: str) -> bool:
         return self._store.claim(_mark("signalled", url + question))
@@ -145,6 +195,8 @@ class RegistryState:
 
     def note_signal(self, url: str, failure: str) -> None:
         self._store.put(_mark("unsent", url), failure)
+
+    # The inbox
 
     @property
     def inbox_is_open(self) -> bool:

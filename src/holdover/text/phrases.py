@@ -140,11 +140,9 @@ PHRASES = {
         "請輸入 /holdover，可加上：questions、digest、hold、go、mode {}",
     ),
     "upgrade": (
-        "your hooks are from an earlier release, and still work. `holdover install{}` adds /holdover, approval in the "
-        "dialog, and waking on an answer.",
-        "vos hooks viennent d'une version antérieure, et fonctionnent. `holdover install{}` ajoute /holdover, l'accord "
-        "dans la boîte de dialogue, et le réveil sur réponse.",
-        "你的 hooks 來自舊版，仍可使用。`holdover install{}` 會加上 /holdover、對話框核准與回答後喚醒。",
+        "your hooks are from an earlier release, and still work. `holdover install{}` adds the new ones.",
+        "vos hooks viennent d'une version antérieure, et fonctionnent. `holdover install{}` ajoute les nouveaux.",
+        "你的 hooks 來自舊版，仍可使用。`holdover install{}` 會加上新的 hooks。",
     ),
     # answering
     "not_recorded": ("nothing recorded for {}. {}", "rien d'enregistré pour {}. {}", "{} 沒有記錄任何回答。{}"),
@@ -291,9 +289,9 @@ PHRASES = {
     # the inbox
     "no_questions": ("No open questions.", "Aucune question ouverte.", "沒有待回答的問題。"),
     "inbox_keys": (
-        'Questions: {}. Type a number or your answer. Enter skips; "/back", "/drop REASON", "/quit".',
-        'Questions : {}. Tapez un numéro ou votre réponse. Entrée passe ; "/back", "/drop RAISON", "/quit".',
-        "共 {} 題。請輸入編號或你的回答。Enter 略過；「/back」、「/drop 原因」、「/quit」。",
+        'Questions: {}. Type a number or your answer. Enter skips; "/back", "/withdraw REASON", "/quit".',
+        'Questions : {}. Tapez un numéro ou votre réponse. Entrée passe ; "/back", "/withdraw RAISON", "/quit".',
+        "共 {} 題。請輸入編號或你的回答。Enter 略過；「/back」、「/withdraw 原因」、「/quit」。",
     ),
     "your_answer": ("Your answer", "Votre réponse", "你的回答"),
     "arrows": ("↑↓ to pick, or type", "↑↓ pour choisir, ou tapez", "↑↓ 選擇，或直接輸入"),
@@ -301,15 +299,30 @@ PHRASES = {
     "read_plan": ("Read the plan", "Lire le plan", "閱讀計畫"),
     "skip": ("Skip", "Passer", "略過"),
     "back": ("Back", "Revenir", "上一題"),
-    "drop": ("Drop it (add your reason)", "L'abandonner (ajoutez la raison)", "撤回（請加上原因）"),
+    "drop": (
+        "Withdraw this question without answering (add your reason)",
+        "Retirer cette question sans y répondre (ajoutez la raison)",
+        "撤回這個問題，不作回答（請加上原因）",
+    ),
     "quit": ("Quit", "Quitter", "離開"),
     "needs_reason": (
-        "A drop needs its reason, as in: /drop the feature was cancelled",
-        "Un abandon demande sa raison, comme : /drop la fonction est annulée",
-        "撤回需要原因，例如：/drop 功能已取消",
+        "Withdrawing a question needs its reason, as in: /withdraw the feature was cancelled",
+        "Pour retirer une question, donnez la raison : /withdraw la fonction est annulée",
+        "撤回需要原因，例如：/withdraw 功能已取消",
     ),
+    "no_command": (
+        "{} is no command, and was not recorded. The commands are: {}.",
+        "{} n'est pas une commande, et n'a pas été enregistré. Les commandes sont : {}.",
+        "{} 不是指令，也沒有記錄為回答。可用的指令：{}。",
+    ),
+    "if_an_answer": (
+        "If it was your answer, put it in quotes.",
+        "Si c'était votre réponse, mettez-la entre guillemets.",
+        "若這是你的回答，請加上引號。",
+    ),
+    "no_plan": ("{} has no plan.", "{} n'a pas de plan.", "{} 沒有計畫。"),
     "answered_as": ("{} answered: {}", "{} répondue : {}", "{} 已回答：{}"),
-    "dropped": ("{} dropped.", "{} abandonnée.", "{} 已撤回。"),
+    "dropped": ("{} is withdrawn.", "{} est retirée.", "{} 已撤回。"),
     "tally": ("{} settled, {} still open.", "{} réglée(s), {} encore ouverte(s).", "已處理 {} 題，尚有 {} 題。"),
     "today": ("today", "aujourd'hui", "今天"),
     "yesterday": ("yesterday", "hier", "昨天"),

@@ -1,0 +1,109 @@
+"""Decides which one session acts on an answer.
+
+It is the session that asked, for as long as that runs. Otherwise it is the first session of the
+question's lane to hear of the answer, and the next one if that ends. The main work tree stands in
+for a lane whose folder is gone.
+"""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from holdover.core import project as projects
+from holdover.core.project import Project
+from holdover.core.session import Session
+from holdover.host import worktree
+from holdover.questions.entry import Entry
+from holdover.questions.ownership import belongs
+from holdover.questions.state import QuestionsState, RegistryState
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """An answer, as one session sees it."""
+
+    entry: Entry
+    is_ours: bool = False
+    was_anothers: bool = False  # a session that has ended may have begun the work
+    with_session: str = ""  # the running session that has it
+    with_lane: str = ""  # or else the folder of the lane that it waits for
+
+    @property
+    def news(self) -> str:
+        """Changes when the session has something new to hear."""
+        return f"{self.entry.key}:{self.entry.answer_fingerprint}:{self.is_ours}"
+
+
+def note_asked(project: Project, session: Session, entry: Entry, lane_folder: str) -> None:
+    """`lane_folder` is empty if the entry's lane is not the one that has just put it."""
+    shared = RegistryState(project.registry)
+    if session.id:
+        QuestionsState(session).note_filed()
+        shared.note_asker(entry.key, session.id)
+    if entry["lane"] and lane_folder:
+        shared.note_lane_folder(entry["lane"], lane_folder)
+
+
+class Assigner:
+    def __init__(self, project: Project, session: Session) -> None:
+        self._project = project
+        self._session = session
+        self._shared = RegistryState(project.registry)
+
+    def concerning(self, entries: list[Entry]) -> list[Entry]:
+        """The answers that this session should hear of. The main work tree hears of all."""
+        answered = [entry for entry in entries if entry.state == "answered"]
+        return [
+            entry
+            for entry in answered
+            if belongs(entry, self._project)
+            and (self._project.lane in ("", entry["lane"]) or self._is_us(self._asker(entry)))
+        ]
+
+    def look(self, entry: Entry) -> Assignment:
+        """Whose it would be, without taking it."""
+        return self._decide(entry, self._shared.taker(entry.key))
+
+    def take(self, entry: Entry) -> Assignment:
+        """Take it on, if it is this session's to take."""
+        taker = self._shared.taker(entry.key)
+        assignment = self._decide(entry, taker)
+        if not (assignment.is_ours and self._session.id) or taker == self._session.id:
+            return assignment
+        winner = self._shared.take(entry.key, taker, self._session.id)
+        return assignment if winner == self._session.id else Assignment(entry, with_session=winner)
+
+    def _decide(self, entry: Entry, taker_id: str) -> Assignment:
+        taker = Session(taker_id)
+        asker = self._asker(entry)
+        if self._is_us(taker):
+            return Assignment(entry, is_ours=True)
+        if self._is_another_at_work(taker):
+            return Assignment(entry, with_session=taker.id)
+        if asker.process and self._is_another_at_work(asker):
+            return Assignment(entry, with_session=asker.id)
+        if not (self._is_us(asker) or entry["lane"] == self._project.lane):
+            folder = self._lane_folder(entry["lane"])
+            if not folder or os.path.isdir(folder):
+                return Assignment(entry, with_lane=folder)
+        is_ours = os.path.isdir(self._project.root)  # its worktree may have been removed under it
+        return Assignment(entry, is_ours=is_ours, was_anothers=bool(taker_id))
+
+    def _asker(self, entry: Entry) -> Session:
+        return Session(self._shared.asker(entry.key, entry.id))
+
+    def _is_us(self, session: Session) -> bool:
+        return bool(session.id) and session.id == self._session.id
+
+    def _is_another_at_work(self, session: Session) -> bool:
+        """A process serves one session at a time, so `/clear` has ended the one before this."""
+        is_before_clear = session.process and session.process == self._session.process
+        return not self._is_us(session) and not is_before_clear and session.is_at_work
+
+    def _lane_folder(self, lane: str) -> str:
+        """Where the lane works, or last did. Empty for one that this machine has never seen."""
+        main = self._project.main
+        trees = worktree.linked_trees(main) + projects.remembered_trees(main)
+        folders = [tree for tree in trees if Path(tree).name == lane]
+        folders += filter(None, [self._shared.lane_folder(lane)])
+        return max(folders, key=os.path.isdir, default="")

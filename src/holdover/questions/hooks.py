@@ -1,0 +1,124 @@
+"""What the hooks ask of the questions.
+
+This module is light: it settles most events from the registry's stamp and the session's state, and
+imports the rest of the package only when there is work. Hence the imports within functions.
+"""
+
+import os
+from functools import cache
+
+from holdover.core.event import Event
+from holdover.core.outcome import NOTHING, Outcome
+from holdover.host import client, prompts, tools
+from holdover.questions.answer_lines import IsPick
+from holdover.questions.state import QuestionsState
+from holdover.text import files, paths
+
+# How an agent that follows the rule in prose marks a question in its report
+_MARKS_OF_A_QUESTION = ("[ask user]", "actions user en attente")
+
+
+def watch(event: Event) -> Outcome:
+    """Have Claude Code tell us when the registry changes. It forgets that at each `cd`."""
+    if not (event.config.questions.wake and client.attended()):
+        return NOTHING
+    if event.payload.transcript_path:  # Claude Code is calling, and needs the folder to exist
+        files.make_private_folder(event.project.memory)
+    return Outcome(extra={"watch": [event.project.registry]})
+
+
+def on_typed_prompt(event: Event) -> Outcome:
+    state = QuestionsState(event.session)
+    state.forget_dialogs()
+    if _calls_a_skill(event.payload.prompt):
+        state.note_typed_skill()
+    return NOTHING
+
+
+def _calls_a_skill(prompt: str) -> bool:
+    """Not so /loop and /goal, which start work that the user means to leave."""
+    typed = prompts.pieces(prompt)[0][0][0] if "/" in prompt else ""
+    command = "".join(typed.split(None, 1)[:1])
+    if not command.startswith("/") or command in ("/loop", "/goal"):
+        return False
+    name = command[1:].replace(":", "").replace("-", "").replace("_", "")
+    return name.isalnum() and not os.path.exists(command)
+
+
+def pick_test(event: Event) -> IsPick:
+    """For `answer_lines`. The registry is read only if a line begins with an id and no colon."""
+
+    @cache
+    def load() -> IsPick:
+        from holdover.questions import chat
+
+        return chat.pick_test(event.project)
+
+    return lambda question_id, text: load()(question_id, text)
+
+
+def record_answers(event: Event, answers: dict[str, str]) -> tuple[Outcome, dict[str, str]]:
+    """What to say, and the lines that turned out to answer no open question."""
+    from holdover.questions import chat
+
+    return chat.record(event, answers, "chat" if client.attended() else "prompt")
+
+
+def tell_answers(event: Event) -> Outcome:
+    """At a prompt or a hooked call."""
+    if event.payload.agent_id or not event.session.folder:
+        return NOTHING
+    stamp = paths.stamp(event.project.registry)
+    if not stamp or QuestionsState(event.session).is_up_to_date(stamp):
+        return NOTHING
+    from holdover.questions import answers
+
+    return answers.tell(event, stamp)
+
+
+def on_tool(event: Event, *, in_conversation: bool) -> Outcome:
+    if event.payload.tool_name == tools.DIALOG:
+        from holdover.questions import dialog
+
+        return dialog.on_call(event, in_conversation=in_conversation)
+    if event.edited_file and event.edited_file == os.path.realpath(event.project.registry):
+        from holdover.questions import guard
+
+        return guard.on_edit(event)
+    return NOTHING
+
+
+def on_stop(event: Event, *, flag_is_up: bool) -> Outcome:
+    if event.payload.subagent_is_running:
+        return NOTHING
+    state = QuestionsState(event.session)
+    state.end_typed_skill()
+    stamp = paths.stamp(event.project.registry)
+    is_unfiled = _asks_without_filing(event, state)
+    # Of an unattended run only the last message is read, and this one may replace the block.
+    may_be_last = not client.attended() and event.payload.stop_hook_active
+    may_be_due = may_be_last or not state.has_nothing_to_show(stamp, flag_is_up=flag_is_up)
+    if client.is_quiet() or not (is_unfiled or (stamp and may_be_due)):
+        return NOTHING
+    from holdover.questions import delivery
+
+    return delivery.deliver(event, stamp, flag_is_up=flag_is_up, is_unfiled=is_unfiled)
+
+
+def _asks_without_filing(event: Event, state: QuestionsState) -> bool:
+    if client.attended():
+        return False
+    report = event.payload.reply.lower()
+    return any(mark in report for mark in _MARKS_OF_A_QUESTION) and not state.has_filed
+
+
+def signal(event: Event) -> Outcome:
+    """At Stop, whether or not a block is shown."""
+    if not event.config.notify.urls or event.payload.subagent_is_running:
+        return NOTHING
+    stamp = paths.stamp(event.project.registry)
+    if stamp and QuestionsState(event.session).claim_signalling(stamp):
+        from holdover.questions import notify
+
+        notify.new_questions(event.project)
+    return NOTHING

@@ -1,0 +1,87 @@
+"""The inbox: every open question of every project, and what a reply to one of them means."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from holdover.core.project import Project
+from holdover.questions import views
+from holdover.questions.block import Block
+from holdover.questions.entry import Entry
+from holdover.questions.state import RegistryState
+from holdover.questions.store import RegistryFile
+from holdover.text.errors import HoldoverError
+from holdover.text.markdown import squeeze
+from holdover.text.phrases import phrase
+
+_COMMANDS = ("/skip", "/back", "/plan", "/withdraw", "/quit")
+_SYNONYMS = {"/drop": "/withdraw", "/exit": "/quit", "q": "/quit", ":q": "/quit", "": "/skip"}
+
+
+@dataclass
+class Item:
+    file: RegistryFile
+    entry: Entry
+    twins: list[Entry]
+    language: str
+    result: str = ""  # what the user was told once it was settled
+
+
+def gather(here: Project) -> tuple[list[Item], list[str]]:
+    """The questions, overdue ones first, and why there may be others."""
+    items = []
+    warnings = []
+    projects = views.known_projects(here)
+    has_registry = os.path.exists(here.registry)
+    for project in projects if has_registry else [*projects, here]:  # it may have lost its own
+        file = RegistryFile(project)
+        try:
+            block = Block(file.load_to_show(), project)
+        except HoldoverError as error:
+            warnings.append(str(error))
+            continue
+        warnings += block.warnings()
+        for entry in views.each_entry_once(projects, project, block.entries):
+            items.append(Item(file, entry, block.twins[entry], block.language))
+    items.sort(key=lambda item: not item.entry.is_overdue)
+    return items, list(dict.fromkeys(warnings))
+
+
+@contextmanager
+def opened(items: list[Item]) -> Iterator[None]:
+    """While the inbox is open, an idle session waits a little longer for further answers."""
+    registries = {item.file.project.registry for item in items}
+    _note(registries, is_open=True)
+    try:
+        yield
+    finally:
+        _note(registries, is_open=False)
+
+
+def _note(registries: set[str], *, is_open: bool) -> None:
+    for registry in registries:
+        with suppress(HoldoverError):
+            RegistryState(registry).note_inbox(is_open=is_open)
+
+
+def read_reply(reply: str, entry: Entry, language: str) -> tuple[str, str]:
+    """The command and what follows it, or else "" and the answer.
+
+    A command may be cut short, as in /q. A mistyped one is refused, while a path is an answer.
+    """
+    reply = reply.strip()
+    if squeeze(reply) in map(squeeze, entry.options):
+        return "", reply
+    if reply.lower() in _SYNONYMS:
+        return _SYNONYMS[reply.lower()], ""
+    found = re.fullmatch(r"(?s)(/(?:[A-Za-z]*|\?))(?:\s+(.*))?", reply)
+    if not found or (len(found[1]) > 2 and os.path.exists(found[1])):
+        return "", reply
+    names = {name: name for name in _COMMANDS} | _SYNONYMS
+    meant = {command for name, command in names.items() if name.startswith(found[1].lower())}
+    if len(meant) != 1:
+        cause = phrase("no_command", language, found[1], ", ".join(_COMMANDS))
+        raise HoldoverError(cause, phrase("if_an_answer", language))
+    return meant.pop(), found[2] or ""
