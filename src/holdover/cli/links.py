@@ -11,7 +11,7 @@ from holdover.ledger import editing, question_links, shelf
 from holdover.ledger.question_links import Decision
 from holdover.ledger.reader import Ledger
 from holdover.ledger.writer import Writer
-from holdover.questions import sight
+from holdover.questions import options, ownership
 from holdover.questions.entry import Entry
 from holdover.questions.store import RegistryFile
 from holdover.text.errors import HoldoverError
@@ -65,7 +65,7 @@ def decisions(place: Place, ledger: Ledger) -> list[Decision]:
         questions = []
     settled = {}
     for question in questions:
-        if sight.belongs(question, place.project) and not question.waits_for_user:
+        if ownership.belongs(question, place.project) and not question.waits_for_user:
             settled[question.number] = _decision(question)
     return question_links.decisions(ledger.open, settled)
 
@@ -73,6 +73,6 @@ def decisions(place: Place, ledger: Ledger) -> list[Decision]:
 def _decision(question: Entry) -> Decision:
     if question["dropped"]:
         return Decision(question["question"], question["dropped"], "dropped")
-    answer = question.chosen(question["answer"])
+    answer = options.spell_out(question.options, question["answer"])
     is_relayed = question.source == "relayed"
     return Decision(question["question"], answer, "relayed" if is_relayed else "answer")
