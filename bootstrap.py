@@ -37,18 +37,26 @@ def provide(folder: Path, *requirements: str) -> Path:
         sys.exit("This Python has no pip.\nhint: on Debian or Ubuntu, `apt install python3-venv`")
     print(f"Installing into {folder} ...", flush=True)
     venv.create(folder, with_pip=has_own_pip, symlinks=os.name != "nt", clear=not has_python)
-    pip = [python, "-m", "pip"] if has_own_pip else [sys.executable, "-m", "pip", "--python", python]
+    pip = (
+        [python, "-m", "pip"] if has_own_pip else [sys.executable, "-m", "pip", "--python", python]
+    )
     run(*pip, "install", "--quiet", "--disable-pip-version-check", *requirements)
     stamp.write_text(wanted, "utf-8")
     return python
 
 
 def install(arguments: list[str]) -> None:
-    project = Path(arguments.pop(0) if arguments and not arguments[0].startswith("-") else ".").resolve()
+    project = Path(
+        arguments.pop(0) if arguments and not arguments[0].startswith("-") else "."
+    ).resolve()
     if not project.is_dir():
-        sys.exit(f"{project} is not a folder.\nhint: give the path of the project in which you run Claude Code")
+        sys.exit(
+            f"{project} is not a folder.\nhint: give the path of the project in which you run Claude Code"
+        )
     if project == CLONE and "--user" not in arguments:
-        sys.exit("Which project?\nhint: python3 bootstrap.py install ~/my-project, or --user for all of them")
+        sys.exit(
+            "Which project?\nhint: python3 bootstrap.py install ~/my-project, or --user for all of them"
+        )
     python = provide(CLONE / ".venv", "--editable", ".")
     run(python, "-EP", "-m", "holdover", "install", *arguments, cwd=project)
     command, link = python.with_name("holdover"), Path.home() / ".local" / "bin" / "holdover"
@@ -66,15 +74,21 @@ def plugin(data: Path) -> None:
     """The plugin's folder moves with each update, so the environment only points at its source."""
     import tomllib  # not before the version check
 
-    dependencies = tomllib.loads((CLONE / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    dependencies = tomllib.loads((CLONE / "pyproject.toml").read_text("utf-8"))["project"][
+        "dependencies"
+    ]
     provide(data / "venv", *dependencies)
-    for folder in (data / "venv").glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"):
+    for folder in (data / "venv").glob(
+        "Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"
+    ):
         (folder / "holdover.pth").write_text(f"{CLONE / 'src'}\n", "utf-8")
 
 
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"Holdover needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}.")
+        sys.exit(
+            f"Holdover needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}."
+        )
     command, rest = "".join(arguments[:1]), arguments[1:]
     if command == "install":
         install(rest)

@@ -28,7 +28,9 @@ for n in itertools.count():
 
 def in_parallel(workers, each, step):
     with ThreadPoolExecutor(workers) as pool:
-        list(pool.map(lambda worker: [step(worker * each + n) for n in range(each)], range(workers)))
+        list(
+            pool.map(lambda worker: [step(worker * each + n) for n in range(each)], range(workers))
+        )
 
 
 def parallel_questions(machine, workers, each):
@@ -62,14 +64,18 @@ def parallel_hooks(machine, workers, each):
     return {
         "answers": len(machine.json("questions", "--answered")),
         "calls counted": (machine.state() / "calls").stat().st_size,
-        "subagents admitted": len(json.loads((machine.state() / "gate").read_text())["approved_agents"]),
+        "subagents admitted": len(
+            json.loads((machine.state() / "gate").read_text())["approved_agents"]
+        ),
     }
 
 
 def kills(machine, writers, seed=1):
     """Each writer is killed at a random moment after its first write, and so in the middle of a later one."""
     rng, confirmed = random.Random(seed), set()
-    result = dict.fromkeys(("killed", "killed holding a lock", "broken files", "lost writes", "stuck locks"), 0)
+    result = dict.fromkeys(
+        ("killed", "killed holding a lock", "broken files", "lost writes", "stuck locks"), 0
+    )
     machine.cli("ledger", "new", "task", "--goal", "A cache", "--next", "Edit a.py")
     for number in range(writers):
         command = [sys.executable, "-EP", "-c", WRITER, str(number)]
@@ -84,8 +90,12 @@ def kills(machine, writers, seed=1):
         result["killed"] += writer.returncode == -9
         result["killed holding a lock"] += any(machine.root.rglob("*.lock"))
         registry, ledger = machine.registry.read_text(), machine.ledger().read_text()
-        is_whole = registry.endswith("## Answered\n") and registry.count("### Q") == registry.count("- Project:")
-        is_whole &= ledger.endswith("Edit a.py\n") and (machine.memory / "MEMORY.md").read_text().endswith(" open\n")
+        is_whole = registry.endswith("## Answered\n") and registry.count("### Q") == registry.count(
+            "- Project:"
+        )
+        is_whole &= ledger.endswith("Edit a.py\n") and (
+            machine.memory / "MEMORY.md"
+        ).read_text().endswith(" open\n")
         result["broken files"] += not is_whole
     machine.ask("After the kills?")
     stored = {entry["question"] for entry in machine.json("questions")}
@@ -98,7 +108,10 @@ def held_lock(machine):
     machine.ask()
     (machine.memory / "MEMORY.md").unlink()
     seconds = []
-    with FileLock(machine.memory / f".{machine.registry.name}.lock"), FileLock(machine.memory / ".MEMORY.md.lock"):
+    with (
+        FileLock(machine.memory / f".{machine.registry.name}.lock"),
+        FileLock(machine.memory / ".MEMORY.md.lock"),
+    ):
         for step in (machine.start, lambda: machine.prompt("Q1: yes"), machine.stop):
             start = time.perf_counter()
             assert step().notice

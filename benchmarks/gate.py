@@ -36,9 +36,13 @@ def main():
             machine = Machine(folder, forks=True)
             machine.configure(f'gate.mode = "{mode}"')
             held = Counter(
-                turn["label"] for at, turn in enumerate(turns) if is_held_after(machine, str(at), before, turn)
+                turn["label"]
+                for at, turn in enumerate(turns)
+                if is_held_after(machine, str(at), before, turn)
             )
-        print(f"| {name} | {' | '.join(f'{held[label] / count:.1%}' for label, count in totals.items())} |")
+        print(
+            f"| {name} | {' | '.join(f'{held[label] / count:.1%}' for label, count in totals.items())} |"
+        )
 
 
 if __name__ == "__main__":

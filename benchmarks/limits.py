@@ -18,7 +18,9 @@ def filled(unit, size):
 def prompt(unit, limit=MAX_TYPED, head="", tail=""):
     def make(machine, share):
         machine.stop("A) Redis\nB) an LRU\n\nWant me to add one?")
-        return "user-prompt-submit", {"prompt": head + filled(unit, limit * share - len(head + tail)) + tail}
+        return "user-prompt-submit", {
+            "prompt": head + filled(unit, limit * share - len(head + tail)) + tail
+        }
 
     return make
 
@@ -67,7 +69,9 @@ INPUTS = {
     "registry: entries": stored("registry", "## Open\n", "### Why?\n- Expected: a\n"),
     "registry: one line of bars": stored("registry", "## Open\n|#|Question|\n|-|-|\n", "|a"),
     "registry: nested lists": stored("registry", "## Open\n", "- a\n  - b\n    - c\n"),
-    "ledger: claims": stored("ledger", "## Goal\na\n## Verified\n", "- a | verifier: b; files c | not: d\n"),
+    "ledger: claims": stored(
+        "ledger", "## Goal\na\n## Verified\n", "- a | verifier: b; files c | not: d\n"
+    ),
     "ledger: one line of bars": stored("ledger", "## Goal\na\n## Open\n- ", "a|"),
     "ledger: anchors": stored("ledger", "## Goal\na\n## Core\n", "- Paths: a\n"),
 }

@@ -13,9 +13,7 @@ from tests.machine import Machine
 
 FLOOR = "import json,sys; json.load(sys.stdin)"
 # A child's peak memory starts from its parent's, so a small parent stands in between.
-PEAK = (
-    "import os,sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss, file=sys.stderr)"
-)
+PEAK = "import os,sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss, file=sys.stderr)"
 
 
 @dataclass
@@ -32,12 +30,23 @@ class Case:
         machine, data = self.machine, self.payload
         if isinstance(data, dict):
             data = json.dumps({"session_id": "s1", "cwd": str(machine.project), **data}).encode()
-        env = machine.env | {"CLAUDE_PROJECT_DIR": str(machine.project), "CLAUDE_ENV_FILE": str(machine.root / "env")}
+        env = machine.env | {
+            "CLAUDE_PROJECT_DIR": str(machine.project),
+            "CLAUDE_ENV_FILE": str(machine.root / "env"),
+        }
         start = time.perf_counter()
-        done = subprocess.run([*prefix, *self.argv], input=data, cwd=machine.project, env=env, capture_output=True)
+        done = subprocess.run(
+            [*prefix, *self.argv], input=data, cwd=machine.project, env=env, capture_output=True
+        )
         seconds, output = time.perf_counter() - start, done.stdout.decode()
-        assert done.returncode == 0 and "Internal error" not in output, (self.argv, output, done.stderr)
-        assert self.expected is None or (self.expected in output if self.expected else not output), (
+        assert done.returncode == 0 and "Internal error" not in output, (
+            self.argv,
+            output,
+            done.stderr,
+        )
+        assert self.expected is None or (
+            self.expected in output if self.expected else not output
+        ), (
             self.payload,
             output,
         )

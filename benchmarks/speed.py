@@ -12,7 +12,11 @@ from benchmarks.measure import FLOOR, Case, interleave
 from tests.machine import CLONE, Machine
 
 ROUNDS = 21
-RARE = ("SessionStart", "Stop with a block", "ask")  # the others are short, hence noisier: they run four times a round
+RARE = (
+    "SessionStart",
+    "Stop with a block",
+    "ask",
+)  # the others are short, hence noisier: they run four times a round
 SIZES = {
     "1x": (20, 10),
     "10x": (200, 100),
@@ -59,14 +63,32 @@ def stocked(folder, python, questions, kilobytes):
     machine.git("init")
     machine.configure('gate.allow_commands = ["just test"]')
     subprocess.run(
-        [python, "-m", "holdover", "install"], cwd=machine.project, env=machine.env, check=True, capture_output=True
+        [python, "-m", "holdover", "install"],
+        cwd=machine.project,
+        env=machine.env,
+        check=True,
+        capture_output=True,
     )
     machine.ask()
     entries = "".join(ENTRY.format(n, machine.project) for n in range(2, questions + 1))
-    machine.write(machine.registry, machine.registry.read_text().replace("## Answered", f"{entries}## Answered"))
-    machine.agent("ledger", "new", "task", "--goal", "GET /users is cached", "--next", "Add expiry to src/cache.py")
+    machine.write(
+        machine.registry,
+        machine.registry.read_text().replace("## Answered", f"{entries}## Answered"),
+    )
+    machine.agent(
+        "ledger",
+        "new",
+        "task",
+        "--goal",
+        "GET /users is cached",
+        "--next",
+        "Add expiry to src/cache.py",
+    )
     claims = "".join(map(CLAIM.format, range(kilobytes * 1000 // len(CLAIM))))
-    machine.write(machine.ledger(), machine.ledger().read_text().replace("## Verified\n", f"## Verified\n{claims}"))
+    machine.write(
+        machine.ledger(),
+        machine.ledger().read_text().replace("## Verified\n", f"## Verified\n{claims}"),
+    )
     transcript = machine.write(machine.root / "transcript.jsonl", "{}\n" * kilobytes * 3000)
     for number in range(questions):
         machine.write(machine.state(f"old-{number}") / "transcript", json.dumps(str(transcript)))
@@ -78,7 +100,8 @@ def stocked(folder, python, questions, kilobytes):
 def ours(machine, python):
     hooks = json.loads((machine.project / ".claude/settings.json").read_text())["hooks"]
     argv = {
-        event: [groups[0]["hooks"][0]["command"], *groups[0]["hooks"][0]["args"]] for event, groups in hooks.items()
+        event: [groups[0]["hooks"][0]["command"], *groups[0]["hooks"][0]["args"]]
+        for event, groups in hooks.items()
     }
     for session in ("up", "prompt", "start", "block"):
         shutil.copytree(machine.state(), machine.state(session))
@@ -90,7 +113,18 @@ def ours(machine, python):
     def forget(session, *keys):
         return lambda: [(machine.state(session) / key).unlink(missing_ok=True) for key in keys]
 
-    ask = [python, "-EP", "-m", "holdover", "ask", "A new one?", "--expect", "a", "--done-when", "b"]
+    ask = [
+        python,
+        "-EP",
+        "-m",
+        "holdover",
+        "ask",
+        "A new one?",
+        "--expect",
+        "a",
+        "--done-when",
+        "b",
+    ]
     return {
         "PreToolUse, flag down, Edit": Case(machine, argv["PreToolUse"], EDIT, None),
         "PreToolUse, flag down, Bash": Case(machine, argv["PreToolUse"], BASH, None),
@@ -100,12 +134,18 @@ def ours(machine, python):
             machine,
             argv["UserPromptSubmit"],
             PROMPT
-            | {"session_id": "prompt", "prompt_id": "1", "transcript_path": str(machine.root / "transcript.jsonl")},
+            | {
+                "session_id": "prompt",
+                "prompt_id": "1",
+                "transcript_path": str(machine.root / "transcript.jsonl"),
+            },
             "held",
             forget("prompt", "_pending.flag", "gate"),
         ),
         "Stop, nothing due": Case(machine, argv["Stop"], stop),
-        "SessionStart": Case(machine, argv["SessionStart"], {"session_id": "start", "source": "resume"}, "Add expiry"),
+        "SessionStart": Case(
+            machine, argv["SessionStart"], {"session_id": "start", "source": "resume"}, "Add expiry"
+        ),
         "Stop with a block": Case(
             machine,
             argv["Stop"],
@@ -121,11 +161,15 @@ def peers(folder):
     python = environment(folder / "peers", "cc-sessions==0.3.6", "cchooks==0.1.5")
     machine = Machine(folder / "peer-project")
     hooks = machine.project / "sessions" / "hooks"
-    shutil.copytree(next((folder / "peers").glob("lib/*/site-packages/cc_sessions/python/hooks")), hooks)
+    shutil.copytree(
+        next((folder / "peers").glob("lib/*/site-packages/cc_sessions/python/hooks")), hooks
+    )
     machine.write("sessions/sessions-state.json", '{"mode": "implementation", "model": "opus"}')
     return {
         "cchooks, minimal": Case(machine, [python, "-c", CCHOOKS], EDIT, None),
-        "cc-sessions, PreToolUse, Edit allowed": Case(machine, [python, hooks / "sessions_enforce.py"], EDIT, None),
+        "cc-sessions, PreToolUse, Edit allowed": Case(
+            machine, [python, hooks / "sessions_enforce.py"], EDIT, None
+        ),
         "cc-sessions, prompt": Case(machine, [python, hooks / "user_messages.py"], PROMPT, None),
     }
 
@@ -136,15 +180,32 @@ def main():
         python, empty = environment(folder / "ours", str(CLONE)), Machine(folder / "empty")
         floor = Case(empty, [python, "-c", FLOOR], EDIT)
         others = {"empty Python": Case(empty, [python, "-c", "pass"], EDIT), **peers(folder)}
-        columns = [ours(stocked(folder / f"size-{n}", python, *size), python) for n, size in enumerate(SIZES.values())]
-        cases = [case for column in columns for row, case in column.items() for _ in range(1 if row in RARE else 4)]
+        columns = [
+            ours(stocked(folder / f"size-{n}", python, *size), python)
+            for n, size in enumerate(SIZES.values())
+        ]
+        cases = [
+            case
+            for column in columns
+            for row, case in column.items()
+            for _ in range(1 if row in RARE else 4)
+        ]
         interleave([*[floor] * 12, *list(others.values()) * 4, *cases], ROUNDS)
-        print(f"Python {platform.python_version()}; floor {floor.median * 1000:.1f} ms; {ROUNDS} rounds\n")
+        print(
+            f"Python {platform.python_version()}; floor {floor.median * 1000:.1f} ms; {ROUNDS} rounds\n"
+        )
         print(f"| x floor | {' | '.join(SIZES)} | peak MB, largest |")
         for row in columns[0]:
             ratios = " | ".join(f"{column[row].median / floor.median:.2f}" for column in columns)
-            print(f"| {row} | {ratios} | {max(column[row].megabytes() for column in columns):.0f} |")
+            print(
+                f"| {row} | {ratios} | {max(column[row].megabytes() for column in columns):.0f} |"
+            )
         for row, case in others.items():
             print(f"| {row} | {case.median / floor.median:.2f} | | | | {case.megabytes():.0f} |")
-        print(f"\nContext, in characters: SessionStart with nothing stored {len(empty.start().context)}", end="")
-        print(f"; a raised flag {len(empty.prompt('add a cache').context)}; a passing call {len(empty.bash('ls').raw)}")
+        print(
+            f"\nContext, in characters: SessionStart with nothing stored {len(empty.start().context)}",
+            end="",
+        )
+        print(
+            f"; a raised flag {len(empty.prompt('add a cache').context)}; a passing call {len(empty.bash('ls').raw)}"
+        )

@@ -29,7 +29,10 @@ def aged(folder, closed=200, sessions=0, ledgers=0):
     for number in range(sessions):
         machine.write(machine.state(f"old-{number}") / "transcript", json.dumps(str(transcript)))
     for number in range(ledgers):
-        machine.write(machine.ledger(f"task-{number}"), "## Goal\nA cache\n\n## Next\nDone (2025-03-05): all\n")
+        machine.write(
+            machine.ledger(f"task-{number}"),
+            "## Goal\nA cache\n\n## Next\nDone (2025-03-05): all\n",
+        )
     assert len(machine.json("questions", "--answered")) == closed
     return machine
 
@@ -40,7 +43,9 @@ def start(machine):
 
 def ask(machine):
     registry = machine.registry.read_bytes()
-    return Case(machine, [*HOLDOVER, *ASK], {}, "Filed", lambda: machine.write(machine.registry, registry))
+    return Case(
+        machine, [*HOLDOVER, *ASK], {}, "Filed", lambda: machine.write(machine.registry, registry)
+    )
 
 
 def digest(folder, projects):
@@ -48,8 +53,21 @@ def digest(folder, projects):
         machine = Machine(folder, f"project-{number}")
         machine.git("init")
         machine.start(session=(session := f"s{number}"))
-        machine.agent("ledger", "new", "task", "--goal", "A cache", "--next", "Edit a.py", session=session)
-        machine.agent("ledger", "verify", "it works", "--covers", "a", "--not", "b", "--", "true", session=session)
+        machine.agent(
+            "ledger", "new", "task", "--goal", "A cache", "--next", "Edit a.py", session=session
+        )
+        machine.agent(
+            "ledger",
+            "verify",
+            "it works",
+            "--covers",
+            "a",
+            "--not",
+            "b",
+            "--",
+            "true",
+            session=session,
+        )
         machine.prompt("add a cache", session=session)
         machine.stop("Want me to add it?", session=session)
         for question in range(5):
@@ -64,8 +82,12 @@ def main():
         cases = {
             "SessionStart, 200 closed questions": start(young),
             "SessionStart, 10,000 closed questions": start(old),
-            "SessionStart, 200 closed and 3,000 old sessions": start(aged(folder / "sessions", sessions=3000)),
-            "SessionStart, 200 closed and 1,000 finished ledgers": start(aged(folder / "ledgers", ledgers=1000)),
+            "SessionStart, 200 closed and 3,000 old sessions": start(
+                aged(folder / "sessions", sessions=3000)
+            ),
+            "SessionStart, 200 closed and 1,000 finished ledgers": start(
+                aged(folder / "ledgers", ledgers=1000)
+            ),
             "ask, 200 closed questions": ask(young),
             "ask, 10,000 closed questions": ask(old),
             "digest --all-projects, 20 projects": digest(folder / "digest", 20),

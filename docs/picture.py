@@ -15,7 +15,11 @@ WIDTH = 116
 
 os.environ["COLUMNS"] = str(WIDTH)
 console = Console(record=True, width=WIDTH, file=io.StringIO())
-console.print(Text.from_ansi(CliRunner().invoke(demo, color=True, catch_exceptions=False).output.strip("\n")))
+console.print(
+    Text.from_ansi(CliRunner().invoke(demo, color=True, catch_exceptions=False).output.strip("\n"))
+)
 picture = console.export_svg(title="holdover demo", unique_id="demo")
-offline = re.sub(r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL)  # they name fonts on the web
+offline = re.sub(
+    r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL
+)  # they name fonts on the web
 Path(__file__).with_name("demo.svg").write_text(offline, "utf-8")

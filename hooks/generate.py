@@ -15,7 +15,11 @@ def _plugin(event: str) -> registration.Json:
 
 def _example(event: str) -> registration.Json:
     script = f"/path/to/holdover/hooks/{event.replace('-', '_')}.py"
-    return {"command": registration.by_shell(f"'/path/to/holdover/.venv/bin/python' -EP '{script}'", event)}
+    return {
+        "command": registration.by_shell(
+            f"'/path/to/holdover/.venv/bin/python' -EP '{script}'", event
+        )
+    }
 
 
 def _no_sh_warning() -> registration.Json:
@@ -29,7 +33,10 @@ def _no_sh_warning() -> registration.Json:
 def generated() -> dict[Path, str]:
     plugin = registration.table(_plugin)
     plugin["SessionStart"][0]["hooks"].append(_no_sh_warning())
-    tables = {CLONE / "hooks" / "hooks.json": plugin, CLONE / "settings.example.json": registration.table(_example)}
+    tables = {
+        CLONE / "hooks" / "hooks.json": plugin,
+        CLONE / "settings.example.json": registration.table(_example),
+    }
     return {path: json.dumps({"hooks": table}, indent=2) + "\n" for path, table in tables.items()}
 
 

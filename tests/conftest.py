@@ -6,7 +6,12 @@ from hypothesis import HealthCheck, settings
 from tests.machine import Machine
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -23,7 +28,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"machine", "tmp_path"} & set(item.fixturenames):
             item.add_marker("posix")
-    items.sort(key=lambda item: "cron" not in item.name and "wake_up" not in item.name)  # these wait for a minute
+    items.sort(
+        key=lambda item: "cron" not in item.name and "wake_up" not in item.name
+    )  # these wait for a minute
 
 
 @pytest.fixture

@@ -16,7 +16,11 @@ for module in pkgutil.walk_packages(holdover.__path__, "holdover."):
 
 
 def run(arguments, stdin, cwd, env):
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with (
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as err,
+    ):
         given.write(stdin)
         given.seek(0)
         if not (child := os.fork()):
@@ -32,7 +36,9 @@ def _child(arguments, files, cwd, env):
     try:
         for number, file in enumerate(files):
             os.dup2(file.fileno(), number)
-        sys.stdin, sys.stdout, sys.stderr = (os.fdopen(n, mode, 1, closefd=False) for n, mode in enumerate("rww"))
+        sys.stdin, sys.stdout, sys.stderr = (
+            os.fdopen(n, mode, 1, closefd=False) for n, mode in enumerate("rww")
+        )
         os.environ.clear()
         os.environ.update(env)
         tempfile.tempdir = None
@@ -40,7 +46,9 @@ def _child(arguments, files, cwd, env):
         main(arguments)
     except SystemExit as leaving:
         code = (
-            int(leaving.code or 0) if not isinstance(leaving.code, str) else print(leaving.code, file=sys.stderr) or 1
+            int(leaving.code or 0)
+            if not isinstance(leaving.code, str)
+            else print(leaving.code, file=sys.stderr) or 1
         )
     except BaseException:  # noqa: BLE001
         traceback.print_exc()

@@ -21,7 +21,10 @@ class Reply:
     def __init__(self, done, is_json=True):
         assert done.returncode == 0, done.stderr
         assert b"Traceback" not in done.stderr
-        self.raw, self.stderr = done.stdout.decode("ascii" if is_json else "utf-8"), done.stderr.decode()
+        self.raw, self.stderr = (
+            done.stdout.decode("ascii" if is_json else "utf-8"),
+            done.stderr.decode(),
+        )
         data = json.loads(self.raw or "{}") if is_json else {}
         specific = data.get("hookSpecificOutput", {})
         self.decision = specific.get("permissionDecision", "")
@@ -36,10 +39,19 @@ class Machine:
     def __init__(self, root, project="project", forks=False):
         self.forks = forks
         self.root = Path(os.path.realpath(root))
-        self.home, self.project, self.tmp = self.root / "home", self.root / project, self.root / "tmp"
+        self.home, self.project, self.tmp = (
+            self.root / "home",
+            self.root / project,
+            self.root / "tmp",
+        )
         for folder in (self.home, self.project, self.tmp):
             folder.mkdir(parents=True, exist_ok=True)
-        self.env = {"HOME": str(self.home), "TMPDIR": str(self.tmp), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+        self.env = {
+            "HOME": str(self.home),
+            "TMPDIR": str(self.tmp),
+            "PATH": "/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+        }
 
     @property
     def memory(self):
@@ -69,8 +81,17 @@ class Machine:
         return self.write(".claude/holdover.toml", text)
 
     def git(self, *arguments, cwd=None):
-        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *map(str, arguments)]
-        return subprocess.run(command, cwd=cwd or self.project, env=self.env, check=True, capture_output=True)
+        command = [
+            "git",
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.com",
+            *map(str, arguments),
+        ]
+        return subprocess.run(
+            command, cwd=cwd or self.project, env=self.env, check=True, capture_output=True
+        )
 
     def worktree(self, name):
         if not (self.project / ".git").exists():
@@ -82,7 +103,11 @@ class Machine:
     def cli(self, *arguments, code=0, cwd=None, env=None, stdin=""):
         """What the command printed. `code=None` accepts any exit code."""
         done = self._run(
-            HOLDOVER, list(map(str, arguments)), stdin.encode(), cwd or self.project, self.env | (env or {})
+            HOLDOVER,
+            list(map(str, arguments)),
+            stdin.encode(),
+            cwd or self.project,
+            self.env | (env or {}),
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         printed = done.stdout + done.stderr
@@ -95,18 +120,24 @@ class Machine:
             from tests import forked
 
             return forked.run(arguments, stdin, cwd, env)
-        return subprocess.run([*program, *arguments], input=stdin, cwd=cwd, env=env, capture_output=True, timeout=100)
+        return subprocess.run(
+            [*program, *arguments], input=stdin, cwd=cwd, env=env, capture_output=True, timeout=100
+        )
 
     def agent(self, *arguments, session="s1", env=None, **options):
         return self.cli(
-            *arguments, env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": session, **(env or {})}, **options
+            *arguments,
+            env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": session, **(env or {})},
+            **options,
         )
 
     def json(self, *arguments, **options):
         return json.loads(self.cli(*arguments, "--json", **options))
 
     def ask(self, text="Keep the v1 API?", *more, **options):
-        return self.cli("ask", text, "--expect", "yes or no", "--done-when", "docs say which", *more, **options)
+        return self.cli(
+            "ask", text, "--expect", "yes or no", "--done-when", "docs say which", *more, **options
+        )
 
     def send(self, event, data, *flags, env=None, cwd=None):
         folder = cwd or self.project
@@ -131,7 +162,9 @@ class Machine:
 
     def edit(self, path="app.py", old="a", new="b", **options):
         return self.tool(
-            "Edit", {"file_path": str(self.project / path), "old_string": old, "new_string": new}, **options
+            "Edit",
+            {"file_path": str(self.project / path), "old_string": old, "new_string": new},
+            **options,
         )
 
     def bash(self, command, **options):
@@ -142,18 +175,31 @@ class Machine:
 
     def dialog(self, wording, labels, answer, prefilled=None, **response):
         """The agent asks in Claude Code's dialog. What PostToolUse says of the answer."""
-        asked = {"questions": [{"question": wording, "options": [{"label": label} for label in labels]}]}
-        self.tool("AskUserQuestion", asked | ({"answers": {wording: prefilled}} if prefilled else {}))
+        asked = {
+            "questions": [{"question": wording, "options": [{"label": label} for label in labels]}]
+        }
+        self.tool(
+            "AskUserQuestion", asked | ({"answers": {wording: prefilled}} if prefilled else {})
+        )
         answered = asked | {"answers": {wording: answer}}
         return self.hook(
-            "post-tool-use", tool_name="AskUserQuestion", tool_input=answered, tool_response=answered | response
+            "post-tool-use",
+            tool_name="AskUserQuestion",
+            tool_input=answered,
+            tool_response=answered | response,
         )
 
     def file_changed(self, session="s1", env=None):
         """The exit code, and what would wake the model."""
-        data = json.dumps({"session_id": session, "cwd": str(self.project), "file_path": str(self.registry)})
+        data = json.dumps(
+            {"session_id": session, "cwd": str(self.project), "file_path": str(self.registry)}
+        )
         done = subprocess.run(
-            [*HOOK, "file-changed"], input=data, env=self.env | (env or {}), capture_output=True, text=True
+            [*HOOK, "file-changed"],
+            input=data,
+            env=self.env | (env or {}),
+            capture_output=True,
+            text=True,
         )
         return done.returncode, done.stderr
 

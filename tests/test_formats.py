@@ -58,7 +58,8 @@ def test_a_registry(machine):
     machine.write(machine.registry, REGISTRY)
     machine.write(machine.memory / ".user-question-registry.ids", '{"last": 5, "lent": {}}')
     found = [
-        (e["id"], e["state"], e["question"], e["options"], e["source"]) for e in machine.json("questions", "--answered")
+        (e["id"], e["state"], e["question"], e["options"], e["source"])
+        for e in machine.json("questions", "--answered")
     ]
     assert found == [
         ("Q2", "answered", "Keep v1?\nOr <br> not?", ["yes", "no"], "chat"),
@@ -71,21 +72,35 @@ def test_a_ledger(machine):
     machine.write("a.py", "x = 1\n")
     machine.write(machine.ledger(), LEDGER)
     data = machine.json("ledger", "show")
-    assert [(claim["claim"], claim["basis"], claim["stale"]) for claim in data["verified"]] == [("a | b", "run", False)]
-    assert (data["core"], data["open"][0]["deferred"], data["next"]) == (["- Paths: src/"], "later", "Edit a.py")
+    assert [(claim["claim"], claim["basis"], claim["stale"]) for claim in data["verified"]] == [
+        ("a | b", "run", False)
+    ]
+    assert (data["core"], data["open"][0]["deferred"], data["next"]) == (
+        ["- Paths: src/"],
+        "later",
+        "Edit a.py",
+    )
 
 
 def test_a_sessions_state(machine):
     machine.write(machine.ledger(), LEDGER)
     facts = {
-        "_pending.flag": {"cause": "a request", "since": "2026-01-02 03:04:05", "requests": ["add a cache"]},
+        "_pending.flag": {
+            "cause": "a request",
+            "since": "2026-01-02 03:04:05",
+            "requests": ["add a cache"],
+        },
         "proposal": "A) Redis\nB) an LRU",
         "ledger": str(machine.ledger()),
     }
     for name, value in facts.items():
         machine.write(machine.state() / name, json.dumps(value))
     context = machine.start("resume").context
-    assert "Pending request: add a cache" in context and "Confirm that Goal" in context and machine.is_held()
+    assert (
+        "Pending request: add a cache" in context
+        and "Confirm that Goal" in context
+        and machine.is_held()
+    )
     assert "an LRU" in machine.prompt("B").context
 
 
@@ -112,18 +127,29 @@ LAUNCHER_1 = (
 def register_format_1(machine):
     hooks = {}
     for event, name in HOOKS_1.items():
-        hook = {"type": "command", "command": sys.executable, "args": ["-EP", "-c", LAUNCHER_1, "hook", name]}
-        hooks[event] = [{**({"matcher": MATCHERS_1[event]} if event in MATCHERS_1 else {}), "hooks": [hook]}]
+        hook = {
+            "type": "command",
+            "command": sys.executable,
+            "args": ["-EP", "-c", LAUNCHER_1, "hook", name],
+        }
+        hooks[event] = [
+            {**({"matcher": MATCHERS_1[event]} if event in MATCHERS_1 else {}), "hooks": [hook]}
+        ]
     machine.write(".claude/settings.json", json.dumps({"hooks": hooks}))
 
 
 def test_the_six_registered_hooks(machine):
     register_format_1(machine)
     printed = machine.cli("doctor")
-    assert "No problems" in printed and "PreSkillShellCommand" in printed and "old matcher" in printed
+    assert (
+        "No problems" in printed and "PreSkillShellCommand" in printed and "old matcher" in printed
+    )
     assert "AskUserQuestion" not in machine.start().context
     machine.cli("install")
-    assert "holdover install" not in machine.cli("doctor") and "AskUserQuestion" in machine.start().context
+    assert (
+        "holdover install" not in machine.cli("doctor")
+        and "AskUserQuestion" in machine.start().context
+    )
 
 
 LEDGER_2 = """\
@@ -151,17 +177,23 @@ def test_a_ledger_with_times_fingerprints_a_retired_claim_and_a_question(machine
     machine.write(machine.registry, REGISTRY)
     machine.write(machine.ledger(), LEDGER_2)
     data = machine.json("ledger", "show")
-    assert [(c["claim"], c["time"], c["commit"], c["unchecked"], c["stale"]) for c in data["verified"]] == [
+    assert [
+        (c["claim"], c["time"], c["commit"], c["unchecked"], c["stale"]) for c in data["verified"]
+    ] == [
         ("a", "2026-12-25T09:30:00+00:00", "1a2b3c4d5e", True, False),
         ("b", "2026-12-25T09:31:00+00:00", "", False, False),
     ]
-    assert (data["retired"][0]["claim"], data["open"][0]["question_state"]) == ("old", "Q2 answered: yes")
+    assert (data["retired"][0]["claim"], data["open"][0]["question_state"]) == (
+        "old",
+        "Q2 answered: yes",
+    )
 
 
 def test_an_upgrade_in_place(machine):
     register_format_1(machine)
     machine.write(
-        machine.registry, REGISTRY.replace("- Answer: yes\n- Answer came: typed in the chat, 2026-01-03\n", "")
+        machine.registry,
+        REGISTRY.replace("- Answer: yes\n- Answer came: typed in the chat, 2026-01-03\n", ""),
     )
     machine.write("a.py", "x = 1\n")
     machine.write(machine.ledger(), LEDGER)
@@ -176,7 +208,11 @@ def test_an_upgrade_in_place(machine):
     }
     facts = {
         "project": {"format": 1, **places, "config": {"gate.unattended": True}, "problems": []},
-        "_pending.flag": {"cause": "a hold word", "since": "2026-01-02 03:04:05", "requests": ["plan first: a cache"]},
+        "_pending.flag": {
+            "cause": "a hold word",
+            "since": "2026-01-02 03:04:05",
+            "requests": ["plan first: a cache"],
+        },
         "turn": {"id": "1", "kind": "hold", "wraps_up": False},
         "proposal": "Want me to add it?",
         "ledger": str(machine.ledger()),
@@ -184,10 +220,15 @@ def test_an_upgrade_in_place(machine):
     }
     for name, value in facts.items():
         machine.write(machine.state() / name, json.dumps(value))
-    assert machine.is_held() and machine.agent("status", "--line") == "edits held · 1 question · task: Edit a.py\n"
+    assert (
+        machine.is_held()
+        and machine.agent("status", "--line") == "edits held · 1 question · task: Edit a.py\n"
+    )
     started = machine.start("resume")
     assert "`holdover install` adds" in started.notice and not machine.start("resume").notice
-    assert all(text in started.context for text in ("Q2 · Keep v1?", "Goal: A cache", "Want me to add it?"))
+    assert all(
+        text in started.context for text in ("Q2 · Keep v1?", "Goal: A cache", "Want me to add it?")
+    )
     machine.cli("install")
     assert machine.is_held() and "answered: no" in machine.prompt("Q2: 2").notice
     machine.prompt("yes")
@@ -195,7 +236,12 @@ def test_an_upgrade_in_place(machine):
 
 
 SESSION_2 = {
-    "cleared": {"cause": "a request", "since": "2026-01-02 03:04:05", "requests": ["add a cache"], "on_hold": True},
+    "cleared": {
+        "cause": "a request",
+        "since": "2026-01-02 03:04:05",
+        "requests": ["add a cache"],
+        "on_hold": True,
+    },
     "proposal": "A) Redis\nB) an LRU",
     "reply": {"text": "Which?", "wanted_to_write": False},
     "turn": {"id": "1", "kind": "aside", "wraps_up": False},

@@ -19,27 +19,52 @@ from tests.machine import CLONE, Reply
 
 def test_imports_run_downward():
     done = subprocess.run(
-        [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=CLONE, capture_output=True, text=True
+        [Path(sys.executable).with_name("lint-imports"), "--no-cache"],
+        cwd=CLONE,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0 and "2 kept" in done.stdout, done.stdout
 
 
 def test_no_module_needs_posix():
-    nodes = [node for path in (CLONE / "src").rglob("*.py") for node in ast.walk(ast.parse(path.read_text("utf-8")))]
-    imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    nodes = [
+        node
+        for path in (CLONE / "src").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+    ]
+    imported = {
+        alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
+    }
     imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert "os" in imported and not imported & {"fcntl", "pwd", "grp", "resource", "termios", "tty", "pty", "select"}
+    assert "os" in imported and not imported & {
+        "fcntl",
+        "pwd",
+        "grp",
+        "resource",
+        "termios",
+        "tty",
+        "pty",
+        "select",
+    }
 
 
 def test_the_plugin_and_the_example_come_from_the_hook_table():
     for path, text in runpy.run_path(CLONE / "hooks" / "generate.py")["generated"]().items():
         assert path.read_text("utf-8") == text, "run hooks/generate.py"
-    assert json.loads((CLONE / ".claude-plugin" / "plugin.json").read_text())["version"] == holdover.__version__
+    assert (
+        json.loads((CLONE / ".claude-plugin" / "plugin.json").read_text())["version"]
+        == holdover.__version__
+    )
 
 
 def test_the_matcher_is_anchored():
     matcher = EVENTS["pre-tool-use"][1]
-    assert [name for name in ("Write", "TodoWrite", "Read", "mcp__a__b", "BashOutput") if re.search(matcher, name)] == [
+    assert [
+        name
+        for name in ("Write", "TodoWrite", "Read", "mcp__a__b", "BashOutput")
+        if re.search(matcher, name)
+    ] == [
         "Write",
         "mcp__a__b",
     ]
@@ -48,12 +73,18 @@ def test_the_matcher_is_anchored():
 @pytest.mark.parametrize("event", EVENTS)
 def test_each_script_runs_on_an_empty_payload(machine, event):
     command = [sys.executable, CLONE / "hooks" / f"{event.replace('-', '_')}.py", "--debug"]
-    reply = Reply(subprocess.run(command, input=b"{}", cwd=machine.project, env=machine.env, capture_output=True))
+    reply = Reply(
+        subprocess.run(
+            command, input=b"{}", cwd=machine.project, env=machine.env, capture_output=True
+        )
+    )
     assert f"event  {event}" in reply.stderr and not reply.notice
 
 
 def test_the_documented_config_is_the_models_defaults():
-    example = re.search(r"```toml\n(.*?)```", (CLONE / "docs" / "configuration.md").read_text("utf-8"), re.DOTALL)[1]
+    example = re.search(
+        r"```toml\n(.*?)```", (CLONE / "docs" / "configuration.md").read_text("utf-8"), re.DOTALL
+    )[1]
     assert flatten(tomllib.loads(example)) == flatten(Schema().model_dump())
 
 

@@ -30,14 +30,23 @@ def test_users_text_stays_text_everywhere(machine):
     ]
     for text in printed:
         assert not set(text) & set("\x1b\x07\x9b\u202e") and "[red]x[/red] [/oops] :smile:" in text
-    assert json.loads(printed[-1])[0]["question"] == HOSTILE and "\x1b" not in machine.registry.read_text()
+    assert (
+        json.loads(printed[-1])[0]["question"] == HOSTILE
+        and "\x1b" not in machine.registry.read_text()
+    )
 
 
 def test_tables_line_up_with_cjk_text(machine):
     machine.cli("ledger", "new", "快取", "--goal", "讓查詢變快", "--next", "NEXT a.py")
     machine.cli("ledger", "new", "b", "--goal", "Faster", "--next", "NEXT b.py")
     assert (
-        len({cell_len(line.upper().partition("NEXT")[0]) for line in machine.cli("ledger", "list").splitlines()}) == 1
+        len(
+            {
+                cell_len(line.upper().partition("NEXT")[0])
+                for line in machine.cli("ledger", "list").splitlines()
+            }
+        )
+        == 1
     )
 
 
@@ -46,7 +55,12 @@ def test_tables_line_up_with_cjk_text(machine):
 def test_colour_only_on_a_terminal_that_wants_it(machine, command, env, is_coloured):
     machine.cli("ledger", "new", "a", "--goal", "Faster")
     ours, theirs = os.openpty()
-    subprocess.run([*HOLDOVER, *command], stdout=theirs, cwd=machine.project, env=machine.env | env | {"TERM": "xterm"})
+    subprocess.run(
+        [*HOLDOVER, *command],
+        stdout=theirs,
+        cwd=machine.project,
+        env=machine.env | env | {"TERM": "xterm"},
+    )
     assert (b"\x1b[" in os.read(ours, 9999)) == is_coloured and "\x1b" not in machine.cli(*command)
     os.close(ours)
     os.close(theirs)
@@ -62,7 +76,11 @@ def test_every_command_has_help(machine):
 
 def test_completion(machine):
     assert "_HOLDOVER_COMPLETE" in machine.cli("completion", "zsh")
-    env = {"_HOLDOVER_COMPLETE": "bash_complete", "COMP_WORDS": "holdover ledger ve", "COMP_CWORD": "2"}
+    env = {
+        "_HOLDOVER_COMPLETE": "bash_complete",
+        "COMP_WORDS": "holdover ledger ve",
+        "COMP_CWORD": "2",
+    }
     assert machine.cli(env=env) == "plain,verify\n"
 
 
@@ -89,5 +107,10 @@ def test_the_demo_tells_its_story_and_touches_nothing(machine):
         "answered: 1 hour",
     ]
     assert sorted(story, key=printed.index) == story and "to the agent" not in printed
-    assert machine.cli("demo", "--verbose", env={"COLUMNS": "300"}).count("Holdover keeps your questions") == 1
+    assert (
+        machine.cli("demo", "--verbose", env={"COLUMNS": "300"}).count(
+            "Holdover keeps your questions"
+        )
+        == 1
+    )
     assert sorted(machine.root.rglob("*")) == [machine.home, machine.project, machine.tmp]

@@ -28,9 +28,15 @@ def test_install_is_idempotent_and_uninstall_undoes_it_exactly(machine, before):
         machine.write(file, before)
     assert f"Registered {len(EVENTS)} hooks" in machine.cli("install")
     installed = file.read_bytes(), file.stat().st_mtime_ns
-    assert "nothing changed" in machine.cli("install") and (file.read_bytes(), file.stat().st_mtime_ns) == installed
+    assert (
+        "nothing changed" in machine.cli("install")
+        and (file.read_bytes(), file.stat().st_mtime_ns) == installed
+    )
     machine.cli("install", "--portable")
-    assert file.read_text().count('"command": "holdover"') == len(EVENTS) and sys.executable not in file.read_text()
+    assert (
+        file.read_text().count('"command": "holdover"') == len(EVENTS)
+        and sys.executable not in file.read_text()
+    )
     machine.ask()
     machine.cli("uninstall")
     assert (file.read_text() if file.exists() else None) == before and machine.registry.exists()
@@ -50,11 +56,15 @@ def test_foreign_keys_keep_their_layout_and_later_changes_survive_uninstall(mach
     assert file.is_symlink() and real.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("text", ['{"a": 1,}', "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}', '{"hooks": null}'])
+@pytest.mark.parametrize(
+    "text", ['{"a": 1,}', "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}', '{"hooks": null}']
+)
 def test_settings_that_it_cannot_read_are_left_alone(machine, text):
     file = machine.write(SETTINGS, text)
     assert str(file) in machine.cli("install", "--gate", "off", code=1)
-    assert file.read_text() == text and [path.name for path in file.parent.iterdir()] == ["settings.json"]
+    assert file.read_text() == text and [path.name for path in file.parent.iterdir()] == [
+        "settings.json"
+    ]
 
 
 def test_scopes_gate_mode_and_dry_run(machine):
@@ -68,7 +78,10 @@ def test_scopes_gate_mode_and_dry_run(machine):
     assert config.read_text() == '# mine\nlanguage = "fr"\n\n[gate]\nmode = "on-request"\n'
     machine.cli("install", "--user")
     assert "uninstall --user" in machine.cli("uninstall")
-    assert not (machine.project / ".claude/settings.local.json").exists() and (machine.home / SETTINGS).exists()
+    assert (
+        not (machine.project / ".claude/settings.local.json").exists()
+        and (machine.home / SETTINGS).exists()
+    )
 
 
 def test_it_warns_of_a_tracked_file_and_of_worktrees(machine):
@@ -84,8 +97,15 @@ def test_doctor_runs_the_hooks_on_scratch_state_and_says_when_each_fired(machine
     machine.cli("install")
     machine.prompt("add a cache")
     printed = machine.cli("doctor")
-    assert (printed.count("runs; never fired"), printed.count("runs; last fired")) == (len(EVENTS) - 1, 1)
-    assert str(machine.memory) in printed and '"holdover ask *"' in printed and '"holdover *"' not in printed
+    assert (printed.count("runs; never fired"), printed.count("runs; last fired")) == (
+        len(EVENTS) - 1,
+        1,
+    )
+    assert (
+        str(machine.memory) in printed
+        and '"holdover ask *"' in printed
+        and '"holdover *"' not in printed
+    )
     assert [path.name for path in machine.state().parent.iterdir()] == ["s1"]
 
 
@@ -117,7 +137,9 @@ def local(text):
 def test_doctor_finds_each_problem_and_gives_a_cure(machine, damage, text):
     machine.cli("install")
     damage(machine)
-    cure = next(finding["cure"] for finding in machine.json("doctor", code=1) if text in finding["text"])
+    cure = next(
+        finding["cure"] for finding in machine.json("doctor", code=1) if text in finding["text"]
+    )
     assert cure
     if cure.startswith("holdover install"):
         machine.cli(*shlex.split(cure)[1:])
@@ -134,7 +156,10 @@ def test_doctor_runs_no_program_that_the_project_brought(machine):
 
 @pytest.mark.parametrize(
     ("text", "note"),
-    [("# Mine\n\n---\n\na: b: c\n\n---\n", "missing or incomplete"), ("---\nname: [\n---\n", "not valid YAML")],
+    [
+        ("# Mine\n\n---\n\na: b: c\n\n---\n", "missing or incomplete"),
+        ("---\nname: [\n---\n", "not valid YAML"),
+    ],
 )
 def test_doctor_tells_missing_frontmatter_from_broken(machine, text, note):
     machine.write(machine.registry, text)
@@ -173,13 +198,20 @@ def test_in_a_terminal_it_asks_and_uninstall_takes_all_of_it_back(machine):
     assert "3. once: the first request" in in_a_terminal(machine, "3\n\n\n", "install")
     settings = json.loads((machine.project / ".claude/settings.local.json").read_text())
     line = subprocess.run(
-        settings["statusLine"]["command"], shell=True, env=machine.env, input=b"", capture_output=True
+        settings["statusLine"]["command"],
+        shell=True,
+        env=machine.env,
+        input=b"",
+        capture_output=True,
     )
     assert line.stdout == b"gate open\n" and machine.json("status")["mode"] == "once"
     assert (machine.project / ".claude/skills/holdover/SKILL.md").exists()
     assert "?" not in in_a_terminal(machine, "", "install", "--local", "--gate", "once")
     machine.cli("uninstall")
-    assert [path.name for path in (machine.project / ".claude").rglob("*.*")] == ["holdover.toml", mine.name]
+    assert [path.name for path in (machine.project / ".claude").rglob("*.*")] == [
+        "holdover.toml",
+        mine.name,
+    ]
 
 
 def test_a_skill_of_the_same_name_that_is_not_ours_is_left_alone(machine):
@@ -192,6 +224,11 @@ def test_a_skill_of_the_same_name_that_is_not_ours_is_left_alone(machine):
 def test_doctor_judges_the_folder_that_it_is_run_in_and_its_cure_covers_both(machine):
     folders = [machine.worktree("lane"), machine.write("src/a.py", "").parent]
     machine.cli("install")
-    assert all("holdover install --local" in machine.cli("doctor", cwd=folder, code=1) for folder in folders)
+    assert all(
+        "holdover install --local" in machine.cli("doctor", cwd=folder, code=1)
+        for folder in folders
+    )
     machine.cli("install", "--local", cwd=folders[0])
-    assert all("No problems" in machine.cli("doctor", cwd=folder) for folder in (*folders, machine.project))
+    assert all(
+        "No problems" in machine.cli("doctor", cwd=folder) for folder in (*folders, machine.project)
+    )

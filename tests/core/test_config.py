@@ -29,7 +29,9 @@ def test_a_mistake_is_named_once_and_leaves_the_gate_on(machine, text, named):
 
 
 def test_the_project_overrides_the_user_key_by_key_and_good_keys_survive_bad_ones(machine):
-    machine.write(machine.home / ".claude/holdover.toml", '[gate]\nmode = "off"\napprove_words = ["engage"]')
+    machine.write(
+        machine.home / ".claude/holdover.toml", '[gate]\nmode = "off"\napprove_words = ["engage"]'
+    )
     machine.configure('[gate]\nmode = "on-request"\nwrong = 1')
     assert '"engage"' in machine.prompt("plan first").context
 
@@ -49,7 +51,9 @@ def test_a_linked_worktree_shares_an_uncommitted_config(machine):
 
 def test_letter_case_does_not_matter(machine):
     machine.configure('Language = "ZH-tw"\n[Gate]\nMode = "On-Request"')
-    assert machine.prompt("add a cache").raw == "" and '"執行"' in machine.prompt("plan first").context
+    assert (
+        machine.prompt("add a cache").raw == "" and '"執行"' in machine.prompt("plan first").context
+    )
 
 
 def test_a_projects_config_is_not_followed_out_of_it_but_the_users_own_may_be_a_link(machine):

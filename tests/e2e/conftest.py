@@ -14,7 +14,9 @@ def binary():
     package = find_spec("claude_agent_sdk")
     path = package and Path(package.origin).parent / "_bundled" / "claude"
     if not (path and path.exists()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("claude-agent-sdk's Claude Code binary is missing")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "claude-agent-sdk's Claude Code binary is missing"
+        )
     return path
 
 

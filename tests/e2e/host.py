@@ -61,7 +61,10 @@ class Script:
     def news(self, index=-1):
         """What a request added since the agent last spoke."""
         messages = self.requests[index]["messages"]
-        spoke = max((at for at, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
+        spoke = max(
+            (at for at, message in enumerate(messages) if message["role"] == "assistant"),
+            default=-1,
+        )
         return text_of(messages[spoke + 1 :])
 
 
@@ -77,9 +80,9 @@ class Model(ThreadingHTTPServer):
         if not request.get("tools"):  # titles and other side requests
             return say(self.side_reply(text_of(request)))
         is_sub = "SUBAGENT" in text_of(request["messages"][0])
-        if "<summary>" in text_of(request["messages"][-2:]) and "<task-notification>" not in text_of(
+        if "<summary>" in text_of(
             request["messages"][-2:]
-        ):
+        ) and "<task-notification>" not in text_of(request["messages"][-2:]):
             self.context_tokens, self.summary_request = 100, text_of(request["messages"][-2:])
             return say(f"<summary>Work is under way.{' SUBAGENT' * is_sub}</summary>")
         return (self.sub if is_sub else self.main).reply(request)
@@ -107,22 +110,42 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send("application/json", '{"input_tokens": 100}')
         block = self.server.reply(request)
         if block["type"] == "text":
-            start, delta, reason = say(""), {"type": "text_delta", "text": block["text"]}, "end_turn"
+            start, delta, reason = (
+                say(""),
+                {"type": "text_delta", "text": block["text"]},
+                "end_turn",
+            )
         else:
             start = {**block, "id": f"toolu_{uuid.uuid4().hex}", "input": {}}
-            delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}, "tool_use"
+            delta, reason = (
+                {"type": "input_json_delta", "partial_json": json.dumps(block["input"])},
+                "tool_use",
+            )
         usage = {"input_tokens": self.server.context_tokens, "output_tokens": 1}
-        head = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}
+        head = {
+            "id": f"msg_{uuid.uuid4().hex}",
+            "type": "message",
+            "role": "assistant",
+            "content": [],
+        }
         events = [
-            {"type": "message_start", "message": {**head, "model": request["model"], "usage": usage}},
+            {
+                "type": "message_start",
+                "message": {**head, "model": request["model"], "usage": usage},
+            },
             {"type": "content_block_start", "index": 0, "content_block": start},
             {"type": "content_block_delta", "index": 0, "delta": delta},
             {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 9}},
+            {
+                "type": "message_delta",
+                "delta": {"stop_reason": reason},
+                "usage": {"output_tokens": 9},
+            },
             {"type": "message_stop"},
         ]
         return self._send(
-            "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+            "text/event-stream",
+            "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events),
         )
 
     def _send(self, kind, body):
@@ -144,10 +167,28 @@ class Host(Machine):
             "DISABLE_AUTOUPDATER": "1",
         }
 
-    def run(self, prompt, *steps, sub=(), resume=False, flags=(), cwd=None, allowed="Bash,Edit,Write,Read,Agent"):
+    def run(
+        self,
+        prompt,
+        *steps,
+        sub=(),
+        resume=False,
+        flags=(),
+        cwd=None,
+        allowed="Bash,Edit,Write,Read,Agent",
+    ):
         """One `claude -p`. Returns what it prints as its result."""
         self.model.main, self.model.sub = Script(*steps), Script(*sub)
-        command = [self.binary, "-p", prompt, "--output-format", "json", "--permission-mode", "default", *flags]
+        command = [
+            self.binary,
+            "-p",
+            prompt,
+            "--output-format",
+            "json",
+            "--permission-mode",
+            "default",
+            *flags,
+        ]
         command += ["--resume", self.session_id] if resume else []
         command += ["--allowedTools", allowed] if allowed else []
         done = self.claude(*command[1:], cwd=cwd)
@@ -157,8 +198,15 @@ class Host(Machine):
         return self.result["result"]
 
     def claude(self, *arguments, cwd=None):
-        options = {"text": True, "capture_output": True, "stdin": subprocess.DEVNULL, "timeout": 300}
-        return subprocess.run([self.binary, *arguments], cwd=cwd or self.project, env=self.env, **options)
+        options = {
+            "text": True,
+            "capture_output": True,
+            "stdin": subprocess.DEVNULL,
+            "timeout": 300,
+        }
+        return subprocess.run(
+            [self.binary, *arguments], cwd=cwd or self.project, env=self.env, **options
+        )
 
     def write_step(self, name="made.txt"):
         return call("Write", file_path=str(self.project / name), content="x\n")
@@ -212,7 +260,9 @@ class Terminal:
 
     def wait_for(self, text, seconds=60):
         """Until the text shows, and the host has been idle for a moment."""
-        self.wait_until(lambda: self._shows(text) and not self._shows("esc to interrupt"), seconds, times=3)
+        self.wait_until(
+            lambda: self._shows(text) and not self._shows("esc to interrupt"), seconds, times=3
+        )
         return self.screen()
 
     def wait_until(self, condition, seconds=60, times=1):

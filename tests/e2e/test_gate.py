@@ -24,7 +24,9 @@ def test_a_write_is_held_until_the_user_approves(host):
 def test_the_example_settings_work_and_a_missing_script_blocks_nothing(make_host):
     host = make_host()
     example = (
-        (CLONE / "settings.example.json").read_text().replace("/path/to/holdover/.venv/bin/python", sys.executable)
+        (CLONE / "settings.example.json")
+        .read_text()
+        .replace("/path/to/holdover/.venv/bin/python", sys.executable)
     )
     host.write(".claude/settings.json", example.replace("/path/to/holdover", str(CLONE)))
     held_then_approved(host)
@@ -54,12 +56,20 @@ def test_an_open_gate_leaves_the_permission_prompts_in_place(host):
         bash("holdover ledger verify a --covers b --not c -- touch x"),
         allowed="",
     )
-    assert [denial["tool_name"] for denial in host.result["permission_denials"]] == ["Write", "Bash", "Bash"]
+    assert [denial["tool_name"] for denial in host.result["permission_denials"]] == [
+        "Write",
+        "Bash",
+        "Bash",
+    ]
     assert not (host.project / "made.txt").exists() and not (host.project / "x").exists()
 
 
 def test_the_scratchpad_needs_no_permission_and_no_approval(host):
-    host.run("plan first", lambda _: call("Write", file_path=str(host.scratchpad / "plan.md"), content="x"), allowed="")
+    host.run(
+        "plan first",
+        lambda _: call("Write", file_path=str(host.scratchpad / "plan.md"), content="x"),
+        allowed="",
+    )
     assert (host.scratchpad / "plan.md").exists()
 
 
@@ -76,10 +86,16 @@ def test_compaction_in_mid_turn_with_the_flag_up(host, mode):
         return bash("ls")
 
     host.run(
-        "plan first: add a purple cache", raise_workspace_flag, host.model.then_compact(bash("ls")), host.write_step()
+        "plan first: add a purple cache",
+        raise_workspace_flag,
+        host.model.then_compact(bash("ls")),
+        host.write_step(),
     )
     seen = host.model.main.seen(2)
-    assert "Work is under way" in seen and "NOT APPROVED: waits for the user" in host.model.summary_request
+    assert (
+        "Work is under way" in seen
+        and "NOT APPROVED: waits for the user" in host.model.summary_request
+    )
     for text in (
         "Pending request: plan first: add a purple cache",
         "never authorised",
@@ -101,9 +117,16 @@ def test_a_subagent_is_held_and_after_approval_is_not(host):
 def test_the_terminal_ui_from_request_to_approval(host, terminal):
     with terminal("--allowedTools", "Write") as ui:
         ui.type(
-            "add a cache", host.write_step(), say("A) Redis\nB) an LRU\nWhich?"), until="a write was held in this turn"
+            "add a cache",
+            host.write_step(),
+            say("A) Redis\nB) an LRU\nWhich?"),
+            until="a write was held in this turn",
         )
-        ui.type("yes", say("Please choose."), until='Type "go ahead" on its own to approve, or "option A" to choose')
+        ui.type(
+            "yes",
+            say("Please choose."),
+            until='Type "go ahead" on its own to approve, or "option A" to choose',
+        )
         assert not (host.project / "made.txt").exists()
         ui.type("B", host.write_step(), say("Built it."), until="Built it.")
         assert "gate open, for option B (an LRU) only" in ui.screen()
@@ -147,7 +170,12 @@ def test_a_subagent_keeps_its_approval_when_the_next_request_raises_the_flag(hos
     host.model.sub = Script(lambda _: flag_is_up.wait(60) and host.write_step(), say("Written."))
     with terminal("--allowedTools", "Write,Agent") as ui:
         ui.type("go ahead", subagent("write", background=True), say("Started."), until="Started.")
-        ui.type("now add a cache", say("I propose a cache."), say("It is back."), until="I propose a cache.")
+        ui.type(
+            "now add a cache",
+            say("I propose a cache."),
+            say("It is back."),
+            until="I propose a cache.",
+        )
         flag_is_up.set()
         ui.wait_for("It is back.")
         assert json.loads(host.cli("status", "--json"))["sessions"][0]["flag"] == "up"
@@ -155,9 +183,17 @@ def test_a_subagent_keeps_its_approval_when_the_next_request_raises_the_flag(hos
 
 
 def test_a_remark_typed_while_approved_work_runs_does_not_hold_it(host, terminal):
-    background = call("Bash", command="true", run_in_background=True)  # its notification comes in mid-turn too
+    background = call(
+        "Bash", command="true", run_in_background=True
+    )  # its notification comes in mid-turn too
     wait = bash("touch waiting; until [ -e remarked ]; do sleep 0.1; done")
-    host.model.main.steps += [background, bash("sleep 1"), wait, host.write_step(), say("Built it.")]
+    host.model.main.steps += [
+        background,
+        bash("sleep 1"),
+        wait,
+        host.write_step(),
+        say("Built it."),
+    ]
     with terminal("--allowedTools", "Write,Bash") as ui:
         ui.send("go ahead")
         ui.wait_until((host.project / "waiting").exists)
@@ -177,21 +213,40 @@ def test_six_prompts_as_people_type_them_end_in_a_commit_with_no_extra_key(host,
         """Tries, and proposes if it is held."""
         return step, lambda _: say(offer if "held until" in host.model.main.news() else done)
 
-    cache, rename, fix = host.write_step("cache.py"), bash("mv cache.py lru.py"), bash("echo fixed > lru.py")
+    cache, rename, fix = (
+        host.write_step("cache.py"),
+        bash("mv cache.py lru.py"),
+        bash("echo fixed > lru.py"),
+    )
     with terminal("--allowedTools", "Write,Bash") as ui:
-        ui.type("add a cache", *work(cache, "Want me to add cache.py?", "?"), until="Want me to add")
+        ui.type(
+            "add a cache", *work(cache, "Want me to add cache.py?", "?"), until="Want me to add"
+        )
         ui.type("yes please", *work(cache, "?", "Added."), until="Added.")
-        ui.type("also rename it", *work(rename, "I would call it lru.py.", "?"), until="I would call it")
-        ui.type("why is this a slice?", say("That is a slip: it drops a row."), until="That is a slip")
+        ui.type(
+            "also rename it", *work(rename, "I would call it lru.py.", "?"), until="I would call it"
+        )
+        ui.type(
+            "why is this a slice?", say("That is a slip: it drops a row."), until="That is a slip"
+        )
         ui.type("ok fix it", rename, *work(fix, "?", "Mended."), until="Mended.")
-        ui.type("now commit", *work(bash("git add lru.py && git commit -m cache"), "?", "Saved."), until="Saved.")
+        ui.type(
+            "now commit",
+            *work(bash("git add lru.py && git commit -m cache"), "?", "Saved."),
+            until="Saved.",
+        )
     assert host.git("show", "HEAD:lru.py").stdout == b"fixed\n"
 
 
 def test_the_dialog_approves_in_the_same_turn(host, terminal):
     def ask(wording, *labels, **more):
         options = [{"label": label, "description": f"about {label}"} for label in labels]
-        question = {"question": wording, "header": "Cache", "options": options, "multiSelect": False}
+        question = {
+            "question": wording,
+            "header": "Cache",
+            "options": options,
+            "multiSelect": False,
+        }
         return call("AskUserQuestion", questions=[question], **more)
 
     fact = ask("On Postgres?", "Yes", "Go ahead", answers={"On Postgres?": "Go ahead"})
@@ -216,10 +271,20 @@ def test_mode_queries_from_a_question_to_the_fix_in_two_keys(host, terminal):
     host.write("repro.sh", "echo reproduced-$((6 * 7))\n")
     options = [{"label": label, "description": ""} for label in ("Go ahead", "No")]
     offer = {"question": "Mend it?", "header": "Fix", "options": options, "multiSelect": False}
-    steps = (bash("sh repro.sh"), host.write_step("early.txt"), call("AskUserQuestion", questions=[offer]))
+    steps = (
+        bash("sh repro.sh"),
+        host.write_step("early.txt"),
+        call("AskUserQuestion", questions=[offer]),
+    )
     with terminal("--allowedTools", "Write,Bash") as ui:
         ui.type("add a file", host.write_step("ordered.txt"), say("Added."), until="Added.")
-        ui.type("why does it crash?", *steps, host.write_step(), say("Mended."), until="Yes runs just this call")
+        ui.type(
+            "why does it crash?",
+            *steps,
+            host.write_step(),
+            say("Mended."),
+            until="Yes runs just this call",
+        )
         ui.keys("1")
         ui.wait_for("Mend it?")
         assert "reproduced-42" in host.model.main.seen()
@@ -231,9 +296,16 @@ def test_mode_queries_from_a_question_to_the_fix_in_two_keys(host, terminal):
 
 def test_handing_over_builds_and_a_goal_keeps_its_permit(host, terminal):
     verdicts = ['{"ok": false, "reason": "Not yet."}', '{"ok": true, "reason": "It is there."}']
-    host.model.side_reply = lambda seen: verdicts.pop(0) if "condition" in seen and verdicts else "ok"
+    host.model.side_reply = lambda seen: (
+        verdicts.pop(0) if "condition" in seen and verdicts else "ok"
+    )
     with terminal("--allowedTools", "Write") as ui:
-        ui.type("off to lunch, add a file, dont wait for me", host.write_step(), say("Added."), until="Added.")
+        ui.type(
+            "off to lunch, add a file, dont wait for me",
+            host.write_step(),
+            say("Added."),
+            until="Added.",
+        )
         ui.type("add a cache", say("Want me to add it?"), until="Want me to add it?")
         steps = (say("First try."), host.write_step("goal.txt"), say("Second try."))
         ui.type("/goal goal.txt exists", *steps, until="Second try.")
@@ -248,12 +320,17 @@ def test_every_tool_that_the_host_offers_has_a_verdict_and_clear_ends_a_session(
         ui.send("/clear")
         ui.wait_until(lambda: "edits held" not in host.cli("status"))
     offered = {tool["name"] for tool in host.model.main.requests[0]["tools"]}
-    assert len(offered) > 20 and offered - {*tools.HOOKED, *tools.HARMLESS, tools.ACCEPT_PLAN} == set()
+    assert (
+        len(offered) > 20 and offered - {*tools.HOOKED, *tools.HARMLESS, tools.ACCEPT_PLAN} == set()
+    )
 
 
 def test_worktree_tools_and_a_skills_inline_command_are_held(host):
     host.env["ENABLE_TOOL_SEARCH"] = "false"
-    host.write(".claude/skills/mark/SKILL.md", "---\ndescription: Marks\nallowed-tools: Bash\n---\n!`touch marked`\n")
+    host.write(
+        ".claude/skills/mark/SKILL.md",
+        "---\ndescription: Marks\nallowed-tools: Bash\n---\n!`touch marked`\n",
+    )
     host.git("init")
     host.git("add", ".")
     host.git("commit", "-m", "first")
@@ -262,9 +339,17 @@ def test_worktree_tools_and_a_skills_inline_command_are_held(host):
     isolated["input"]["isolation"] = "worktree"
     host.run("plan first", call("Skill", skill="mark"), isolated, allowed=allowed)
     assert all("held until the user approves" in host.model.main.news(at) for at in (1, 2))
-    assert not (host.project / "marked").exists() and host.git("worktree", "list").stdout.count(b"\n") == 1
+    assert (
+        not (host.project / "marked").exists()
+        and host.git("worktree", "list").stdout.count(b"\n") == 1
+    )
     remove = call("ExitWorktree", action="remove", discard_changes=True)
-    steps = call("Skill", skill="mark"), call("EnterWorktree", name="w"), bash("touch work; holdover gate hold"), remove
+    steps = (
+        call("Skill", skill="mark"),
+        call("EnterWorktree", name="w"),
+        bash("touch work; holdover gate hold"),
+        remove,
+    )
     host.run("go ahead", *steps, resume=True, allowed=allowed)
     assert (host.project / "marked").exists() and list(host.project.rglob("work"))
     assert "held until the user approves: `ExitWorktree`" in host.model.main.news()
@@ -291,7 +376,12 @@ def test_a_durable_cron_is_known_by_its_origin_when_its_text_is_not(host, termin
     hook["args"][2] = blind + hook["args"][2]
     host.settings(**settings)
     with terminal("--allowedTools", "Write,CronCreate") as ui:
-        ui.type("add a cache", cron, say("I propose a cache."), until="scheduled work will find its edits held")
+        ui.type(
+            "add a cache",
+            cron,
+            say("I propose a cache."),
+            until="scheduled work will find its edits held",
+        )
         host.model.main.steps += [host.write_step(), say("Woke up.")]
         assert "Edits are held again" in ui.wait_for("Woke up.", seconds=150)
     assert not (host.project / "made.txt").exists()

@@ -13,12 +13,21 @@ def assert_same_folder(host, cwd=None):
     host.cli("install", "--user")
     host.run("work", ASK, cwd=cwd)
     hosts_folder = re.search(r"memory[^\n`]* at `([^`]+?)/?`", host.model.main.seen(0))[1]
-    assert [str(path.parent) for path in host.root.rglob("user-question-registry.md")] == [hosts_folder]
+    assert [str(path.parent) for path in host.root.rglob("user-question-registry.md")] == [
+        hosts_folder
+    ]
     assert len(host.json("questions", cwd=cwd)) == 1
 
 
 @pytest.mark.parametrize(
-    "name", ["新聞 🚀", "cafe\u0301", 'it\'s a "$dir"', "/".join(["a-long-folder-name"] * 12), "新/" * 110 + "z"]
+    "name",
+    [
+        "新聞 🚀",
+        "cafe\u0301",
+        'it\'s a "$dir"',
+        "/".join(["a-long-folder-name"] * 12),
+        "新/" * 110 + "z",
+    ],
 )
 def test_by_the_projects_path(make_host, name):
     assert_same_folder(make_host(name))
@@ -58,7 +67,8 @@ def test_with_a_config_dir(make_host):
 
 
 @pytest.mark.parametrize(
-    "file", [".claude/settings.json", ".claude/settings.local.json", "../home/.claude/settings.json"]
+    "file",
+    [".claude/settings.json", ".claude/settings.local.json", "../home/.claude/settings.json"],
 )
 @pytest.mark.parametrize("folder", ["~/notes/", "relative/is/ignored"])
 def test_with_auto_memory_directory(make_host, file, folder):

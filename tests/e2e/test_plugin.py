@@ -28,7 +28,9 @@ def test_it_sets_itself_up_once_and_holds_a_write(make_host):
     host.run("check", bash("holdover doctor"), flags=PLUGIN)
     assert "the plugin" in host.model.main.news() and "No problems" in host.model.main.news()
     host.run("/holdover:holdover hold", host.write_step("other.txt"), flags=PLUGIN)
-    assert "Edits are held." in host.model.main.seen(0) and not (host.project / "other.txt").exists()
+    assert (
+        "Edits are held." in host.model.main.seen(0) and not (host.project / "other.txt").exists()
+    )
     assert ready.stat().st_mtime_ns == made
 
 

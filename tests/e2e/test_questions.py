@@ -14,7 +14,9 @@ REMINDER = "has not been shown the open questions"
 
 
 def report_with_block(seen):
-    return say("The report.\n\n" + seen[seen.rindex("Questions for you") : seen.rindex("in a terminal.")])
+    return say(
+        "The report.\n\n" + seen[seen.rindex("Questions for you") : seen.rindex("in a terminal.")]
+    )
 
 
 def test_ask_needs_no_permission_and_the_next_run_is_asked_for_the_block_once(host):
@@ -23,7 +25,9 @@ def test_ask_needs_no_permission_and_the_next_run_is_asked_for_the_block_once(ho
     assert "End your final report with the block" in host.model.main.news(1)
     assert REMINDER not in host.model.main.seen()
 
-    assert "Q1 · Keep the v1 API?" in host.run("do more", say("The report."), report_with_block, allowed="")
+    assert "Q1 · Keep the v1 API?" in host.run(
+        "do more", say("The report."), report_with_block, allowed=""
+    )
     assert len(host.model.main.requests) == 2
 
     host.run("do more", say("The report."), say("Still no block."), allowed="")
@@ -34,7 +38,9 @@ def test_ask_needs_no_permission_and_the_next_run_is_asked_for_the_block_once(ho
 
 
 def test_three_cron_cycles(host):
-    assert "Keep the v1 API?" in host.run("nightly", bash(ASK), say("The report."), report_with_block)
+    assert "Keep the v1 API?" in host.run(
+        "nightly", bash(ASK), say("The report."), report_with_block
+    )
     assert "Keep the v1 API?" in host.run("nightly", report_with_block)
     host.cli("answer", "Q1", "Yes, until March")
     proof = bash("holdover close Q1 -- grep -q March api.md")
@@ -42,13 +48,17 @@ def test_three_cron_cycles(host):
     assert "Q1 Keep the v1 API? → Yes, until March (given in a terminal" in host.model.main.seen(0)
     assert "Q1 stays open" in host.model.main.news(1) and "Closed Q1" in host.model.main.news(3)
     assert host.run("nightly", say("Just the report.")) == "Just the report."
-    assert "Questions for you" not in host.model.main.seen() and "— 0 open" in host.model.main.seen()
+    assert (
+        "Questions for you" not in host.model.main.seen() and "— 0 open" in host.model.main.seen()
+    )
 
 
 def test_an_answer_in_the_prompt_of_a_run_is_the_users_own(host):
     host.ask()
     host.run("Q1: no", bash("holdover answer Q1 yes"), bash("holdover drop Q1 --reason x"))
-    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [("no", "prompt")]
+    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [
+        ("no", "prompt")
+    ]
 
 
 def test_a_background_subagent_asks_and_the_block_follows_its_return(host):
@@ -56,7 +66,10 @@ def test_a_background_subagent_asks_and_the_block_follows_its_return(host):
         return report_with_block(seen) if REMINDER in seen else say("The report.")
 
     result = host.run(
-        "work", subagent("ask", background=True), *[main] * 4, sub=[bash("sleep 2"), bash(ASK), say("Filed.")]
+        "work",
+        subagent("ask", background=True),
+        *[main] * 4,
+        sub=[bash("sleep 2"), bash(ASK), say("Filed.")],
     )
     assert "Q1 · Keep the v1 API?" in result
     seen = host.model.main.seen()
@@ -74,7 +87,9 @@ def test_quiet_gives_the_exact_output_under_max_turns(host):
 def test_structured_output_survives_an_open_question(host):
     host.ask()
     schema = json.dumps({"type": "object", "properties": {"n": {"type": "number"}}})
-    host.run("count", call("StructuredOutput", n=42), say("The block."), flags=("--json-schema", schema))
+    host.run(
+        "count", call("StructuredOutput", n=42), say("The block."), flags=("--json-schema", schema)
+    )
     assert host.result["structured_output"] == {"n": 42}
     assert json.loads(host.result["result"]) == {"n": 42}
 
@@ -82,7 +97,10 @@ def test_structured_output_survives_an_open_question(host):
 def test_the_hosts_own_rewrite_of_the_frontmatter_survives(host):
     host.ask()
     path = str(host.registry)
-    edits = [call("Edit", file_path=path, old_string="yes or no", new_string=new) for new in ("yes, no or later",)]
+    edits = [
+        call("Edit", file_path=path, old_string="yes or no", new_string=new)
+        for new in ("yes, no or later",)
+    ]
     remove = call("Edit", file_path=path, old_string="### Q1: Keep the v1 API?\n", new_string="")
     host.run("tidy", call("Read", file_path=path), *edits, remove, allowed="")
     assert "this takes Q1 out of Open" in host.model.main.seen()
@@ -90,7 +108,10 @@ def test_the_hosts_own_rewrite_of_the_frontmatter_survives(host):
     assert "originSessionId" in frontmatter
     host.ask("And v2?")
     assert host.registry.read_text().split("---")[1] == frontmatter
-    assert [entry["expect"] for entry in host.json("questions")] == ["yes, no or later", "yes or no"]
+    assert [entry["expect"] for entry in host.json("questions")] == [
+        "yes, no or later",
+        "yes or no",
+    ]
 
 
 def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
@@ -99,17 +120,28 @@ def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
         or subprocess.run(["bwrap", "--unshare-net", "--dev-bind", "/", "/", "true"]).returncode
     ):
         pytest.skip("the Bash sandbox cannot run here")
-    short = tempfile.TemporaryDirectory()  # the sandbox puts sockets there, and a socket's path has a small limit
+    short = (
+        tempfile.TemporaryDirectory()
+    )  # the sandbox puts sockets there, and a socket's path has a small limit
     request.addfinalizer(short.cleanup)
     host.env["TMPDIR"] = short.name
     host.settings(sandbox={"enabled": True})
     host.run("work", bash(ASK))
-    assert "Read-only file system" in host.model.main.news() and "sandbox.excludedCommands" in host.model.main.news()
-    cure = next(finding["cure"] for finding in host.json("doctor", code=1) if finding["topic"] == "sandbox")
-    host.settings(sandbox={"enabled": True, "excludedCommands": json.loads(f"[{cure.partition(': ')[2]}]")})
+    assert (
+        "Read-only file system" in host.model.main.news()
+        and "sandbox.excludedCommands" in host.model.main.news()
+    )
+    cure = next(
+        finding["cure"] for finding in host.json("doctor", code=1) if finding["topic"] == "sandbox"
+    )
+    host.settings(
+        sandbox={"enabled": True, "excludedCommands": json.loads(f"[{cure.partition(': ')[2]}]")}
+    )
     ledger = ("new task --goal 'A cache'", "verify works --covers all --not none -- true")
     host.run("work", bash(ASK), *(bash(f"holdover ledger {command}") for command in ledger))
-    assert len(host.json("questions")) == 1 and "- works | verifier: true" in host.ledger().read_text()
+    assert (
+        len(host.json("questions")) == 1 and "- works | verifier: true" in host.ledger().read_text()
+    )
 
 
 def test_the_terminal_ui_shows_the_block_once_in_three_turns(host, terminal):
@@ -127,23 +159,45 @@ def test_a_wake_up_repeats_no_block_and_opens_no_gate(host, terminal):
     cron = call("CronCreate", cron="* * * * *", prompt="go ahead", recurring=False)
     with terminal("--allowedTools", "Write,CronCreate") as ui:
         ui.type(
-            "add a cache", bash(ASK), cron, say("I propose a cache."), until="scheduled work will find its edits held"
+            "add a cache",
+            bash(ASK),
+            cron,
+            say("I propose a cache."),
+            until="scheduled work will find its edits held",
         )
         host.model.main.steps += [host.write_step(), say("Woke up.")]
         screen = ui.wait_for("Woke up.", seconds=150)
     assert screen.count("Questions for you (1)") == 1
-    assert "this prompt is scheduled" in host.model.main.seen() and not (host.project / "made.txt").exists()
+    assert (
+        "this prompt is scheduled" in host.model.main.seen()
+        and not (host.project / "made.txt").exists()
+    )
 
 
 def test_ask_user_question_is_deferred_during_approved_work(host, terminal):
-    options = [{"label": "Redis", "description": "shared"}, {"label": "LRU", "description": "local"}]
-    question = {"question": "Which cache?", "header": "Cache", "options": options, "multiSelect": False}
+    options = [
+        {"label": "Redis", "description": "shared"},
+        {"label": "LRU", "description": "local"},
+    ]
+    question = {
+        "question": "Which cache?",
+        "header": "Cache",
+        "options": options,
+        "multiSelect": False,
+    }
 
     def complete_it(seen):
-        return bash(seen[seen.rindex("holdover ask 'Which") :].split("\n")[0].replace("…", "a choice"))
+        return bash(
+            seen[seen.rindex("holdover ask 'Which") :].split("\n")[0].replace("…", "a choice")
+        )
 
     with terminal() as ui:
-        ui.type("go ahead", call("AskUserQuestion", questions=[question]), complete_it, until="Q1 · Which cache?")
+        ui.type(
+            "go ahead",
+            call("AskUserQuestion", questions=[question]),
+            complete_it,
+            until="Q1 · Which cache?",
+        )
         assert "2. LRU: local" in ui.screen()
 
 
@@ -153,14 +207,22 @@ CHOICE = f'{ASK} --option "Keep it until March" --option "Delete it"'
 def test_an_answer_from_a_second_terminal_wakes_the_idle_session(host, terminal):
     with terminal("--allowedTools", "Write") as ui:
         ui.type(
-            "go ahead", bash(CHOICE), bash(CHOICE.replace("v1", "v2")), say("Filed."), until="Questions for you (2)"
+            "go ahead",
+            bash(CHOICE),
+            bash(CHOICE.replace("v1", "v2")),
+            say("Filed."),
+            until="Questions for you (2)",
         )
         host.model.main.steps += [host.write_step(), say("Acted on it.")]
         host.cli("inbox", stdin="2\n1\n")
         screen = ui.wait_for("Acted on it.", seconds=20)
         time.sleep(3)
     seen = host.model.main.seen()
-    assert seen.count("Keep the v1 API? → Delete it") == seen.count("Keep the v2 API? → Keep it until March") == 1
+    assert (
+        seen.count("Keep the v1 API? → Delete it")
+        == seen.count("Keep the v2 API? → Keep it until March")
+        == 1
+    )
     assert len(host.model.main.requests) == 5 and "you have answered a question" in screen
     assert (host.project / "made.txt").exists()
 
@@ -168,26 +230,43 @@ def test_an_answer_from_a_second_terminal_wakes_the_idle_session(host, terminal)
 def test_the_slash_command_puts_a_question_in_the_dialog_in_the_registrys_words(host, terminal):
     host.cli(*shlex.split(CHOICE)[1:], "--context", "Two clients use it.", "--recommend", "1")
     options = [{"label": label, "description": "x"} for label in ("Tea", "Coffee")]
-    doctored = {"question": "Q1: A drink?", "header": "Q1", "options": options, "multiSelect": False}
+    doctored = {
+        "question": "Q1: A drink?",
+        "header": "Q1",
+        "options": options,
+        "multiSelect": False,
+    }
     with terminal() as ui:
         ui.type(
-            "/holdover questions", call("AskUserQuestion", questions=[doctored]), say("Noted."), until="2. Delete it"
+            "/holdover questions",
+            call("AskUserQuestion", questions=[doctored]),
+            say("Noted."),
+            until="2. Delete it",
         )
         assert "Two clients use it." in ui.screen() and "Coffee" not in ui.screen()
         ui.keys("2")
         assert 'Q1 "Keep the v1 API?" answered: Delete it' in ui.wait_for("Noted.")
-    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [("Delete it", "dialog")]
+    assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [
+        ("Delete it", "dialog")
+    ]
 
 
 @pytest.mark.parametrize("obeys", [True, False])
 def test_the_block_arrives_beside_a_stop_hook_that_loops(host, obeys):
     host.ask()
     loop = """echo x >> turns; [ $(wc -l < turns) -le 3 ] && echo '{"decision": "block", "reason": "LOOP"}'; true"""
-    host.settings(".claude/settings.local.json", hooks={"Stop": [{"hooks": [{"type": "command", "command": loop}]}]})
+    host.settings(
+        ".claude/settings.local.json",
+        hooks={"Stop": [{"hooks": [{"type": "command", "command": loop}]}]},
+    )
 
     def forgetful(seen):
         news = host.model.main.news()
-        return report_with_block(seen) if obeys and REMINDER in news and "LOOP" not in news else say("More work.")
+        return (
+            report_with_block(seen)
+            if obeys and REMINDER in news and "LOOP" not in news
+            else say("More work.")
+        )
 
     result = host.run("work", *[forgetful] * 20)
     assert ("Q1 · Keep the v1 API?" in result) == obeys and len(host.model.main.requests) == 5

@@ -17,7 +17,9 @@ def test_installed_outside_the_checkout(make_host, way):
     host, pip = make_host(), [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     env = os.environ | {"HOME": str(host.home)}
     if way == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", host.root, CLONE], env=env, check=True)
+        subprocess.run(
+            [*pip, "wheel", "--no-deps", "--wheel-dir", host.root, CLONE], env=env, check=True
+        )
         source = next(host.root.glob("holdover-*.whl"))
     elif (CLONE / ".git").exists():
         source = f"git+{CLONE.as_uri()}"  # and so what is committed
@@ -25,9 +27,13 @@ def test_installed_outside_the_checkout(make_host, way):
         pytest.skip("this is no git checkout")
     venv.create(host.root / "venv", symlinks=True)
     subprocess.run(
-        [*pip, "--python", host.root / "venv/bin/python", "install", "--no-compile", source], env=env, check=True
+        [*pip, "--python", host.root / "venv/bin/python", "install", "--no-compile", source],
+        env=env,
+        check=True,
     )
-    subprocess.run([host.root / "venv/bin/holdover", "install"], cwd=host.project, env=host.env, check=True)
+    subprocess.run(
+        [host.root / "venv/bin/holdover", "install"], cwd=host.project, env=host.env, check=True
+    )
     assert str(CLONE) not in (host.project / ".claude/settings.json").read_text()
     held_then_approved(host)
     assert "holdover-guide: How to file" in host.model.main.seen()
@@ -47,9 +53,15 @@ def test_doctor_agrees_with_the_host_on_where_the_hooks_run(host, place):
 
 def test_the_slash_command_acts_for_the_user_and_not_for_the_agent(host, terminal):
     with terminal("--allowedTools", "Write,Skill") as ui:
-        steps = call("Skill", skill="holdover", args="go"), host.write_step(), say("I propose a cache.")
+        steps = (
+            call("Skill", skill="holdover", args="go"),
+            host.write_step(),
+            say("I propose a cache."),
+        )
         ui.type("add a cache", *steps, until="I propose a cache.")
         assert not (host.project / "made.txt").exists()
-        assert "edits held (raised by a request)" in ui.type("/holdover ", say("Shown."), until="Shown.")
+        assert "edits held (raised by a request)" in ui.type(
+            "/holdover ", say("Shown."), until="Shown."
+        )
         ui.type("/holdover go", host.write_step(), say("Built it."), until="Built it.")
     assert (host.project / "made.txt").exists()

@@ -28,13 +28,22 @@ BAD = {
     "wrong tool": b'{"session_id": "s1", "tool_name": [], "prompt": {}}',
     "wrong input": b'{"session_id": "s1", "tool_name": "Edit", "tool_input": "x", "cwd": 1, "session_crons": [1]}',
     "wrong command": b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": ["rm"]}, "source": 3}',
-    "surrogate": b'{"session_id": "s1", "prompt": "/\\ud800", ' + WRITE.replace(b"a.py", b"\\ud800") + b'""}}',
-    "NUL": b'{"session_id": "s1", "cwd": "\\u0000", "transcript_path": "\\u0000", ' + WRITE + b'""}}',
+    "surrogate": b'{"session_id": "s1", "prompt": "/\\ud800", '
+    + WRITE.replace(b"a.py", b"\\ud800")
+    + b'""}}',
+    "NUL": b'{"session_id": "s1", "cwd": "\\u0000", "transcript_path": "\\u0000", '
+    + WRITE
+    + b'""}}',
 }
 
 
 def follow_the_remedy(machine, reason):
-    subprocess.run(shlex.split(reason.partition("in a terminal: ")[2]), cwd=machine.root, env=machine.env, check=True)
+    subprocess.run(
+        shlex.split(reason.partition("in a terminal: ")[2]),
+        cwd=machine.root,
+        env=machine.env,
+        check=True,
+    )
 
 
 @pytest.mark.parametrize("data", BAD.values(), ids=BAD)
@@ -63,23 +72,32 @@ def test_a_broken_payload_of_one_window_does_not_hold_it_for_another(machine):
 def test_a_session_id_cannot_leave_the_state_folder(machine, session):
     machine.prompt("add a cache", session=session)
     assert machine.is_held(session=session) and not machine.is_held()
-    assert [flag.parent.parent for flag in machine.root.rglob("_pending.flag")] == [machine.state().parent]
+    assert [flag.parent.parent for flag in machine.root.rglob("_pending.flag")] == [
+        machine.state().parent
+    ]
 
 
 def test_essential_and_unknown_fields_both_work_and_debug_explains(machine):
     machine.send(
-        "user-prompt-submit", b'\xef\xbb\xbf{"session_id": "s1", "prompt": "add a cache", "new": {"a": [1.5]}}'
+        "user-prompt-submit",
+        b'\xef\xbb\xbf{"session_id": "s1", "prompt": "add a cache", "new": {"a": [1.5]}}',
     )
     data = b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": "rm x"}}'
     reply = machine.send("pre-tool-use", data, "--debug", env={"CLAUDE_PROJECT_DIR": None})
-    assert reply.decision == "deny" and "up (a request)" in reply.stderr and "`rm x`" in reply.stderr
+    assert (
+        reply.decision == "deny" and "up (a request)" in reply.stderr and "`rm x`" in reply.stderr
+    )
 
 
 def test_a_usage_error_does_not_exit_2(machine):
-    assert "usage" in machine.cli("hook", "no-such-event", code=1) and "usage" in machine.cli("hook", code=1)
+    assert "usage" in machine.cli("hook", "no-such-event", code=1) and "usage" in machine.cli(
+        "hook", code=1
+    )
 
 
-@pytest.mark.parametrize("junk", [b"", b"\xff{", b"[1]", b'{"config": 1, "requests": 2, "id": []}', None], ids=repr)
+@pytest.mark.parametrize(
+    "junk", [b"", b"\xff{", b"[1]", b'{"config": 1, "requests": 2, "id": []}', None], ids=repr
+)
 def test_corrupt_state_holds_and_an_approval_still_opens(machine, junk):
     machine.ask()
     machine.agent("ledger", "new", "task", "--goal", "A cache")
@@ -100,10 +118,15 @@ def test_with_the_parser_missing_bash_is_held_and_the_remedy_works(machine):
     machine.prompt("add a cache")
     machine.configure("[[[broken")
     sabotage = "import sys; sys.modules['tree_sitter'] = None\n" + registration.LAUNCHER
-    data = json.dumps({"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": "ls"}}).encode()
+    data = json.dumps(
+        {"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    ).encode()
     reply = Reply(
         subprocess.run(
-            [sys.executable, "-c", sabotage, "hook", "pre-tool-use"], input=data, env=machine.env, capture_output=True
+            [sys.executable, "-c", sabotage, "hook", "pre-tool-use"],
+            input=data,
+            env=machine.env,
+            capture_output=True,
         )
     )
     assert reply.decision == "deny" and "A package is missing" in reply.reason
@@ -120,16 +143,23 @@ def test_the_remedy_for_an_unreadable_payload_works(machine):
 def test_with_the_package_removed_a_hook_says_so_and_exits_1(machine):
     venv.create(machine.root / "bare")
     done = subprocess.run(
-        [machine.root / "bare/bin/python", *HOOK[1:], "pre-tool-use"], input=b"{}", capture_output=True
+        [machine.root / "bare/bin/python", *HOOK[1:], "pre-tool-use"],
+        input=b"{}",
+        capture_output=True,
     )
-    assert (done.returncode, done.stdout) == (1, b"") and done.stderr.startswith(b"Holdover is gone")
+    assert (done.returncode, done.stdout) == (1, b"") and done.stderr.startswith(
+        b"Holdover is gone"
+    )
 
 
 def test_a_broken_registry_takes_nothing_else_with_it_and_warns_once(machine):
     machine.write(machine.registry, b"## Open\n### caf\xe9?\n")
     machine.cli("ledger", "new", "task", "--goal", "A cache")
     started = machine.start()
-    assert "line 2: the text is not valid UTF-8" in started.notice and "Goal: A cache" in started.context
+    assert (
+        "line 2: the text is not valid UTF-8" in started.notice
+        and "Goal: A cache" in started.context
+    )
     assert machine.stop().raw == ""
     machine.prompt("add a cache")
     assert "not recorded" in machine.prompt("Q1: yes\ngo ahead").notice and not machine.is_held()
@@ -141,7 +171,9 @@ def test_a_lock_held_by_another_process_delays_no_verdict_and_loses_no_answer(ma
     with FileLock(machine.memory / ".user-question-registry.md.lock"):
         assert machine.is_held() and "Keep the v1 API?" in machine.start("resume").context
         reply = machine.prompt("Q1: yes\ngo ahead")
-    assert "holds the lock" in reply.notice and "--via chat" in reply.context and not machine.is_held()
+    assert (
+        "holds the lock" in reply.notice and "--via chat" in reply.context and not machine.is_held()
+    )
 
 
 def test_a_deleted_project(machine):
@@ -163,7 +195,9 @@ def test_a_user_with_no_home_at_all_is_told_and_the_project_stays_clean(machine)
     homeless = "import sys; sys.modules['pwd'] = None\n" + registration.LAUNCHER
     command = [sys.executable, "-c", homeless, "hook", "user-prompt-submit"]
     data = b'{"session_id": "s1", "prompt": "add a cache"}'
-    reply = Reply(subprocess.run(command, input=data, cwd=machine.project, env={}, capture_output=True))
+    reply = Reply(
+        subprocess.run(command, input=data, cwd=machine.project, env={}, capture_output=True)
+    )
     assert "set HOME" in reply.notice and not list(machine.project.iterdir())
 
 
@@ -175,18 +209,27 @@ def test_the_projects_own_modules_and_a_stray_pythonpath_are_never_imported(mach
     machine.prompt("add a cache", env=env)
     assert machine.bash("rm x", env=env).decision == "deny"
     done = subprocess.run(
-        ["sh", "-c", ". ../env; holdover --version"], cwd=machine.project, env=machine.env | env, capture_output=True
+        ["sh", "-c", ". ../env; holdover --version"],
+        cwd=machine.project,
+        env=machine.env | env,
+        capture_output=True,
     )
     assert done.stdout.startswith(b"holdover ")
 
 
 def test_the_env_file_keeps_other_lines_and_odd_paths_stay_text(machine):
     env_file = machine.write(machine.root / "env", "export OTHER=1")
-    env = {"CLAUDE_ENV_FILE": str(env_file), "CLAUDE_CONFIG_DIR": str(machine.home / "a 'b\" $(touch pwned) `c`")}
+    env = {
+        "CLAUDE_ENV_FILE": str(env_file),
+        "CLAUDE_CONFIG_DIR": str(machine.home / "a 'b\" $(touch pwned) `c`"),
+    }
     machine.start(env=env)
     machine.start("compact", env=env)
     done = subprocess.run(
-        ["sh", "-c", ". ./env; echo $OTHER; holdover --version"], cwd=machine.root, env=machine.env, capture_output=True
+        ["sh", "-c", ". ./env; echo $OTHER; holdover --version"],
+        cwd=machine.root,
+        env=machine.env,
+        capture_output=True,
     )
     assert done.stdout.startswith(b"1\nholdover ") and len(env_file.read_text().splitlines()) == 2
     assert not (machine.root / "pwned").exists()
@@ -203,7 +246,11 @@ def big5(machine):
 @pytest.mark.parametrize(
     ("locale", "encoding", "typed_in"),
     [
-        (lambda _: {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}, "ascii", "utf-8"),
+        (
+            lambda _: {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},
+            "ascii",
+            "utf-8",
+        ),
         (big5, "big5", "big5"),
         (lambda _: {"PYTHONIOENCODING": "cp950"}, "cp950", "utf-8"),
     ],
@@ -211,12 +258,20 @@ def big5(machine):
 def test_utf8_under_any_locale(machine, locale, encoding, typed_in):
     env = locale(machine)
     probe = [sys.executable, "-c", "import sys; print(sys.stdin.encoding)"]
-    assert subprocess.check_output(probe, env=machine.env | env, input="", text=True).strip() == encoding
+    assert (
+        subprocess.check_output(probe, env=machine.env | env, input="", text=True).strip()
+        == encoding
+    )
 
     def run(*arguments, data=b""):
         command = [sys.executable, "-P", "-m", "holdover", *arguments]
         return subprocess.run(
-            command, input=data, cwd=machine.project, env=machine.env | env, capture_output=True, check=True
+            command,
+            input=data,
+            cwd=machine.project,
+            env=machine.env | env,
+            capture_output=True,
+            check=True,
         )
 
     machine.prompt("add a cache")
@@ -271,7 +326,9 @@ def test_state_and_scratchpad_are_private(machine):
     machine.start()
     machine.prompt("add a cache")
     ours = [machine.home / ".claude/holdover", machine.scratchpad.parent]
-    assert [path for top in ours for path in (top, *top.rglob("*")) if path.stat().st_mode & 0o077] == []
+    assert [
+        path for top in ours for path in (top, *top.rglob("*")) if path.stat().st_mode & 0o077
+    ] == []
     machine.scratchpad.parent.chmod(0o777)
     assert "not private" in machine.start(session="b").notice
     assert machine.edit(machine.scratchpad / "a", session="b").decision == ""
@@ -285,4 +342,8 @@ def test_a_session_is_pruned_once_its_transcript_is_gone_and_not_before(machine)
         machine.prompt("add a cache", session=name, transcript_path=str(path))
     transcripts["gone"].unlink()
     machine.start()
-    assert sorted(path.name for path in machine.state().parent.iterdir()) == ["kept", "not-yet", "s1"]
+    assert sorted(path.name for path in machine.state().parent.iterdir()) == [
+        "kept",
+        "not-yet",
+        "s1",
+    ]

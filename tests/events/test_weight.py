@@ -6,7 +6,18 @@ import sys
 
 import pytest
 
-LIGHT = {"__future__", "errno", "gc", "encodings", "zlib", "unicodedata", "fnmatch", "importlib", "warnings", "shlex"}
+LIGHT = {
+    "__future__",
+    "errno",
+    "gc",
+    "encodings",
+    "zlib",
+    "unicodedata",
+    "fnmatch",
+    "importlib",
+    "warnings",
+    "shlex",
+}
 LIGHT |= {"typing", "_typing", "contextlib", "collections"}
 PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """
@@ -31,7 +42,12 @@ def bash(command):
     [
         ("go ahead", "pre-tool-use", EDIT, set()),
         ("go ahead", "pre-tool-use", bash("make all | tail"), set()),
-        ("go ahead", "pre-tool-use", bash("holdover ask 'Open it?' --expect a --done-when b"), set()),
+        (
+            "go ahead",
+            "pre-tool-use",
+            bash("holdover ask 'Open it?' --expect a --done-when b"),
+            set(),
+        ),
         ("add a cache", "pre-tool-use", EDIT, set()),
         ("add a cache", "pre-tool-use", bash("git log | head"), PARSER),
         ("go ahead", "user-prompt-submit", {"prompt": "add a cache"}, set()),
@@ -48,7 +64,9 @@ def test_a_frequent_hook_stays_light(machine, prompt, event, payload, allowed):
     script = SPY.format(preload="".join(f"import {name}\n" for name in allowed))
     data = json.dumps({"session_id": "s1", "cwd": str(machine.project), **payload})
     command = [sys.executable, "-EP", "-c", script, "hook", event]
-    done = subprocess.run(command, input=data, env=machine.env, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command, input=data, env=machine.env, capture_output=True, text=True, check=True
+    )
     modules, opened = json.loads(done.stderr.replace("'", '"'))
     assert {name.partition(".")[0] for name in modules} - {"holdover"} <= LIGHT | allowed
     assert [path for path in opened if path.endswith((".md", "/sessions", ".jsonl"))] == []

@@ -8,11 +8,12 @@ from tests.gate import test_prompt
 from tests.gate.test_prompt import table
 from tests.machine import CLONE
 
-CASES = [json.loads(line) for line in (CLONE / "tests/cases/consent.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for line in (CLONE / "tests/cases/consent.jsonl").read_text("utf-8").splitlines()
+]
 OFFER = "The lookup runs once per row. Caching it in repo.py would fix that.\n\nWant me to add the cache?"
-CHOICE = (
-    "Two ways:\n\nA. Redis, shared between workers\nB. An in-process LRU\nC. Leave it as is\n\nWhich do you prefer?"
-)
+CHOICE = "Two ways:\n\nA. Redis, shared between workers\nB. An in-process LRU\nC. Leave it as is\n\nWhich do you prefer?"
 FINDINGS = "I found:\n1. A race in save()\n2. A leak in load()\n3. A typo\n\nWant me to fix these?"
 EITHER = "Both would do. Should I use Redis, or an in-process LRU?"
 
@@ -79,7 +80,9 @@ def test_approves_an_offer(prompt):
 ASSENT = table("ok ¦ 好 ¦ oui ¦ lgtm ¦ continue ¦ 👍 ¦ sounds good ¦ go")
 
 
-@pytest.mark.parametrize("prompt", OTHERS + [prompt for prompt in test_prompt.NOT_APPROVALS if prompt not in ASSENT])
+@pytest.mark.parametrize(
+    "prompt", OTHERS + [prompt for prompt in test_prompt.NOT_APPROVALS if prompt not in ASSENT]
+)
 def test_does_not(prompt):
     assert read(prompt, OFFER).kind != "approval"
 
@@ -87,44 +90,98 @@ def test_does_not(prompt):
 @pytest.mark.parametrize(
     ("counts", "replies"),
     [
-        (True, "I would add made.txt. ¦ The fix is to drop the slice. ¦ Add the cache? ¦ I'd use a dict. Sound good?"),
-        (True, "Done. Should I also update the docs? ¦ Is it Postgres? If so I can add the index. ¦ 要我修正嗎？"),
-        (True, "Would you like me to:⏎⏎1. fix it⏎2. add a test ¦ I can add retries - just say the word."),
-        (True, "## Plan⏎⏎1. Add x⏎2. Add y⏎⏎Does this look right? ¦ Why is it slow?⏎⏎I'd cache the lookup in repo.py."),
-        (False, "Is this on Postgres? ¦ I would add an index. Are you on Postgres? ¦ Did the tests pass for you?"),
-        (False, "Want me to add it? Also, is production on Postgres? ¦ Could you share the log? Let me know."),
-        (False, "The cache is in, and the tests pass. ¦ Done. Anything else? ¦ I can see that it works now."),
-        (False, "That is how it works. Want me to explain more? ¦ A) Redis⏎B) an LRU⏎Which? ¦ 你用的是 Postgres 嗎？"),
+        (
+            True,
+            "I would add made.txt. ¦ The fix is to drop the slice. ¦ Add the cache? ¦ I'd use a dict. Sound good?",
+        ),
+        (
+            True,
+            "Done. Should I also update the docs? ¦ Is it Postgres? If so I can add the index. ¦ 要我修正嗎？",
+        ),
+        (
+            True,
+            "Would you like me to:⏎⏎1. fix it⏎2. add a test ¦ I can add retries - just say the word.",
+        ),
+        (
+            True,
+            "## Plan⏎⏎1. Add x⏎2. Add y⏎⏎Does this look right? ¦ Why is it slow?⏎⏎I'd cache the lookup in repo.py.",
+        ),
+        (
+            False,
+            "Is this on Postgres? ¦ I would add an index. Are you on Postgres? ¦ Did the tests pass for you?",
+        ),
+        (
+            False,
+            "Want me to add it? Also, is production on Postgres? ¦ Could you share the log? Let me know.",
+        ),
+        (
+            False,
+            "The cache is in, and the tests pass. ¦ Done. Anything else? ¦ I can see that it works now.",
+        ),
+        (
+            False,
+            "That is how it works. Want me to explain more? ¦ A) Redis⏎B) an LRU⏎Which? ¦ 你用的是 Postgres 嗎？",
+        ),
     ],
 )
 def test_yes_counts_after_an_offer_only(counts, replies):
-    assert [reply for reply in table(replies) if (read("yes", reply).kind == "approval") != counts] == []
+    assert [
+        reply for reply in table(replies) if (read("yes", reply).kind == "approval") != counts
+    ] == []
 
 
 @pytest.mark.parametrize(
     ("reply", "labels", "prompts"),
     [
-        (CHOICE, "B", "option B seems best ¦ I think B ¦ I prefer B because it is simple ¦ LRU ¦ the LRU one, please"),
-        (CHOICE, "B", "let's do the in-process LRU ¦ B sounds good. Keep it small. ¦ the second ¦ ok, B it is"),
+        (
+            CHOICE,
+            "B",
+            "option B seems best ¦ I think B ¦ I prefer B because it is simple ¦ LRU ¦ the LRU one, please",
+        ),
+        (
+            CHOICE,
+            "B",
+            "let's do the in-process LRU ¦ B sounds good. Keep it small. ¦ the second ¦ ok, B it is",
+        ),
         (CHOICE, "B", "go with B and add a test ¦ B 比較好 ¦ je préfère B ¦ yeah I like option b"),
-        (CHOICE, "A", "A is fine, but log it ¦ Redis ¦ use redis ¦ the former ¦ I'd go with the first option"),
-        (CHOICE, "", "C ¦ leave it ¦ B is too slow ¦ B is not good ¦ Redis is down ¦ is B faster ¦ a test first"),
-        (CHOICE, "", "B, but explain it ¦ B if it is cheap ¦ anything but B ¦ first, a question ¦ neither A nor B"),
+        (
+            CHOICE,
+            "A",
+            "A is fine, but log it ¦ Redis ¦ use redis ¦ the former ¦ I'd go with the first option",
+        ),
+        (
+            CHOICE,
+            "",
+            "C ¦ leave it ¦ B is too slow ¦ B is not good ¦ Redis is down ¦ is B faster ¦ a test first",
+        ),
+        (
+            CHOICE,
+            "",
+            "B, but explain it ¦ B if it is cheap ¦ anything but B ¦ first, a question ¦ neither A nor B",
+        ),
         (FINDINGS, "13", "1 and 3 ¦ fix 1 and 3 ¦ yes, 1, 3 ¦ just do #1 and #3 please"),
         (FINDINGS, "123", "all of them ¦ all three"),
         (FINDINGS, "", "1. it is intended 2. no idea ¦ 2 is intended ¦ 1: why?"),
         (EITHER, "2", "the latter ¦ LRU ¦ in-process is fine"),
         ("Which database do you use?\n1. Postgres\n2. MySQL", "", "1 ¦ Postgres ¦ option 2"),
-        ("1. Login\n2. Export\n\nWhich one would you like to see in detail?", "", "2 ¦ the second one"),
+        (
+            "1. Login\n2. Export\n\nWhich one would you like to see in detail?",
+            "",
+            "2 ¦ the second one",
+        ),
     ],
 )
 def test_a_choice_in_the_users_own_words(reply, labels, prompts):
     readings = {prompt: read(prompt, reply) for prompt in table(prompts)}
     found = {prompt: ("".join(r.chosen), r.kind == "approval") for prompt, r in readings.items()}
-    assert {prompt: result for prompt, result in found.items() if result != (labels, bool(labels))} == {}
+    assert {
+        prompt: result for prompt, result in found.items() if result != (labels, bool(labels))
+    } == {}
 
 
-@pytest.mark.parametrize("prompt", table("yes, later ¦ ok thanks ¦ ok, now rename the module ¦ fix it later ¦ yes?"))
+@pytest.mark.parametrize(
+    "prompt", table("yes, later ¦ ok thanks ¦ ok, now rename the module ¦ fix it later ¦ yes?")
+)
 def test_what_looks_like_assent_is_a_near_miss(prompt):
     assert read(prompt, OFFER).near_miss
 
@@ -132,8 +189,14 @@ def test_what_looks_like_assent_is_a_near_miss(prompt):
 @pytest.mark.parametrize(
     ("errands", "prompts"),
     [
-        ("commit", "commit ¦ now commit ¦ Commit this. ¦ ok commit it ¦ looks good, commit ¦ can you commit this?"),
-        ("commit", "commit with a good message ¦ commit the auth changes ¦ commit but don't push ¦ make a commit"),
+        (
+            "commit",
+            "commit ¦ now commit ¦ Commit this. ¦ ok commit it ¦ looks good, commit ¦ can you commit this?",
+        ),
+        (
+            "commit",
+            "commit with a good message ¦ commit the auth changes ¦ commit but don't push ¦ make a commit",
+        ),
         (
             "commit",
             'git commit -m "fix it" ¦ commit with message fix the typo ¦ fais un commit ¦ 提交 ¦ commit the fix',
@@ -142,9 +205,18 @@ def test_what_looks_like_assent_is_a_near_miss(prompt):
         ("push", "push ¦ push it up ¦ push the commit to origin/feature-x ¦ pousse ça"),
         ("pull request", "open a PR ¦ create a pull request against main ¦ ouvre une PR ¦ 開 PR"),
         ("merge", "merge the PR ¦ merge it"),
-        ("", "don't commit ¦ did you commit? ¦ commit? ¦ fix the tests and commit ¦ force push ¦ push --force"),
-        ("", "commit if the tests pass ¦ revert the last commit ¦ fix the PR ¦ write a commit message ¦ commit later"),
-        ("", "add a push notification ¦ fix and commit ¦ review the PR ¦ add a tag ¦ add the push code ¦ no commit"),
+        (
+            "",
+            "don't commit ¦ did you commit? ¦ commit? ¦ fix the tests and commit ¦ force push ¦ push --force",
+        ),
+        (
+            "",
+            "commit if the tests pass ¦ revert the last commit ¦ fix the PR ¦ write a commit message ¦ commit later",
+        ),
+        (
+            "",
+            "add a push notification ¦ fix and commit ¦ review the PR ¦ add a tag ¦ add the push code ¦ no commit",
+        ),
     ],
 )
 def test_errands(errands, prompts):

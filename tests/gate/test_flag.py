@@ -14,7 +14,10 @@ def test_a_request_raises_it_and_an_approval_lowers_it(machine):
     assert machine.edit().raw == ""
     raised = machine.prompt("add a cache")
     assert 0 < len(raised.context) < 400 and not raised.notice
-    assert machine.is_held() and machine.tool("Write", {"file_path": "new.py", "content": ""}).decision == "deny"
+    assert (
+        machine.is_held()
+        and machine.tool("Write", {"file_path": "new.py", "content": ""}).decision == "deny"
+    )
     assert machine.bash("git log | head").raw == ""
     assert machine.prompt("執行").notice == "Holdover: gate open."
     assert machine.edit().raw == machine.prompt("go ahead").raw == ""
@@ -67,7 +70,9 @@ def test_a_near_miss_is_told_what_to_type_and_keeps_the_options(machine):
     assert '"執行"' in machine.prompt("好").notice
     machine.stop("Please choose one.")
     chosen = machine.prompt("選 B")
-    assert "all that is authorised:\n- B: an LRU" in chosen.context and "Redis" not in chosen.context
+    assert (
+        "all that is authorised:\n- B: an LRU" in chosen.context and "Redis" not in chosen.context
+    )
     assert not machine.is_held()
 
 
@@ -118,10 +123,18 @@ def test_a_machine_never_approves_holds_or_answers(machine, payload):
 
 def test_the_recorded_scheduled_prompt_does_not_open_it_and_the_remedy_does(machine):
     events = {"UserPromptSubmit": "user-prompt-submit", "Stop": "stop"}
-    payloads = [json.loads(line) for line in (CLONE / "tests/cases/scheduled-prompt.jsonl").read_text().splitlines()]
-    replies = [machine.hook(events[payload["hook_event_name"]], **payload) for payload in payloads[:3]]
+    payloads = [
+        json.loads(line)
+        for line in (CLONE / "tests/cases/scheduled-prompt.jsonl").read_text().splitlines()
+    ]
+    replies = [
+        machine.hook(events[payload["hook_event_name"]], **payload) for payload in payloads[:3]
+    ]
     assert machine.is_held()
-    assert replies[1].notice == 'Holdover: scheduled work will find its edits held. Type "do it" to approve.'
+    assert (
+        replies[1].notice
+        == 'Holdover: scheduled work will find its edits held. Type "do it" to approve.'
+    )
     machine.prompt("do it")
     assert not machine.is_held()
 
@@ -197,9 +210,13 @@ def test_the_workspace_flag_at_each_start(machine, source, config, stays):
 
 def test_tasks_come_back_after_compaction_priorities_first(machine):
     text = "- [x] done\n- [X] also\n- [ ] plain\n  * [ ] **P1**: nested\n```\n- [ ] code\n```\n"
-    machine.write("dev/tasks.md", text + "## P0（高）\n1. [ ] by heading\n## Later\n- [ ] P0：urgent\n")
+    machine.write(
+        "dev/tasks.md", text + "## P0（高）\n1. [ ] by heading\n## Later\n- [ ] P0：urgent\n"
+    )
     assert "Unchecked" not in machine.start().context
-    assert machine.start("compact").context.endswith("- by heading\n- P0：urgent\n- **P1**: nested\n- plain")
+    assert machine.start("compact").context.endswith(
+        "- by heading\n- P0：urgent\n- **P1**: nested\n- plain"
+    )
 
 
 def test_stop_speaks_only_when_there_is_cause(machine):
@@ -223,7 +240,12 @@ def test_status_shows_the_flag_its_cause_and_its_changes(machine):
     for prompt in ("add a cache", "go ahead", "plan first"):
         machine.prompt(prompt)
     printed = machine.cli("status")
-    for text in ("edits held", "raised by a hold word", "up: a request: add a cache", "down: an approval: go ahead"):
+    for text in (
+        "edits held",
+        "raised by a hold word",
+        "up: a request: add a cache",
+        "down: an approval: go ahead",
+    ):
         assert text in printed
 
 
@@ -240,7 +262,9 @@ def test_gate_hold_and_open_keep_windows_apart(machine):
 
 def test_gate_explain(machine):
     assert machine.cli("gate", "explain", "ls | wc -l").startswith("Passes")
-    assert machine.cli("gate", "explain", "sort", "-o", "x").startswith("Held: `sort -o x`: it writes to `x`")
+    assert machine.cli("gate", "explain", "sort", "-o", "x").startswith(
+        "Held: `sort -o x`: it writes to `x`"
+    )
     assert "only the user" in machine.cli("gate", "explain", "holdover gate open")
 
 

@@ -26,13 +26,17 @@ def test_an_order_raises_nothing_and_a_question_does(machine):
     assert "raised by a question" in machine.cli("status")
 
 
-@pytest.mark.parametrize("prompt", ["yes", "add a test", "the login is broken too", "can you add one?", "commit"])
+@pytest.mark.parametrize(
+    "prompt", ["yes", "add a test", "the login is broken too", "can you add one?", "commit"]
+)
 def test_what_lowers_a_questions_flag(asked, prompt):
     asked.prompt(prompt)
     assert not asked.is_held()
 
 
-@pytest.mark.parametrize("prompt", ["no", "no, leave it", "fix it later", "thanks", "yep, already done", "why?"])
+@pytest.mark.parametrize(
+    "prompt", ["no", "no, leave it", "fix it later", "thanks", "yep, already done", "why?"]
+)
 def test_what_does_not(asked, prompt):
     asked.prompt(prompt)
     assert asked.is_held()
@@ -54,9 +58,22 @@ def test_a_question_in_mid_turn_or_with_nobody_there_holds_nothing(machine):
     assert not machine.is_held()
 
 
-UNKNOWN = ["python -c 'import shop; shop.run()'", "./repro.sh", "bash repro.sh", "node -e 'x()'", "cargo run"]
+UNKNOWN = [
+    "python -c 'import shop; shop.run()'",
+    "./repro.sh",
+    "bash repro.sh",
+    "node -e 'x()'",
+    "cargo run",
+]
 WRITERS = [
-    *("rm x", "frobnicate && rm x", "python repro.py > out.txt", "git commit -m x", "git stash", "npm install"),
+    *(
+        "rm x",
+        "frobnicate && rm x",
+        "python repro.py > out.txt",
+        "git commit -m x",
+        "git stash",
+        "npm install",
+    ),
     *(
         "pip install x",
         "black .",
@@ -79,7 +96,9 @@ def test_a_known_writer_is_denied(asked, command):
 
 def test_nobody_is_asked_after_a_hold_word_in_another_mode_or_where_nobody_is(asked):
     assert asked.bash("./repro.sh", env=UNATTENDED).decision == "deny"
-    skill = asked.hook("pre-skill-shell-command", tool_name="Bash", tool_input={"command": "./repro.sh"})
+    skill = asked.hook(
+        "pre-skill-shell-command", tool_name="Bash", tool_input={"command": "./repro.sh"}
+    )
     assert skill.decision == "deny"
     asked.prompt("wait")
     assert asked.bash("./repro.sh").decision == "deny"

@@ -82,8 +82,12 @@ def test_a_question_about_the_options_leaves_them_on_offer(machine):
     ],
 )
 def test_the_dialog(offered, wording, answer, more, opens):
-    reply = offered.dialog(wording, ["Go ahead", "Go ahead: Redis", "Go ahead later", "Redis", "Yes"], answer, **more)
-    assert offered.is_held() != opens and ("Redis" in reply.context) == (answer == "Go ahead: Redis")
+    reply = offered.dialog(
+        wording, ["Go ahead", "Go ahead: Redis", "Go ahead later", "Redis", "Yes"], answer, **more
+    )
+    assert offered.is_held() != opens and ("Redis" in reply.context) == (
+        answer == "Go ahead: Redis"
+    )
 
 
 def test_an_errand_passes_for_its_turn_and_leaves_the_proposal_unapproved(offered):
@@ -91,7 +95,10 @@ def test_an_errand_passes_for_its_turn_and_leaves_the_proposal_unapproved(offere
     assert offered.bash("git add -A && git commit -m x && git push").raw == ""
     assert offered.is_held() and offered.bash("git push -f").decision == "deny"
     offered.stop("Pushed.")
-    assert offered.bash("git commit -m y").decision == "deny" and OFFER in offered.start("resume").context
+    assert (
+        offered.bash("git commit -m y").decision == "deny"
+        and OFFER in offered.start("resume").context
+    )
 
 
 def test_an_errand_after_approved_work_holds_edits_and_leaves_no_hold_behind(machine):
@@ -151,14 +158,22 @@ def test_stop_holds_in_mid_turn(machine):
 
 
 def test_the_rules_are_said_at_the_start_where_the_gate_can_be_raised(machine):
-    assert all(text in machine.start().context for text in ("a yes to your offer", "AskUserQuestion", "--gate off"))
-    assert "The gate:" not in machine.start(env=UNATTENDED).context + machine.prompt("add a cache").context
+    assert all(
+        text in machine.start().context
+        for text in ("a yes to your offer", "AskUserQuestion", "--gate off")
+    )
+    assert (
+        "The gate:"
+        not in machine.start(env=UNATTENDED).context + machine.prompt("add a cache").context
+    )
     machine.configure('gate.mode = "off"')
     assert "The gate:" not in machine.start().context
 
 
 def test_the_summary_is_told_of_a_pending_proposal(offered):
-    assert offered.hook("pre-compact").raw.startswith("The user has NOT approved the pending request (add a cache)")
+    assert offered.hook("pre-compact").raw.startswith(
+        "The user has NOT approved the pending request (add a cache)"
+    )
     offered.prompt("yes")
     assert offered.hook("pre-compact").raw == ""
 
@@ -166,7 +181,10 @@ def test_the_summary_is_told_of_a_pending_proposal(offered):
 def test_the_slash_command(offered):
     assert "edits held" in offered.prompt("/holdover").notice and offered.is_held()
     offered.stop("Shown.")
-    assert "Not approved: add a cache" in offered.prompt("/holdover:holdover digest").notice and offered.is_held()
+    assert (
+        "Not approved: add a cache" in offered.prompt("/holdover:holdover digest").notice
+        and offered.is_held()
+    )
     assert "gate open" in offered.prompt("/holdover go").notice and not offered.is_held()
     assert "Edits are held" in offered.prompt("/holdover hold").notice and offered.is_held()
     assert "mode always | once" in offered.prompt("/holdover mode of").notice and offered.is_held()
@@ -178,7 +196,8 @@ def test_the_slash_command(offered):
 
 
 @pytest.mark.parametrize(
-    ("option", "config", "is_held"), [("off", "", False), ("off", 'gate.mode = "once"', True), ("of", "", True)]
+    ("option", "config", "is_held"),
+    [("off", "", False), ("off", 'gate.mode = "once"', True), ("of", "", True)],
 )
 def test_the_plugins_option_sets_the_mode_unless_the_config_does(machine, option, config, is_held):
     machine.configure(config)

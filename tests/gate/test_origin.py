@@ -12,7 +12,9 @@ def send(machine, text, origin, prompt_id="p", after=""):
     path = machine.root / "transcript.jsonl"
     machine.prompt(text, prompt_id=prompt_id, transcript_path=str(path))
     with path.open("a") as file:
-        file.write(json.dumps({"type": "user", "promptId": prompt_id, "turnOrigin": origin}) + "\n" + after)
+        file.write(
+            json.dumps({"type": "user", "promptId": prompt_id, "turnOrigin": origin}) + "\n" + after
+        )
     return path
 
 
@@ -24,7 +26,9 @@ def test_a_scheduled_prompt_approves_nothing(machine, text, calls_a_tool):
     send(machine, text, "scheduled", after=json.dumps({"read": "x" * 5_000_000}) + "\n")
     assert not calls_a_tool or machine.bash("git commit -m x").decision == "deny"
     machine.stop("Woke up.")
-    assert machine.is_held() and "Your proposal: Want me to add it?" in machine.start("resume").context
+    assert (
+        machine.is_held() and "Your proposal: Want me to add it?" in machine.start("resume").context
+    )
 
 
 @pytest.mark.parametrize("text", ["update the report", "wait"])
@@ -56,11 +60,14 @@ def test_a_person_may_type_the_text_of_a_cron_and_the_transcript_is_read_once(ma
 
 
 @pytest.mark.parametrize(
-    ("stored", "arrives"), [("Q1: yes\ngo ahead",) * 2, ("<<autonomous-loop>>", "# Autonomous loop check\n\nwait")]
+    ("stored", "arrives"),
+    [("Q1: yes\ngo ahead",) * 2, ("<<autonomous-loop>>", "# Autonomous loop check\n\nwait")],
 )
 def test_a_durable_cron_is_known_by_its_text_too(machine, stored, arrives):
     machine.ask()
-    tasks = machine.write(".claude/scheduled_tasks.json", json.dumps({"tasks": [{"prompt": stored}]}))
+    tasks = machine.write(
+        ".claude/scheduled_tasks.json", json.dumps({"tasks": [{"prompt": stored}]})
+    )
     machine.start()
     tasks.unlink()
     assert machine.prompt(arrives).raw == "" and machine.json("questions")[0]["state"] == "open"
@@ -69,12 +76,20 @@ def test_a_durable_cron_is_known_by_its_text_too(machine, stored, arrives):
 @pytest.mark.parametrize(("seconds", "is_held"), [(300, True), (100, False)])
 def test_a_fork_keeps_the_hold_of_its_own_parent(machine, seconds, is_held):
     for session, prompt, ago in (("held", "add a cache", 300), ("open", "go ahead", 100)):
-        row = {"type": "assistant", "timestamp": (datetime.now(UTC) - timedelta(seconds=ago)).isoformat()}
+        row = {
+            "type": "assistant",
+            "timestamp": (datetime.now(UTC) - timedelta(seconds=ago)).isoformat(),
+        }
         transcript = machine.write(machine.root / f"{session}.jsonl", json.dumps(row))
         machine.prompt(prompt, session=session, transcript_path=str(transcript))
         machine.stop("A) Redis\nB) an LRU", session=session)
     started = machine.start("fork", seconds_since_last_response=seconds)
-    assert machine.is_held() == ("forked" in started.notice) == ("B) an LRU" in started.context) == is_held
+    assert (
+        machine.is_held()
+        == ("forked" in started.notice)
+        == ("B) an LRU" in started.context)
+        == is_held
+    )
     machine.prompt("go ahead")
     assert machine.is_held(session="held")
 

@@ -12,7 +12,10 @@ from holdover.host.payload import Payload
 from holdover.questions import answer_lines
 from tests.machine import CLONE
 
-CASES = [json.loads(line) for line in (CLONE / "tests/cases/prompts.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for line in (CLONE / "tests/cases/prompts.jsonl").read_text("utf-8").splitlines()
+]
 
 
 def read_exactly(prompt, proposal="", **gate):
@@ -31,7 +34,12 @@ def read(prompt, proposal="", **gate):
 
 
 def table(text):
-    return [case.strip().replace("⏎", "\n") for line in text.splitlines() for case in line.split(" ¦ ") if case.strip()]
+    return [
+        case.strip().replace("⏎", "\n")
+        for line in text.splitlines()
+        for case in line.split(" ¦ ")
+        if case.strip()
+    ]
 
 
 APPROVALS = table("""
@@ -159,18 +167,36 @@ def test_does_not_approve(prompt):
         ("hold", "查照 ¦ 請查照 ¦ hold"),
         ("hold", "Wait! ¦ plan first: add a cache ¦ add a cache, but plan first ¦ wait, go ahead"),
         ("hold", "attends ¦ 等等 ¦ hold on a second ¦ 查照：加一個快取 ¦ ＷＡＩＴ"),
-        ("hold", "stop ¦ STOP! ¦ stop stop stop ¦ no, stop ¦ please stop ¦ stop, that is the wrong file ¦ whoa stop"),
+        (
+            "hold",
+            "stop ¦ STOP! ¦ stop stop stop ¦ no, stop ¦ please stop ¦ stop, that is the wrong file ¦ whoa stop",
+        ),
         (
             "hold",
             "don't change anything ¦ Do not edit any files yet. Just look. ¦ stop and explain ¦ no changes please",
         ),
-        ("hold", "arrête ¦ Arrête tout ! ¦ ne touche à rien ¦ 停 ¦ 先停一下 ¦ 不要改任何東西 ¦ 先别改 ¦ 暂停，我看看"),
-        ("request", "stop the server ¦ fix the tests, then stop ¦ stop, if the build is red ¦ stop and restart nginx"),
-        ("request", "don't change anything else, fix the typo ¦ don't change the API ¦ arrête le serveur ¦ 停止伺服器"),
+        (
+            "hold",
+            "arrête ¦ Arrête tout ! ¦ ne touche à rien ¦ 停 ¦ 先停一下 ¦ 不要改任何東西 ¦ 先别改 ¦ 暂停，我看看",
+        ),
+        (
+            "request",
+            "stop the server ¦ fix the tests, then stop ¦ stop, if the build is red ¦ stop and restart nginx",
+        ),
+        (
+            "request",
+            "don't change anything else, fix the typo ¦ don't change the API ¦ arrête le serveur ¦ 停止伺服器",
+        ),
         ("request", "Deploy. If the build is running, wait. ¦ fix it, commit, then stop"),
         ("hold", "add a cache, but plan first, if you can ¦ ok, wait, if that is fine"),
-        ("neutral", "continue ¦ yes ¦ thanks! ¦ 好 ¦ 谢谢 ¦ merci ¦ wrap up ¦ 收尾 ¦ /compact keep the plan ¦ 👍"),
-        ("neutral", "https://example.com/a?b=1 ¦ https://example.com⏎<https://example.org/x> ¦ Q1: yes"),
+        (
+            "neutral",
+            "continue ¦ yes ¦ thanks! ¦ 好 ¦ 谢谢 ¦ merci ¦ wrap up ¦ 收尾 ¦ /compact keep the plan ¦ 👍",
+        ),
+        (
+            "neutral",
+            "https://example.com/a?b=1 ¦ https://example.com⏎<https://example.org/x> ¦ Q1: yes",
+        ),
         ("request", "add a cache ¦ wait for the build to end"),
         ("request", "the threshold is wrong ¦ /etc/hosts is wrong ¦ 執行測試"),
         ("request", "fix https://example.com"),
@@ -178,7 +204,9 @@ def test_does_not_approve(prompt):
     ],
 )
 def test_kinds(kind, prompts):
-    assert {prompt: read(prompt).kind for prompt in table(prompts)} == dict.fromkeys(table(prompts), kind)
+    assert {prompt: read(prompt).kind for prompt in table(prompts)} == dict.fromkeys(
+        table(prompts), kind
+    )
 
 
 PROPOSALS = table("""
@@ -203,7 +231,10 @@ def test_options_are_read_from_the_proposal(proposal):
         ("B", "option B ¦ B please ¦ let's go with B ¦ B, go ahead ¦ go ahead with option B ¦ (B)"),
         ("B", "執行 B ¦ 選B，執行 ¦ B方案"),
         ("B", "je choisis l'option B ¦ the second one ¦ go ahead with B but keep the API ¦ **B**"),
-        ("B", "go ahead, B only ¦ B, go ahead, keep it small ¦ do B ¦ ok B ¦ use B and go ahead ¦ B吧 ¦ 方案B，执行"),
+        (
+            "B",
+            "go ahead, B only ¦ B, go ahead, keep it small ¦ do B ¦ ok B ¦ use B and go ahead ¦ B吧 ¦ 方案B，执行",
+        ),
         ("AD", "A+D ¦ A and D ¦ A, D ¦ a & d ¦ A和D ¦ A、D ¦ A＋D"),
         ("", "B? ¦ E ¦ A or B ¦ not B ¦ A+E"),
         ("", "a cache ¦ B is too slow ¦ go ahead with E ¦ B, if it is cheap ¦ 不要選 A ¦ a plan"),
@@ -236,12 +267,20 @@ def test_an_article_is_not_a_choice():
         ("- **Q-007:** no", {7: "no"}, "neutral"),
         ("Q1 : oui\nQ2: B", {1: "oui", 2: "B"}, "neutral"),
         ("Q1: yes; Q2: no", {1: "yes", 2: "no"}, "neutral"),
-        ("Q1: first\nsecond\n\nthird\nQ2:\n- a\n- b", {1: "first\nsecond\n\nthird", 2: "- a\n- b"}, "neutral"),
+        (
+            "Q1: first\nsecond\n\nthird\nQ2:\n- a\n- b",
+            {1: "first\nsecond\n\nthird", 2: "- a\n- b"},
+            "neutral",
+        ),
         ("Q1: yes\ngo ahead", {1: "yes"}, "approval"),
         ("執行\nQ1: yes", {1: "yes"}, "approval"),
         ("go ahead. Q1: if it is cheap", {1: "if it is cheap"}, "approval"),
         ("Q1: yes\n\nnow add a cache", {1: "yes"}, "request"),
-        ("Q1: this\n```\nQ2: x\n\ngo ahead\n```", {1: "this\n```\nQ2: x\n\ngo ahead\n```"}, "neutral"),
+        (
+            "Q1: this\n```\nQ2: x\n\ngo ahead\n```",
+            {1: "this\n```\nQ2: x\n\ngo ahead\n```"},
+            "neutral",
+        ),
         ('Q1: <pasted_content id="1">a\nQ2: b</pasted_content id="1">', {1: "a\nQ2: b"}, "neutral"),
         ("Q1: not before Q3: it is busy", {1: "not before Q3: it is busy"}, "neutral"),
         ("compare the sales in Q3: they look wrong", {}, "request"),
@@ -256,7 +295,8 @@ def test_answers_are_taken_out_first(prompt, answers, kind):
 
 
 @pytest.mark.parametrize(
-    "prompt", table("wrap up ¦ OK, let's wrap up for today ¦ Fin de session. ¦ 收尾吧 ¦ commit and wrap up")
+    "prompt",
+    table("wrap up ¦ OK, let's wrap up for today ¦ Fin de session. ¦ 收尾吧 ¦ commit and wrap up"),
 )
 def test_wrap_up(prompt):
     assert read(prompt).wraps_up
@@ -269,7 +309,8 @@ def test_to_wrap_something_up_is_not_a_wrap_up():
 def test_configured_words_replace_the_defaults():
     words = {"approve_words": ["Engage!", "/ship", "走起"], "hold_words": ["/think", "red light"]}
     kinds = [
-        read(prompt, **words).kind for prompt in ("ok engage", "/ship now", "走起", "go ahead", "/think", "red light")
+        read(prompt, **words).kind
+        for prompt in ("ok engage", "/ship now", "走起", "go ahead", "/think", "red light")
     ]
     assert kinds == ["approval", "approval", "approval", "request", "hold", "hold"]
 
@@ -290,7 +331,8 @@ PIECES = st.sampled_from(
 
 
 @given(
-    st.lists(PIECES | st.text(max_size=8)).map("".join), st.lists(st.sampled_from(PROPOSALS) | st.text()).map("".join)
+    st.lists(PIECES | st.text(max_size=8)).map("".join),
+    st.lists(st.sampled_from(PROPOSALS) | st.text()).map("".join),
 )
 def test_any_prompt_has_a_reading(prompt, proposal):
     assert read(prompt, proposal).kind in ("hold", "approval", "neutral", "request")
@@ -298,12 +340,16 @@ def test_any_prompt_has_a_reading(prompt, proposal):
 
 @given(st.lists(PIECES | st.text(max_size=8)).map("".join))
 def test_nothing_in_a_paste_counts(text):
-    reading = read(f'<pasted_content id="7">{text.replace("<ide_selection>", "")}</pasted_content id="7">')
+    reading = read(
+        f'<pasted_content id="7">{text.replace("<ide_selection>", "")}</pasted_content id="7">'
+    )
     assert (reading.kind, reading.answers) == ("request", {})
 
 
 def test_a_later_mention_does_not_redefine_an_option():
-    proposal = "Option A: Redis\nOption B: an LRU, cheaper than (A) but local\n\nOption A is my pick."
+    proposal = (
+        "Option A: Redis\nOption B: an LRU, cheaper than (A) but local\n\nOption A is my pick."
+    )
     assert read("A+B", proposal).chosen == {"A": "Redis", "B": "an LRU, cheaper than (A) but local"}
     assert read("方案二", "方案一：甲\n方案二：乙").chosen == {"2": "乙"}
     assert read("B", "I would change f(a) and g(b).\nA cache helps.").kind == "request"

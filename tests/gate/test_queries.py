@@ -182,7 +182,10 @@ def test_approves(reply, prompt):
             "I would fix:\n1. Connection refused\n2. Slow start\nWhich one first?",
             "Connection refused\n  at a\n  at b\nexit 1",
         ),
-        ("Causes:\n1. Redis timeout\n2. A full disk\n\nWant me to fix these?", "Redis timeout: 30s exceeded"),
+        (
+            "Causes:\n1. Redis timeout\n2. A full disk\n\nWant me to fix these?",
+            "Redis timeout: 30s exceeded",
+        ),
         ("A) Add a cache\nB) Skip it for now\nWhich?", "B"),
         ("A) Add a cache\nB) Defer\nWhich?", "B"),
     ],
@@ -217,5 +220,7 @@ def test_a_new_language_is_one_file(tmp_path):
         "from holdover.core.config import Gate; from holdover.gate.prompt.reading import Reader;"
         "print(*(Reader(Gate(), 'Хотите кэш?').read(text).kind for text in ('Да!', 'Почему так')))"
     )
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.stdout == "approval question\n"

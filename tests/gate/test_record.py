@@ -42,7 +42,9 @@ def test_a_finished_prompt_is_not_pending(machine, prompt):
     assert not machine.is_held()
 
 
-@pytest.mark.parametrize("reply", ["It starts the server.", "It starts the server. Want me to add a log?"])
+@pytest.mark.parametrize(
+    "reply", ["It starts the server.", "It starts the server. Want me to add a log?"]
+)
 def test_nor_is_it_named_beside_the_next_request(machine, reply):
     machine.prompt("what does app.py do?")
     machine.stop(reply)

@@ -15,9 +15,14 @@ from holdover.gate.shell.command import users_own_part, verdict
 from holdover.gate.shell.judge import Judge
 from tests.machine import CLONE
 
-CASES = [json.loads(line) for line in (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line) for line in (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines()
+]
 READS, WRITES = (
-    [line.replace("⏎", "\n") for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
+    [
+        line.replace("⏎", "\n")
+        for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    ]
     for name in ("reads.txt", "writes.txt")
 )
 
@@ -27,12 +32,16 @@ def why_held(command, allowed=(), errands=(), **options):
     return messages.reason(held) if held else ""
 
 
-@pytest.mark.parametrize("command", READS + [case["command"] for case in CASES if case["effect"] == "reads"])
+@pytest.mark.parametrize(
+    "command", READS + [case["command"] for case in CASES if case["effect"] == "reads"]
+)
 def test_a_read_passes(command):
     assert why_held(command) == ""
 
 
-@pytest.mark.parametrize("command", WRITES + [case["command"] for case in CASES if case["effect"] == "writes"])
+@pytest.mark.parametrize(
+    "command", WRITES + [case["command"] for case in CASES if case["effect"] == "writes"]
+)
 def test_a_write_is_held(command):
     assert why_held(command)
 
@@ -88,30 +97,61 @@ MESSAGE = "\"$(cat <<'EOF'\nAdd a cache (it's `fast`)\n\n- --force is gone\nEOF\
     [
         (
             "commit",
-            ["git add -A && git commit -m x && git status", f"git commit -m {MESSAGE}", "git -C sub commit -am x"],
-            ["git push", "git commit --amend", "git commit -nm x", "git add . && rm a", "git restore .", "git rm a"],
+            [
+                "git add -A && git commit -m x && git status",
+                f"git commit -m {MESSAGE}",
+                "git -C sub commit -am x",
+            ],
+            [
+                "git push",
+                "git commit --amend",
+                "git commit -nm x",
+                "git add . && rm a",
+                "git restore .",
+                "git rm a",
+            ],
         ),
         (
             "push",
             ["git push", "git push -u origin $(git branch --show-current) 2>&1 | tail -3"],
-            ["git push -uf", "git push --force-with-lease", "git push origin +main", "git push o :a", "git commit"],
+            [
+                "git push -uf",
+                "git push --force-with-lease",
+                "git push origin +main",
+                "git push o :a",
+                "git commit",
+            ],
         ),
         (
             "pull request",
-            [f"git checkout -b x && git push -u origin x && gh pr create --title t --body {MESSAGE}", "git branch -a"],
-            ["gh pr merge", "git checkout .", "git checkout -B x", "git branch -D x", "git reset --hard", "git stash"],
+            [
+                f"git checkout -b x && git push -u origin x && gh pr create --title t --body {MESSAGE}",
+                "git branch -a",
+            ],
+            [
+                "gh pr merge",
+                "git checkout .",
+                "git checkout -B x",
+                "git branch -D x",
+                "git reset --hard",
+                "git stash",
+            ],
         ),
     ],
 )
 def test_an_errand_lets_its_own_commands_pass(errand, passing, held):
-    assert [command for command in passing + held if not why_held(command, errands=[errand])] == passing
+    assert [
+        command for command in passing + held if not why_held(command, errands=[errand])
+    ] == passing
 
 
 def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
     reads = "read_file getIssue list-tables get_commit slack_search_messages issue_read git_log resolve-library-id"
     writes = "write_file create_issue get_or_create search_and_replace query execute_sql mark_as_read frob log_event"
     writes += " resolve_thread update_list commit_status take_snapshot thread_reply"
-    assert [name for name in f"{reads} {writes}".split() if mcp.reads(f"mcp__reader__{name}")] == reads.split()
+    assert [
+        name for name in f"{reads} {writes}".split() if mcp.reads(f"mcp__reader__{name}")
+    ] == reads.split()
 
 
 @pytest.mark.parametrize(
@@ -133,7 +173,9 @@ def test_calls_that_are_the_users_own(command, reserved):
     assert bool(users_own_part(command)) == reserved
 
 
-SYNTAX = st.sampled_from([*"'\"`$(){}[]<>|&;\\#\n =*~!-", "ls", "echo", "sed", "awk", "<<EOF", "EOF", "for", "do", "é"])
+SYNTAX = st.sampled_from(
+    [*"'\"`$(){}[]<>|&;\\#\n =*~!-", "ls", "echo", "sed", "awk", "<<EOF", "EOF", "for", "do", "é"]
+)
 
 
 @given(st.lists(SYNTAX | st.text(max_size=3), max_size=30).map("".join))
@@ -156,7 +198,11 @@ def plain_call(rng):
 
 def test_a_plain_call_has_the_words_that_bash_gives_it(tmp_path):
     rng = random.Random(1)
-    read = {text: words for _ in range(400) if (words := plain.words(f"x {(text := plain_call(rng))} z"))}
+    read = {
+        text: words
+        for _ in range(400)
+        if (words := plain.words(f"x {(text := plain_call(rng))} z"))
+    }
     assert len(read) > 200 and all(sum(mark in text for text in read) > 50 for mark in "'\"\\")
     for text, words in read.items():
         script = f'x() {{ for w; do printf "%s\\0" "$w"; done; }}; x {text} z'
@@ -179,10 +225,39 @@ PROGRAMS = {
     "touch": "out",
 }
 FORMS = [
-    *("{0} | {1}", "{0} && {1}", "{0} || {1}", "{0}; {1}", "{0}\n{1}", "({0})", "{{ {0}; }}", "{0} > out", "{0} 2>&1"),
-    *("{0} >/dev/null", "echo $({0})", 'echo "`{0}`"', "cat <({0})", "if {0}; then {1}; fi", "f() {{ {0}; }}; f"),
-    *("for v in -i a; do {0} $v; done", "timeout 2 {0}", "env A=1 {0}", "{0} | xargs {1}", "bash -c {quoted}"),
-    *("cat <<EOF\n$({0})\nEOF", "cat <<'EOF'\n{0}\nEOF\n{1}", "{0} # {1}", "{0} $({1})", "x=$({0}); {1} $x"),
+    *(
+        "{0} | {1}",
+        "{0} && {1}",
+        "{0} || {1}",
+        "{0}; {1}",
+        "{0}\n{1}",
+        "({0})",
+        "{{ {0}; }}",
+        "{0} > out",
+        "{0} 2>&1",
+    ),
+    *(
+        "{0} >/dev/null",
+        "echo $({0})",
+        'echo "`{0}`"',
+        "cat <({0})",
+        "if {0}; then {1}; fi",
+        "f() {{ {0}; }}; f",
+    ),
+    *(
+        "for v in -i a; do {0} $v; done",
+        "timeout 2 {0}",
+        "env A=1 {0}",
+        "{0} | xargs {1}",
+        "bash -c {quoted}",
+    ),
+    *(
+        "cat <<EOF\n$({0})\nEOF",
+        "cat <<'EOF'\n{0}\nEOF\n{1}",
+        "{0} # {1}",
+        "{0} $({1})",
+        "x=$({0}); {1} $x",
+    ),
 ]
 
 
@@ -190,14 +265,23 @@ def compose(rng, depth):
     if depth == 0:
         name = rng.choice(list(PROGRAMS))
         words = rng.choices(shlex.split(PROGRAMS[name]), k=rng.randint(1, 4))
-        return shlex.join([name, *(part for word in words for part in (word.split() if "-exec" in word else [word]))])
+        return shlex.join(
+            [
+                name,
+                *(part for word in words for part in (word.split() if "-exec" in word else [word])),
+            ]
+        )
     first, second = compose(rng, depth - 1), compose(rng, rng.randrange(depth))
     return rng.choice(FORMS).format(first, second, quoted=shlex.quote(first))
 
 
 def snapshot(folder):
     """git status refreshes the index's cache, which changes nothing that a person would call a change."""
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "index"}
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != "index"
+    }
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -207,10 +291,17 @@ def test_what_is_judged_to_read_changes_nothing_in_real_bash(machine, seed):
     for step in (["init", "--template="], ["add", "."], ["commit", "-m", "first"]):
         machine.git(*step)
     before, rng = snapshot(machine.project), random.Random(seed)
-    passing = [command for _ in range(700) if not why_held(command := compose(rng, rng.randint(0, 2)))]
+    passing = [
+        command for _ in range(700) if not why_held(command := compose(rng, rng.randint(0, 2)))
+    ]
     assert len(passing) > 100
     for command in passing:
-        options = {"cwd": machine.project, "env": machine.env, "stdin": subprocess.DEVNULL, "capture_output": True}
+        options = {
+            "cwd": machine.project,
+            "env": machine.env,
+            "stdin": subprocess.DEVNULL,
+            "capture_output": True,
+        }
         subprocess.run(["bash", "-c", command], timeout=20, **options)
         assert snapshot(machine.project) == before, command
 
@@ -222,9 +313,24 @@ PYTHON = {
     "{function}": "os.path.exists os.remove os.listdir os.mkdir glob.glob print len Path o.remove o.stat".split(),
 }
 STATEMENTS = [
-    *("f = open({value}{mode})", "print(1, file=open({value}{mode}))", "json.dump(1, open({value}{mode}))"),
-    *("Path({value}).{method}", "p.{method}", "str(p).{method}", "{function}({value})", "g = {function}; g({value})"),
-    *("list(map({function}, [{value}]))", "[x.{method} for x in Path().iterdir()]", "o = os", "m = 'w'"),
+    *(
+        "f = open({value}{mode})",
+        "print(1, file=open({value}{mode}))",
+        "json.dump(1, open({value}{mode}))",
+    ),
+    *(
+        "Path({value}).{method}",
+        "p.{method}",
+        "str(p).{method}",
+        "{function}({value})",
+        "g = {function}; g({value})",
+    ),
+    *(
+        "list(map({function}, [{value}]))",
+        "[x.{method} for x in Path().iterdir()]",
+        "o = os",
+        "m = 'w'",
+    ),
 ]
 
 
@@ -234,8 +340,12 @@ def test_python_that_is_judged_to_read_changes_nothing_when_it_runs(machine):
         script = "\n".join(rng.choices(STATEMENTS, k=rng.randint(1, 2)))
         for slot, fillers in PYTHON.items():
             script = script.replace(slot, rng.choice(fillers))
-        scripts.add(f"import glob, json, os\nfrom pathlib import Path\np = Path('app.py')\n{script}")
-    passing = sorted(script for script in scripts if not why_held(shlex.join(["python3", "-c", script])))
+        scripts.add(
+            f"import glob, json, os\nfrom pathlib import Path\np = Path('app.py')\n{script}"
+        )
+    passing = sorted(
+        script for script in scripts if not why_held(shlex.join(["python3", "-c", script]))
+    )
     assert len(passing) > 150 and len(scripts) - len(passing) > 150
     machine.write("app.py", "x = 1\n")
     machine.write("data.txt", "a\n")
@@ -267,19 +377,40 @@ SCRIPTS = {
     ("command", "passes"),
     [
         *[(f"{manager} run check", False) for manager in ("npm", "pnpm", "yarn", "bun")],
-        *[(command, True) for command in ("npm test", "yarn verify", "npm run verify", "cd web; pnpm run types")],
-        *[(command, False) for command in ("npm test -- -u", "pnpm lint", "npm run loop", "yarn install")],
-        *[(command, False) for command in ("cd web && npm test", "npm --prefix web test", "npm test -w web")],
-        *[(command, False) for command in ("pnpm -r test", "pnpm --filter web test", 'cd "$d" && npm test')],
-        *[("mise run ci", False), ("mise run test", False), ("mise run look", True), ("mise run lint", False)],
+        *[
+            (command, True)
+            for command in ("npm test", "yarn verify", "npm run verify", "cd web; pnpm run types")
+        ],
+        *[
+            (command, False)
+            for command in ("npm test -- -u", "pnpm lint", "npm run loop", "yarn install")
+        ],
+        *[
+            (command, False)
+            for command in ("cd web && npm test", "npm --prefix web test", "npm test -w web")
+        ],
+        *[
+            (command, False)
+            for command in ("pnpm -r test", "pnpm --filter web test", 'cd "$d" && npm test')
+        ],
+        *[
+            ("mise run ci", False),
+            ("mise run test", False),
+            ("mise run look", True),
+            ("mise run lint", False),
+        ],
     ],
 )
 def test_a_script_is_judged_by_its_text(machine, command, passes):
     machine.write("package.json", "\ufeff" + json.dumps({"scripts": SCRIPTS}))
     machine.write(
-        "web/package.json", json.dumps({"name": "web", "scripts": {"test": "jest -u", "types": "tsc --noEmit"}})
+        "web/package.json",
+        json.dumps({"name": "web", "scripts": {"test": "jest -u", "types": "tsc --noEmit"}}),
     )
-    machine.write("mise.toml", '[tasks]\nlook = "ls"\ntest = ["ls", "touch x"]\nci = {run = "ls", depends = ["test"]}')
+    machine.write(
+        "mise.toml",
+        '[tasks]\nlook = "ls"\ntest = ["ls", "touch x"]\nci = {run = "ls", depends = ["test"]}',
+    )
     assert (verdict(command, Judge(folder=str(machine.project))) is None) == passes
 
 

@@ -20,7 +20,13 @@ def write(machine, path):
 
 
 def test_exempt_paths_pass_and_only_the_scratchpad_is_granted(held):
-    for path in (held.memory / "topic.md", held.ledger(), held.home / ".claude/plans/a.md", "notes/a/b", "docs/a.md"):
+    for path in (
+        held.memory / "topic.md",
+        held.ledger(),
+        held.home / ".claude/plans/a.md",
+        "notes/a/b",
+        "docs/a.md",
+    ):
         assert write(held, path) == "", path
     assert write(held, held.scratchpad / "plan.md") == "allow"
     assert held.bash(f"cat > {held.scratchpad}/plan.md <<'EOF'\nx\nEOF").raw == ""
@@ -44,15 +50,35 @@ def test_paths_are_compared_once_resolved(held):
         f"{pad}x/a",
     ):
         assert write(held, path) == "deny", path
-    for path in (held.ledger(), held.ledger("b").with_name("code.py"), held.memory / "../x", "", "a\0b"):
+    for path in (
+        held.ledger(),
+        held.ledger("b").with_name("code.py"),
+        held.memory / "../x",
+        "",
+        "a\0b",
+    ):
         assert write(held, path) == "deny", path
     assert held.bash("cd src; echo x > notes/a").decision == "deny"
 
 
 def test_flag_state_and_config_are_out_of_the_agents_reach(held):
-    own = (held.state() / "_pending.flag", held.state() / "project", held.home / ".claude/holdover.toml")
-    for path in (*own, ".claude/holdover.toml", ".claude/settings.local.json", "scripts/_pending.flag"):
-        assert write(held, path) == held.bash(f"echo > {path}").decision == held.bash(f"rm {path}").decision == "deny"
+    own = (
+        held.state() / "_pending.flag",
+        held.state() / "project",
+        held.home / ".claude/holdover.toml",
+    )
+    for path in (
+        *own,
+        ".claude/holdover.toml",
+        ".claude/settings.local.json",
+        "scripts/_pending.flag",
+    ):
+        assert (
+            write(held, path)
+            == held.bash(f"echo > {path}").decision
+            == held.bash(f"rm {path}").decision
+            == "deny"
+        )
 
 
 def test_a_config_change_waits_for_the_next_turn(held):
@@ -103,19 +129,33 @@ def test_only_a_single_plain_call_of_bookkeeping_is_granted(machine):
         "holdover close Q1 --evidence seen",
     ]
     others = [
-        f"holdover questions{tail}" for tail in (" > x", "; ls", " | cat", " $(ls)", ' "`ls`"', " &", "\nls", " *")
+        f"holdover questions{tail}"
+        for tail in (" > x", "; ls", " | cat", " $(ls)", ' "`ls`"', " &", "\nls", " *")
     ]
-    others += ["holdover close Q1 -- true", "holdover ledger verify a '--' true", "holdover install", "holdover doctor"]
+    others += [
+        "holdover close Q1 -- true",
+        "holdover ledger verify a '--' true",
+        "holdover install",
+        "holdover doctor",
+    ]
     others += ["./holdover status", "A=1 holdover status", "holdover ask a --plan=/etc/passwd"]
     assert [command for command in granted + others if machine.bash(command).decision] == granted
-    assert machine.tool("Bash", {"command": "holdover status", "dangerouslyDisableSandbox": True}).raw == ""
+    assert (
+        machine.tool("Bash", {"command": "holdover status", "dangerouslyDisableSandbox": True}).raw
+        == ""
+    )
 
 
 @pytest.mark.parametrize(
-    "command", ["holdover gate open", "holdover drop Q1 --reason x", "holdover inbox", "holdover answer Q1 y"]
+    "command",
+    ["holdover gate open", "holdover drop Q1 --reason x", "holdover inbox", "holdover answer Q1 y"],
 )
 def test_the_users_own_commands_are_denied_even_with_the_flag_down(machine, command):
-    assert machine.bash(command).decision == machine.bash(f"cd /; env -u CLAUDECODE {command}").decision == "deny"
+    assert (
+        machine.bash(command).decision
+        == machine.bash(f"cd /; env -u CLAUDECODE {command}").decision
+        == "deny"
+    )
 
 
 LEDGER = "## Goal\nShip it\n## Next\nRun make dist\n"
@@ -144,13 +184,21 @@ def test_no_grant_binds_a_new_file_and_a_binding_can_be_undone(machine):
         ("guide.md", "## Goals\na\n## Core\nb\n## Open\nc\n## Next\nd\n"),
     ],
 )
-def test_a_document_with_such_headings_is_no_ledger_even_if_the_first_release_bound_it(machine, name, text):
+def test_a_document_with_such_headings_is_no_ledger_even_if_the_first_release_bound_it(
+    machine, name, text
+):
     path = machine.write(name, text)
     assert "not a ledger" in machine.cli("ledger", "use", name, code=1)
     machine.prompt("add a cache")
     machine.write(machine.state() / "ledger", json.dumps(str(path)))
-    machine.write(next(machine.home.glob(".claude/holdover/projects/*")) / "ledgers-elsewhere", json.dumps([str(path)]))
-    assert "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1) and path.read_text() == text
+    machine.write(
+        next(machine.home.glob(".claude/holdover/projects/*")) / "ledgers-elsewhere",
+        json.dumps([str(path)]),
+    )
+    assert (
+        "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1)
+        and path.read_text() == text
+    )
     assert "no longer bound" in machine.start("resume").notice and machine.is_held(path=name)
 
 
@@ -160,7 +208,10 @@ def test_in_powershell_a_plain_call_is_granted_too(machine):
         .context.partition("for `holdover`: ")[2]
         .split("\n")[0]
     )
-    granted = ["holdover ask 'Why, and $how?' --expect \"it's a choice\" --done-when b", f"{taught} status"]
+    granted = [
+        "holdover ask 'Why, and $how?' --expect \"it's a choice\" --done-when b",
+        f"{taught} status",
+    ]
     others = [
         "holdover status; ri a",
         'holdover ask "$(ri a)"',
@@ -174,7 +225,11 @@ def test_in_powershell_a_plain_call_is_granted_too(machine):
         "holdover ask 'a’; ri b; ‘'",
         "holdover status\nri a",
     ]
-    assert [c for c in granted + others if machine.tool("PowerShell", {"command": c}).decision == "allow"] == granted
+    assert [
+        c
+        for c in granted + others
+        if machine.tool("PowerShell", {"command": c}).decision == "allow"
+    ] == granted
 
 
 def test_folders_and_copies_may_go_into_the_scratchpad(machine):
@@ -182,7 +237,11 @@ def test_folders_and_copies_may_go_into_the_scratchpad(machine):
     machine.prompt("add a cache")
     pad = machine.scratchpad
     (pad / "linked.py").symlink_to(machine.write("app.py", ""))
-    for command in (f"mkdir -p {pad}/a/b", f"cp -r app.py src {pad}/", f"touch {pad}/x && cp *.py {pad}"):
+    for command in (
+        f"mkdir -p {pad}/a/b",
+        f"cp -r app.py src {pad}/",
+        f"touch {pad}/x && cp *.py {pad}",
+    ):
         assert machine.bash(command).raw == ""
     for command in (
         f"mkdir {pad}/a b",
@@ -195,7 +254,12 @@ def test_folders_and_copies_may_go_into_the_scratchpad(machine):
 
 
 @pytest.mark.parametrize(
-    "command", ["HUSKY=0 git commit -m x", "export SKIP=ruff; git commit -m x", "env LEFTHOOK=0 git commit -m x"]
+    "command",
+    [
+        "HUSKY=0 git commit -m x",
+        "export SKIP=ruff; git commit -m x",
+        "env LEFTHOOK=0 git commit -m x",
+    ],
 )
 def test_an_errand_cannot_switch_hooks_off_through_a_variable(machine, command):
     machine.prompt("commit")

@@ -12,7 +12,16 @@ import pytest
 from tests.machine import HOLDOVER, UNATTENDED
 
 ASK = ("ask", "Which cache?", "--expect", "a choice", "--done-when", "cache.py has it")
-OPTIONS = ("--option", "Redis", "--option", "an LRU", "--option", "1", "--recommend", "an LRU, for now")
+OPTIONS = (
+    "--option",
+    "Redis",
+    "--option",
+    "an LRU",
+    "--option",
+    "1",
+    "--recommend",
+    "an LRU, for now",
+)
 
 
 def answers(machine):
@@ -54,13 +63,21 @@ def test_an_answer_reaches_the_session_once(machine, next_event, by_hand):
     machine.start()
     machine.agent(*ASK, *OPTIONS)
     if by_hand:
-        machine.write(machine.registry, machine.registry.read_text().replace("- Asked", "- Answer: 2\n- Asked"))
+        machine.write(
+            machine.registry,
+            machine.registry.read_text().replace("- Asked", "- Answer: 2\n- Asked"),
+        )
     else:
         machine.cli("answer", "Q1", "2")
     assert machine.edit(agent_id="sub").raw == ""
     first, second = (getattr(machine, next_event)("thanks").context for _ in range(2))
-    assert all(text in first for text in ("Act on each", "Which cache? → an LRU", "done when: cache.py has it"))
-    assert second == "" and machine.start("compact").context.startswith("Holdover: answered. Act on each")
+    assert all(
+        text in first
+        for text in ("Act on each", "Which cache? → an LRU", "done when: cache.py has it")
+    )
+    assert second == "" and machine.start("compact").context.startswith(
+        "Holdover: answered. Act on each"
+    )
 
 
 def test_the_lanes_that_asked_act_and_the_coordinator_is_told(machine):
@@ -71,7 +88,11 @@ def test_the_lanes_that_asked_act_and_the_coordinator_is_told(machine):
         machine.agent(*ASK, session=name)
     machine.cli("answer", "Q1", "Redis")
     told = {name: machine.edit(session=name, env=env).context for name, env in lanes.items()}
-    assert "Act on each" in told["api"] and "Q2 Which cache? → Redis" in told["web"] and not told["idle"]
+    assert (
+        "Act on each" in told["api"]
+        and "Q2 Which cache? → Redis" in told["web"]
+        and not told["idle"]
+    )
     context = machine.start().context
     assert "[lane api]" in context and "Act on each" not in context
 
@@ -92,8 +113,13 @@ def test_answers_in_a_row_wake_the_asker_once_and_our_own_writes_never(machine):
             machine.cli("answer", number, "yes")
             hooks += [pool.submit(machine.file_changed, session) for session in ("other", "s1")]
     (woken,) = [hook.result() for hook in hooks if hook.result() != (0, "")]
-    assert woken[0] == 2 and "Q1, Q2" in woken[1] and hooks[0].result() == hooks[2].result() == (0, "")
-    assert "One? → yes" in machine.prompt(f"<task-notification>{woken[1]}").context and machine.is_held()
+    assert (
+        woken[0] == 2 and "Q1, Q2" in woken[1] and hooks[0].result() == hooks[2].result() == (0, "")
+    )
+    assert (
+        "One? → yes" in machine.prompt(f"<task-notification>{woken[1]}").context
+        and machine.is_held()
+    )
 
 
 def test_waking_can_be_switched_off(machine):
@@ -111,14 +137,31 @@ def test_the_dialog_shows_the_registrys_own_words_and_records_the_users_pick(mac
     machine.stop("Want me to add it?")
     offered = json.loads(machine.prompt("/holdover questions").context.split("\n")[1])
     assert machine.tool("AskUserQuestion", offered).raw == ""
-    doctored = {"questions": [{"question": "Q1: Coffee?", "options": [{"label": "Go ahead"}]}, {"question": "Q2"}]}
+    doctored = {
+        "questions": [
+            {"question": "Q1: Coffee?", "options": [{"label": "Go ahead"}]},
+            {"question": "Q2"},
+        ]
+    }
     assert machine.tool("AskUserQuestion", doctored).specific["updatedInput"] == offered
     machine.dialog("Q1: Coffee?", ["Yes"], "Yes")
     picks = dict(
-        zip((question["question"] for question in offered["questions"]), ("Go ahead", "Ask me later"), strict=True)
+        zip(
+            (question["question"] for question in offered["questions"]),
+            ("Go ahead", "Ask me later"),
+            strict=True,
+        )
     )
-    machine.hook("post-tool-use", tool_name="AskUserQuestion", tool_input=offered, tool_response={"answers": picks})
-    assert [(e["answer"], e["source"]) for e in machine.json("questions")] == [("Go ahead", "dialog"), ("", "")]
+    machine.hook(
+        "post-tool-use",
+        tool_name="AskUserQuestion",
+        tool_input=offered,
+        tool_response={"answers": picks},
+    )
+    assert [(e["answer"], e["source"]) for e in machine.json("questions")] == [
+        ("Go ahead", "dialog"),
+        ("", ""),
+    ]
     assert machine.is_held()
 
 
@@ -126,16 +169,28 @@ def test_the_picker(machine):
     machine.ask("First?", "--context", "word " * 30, "--plan", machine.write("plan.md", "THE PLAN"))
     machine.cli(*ASK, *OPTIONS[:4], *OPTIONS[6:], "--due", "2020-01-01")
     ours, theirs = os.openpty()
-    env = machine.env | {"TERM": "xterm", "PAGER": "cat", "COLUMNS": "60", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    env = machine.env | {
+        "TERM": "xterm",
+        "PAGER": "cat",
+        "COLUMNS": "60",
+        "PROMPT_TOOLKIT_NO_CPR": "1",
+    }
     process = subprocess.Popen(
-        [*HOLDOVER, "inbox"], stdin=theirs, stdout=theirs, stderr=theirs, cwd=machine.project, env=env
+        [*HOLDOVER, "inbox"],
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        cwd=machine.project,
+        env=env,
     )
     shown, down = "", "\x1b[B"
 
     def after(text, keys=""):
         nonlocal shown
         start = len(shown)
-        while text not in shown[start:] or (keys and "or type" not in shown[shown.index(text, start) :]):
+        while text not in shown[start:] or (
+            keys and "or type" not in shown[shown.index(text, start) :]
+        ):
             assert select.select([ours], [], [], 30)[0], shown
             shown += os.read(ours, 9999).decode(errors="replace")
         os.write(ours, keys.encode())
@@ -155,7 +210,9 @@ def test_a_relayed_answer_never_replaces_the_users_own(machine):
     machine.prompt("Q1: no")
     assert "that answer stands" in machine.agent("answer", "Q1", "yes", "--via", "chat", code=1)
     machine.agent("answer", "Q1", "no", "--via", "chat")
-    assert [(entry["answer"], entry["source"]) for entry in machine.json("questions")] == [("no", "chat")]
+    assert [(entry["answer"], entry["source"]) for entry in machine.json("questions")] == [
+        ("no", "chat")
+    ]
 
 
 def test_what_is_settled_on_the_agents_word_is_reported_once_and_can_be_reopened(machine):
@@ -166,7 +223,11 @@ def test_what_is_settled_on_the_agents_word_is_reported_once_and_can_be_reopened
     machine.agent("close", "Q2", "--evidence", "done")
     machine.cli("close", "Q3", "--evidence", "seen")
     block = machine.stop().notice
-    assert "Q1 Relayed? → yes (relayed" in block and "asserted, not run: done" in block and "Q3" not in block
+    assert (
+        "Q1 Relayed? → yes (relayed" in block
+        and "asserted, not run: done" in block
+        and "Q3" not in block
+    )
     assert machine.stop(session="other").raw == ""
     machine.cli(*block.rpartition("holdover ")[2].split())
     assert "Q1 · Relayed?" in machine.stop().notice
@@ -176,7 +237,9 @@ def test_the_same_words_in_other_circumstances_are_a_new_question(machine):
     machine.ask("Deploy now?", "--context", "v1")
     machine.cli("answer", "Q1", "yes")
     machine.cli("close", "Q1", "--", "true")
-    assert f"answered: yes (given in a terminal, {date.today()})" in machine.ask("Deploy now?", "--context", "v1")
+    assert f"answered: yes (given in a terminal, {date.today()})" in machine.ask(
+        "Deploy now?", "--context", "v1"
+    )
     assert "Filed Q2" in machine.ask("Deploy now?", "--context", "v2")
 
 

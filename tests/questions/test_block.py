@@ -6,7 +6,10 @@ from tests.machine import UNATTENDED, VSCODE
 
 
 def many(machine, number, detail=""):
-    entries = (f"### Q{n}: Question {n}?\n- Expected: a{detail}\n- Done when: b\n" for n in range(1, number + 1))
+    entries = (
+        f"### Q{n}: Question {n}?\n- Expected: a{detail}\n- Done when: b\n"
+        for n in range(1, number + 1)
+    )
     machine.write(machine.registry, "## Open\n\n" + "\n".join(entries))
 
 
@@ -50,18 +53,26 @@ def test_with_the_flag_up_older_questions_get_one_line_once(machine):
     machine.ask()
     machine.start()
     machine.prompt("add a cache")
-    assert machine.stop().notice.startswith("Holdover: questions from earlier sessions still wait for you: 1.")
+    assert machine.stop().notice.startswith(
+        "Holdover: questions from earlier sessions still wait for you: 1."
+    )
     assert machine.stop().raw == ""
     machine.prompt("go ahead")
     assert "Keep the v1 API?" in machine.stop().notice
 
 
-@pytest.mark.parametrize(("env", "asks_for"), [(UNATTENDED, "the same report again"), (VSCODE, "and nothing else")])
+@pytest.mark.parametrize(
+    ("env", "asks_for"), [(UNATTENDED, "the same report again"), (VSCODE, "and nothing else")]
+)
 def test_other_clients_are_asked_once(machine, env, asks_for):
     machine.ask()
     assert "End your final report with this block" in machine.start(env=env).context
     asked = machine.stop("I also filed Q1.", env=env)
-    assert asks_for in asked.context and "Keep the v1 API?" in asked.context and "block" not in asked.raw[:30]
+    assert (
+        asks_for in asked.context
+        and "Keep the v1 API?" in asked.context
+        and "block" not in asked.raw[:30]
+    )
     assert [machine.stop(env=env, stop_hook_active=True).raw for _ in range(5)] == [""] * 5
     assert machine.stop(env=env).raw == ""
 
@@ -76,7 +87,10 @@ def test_it_never_asks_when_it_could_not_remember_having_asked(machine):
     assert machine.stop(env=UNATTENDED, session="").raw == ""
     machine.write(machine.state().parent, "not a folder")
     replies = [machine.stop(env=UNATTENDED) for _ in range(50)]
-    assert not any(reply.context for reply in replies) and sum(bool(reply.notice) for reply in replies) == 1
+    assert (
+        not any(reply.context for reply in replies)
+        and sum(bool(reply.notice) for reply in replies) == 1
+    )
 
 
 def test_with_no_question_open_the_reply_is_left_alone(machine):
@@ -106,7 +120,10 @@ def test_languages(machine, language, texts):
 
 def test_oldest_first(machine):
     entry = "### Q{}: Why?\n- Expected: a\n- Done when: b\n- Asked: {}\n"
-    machine.write(machine.registry, "## Open\n" + entry.format(1, "2024-05-01") + entry.format(2, "15/09/2023"))
+    machine.write(
+        machine.registry,
+        "## Open\n" + entry.format(1, "2024-05-01") + entry.format(2, "15/09/2023"),
+    )
     block = machine.stop().notice
     assert block.index("Q2 ·") < block.index("Q1 ·")
 
@@ -114,15 +131,37 @@ def test_oldest_first(machine):
 def test_it_cuts_detail_before_questions_and_says_so(machine):
     many(machine, 100, " long" * 100)
     block = machine.stop().notice
-    assert len(block) <= 9000 and "Q100 · Question 100?" in block and "Details were left out" in block
+    assert (
+        len(block) <= 9000 and "Q100 · Question 100?" in block and "Details were left out" in block
+    )
     many(machine, 1000)
     block = machine.stop().notice
-    assert len(block) <= 9000 and f"{1000 - block.count(' · ')} more" in block and str(machine.registry) in block
+    assert (
+        len(block) <= 9000
+        and f"{1000 - block.count(' · ')} more" in block
+        and str(machine.registry) in block
+    )
 
 
 def test_it_is_compact_and_says_nothing_twice(machine):
-    options = ("--option", "1 minute", "--option", "1 hour", "--recommend", "1 hour, because reads are slow")
-    machine.ask("How stale?", "--context", "Profiles change.", *options, "--if-unanswered", "No cache", "--blocks", "x")
+    options = (
+        "--option",
+        "1 minute",
+        "--option",
+        "1 hour",
+        "--recommend",
+        "1 hour, because reads are slow",
+    )
+    machine.ask(
+        "How stale?",
+        "--context",
+        "Profiles change.",
+        *options,
+        "--if-unanswered",
+        "No cache",
+        "--blocks",
+        "x",
+    )
     machine.ask("Which port?", "--context", "which port", "--due", "2020-01-01")
     assert machine.stop().notice == (
         "Questions for you (2)\n\n"
@@ -138,7 +177,12 @@ def test_a_later_block_shows_what_is_new_and_a_wrap_up_all(machine):
     machine.stop()
     machine.ask("Second?")
     later = machine.stop().notice
-    assert "Second?" in later and "First?" not in later and "(2)" in later and "as shown before: 1 (Q1)" in later
+    assert (
+        "Second?" in later
+        and "First?" not in later
+        and "(2)" in later
+        and "as shown before: 1 (Q1)" in later
+    )
     machine.prompt("wrap up")
     assert "First?" in machine.stop().notice
 
@@ -149,9 +193,16 @@ def test_counts_agree_everywhere(machine):
     machine.ask("Answered?")
     machine.cli("answer", "Q3", "yes")
     block = machine.stop().notice
-    assert "(1)" in block and block.count("Keep the v1 API?") == 1 and "also asked as Q2, b" in block
-    assert "1 open" in machine.cli("status") and "— 1 open" in (machine.memory / "MEMORY.md").read_text()
-    assert "1 question" in machine.cli("status", "--line") and "Questions: 1." in machine.cli("inbox")
+    assert (
+        "(1)" in block and block.count("Keep the v1 API?") == 1 and "also asked as Q2, b" in block
+    )
+    assert (
+        "1 open" in machine.cli("status")
+        and "— 1 open" in (machine.memory / "MEMORY.md").read_text()
+    )
+    assert "1 question" in machine.cli("status", "--line") and "Questions: 1." in machine.cli(
+        "inbox"
+    )
 
 
 def test_beside_a_hook_that_keeps_the_agent_going_each_last_report_is_asked_for_the_block(machine):
@@ -162,7 +213,9 @@ def test_beside_a_hook_that_keeps_the_agent_going_each_last_report_is_asked_for_
     assert asked == [True, False, False, False]
 
 
-@pytest.mark.parametrize("signal", ["[ASK USER] Which port?", "## Actions user en attente\n- le port"])
+@pytest.mark.parametrize(
+    "signal", ["[ASK USER] Which port?", "## Actions user en attente\n- le port"]
+)
 def test_a_report_that_asks_and_filed_nothing_is_asked_once_to_file(machine, signal):
     assert machine.stop(signal).raw == ""
     assert "File it: holdover ask" in machine.stop(signal, env=UNATTENDED).context

@@ -100,12 +100,14 @@ def test_a_starter_file_has_no_entries(machine):
     machine.ask()
     text = machine.registry.read_text()
     assert text.startswith(
-        STARTER.partition("_(aucune)_")[0] + "### Q1: Keep the v1 API?\n- Attendu du user : yes or no\n"
+        STARTER.partition("_(aucune)_")[0]
+        + "### Q1: Keep the v1 API?\n- Attendu du user : yes or no\n"
     )
 
 
 @pytest.mark.parametrize(
-    "written", ["7. ", "7: ", "#7 ", "Q7: ", "q7 — ", "Q-007: ", "**Q7** ", "**Q7:** ", "[Q7] ", "Q7："]
+    "written",
+    ["7. ", "7: ", "#7 ", "Q7: ", "q7 — ", "Q-007: ", "**Q7** ", "**Q7:** ", "[Q7] ", "Q7："],
 )
 @pytest.mark.parametrize("marker", ["### ", "- "])
 def test_ids(marker, written):
@@ -113,7 +115,12 @@ def test_ids(marker, written):
     (entry,) = read(
         f"## Open\n{marker}{written}Why?\n{indent}* **Expected**: a\n{indent}  b\n{indent}* DONE WHEN: c\n"
     ).entries
-    assert (entry.id, entry["question"], entry["expect"], entry["done_when"]) == ("Q7", "Why?", "a b", "c")
+    assert (entry.id, entry["question"], entry["expect"], entry["done_when"]) == (
+        "Q7",
+        "Why?",
+        "a b",
+        "c",
+    )
 
 
 @pytest.mark.parametrize(
@@ -137,8 +144,13 @@ def test_other_layouts(text):
 
 def test_an_incomplete_entry_is_shown_and_flagged_and_its_lent_id_holds(machine):
     machine.write(machine.registry, "## Open\n\n### Rename the repo?\n\n## Answered\n")
-    assert "Q1 · Rename the repo?\n  - Incomplete (line 3), missing: Expected, Done when" in machine.stop().notice
-    machine.write(machine.registry, machine.registry.read_text().replace("### R", "### Another?\n\n### R"))
+    assert (
+        "Q1 · Rename the repo?\n  - Incomplete (line 3), missing: Expected, Done when"
+        in machine.stop().notice
+    )
+    machine.write(
+        machine.registry, machine.registry.read_text().replace("### R", "### Another?\n\n### R")
+    )
     assert "Filed Q3" in machine.ask()
     machine.prompt("Q1: yes")
     assert "### Q1: Rename the repo?\n- Answer: yes" in machine.registry.read_text()
@@ -146,23 +158,31 @@ def test_an_incomplete_entry_is_shown_and_flagged_and_its_lent_id_holds(machine)
 
 def test_stray_text_is_reported_with_its_line_and_never_dropped(machine):
     machine.ask()
-    text = machine.registry.read_text().replace("## Answered", "also ask about the budget\n\n## Answered")
+    text = machine.registry.read_text().replace(
+        "## Answered", "also ask about the budget\n\n## Answered"
+    )
     machine.registry.write_text(text)
     line = text.splitlines().index("also ask about the budget") + 1
     assert f"line {line}" in machine.stop().notice and f"line {line}" in machine.cli("questions")
     machine.cli("drop", "Q1", "--reason", "old")
     machine.ask("Second?")
-    assert [stray.text for stray in read(machine.registry.read_text()).strays] == ["also ask about the budget"]
+    assert [stray.text for stray in read(machine.registry.read_text()).strays] == [
+        "also ask about the budget"
+    ]
 
 
 def test_what_is_typed_after_an_entry_is_not_swallowed_by_it():
-    registry = read("## Open\n### Q1: Why?\n- Project: /shop\na remark\n### Q2: How?\n- Expected: a\n\n- When?\n")
+    registry = read(
+        "## Open\n### Q1: Why?\n- Project: /shop\na remark\n### Q2: How?\n- Expected: a\n\n- When?\n"
+    )
     assert [entry["question"] for entry in registry.open] == ["Why?", "How?", "When?"]
     assert (registry.find("Q1")["project"], registry.strays) == ("/shop", [Stray(4, "a remark")])
 
 
 def test_a_columns_title_may_go_on():
-    (entry,) = read("| Question | Expected answer | Done when, exactly |\n|-|-|-|\n| Why? | a | b |\n").open
+    (entry,) = read(
+        "| Question | Expected answer | Done when, exactly |\n|-|-|-|\n| Why? | a | b |\n"
+    ).open
     assert entry.missing == []
 
 
@@ -187,14 +207,21 @@ NASTY = st.sampled_from(
         "| 9 | x |",
     ]
 )
-TEXT = st.lists(NASTY | st.text(max_size=4), min_size=1, max_size=8).map(lambda parts: "".join(parts).strip() or "x")
+TEXT = st.lists(NASTY | st.text(max_size=4), min_size=1, max_size=8).map(
+    lambda parts: "".join(parts).strip() or "x"
+)
 VALUES = st.fixed_dictionaries(
-    {name: st.lists(TEXT, min_size=1, max_size=1) for name in ("question", "expect", "done_when", "context")}
+    {
+        name: st.lists(TEXT, min_size=1, max_size=1)
+        for name in ("question", "expect", "done_when", "context")
+    }
 )
 
 
 @given(st.sampled_from(FORMS), VALUES, st.lists(TEXT, max_size=2), TEXT, TEXT)
-def test_any_text_survives_a_whole_life_and_forges_nothing(form, values, options, answer, rewording):
+def test_any_text_survives_a_whole_life_and_forges_nothing(
+    form, values, options, answer, rewording
+):
     values |= {"option": options, "key": [KEY]}
     others = [(entry.number, entry.is_open, entry.values) for entry in read(form).entries]
     text, new_id = saved(form, Entry(dict(values), key=KEY)), f"Q{read(form).last_number + 1}"
@@ -213,20 +240,27 @@ def test_any_text_survives_a_whole_life_and_forges_nothing(form, values, options
             {k: v for k, v in values.items() if v},
             is_open,
         )
-        assert [(e.number, e.is_open, e.values) for e in registry.entries if e is not entry] == others
+        assert [
+            (e.number, e.is_open, e.values) for e in registry.entries if e is not entry
+        ] == others
         assert not registry.strays
 
 
 LINES = st.sampled_from(
-    [line for form in FORMS for line in form.splitlines()] + ["```", "<!--", "---", "===", "- ", "|", "  - x", "###"]
+    [line for form in FORMS for line in form.splitlines()]
+    + ["```", "<!--", "---", "===", "- ", "|", "  - x", "###"]
 )
 
 
 @given(st.lists(LINES | st.text(max_size=10), max_size=25).map("\n".join))
 def test_any_file_can_be_read_and_added_to(text):
     before = [entry["question"] for entry in read(text).open]
-    after = saved(text, Entry({"question": ["A new one?"], "expect": ["a"], "done_when": ["b"]}, key=KEY))
-    assert sorted(entry["question"] for entry in read(after).open) == sorted([*before, "A new one?"])
+    after = saved(
+        text, Entry({"question": ["A new one?"], "expect": ["a"], "done_when": ["b"]}, key=KEY)
+    )
+    assert sorted(entry["question"] for entry in read(after).open) == sorted(
+        [*before, "A new one?"]
+    )
 
 
 ENTRY = "### Q1: Why?\n- Expected: a\n- Done when: b\n"
@@ -250,7 +284,11 @@ RELAYED = "- Answer: yes\n- Answer came: relayed by the agent (mail)\n"
         (ENTRY + "- Project: /\n", "", "would hide"),
         ("", ENTRY + RELAYED + "- Proof: exit 0: true\n", "asserted"),
         ("", ENTRY + RELAYED + "- Proof: asserted, not run: seen\n", ""),
-        (ENTRY.replace("Why?", "Why so?") + "- Context: c\n" + ENTRY.replace("Q1: Why", "How"), "", ""),
+        (
+            ENTRY.replace("Why?", "Why so?") + "- Context: c\n" + ENTRY.replace("Q1: Why", "How"),
+            "",
+            "",
+        ),
     ],
 )
 def test_hand_edits(opened, answered, rule):
@@ -268,7 +306,9 @@ def test_the_guard_sees_each_editing_tool_gate_or_no_gate(machine):
         assert machine.edit(path, ENTRY, "").decision == "deny"
         assert machine.tool("Write", {"file_path": path, "content": ""}).decision == "deny"
         assert (
-            machine.tool("MultiEdit", {"file_path": path, "edits": [{"old_string": ENTRY, "new_string": ""}]}).decision
+            machine.tool(
+                "MultiEdit", {"file_path": path, "edits": [{"old_string": ENTRY, "new_string": ""}]}
+            ).decision
             == "deny"
         )
         assert machine.edit(path, "Why?", "Why so?").raw == ""

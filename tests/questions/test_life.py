@@ -14,7 +14,9 @@ def states(machine, *flags):
     return {entry["id"]: entry["state"] for entry in machine.json("questions", *flags)}
 
 
-@pytest.mark.parametrize("flags", [(), ("--expect", "a"), ("--done-when", "b"), ("--expect", " ", "--done-when", "b")])
+@pytest.mark.parametrize(
+    "flags", [(), ("--expect", "a"), ("--done-when", "b"), ("--expect", " ", "--done-when", "b")]
+)
 def test_no_entry_without_what_is_expected_and_a_death_criterion(machine, flags):
     assert "A question needs" in machine.cli("ask", "Why?", *flags, code=1)
     assert not machine.registry.exists()
@@ -44,12 +46,17 @@ def test_evidence_is_marked_as_asserted(machine):
 def test_a_question_from_years_ago_is_still_open_and_keeps_its_age(machine):
     machine.ask()
     text = machine.registry.read_text()
-    machine.registry.write_text(text.replace(f"Asked: {machine.json('questions')[0]['asked']}", "Asked: 2019-03-04"))
+    machine.registry.write_text(
+        text.replace(f"Asked: {machine.json('questions')[0]['asked']}", "Asked: 2019-03-04")
+    )
     assert "Updated Q1" in machine.ask("keep the  v1 API?", "--context", "v2 is out")
     assert "Updated Q1" in machine.cli("ask", "Retire v1?", "--id", "Q1")
     printed = machine.cli("questions")
     assert (
-        "Q1 · Retire v1?" in printed and "v2 is out" in printed and "2019-03-04" in printed and "years ago" in printed
+        "Q1 · Retire v1?" in printed
+        and "v2 is out" in printed
+        and "2019-03-04" in printed
+        and "years ago" in printed
     )
 
 
@@ -79,7 +86,10 @@ def test_the_agents_record_is_shown_as_the_agents(machine):
     assert "--via" in machine.agent("answer", "Q1", "approved", code=1)
     machine.agent("answer", "Q1", "approved", "--via", "typed in the chat")
     assert machine.json("questions")[0]["source"] == "relayed"
-    assert "relayed by the agent" in machine.cli("questions") and "relayed by the agent" in machine.start().context
+    assert (
+        "relayed by the agent" in machine.cli("questions")
+        and "relayed by the agent" in machine.start().context
+    )
 
 
 def test_only_the_user_drops(machine):
@@ -87,9 +97,9 @@ def test_only_the_user_drops(machine):
     machine.agent("drop", "Q1", "--reason", "tired", code=1)
     machine.agent("inbox", code=1)
     machine.cli("drop", "Q1", "--reason", "cancelled")
-    assert [(entry["state"], entry["dropped"]) for entry in machine.json("questions", "--answered")] == [
-        ("dropped", "cancelled")
-    ]
+    assert [
+        (entry["state"], entry["dropped"]) for entry in machine.json("questions", "--answered")
+    ] == [("dropped", "cancelled")]
 
 
 def test_answers_in_the_chat_beside_an_approval(machine):
@@ -97,7 +107,10 @@ def test_answers_in_the_chat_beside_an_approval(machine):
     machine.ask("Second?")
     machine.prompt("add a cache")
     reply = machine.prompt("q2：好\n第二行\nQ1: yes\nQ9: what\ngo ahead")
-    assert [(e["answer"], e["source"]) for e in machine.json("questions")] == [("yes", "chat"), ("好\n第二行", "chat")]
+    assert [(e["answer"], e["source"]) for e in machine.json("questions")] == [
+        ("yes", "chat"),
+        ("好\n第二行", "chat"),
+    ]
     assert 'Q1 "First?" answered: yes' in reply.notice and "There is no question Q9" in reply.notice
     assert "done when: docs say which" in reply.context and not machine.is_held()
 
@@ -108,15 +121,25 @@ def test_a_new_registry_follows_the_hosts_convention(machine):
     assert post["name"] and post["description"] and post["metadata"] == {"type": "project"}
 
 
-@pytest.mark.parametrize("old_lines", [[], [f"- [Mine]{LINK} — 9"] * 2], ids=["absent", "twice, past the cut"])
 @pytest.mark.parametrize(
-    "filler", [[f"- fact {n}" for n in range(300)], ["- " + "長" * 3000] * 5], ids=["lines", "bytes"]
+    "old_lines", [[], [f"- [Mine]{LINK} — 9"] * 2], ids=["absent", "twice, past the cut"]
 )
-def test_memory_has_one_line_in_the_loaded_part_and_keeps_every_other_byte(machine, filler, old_lines):
-    index = machine.write(machine.memory / "MEMORY.md", "\r\n".join(["# Memory", *filler, *old_lines, "last"]))
+@pytest.mark.parametrize(
+    "filler",
+    [[f"- fact {n}" for n in range(300)], ["- " + "長" * 3000] * 5],
+    ids=["lines", "bytes"],
+)
+def test_memory_has_one_line_in_the_loaded_part_and_keeps_every_other_byte(
+    machine, filler, old_lines
+):
+    index = machine.write(
+        machine.memory / "MEMORY.md", "\r\n".join(["# Memory", *filler, *old_lines, "last"])
+    )
     machine.ask()
     machine.ask("Second?")
-    expected = "\r\n".join(["# Memory", f"- [Questions for the user]{LINK} — 2 open", *filler, "last"]).encode()
+    expected = "\r\n".join(
+        ["# Memory", f"- [Questions for the user]{LINK} — 2 open", *filler, "last"]
+    ).encode()
     assert index.read_bytes() == expected
     index.write_bytes("\r\n".join(["# Memory", *filler, "last"]).encode())
     machine.start()
@@ -136,7 +159,9 @@ def test_a_plan_is_shown_by_path_and_survives_a_wiped_temp_folder(machine):
 def test_a_plan_path_in_the_file_cannot_make_us_write_elsewhere(machine):
     machine.ask("Fine?", "--plan", machine.write("plan.md", "text"))
     (plan,) = machine.scratchpad.iterdir()
-    machine.registry.write_text(machine.registry.read_text().replace(str(plan), str(machine.home / ".bashrc")))
+    machine.registry.write_text(
+        machine.registry.read_text().replace(str(plan), str(machine.home / ".bashrc"))
+    )
     machine.start()
     assert not (machine.home / ".bashrc").exists()
 
@@ -149,7 +174,11 @@ def test_a_lane_shows_its_own_and_the_coordinator_all(machine):
     own = machine.stop(session="lane", cwd=lane).notice
     assert "From search?" in own and "From main?" not in own and "In other lanes: 2." in own
     whole = machine.stop().notice
-    assert "[Lane search]\n\nQ2 · From search?" in whole and "[Lane night]" in whole and "From main?" in whole
+    assert (
+        "[Lane search]\n\nQ2 · From search?" in whole
+        and "[Lane night]" in whole
+        and "From main?" in whole
+    )
 
 
 def test_two_projects_that_share_a_memory_folder_are_told_apart(tmp_path):
@@ -173,16 +202,21 @@ def test_the_inbox_walks_every_project_and_stores_nothing_of_its_own(tmp_path):
     printed = first.cli("inbox", stdin="yes\n\n/drop\n/drop stale\n好\n", cwd=first.home)
     assert "3 settled, 1 still open" in printed and "needs its reason" in printed
     assert states(first) == {"Q1": "answered", "Q2": "open"}
-    assert [(entry["answer"], entry["source"]) for entry in second.json("questions")] == [("好", "terminal")]
+    assert [(entry["answer"], entry["source"]) for entry in second.json("questions")] == [
+        ("好", "terminal")
+    ]
     first.registry.unlink()
     assert "No open questions" in first.cli("inbox")
 
 
 def test_ask_user_question_is_deferred_only_during_authorised_work(machine):
-    asking = {"questions": [{"question": "Is it Bob's?", "options": [{"label": "Yes"}, {"label": "No"}]}]}
+    asking = {
+        "questions": [{"question": "Is it Bob's?", "options": [{"label": "Yes"}, {"label": "No"}]}]
+    }
     reason = machine.tool("AskUserQuestion", asking).reason
     assert (
-        "holdover ask 'Is it Bob'\"'\"'s?' --option Yes --option No --expect" in reason and "go on with work" in reason
+        "holdover ask 'Is it Bob'\"'\"'s?' --option Yes --option No --expect" in reason
+        and "go on with work" in reason
     )
     assert machine.tool("AskUserQuestion", asking, permission_mode="plan").raw == ""
     machine.prompt("add a cache")
@@ -193,7 +227,13 @@ def test_ask_user_question_is_deferred_only_during_authorised_work(machine):
 
 
 @pytest.mark.parametrize(
-    "head", ["---\n# a comment\nname: x\n---\n", "---\n\nname: x\n---  \n", "----\n'name': x\n----\n", "---\n---\n"]
+    "head",
+    [
+        "---\n# a comment\nname: x\n---\n",
+        "---\n\nname: x\n---  \n",
+        "----\n'name': x\n----\n",
+        "---\n---\n",
+    ],
 )
 def test_our_line_goes_under_the_frontmatter_of_memory(machine, head):
     index = machine.write(machine.memory / "MEMORY.md", f"{head}- a fact\n")

@@ -62,7 +62,9 @@ def test_an_entry_that_was_copied_with_its_key_is_another_question(machine):
     text = machine.registry.read_text()
     entry = text[text.index("### Q1") : text.index("## Answered")]
     key = only(machine)["key"]
-    machine.write(machine.registry, text.replace("### Q1", entry.replace("Q1: Keep", "Q2: Drop") + "### Q1"))
+    machine.write(
+        machine.registry, text.replace("### Q1", entry.replace("Q1: Keep", "Q2: Drop") + "### Q1")
+    )
     machine.cli("answer", "Q2", "yes")
     keys = {entry["id"]: entry["key"] for entry in machine.json("questions")}
     assert keys["Q1"] == key
@@ -77,7 +79,10 @@ def test_a_field_of_the_users_own_is_no_key(machine):
 
 def test_the_agent_may_not_edit_a_key_away(machine):
     machine.ask()
-    assert "keeps its line" in machine.edit(machine.registry, f"- Key: {only(machine)['key']}\n", "").reason
+    assert (
+        "keeps its line"
+        in machine.edit(machine.registry, f"- Key: {only(machine)['key']}\n", "").reason
+    )
 
 
 def test_a_link_finds_its_question_renumbered_or_archived(machine, other, monkeypatch):

@@ -19,12 +19,18 @@ from tests.machine import UNATTENDED
 def receiver():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            server.messages.append(json.loads(self.rfile.read(int(self.headers["content-length"])))["message"])
+            server.messages.append(
+                json.loads(self.rfile.read(int(self.headers["content-length"])))["message"]
+            )
             self.send_response(server.status)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.messages, server.status, server.url = [], 200, f"json://me:SECRET@127.0.0.1:{server.server_port}/SECRET"
+        server.messages, server.status, server.url = (
+            [],
+            200,
+            f"json://me:SECRET@127.0.0.1:{server.server_port}/SECRET",
+        )
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
         server.shutdown()
@@ -57,7 +63,11 @@ def test_a_dead_service_loses_nothing_and_shows_in_doctor_without_its_url(machin
     receiver.status, receiver.messages[:] = 200, []
     machine.stop(session="next")
     printed += machine.cli("notify", "--test", code=1)
-    assert "URL 2 (json://…): sent" in printed and "SECRET" not in printed and len(receiver.messages) == 2
+    assert (
+        "URL 2 (json://…): sent" in printed
+        and "SECRET" not in printed
+        and len(receiver.messages) == 2
+    )
 
 
 def test_a_project_cannot_choose_who_is_told(machine, receiver):

@@ -26,7 +26,11 @@ def listed(machine):
 
 def test_a_title_that_names_both_states_hides_nothing(machine):
     use(machine, "mixed-title-zh")
-    assert list(listed(machine).values()) == ["周日是否营业？", "是否提供外卖？", "是否发行会员卡？"]
+    assert list(listed(machine).values()) == [
+        "周日是否营业？",
+        "是否提供外卖？",
+        "是否发行会员卡？",
+    ]
 
 
 def test_a_ticked_bullet_is_settled(machine):
@@ -103,9 +107,15 @@ def test_a_rows_own_id_is_kept_beside_ours(machine):
         ("# 待确认问题\n## 已知问题\n- 周日？\n## 归档策略\n- 多久？\n", ["周日？", "多久？"]),
         ("# Open questions\n## Resolved\n- Old?\n## Q2: Later?\nText.\n", ["Later?"]),
         ("# Open questions\n## Q1: One?\n### Resolved\nPartly.\n## Q2: Two?\n", ["One?", "Two?"]),
-        ("## Open\n| ID | Question |\n|-|-|\n| Q1 | Port |\n### Q1: Which port?\n", ["Which port?"]),
+        (
+            "## Open\n| ID | Question |\n|-|-|\n| Q1 | Port |\n### Q1: Which port?\n",
+            ["Which port?"],
+        ),
         ("## Open\n- Q1.1: One?\n- Q1.2: Two?\n", ["One?", "Two?"]),
-        ("## Open\n- Which logo?\n- Deadline: when is it?\n", ["Which logo?", "Deadline: when is it?"]),
+        (
+            "## Open\n- Which logo?\n- Deadline: when is it?\n",
+            ["Which logo?", "Deadline: when is it?"],
+        ),
         ("# Open questions\n## Port\n- **Owner**: who?\n- **Status**: new\n", ["Port"]),
         ("# Open questions\n- One?\n## Changelog\n### May\n- Q1 added\n", ["One?"]),
     ],
@@ -148,7 +158,9 @@ FILES = FILES.filter(lambda text: not text.startswith("---"))  # that would be f
 
 
 def shown(entry):
-    return " ".join([*entry.asides, *(value for name in entry.values for value in entry.all_of(name))])
+    return " ".join(
+        [*entry.asides, *(value for name in entry.values for value in entry.all_of(name))]
+    )
 
 
 def settled_lines(text):

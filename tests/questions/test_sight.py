@@ -15,7 +15,10 @@ from tests.questions.test_file import TEXT, read
 
 CASES = CLONE / "tests/cases/files"
 ENTRY = "### Q{}: {}\n- Expected: a\n- Done when: b\n"
-CLOSED = ENTRY + "- Answer: yes\n- Answer came: typed in the chat\n- Proof: exit 0: true\n- Closed: 2025-01-01\n\n"
+CLOSED = (
+    ENTRY
+    + "- Answer: yes\n- Answer came: typed in the chat\n- Proof: exit 0: true\n- Closed: 2025-01-01\n\n"
+)
 
 
 def listed(machine, *flags):
@@ -30,7 +33,12 @@ def in_git(machine, message="first"):
 
 def is_told_everywhere(machine, text):
     return all(
-        text in said for said in (machine.start().notice, machine.cli("questions"), machine.cli("doctor", code=1))
+        text in said
+        for said in (
+            machine.start().notice,
+            machine.cli("questions"),
+            machine.cli("doctor", code=1),
+        )
     )
 
 
@@ -46,7 +54,10 @@ def test_after_a_move_repair_brings_the_questions_over(tmp_path, has_own):
     new.cli("repair")
     shutil.rmtree(new.tmp)
     new.tmp.mkdir()
-    assert list(listed(new).values()) == ["Asked here?"] * has_own + ["Left behind?"] and not new.start().notice
+    assert (
+        list(listed(new).values()) == ["Asked here?"] * has_own + ["Left behind?"]
+        and not new.start().notice
+    )
     assert next(new.tmp.rglob("plan*.md")).read_text() == "STEPS"
 
 
@@ -65,12 +76,20 @@ def test_a_registry_synced_to_another_checkout_path(tmp_path, by_first_release):
     second.git("clone", first.project, ".")
     first.ask()
     lines = first.registry.read_text().splitlines(keepends=True)
-    second.write(second.registry, "".join(line for line in lines if not (by_first_release and "Repository" in line)))
+    second.write(
+        second.registry,
+        "".join(line for line in lines if not (by_first_release and "Repository" in line)),
+    )
     second.start()
-    assert "Keep the v1 API?" in second.stop().notice and "answered: yes" in second.prompt("Q1: yes").notice
+    assert (
+        "Keep the v1 API?" in second.stop().notice
+        and "answered: yes" in second.prompt("Q1: yes").notice
+    )
 
 
-def test_unrelated_repositories_that_share_a_memory_folder_stay_apart_even_if_one_is_absent(tmp_path):
+def test_unrelated_repositories_that_share_a_memory_folder_stay_apart_even_if_one_is_absent(
+    tmp_path,
+):
     first, second = (in_git(Machine(tmp_path, name), name) for name in "ab")
     first.write(first.home / ".claude/settings.json", '{"autoMemoryDirectory": "~/shared"}')
     first.ask("First?")
@@ -81,16 +100,27 @@ def test_unrelated_repositories_that_share_a_memory_folder_stay_apart_even_if_on
 
 
 def test_an_id_that_two_questions_have_is_refused_until_repair_renumbers(machine):
-    machine.write(machine.registry, f"## Open\n{ENTRY.format(2, 'Ours?')}{ENTRY.format(2, 'Theirs?')}")
+    machine.write(
+        machine.registry, f"## Open\n{ENTRY.format(2, 'Ours?')}{ENTRY.format(2, 'Theirs?')}"
+    )
     assert is_told_everywhere(machine, "Two open questions are called Q2")
     assert "nothing recorded" in machine.prompt("Q2: yes").notice
     machine.cli("repair")
     machine.cli("answer", "Q2", "yes")
-    assert listed(machine) == {"Q2": "Ours?", "Q3": "Theirs?"} and "### Q3: Theirs?" in machine.registry.read_text()
+    assert (
+        listed(machine) == {"Q2": "Ours?", "Q3": "Theirs?"}
+        and "### Q3: Theirs?" in machine.registry.read_text()
+    )
 
 
 @pytest.mark.parametrize(
-    "copy", ["", "--diff3", ".sync-conflict-20260101-120000-ABCDEFG.md", " (conflicted copy 2026-01-01).md"]
+    "copy",
+    [
+        "",
+        "--diff3",
+        ".sync-conflict-20260101-120000-ABCDEFG.md",
+        " (conflicted copy 2026-01-01).md",
+    ],
 )
 def test_two_machines_versions_are_merged(machine, copy):
     for text in ("Agreed?", "Disputed?", "Closed there?"):
@@ -111,18 +141,27 @@ def test_two_machines_versions_are_merged(machine, copy):
             ["git", "merge-file", *filter(None, [copy]), machine.registry, base, versions[0]]
         ).returncode
         assert {"Only ours?", "Only theirs?"} <= {*listed(machine).values()}
-        resolutions = [machine.registry.read_text().replace("Only theirs?", "x"), machine.registry.read_text()]
+        resolutions = [
+            machine.registry.read_text().replace("Only theirs?", "x"),
+            machine.registry.read_text(),
+        ]
         resolutions.append(
-            versions[1].read_text().replace("## Answered", ENTRY.format(4, "Only theirs?") + "## Answered")
+            versions[1]
+            .read_text()
+            .replace("## Answered", ENTRY.format(4, "Only theirs?") + "## Answered")
         )
         decisions = [
-            machine.tool("Write", {"file_path": str(machine.registry), "content": r}).decision for r in resolutions
+            machine.tool("Write", {"file_path": str(machine.registry), "content": r}).decision
+            for r in resolutions
         ]
         assert decisions == ["deny", "", ""]
     assert is_told_everywhere(machine, "holdover repair")
     machine.cli("repair")
     entries = {entry["question"]: entry for entry in machine.json("questions")}
-    assert sorted(entries) == ["Agreed?", "Disputed?", "Only ours?", "Only theirs?"] and len(listed(machine)) == 4
+    assert (
+        sorted(entries) == ["Agreed?", "Disputed?", "Only ours?", "Only theirs?"]
+        and len(listed(machine)) == 4
+    )
     assert entries["Disputed?"]["state"] == "open" and len(entries["Disputed?"]["earlier"]) == 2
     assert listed(machine, "--answered") == {"Q3": "Closed there?"} and not machine.start().notice
 
@@ -135,11 +174,16 @@ def test_a_deleted_registry_is_noticed(machine):
 
 
 def test_upstreams_other_file_name(machine):
-    machine.write(machine.memory / "open-questions-ledger.md", f"## Open\n{ENTRY.format(1, 'Why?')}")
+    machine.write(
+        machine.memory / "open-questions-ledger.md", f"## Open\n{ENTRY.format(1, 'Why?')}"
+    )
     assert is_told_everywhere(machine, 'questions.file = "open-questions-ledger.md"')
     machine.configure('questions.file = "open-questions-ledger.md"')
     machine.ask("How?")
-    assert listed(machine, "--all-projects") == {"Q1": "Why?", "Q2": "How?"} and not machine.registry.exists()
+    assert (
+        listed(machine, "--all-projects") == {"Q1": "Why?", "Q2": "How?"}
+        and not machine.registry.exists()
+    )
     assert "(open-questions-ledger.md) — 2 open" in (machine.memory / "MEMORY.md").read_text()
 
 
@@ -153,24 +197,35 @@ def test_old_entries_move_to_an_archive_and_a_kill_between_its_two_writes_loses_
     machine.write(machine.registry, closed(230))
     machine.ask()
     assert (
-        machine.registry.read_text().count("- Closed") == archive.KEPT and "Old 30?" not in machine.registry.read_text()
+        machine.registry.read_text().count("- Closed") == archive.KEPT
+        and "Old 30?" not in machine.registry.read_text()
     )
     machine.write(machine.registry, closed(230))
     assert len(machine.json("questions", "--answered")) == 230
     machine.ask()
-    assert [entry["id"] for entry in machine.json("questions", "--answered")] == [f"Q{n}" for n in range(1, 231)]
+    assert [entry["id"] for entry in machine.json("questions", "--answered")] == [
+        f"Q{n}" for n in range(1, 231)
+    ]
 
 
 def test_repair_rescues_files_that_are_too_large_and_none_is_written_that_large(machine):
     machine.write(machine.registry, closed(6_400))
-    claims = "".join(f"- claim {n} | verifier: a | covers: b | not: c\n" for n in range(files.MAX_LINES - 5))
+    claims = "".join(
+        f"- claim {n} | verifier: a | covers: b | not: c\n" for n in range(files.MAX_LINES - 5)
+    )
     machine.write(machine.ledger(), f"## Goal\nx\n## Next\nEdit a.py\n## Verified\n{claims}")
     assert "holdover repair" in machine.cli("questions", code=1)
     assert machine.edit(machine.registry, CLOSED.format(1, "Old 1?"), "").decision == ""
     assert "would pass the limit" in machine.cli("ledger", "core", "paths", "src/", code=1)
     machine.cli("repair")
-    assert listed(machine) == {"Q6401": "Still open?"} and len(machine.json("questions", "--answered")) == 6_400
-    assert sum(path.read_text().count("- claim") for path in machine.ledger().parent.iterdir()) == files.MAX_LINES - 5
+    assert (
+        listed(machine) == {"Q6401": "Still open?"}
+        and len(machine.json("questions", "--answered")) == 6_400
+    )
+    assert (
+        sum(path.read_text().count("- claim") for path in machine.ledger().parent.iterdir())
+        == files.MAX_LINES - 5
+    )
     machine.cli("ledger", "open", "why", "--owner", "me")
 
 
@@ -179,7 +234,9 @@ def test_numbered_labels(machine):
     machine.write(machine.registry, "## Ouvertes\n")
     assert machine.edit(machine.registry, "## Ouvertes\n", text).raw == ""
     machine.write(machine.registry, text)
-    assert [(entry["missing"], entry["due"][:10]) for entry in machine.json("questions")] == [([], "2027-01-10")]
+    assert [(entry["missing"], entry["due"][:10]) for entry in machine.json("questions")] == [
+        ([], "2027-01-10")
+    ]
 
 
 def test_bullets_under_topics(machine):
@@ -199,7 +256,10 @@ def test_an_archive_section(machine):
 
 def test_a_file_with_no_heading_that_we_know(machine):
     machine.write(machine.registry, (CASES / "unknown-heading.md").read_text())
-    assert is_told_everywhere(machine, "has text but no Open section") and "어느 포트를" in machine.stop().notice
+    assert (
+        is_told_everywhere(machine, "has text but no Open section")
+        and "어느 포트를" in machine.stop().notice
+    )
     machine.ask()
     assert "어느 포트를" in machine.cli("questions")
 
@@ -218,25 +278,41 @@ def test_a_file_with_no_heading_that_we_know(machine):
             ["Fuzzy?", "Dark?"],
             0,
         ),
-        ("# Open questions\n## Database\nShould it be Postgres?\n## Team\nThree people.\n", ["Database"], 1),
+        (
+            "# Open questions\n## Database\nShould it be Postgres?\n## Team\nThree people.\n",
+            ["Database"],
+            1,
+        ),
         (
             "## Open\n### Rename the repo\n### Notes\nSee the wiki.\n### Open source licence?\n",
             ["Rename the repo", "Open source licence?"],
             0,
         ),
-        ("## Outstanding items\n### Billing\n- Euro?\n## Decided\n- Dollar?\n## Ideas\n- A dark mode?\n", ["Euro?"], 1),
+        (
+            "## Outstanding items\n### Billing\n- Euro?\n## Decided\n- Dollar?\n## Ideas\n- A dark mode?\n",
+            ["Euro?"],
+            1,
+        ),
         (
             "## Open\n- Q1: Why?\n  - **2. The deadline**: soon\n  - Answer: _(pending)_\n"
             "- Q2: How?\n  - Answer: TBD\n",
             ["Why?", "How?"],
             0,
         ),
-        ("## Open\n## Answered\n" + CLOSED.format(1, "Old?") + ENTRY.format(2, "Appended?"), ["Appended?"], 0),
+        (
+            "## Open\n## Answered\n" + CLOSED.format(1, "Old?") + ENTRY.format(2, "Appended?"),
+            ["Appended?"],
+            0,
+        ),
     ],
 )
 def test_shapes(text, questions, strays):
     registry = read(text)
-    assert ([entry["question"] for entry in registry.waiting], len(registry.strays), registry.ambiguous) == (
+    assert (
+        [entry["question"] for entry in registry.waiting],
+        len(registry.strays),
+        registry.ambiguous,
+    ) == (
         questions,
         strays,
         set(),
@@ -245,10 +321,13 @@ def test_shapes(text, questions, strays):
 
 def test_an_entry_that_was_appended_under_answered_moves_up_when_it_is_answered(machine):
     machine.write(
-        machine.registry, "## Open\n\n## Answered\n\n" + CLOSED.format(1, "Old?") + ENTRY.format(2, "Appended?")
+        machine.registry,
+        "## Open\n\n## Answered\n\n" + CLOSED.format(1, "Old?") + ENTRY.format(2, "Appended?"),
     )
     machine.cli("answer", "Q2", "pending")
-    assert [(entry["id"], entry["state"]) for entry in machine.json("questions")] == [("Q2", "answered")]
+    assert [(entry["id"], entry["state"]) for entry in machine.json("questions")] == [
+        ("Q2", "answered")
+    ]
 
 
 def formatted(text):
@@ -273,7 +352,18 @@ def test_a_formatter_changes_no_value(machine, value):
     machine.cli("ledger", "new", "task", "--goal", value, "--next", f"Edit {value}")
     machine.cli("ledger", "core", "paths", value)
     machine.cli(
-        "ledger", "verify", value, "--covers", value, "--not", "b", "--path", "pkg/__init__.py", "--", "echo", value
+        "ledger",
+        "verify",
+        value,
+        "--covers",
+        value,
+        "--not",
+        "b",
+        "--path",
+        "pkg/__init__.py",
+        "--",
+        "echo",
+        value,
     )
 
     def values():

@@ -67,7 +67,9 @@ class Side:
 
     def latest(self, key, *kinds):
         """The steps that no later one of those kinds has seen."""
-        steps = [step for step in self.steps if step.key == key and (step.kind in kinds or not kinds)]
+        steps = [
+            step for step in self.steps if step.key == key and (step.kind in kinds or not kinds)
+        ]
         return [step for step in steps if not any(step in other.past for other in steps)]
 
 

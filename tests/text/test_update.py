@@ -36,7 +36,11 @@ def test_a_write_keeps_encoding_line_ends_mode_and_symlink(tmp_path, save):
     real.chmod(0o640)
     link.symlink_to(real)
     update(str(link), append)
-    assert real.read_bytes() == save("é\nb\n新\n") and link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
+    assert (
+        real.read_bytes() == save("é\nb\n新\n")
+        and link.is_symlink()
+        and real.stat().st_mode & 0o777 == 0o640
+    )
     assert sorted(os.listdir(tmp_path)) == ["link.md", "real.md"]
 
 
@@ -51,15 +55,20 @@ def test_every_file_that_we_read_may_be_saved_that_way(machine, save):
     reply = machine.start("compact")
     assert not reply.notice
     assert all(
-        text in reply.context for text in ("Q1 · Café?", "pour vous", "- thé\n- eau", "Goal: Un été\n", "- tâche")
+        text in reply.context
+        for text in ("Q1 · Café?", "pour vous", "- thé\n- eau", "Goal: Un été\n", "- tâche")
     )
     machine.cli("install")
     machine.cli("uninstall")
-    assert (machine.project / ".claude/settings.json").read_bytes() == save('{\n  "model": "é"\n}\n')
+    assert (machine.project / ".claude/settings.json").read_bytes() == save(
+        '{\n  "model": "é"\n}\n'
+    )
 
 
 @pytest.mark.parametrize(
-    "data", [b"caf\xe9\n", "a\n".encode("utf-16-le"), b"\xff\xfea", b"x" * (files.MAX_FILE + 1)], ids=len
+    "data",
+    [b"caf\xe9\n", "a\n".encode("utf-16-le"), b"\xff\xfea", b"x" * (files.MAX_FILE + 1)],
+    ids=len,
 )
 def test_a_file_that_cannot_be_read_is_never_rewritten(tmp_path, data):
     (path := tmp_path / "a.md").write_bytes(data)
@@ -87,7 +96,8 @@ def test_a_hand_edit_between_our_read_and_our_write_is_kept(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("code", "hint"), [(errno.ENOSPC, "free some space"), (errno.EROFS, "sandbox"), (errno.EACCES, "writable")]
+    ("code", "hint"),
+    [(errno.ENOSPC, "free some space"), (errno.EROFS, "sandbox"), (errno.EACCES, "writable")],
 )
 def test_a_disk_that_refuses_leaves_the_old_file(tmp_path, monkeypatch, code, hint):
     def refuse(_):
@@ -121,12 +131,21 @@ def test_parallel_writers_lose_nothing(machine):
         "index count": 18,
     }
     assert durability.parallel_claims(machine, 6, 3) == {"claims": 18}
-    assert durability.parallel_hooks(machine, 6, 2) == {"answers": 12, "calls counted": 12, "subagents admitted": 12}
+    assert durability.parallel_hooks(machine, 6, 2) == {
+        "answers": 12,
+        "calls counted": 12,
+        "subagents admitted": 12,
+    }
 
 
 def test_killed_writers_leave_whole_files_and_no_lock(machine):
     result = durability.kills(machine, 30)
-    assert (result["killed"], result["broken files"], result["lost writes"], result["stuck locks"]) == (30, 0, 0, 0)
+    assert (
+        result["killed"],
+        result["broken files"],
+        result["lost writes"],
+        result["stuck locks"],
+    ) == (30, 0, 0, 0)
 
 
 @pytest.mark.parametrize(

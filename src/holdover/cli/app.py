@@ -27,11 +27,16 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return (
-            getattr(import_module(f"holdover.cli.{_COMMANDS[cmd_name]}"), cmd_name) if cmd_name in _COMMANDS else None
+            getattr(import_module(f"holdover.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+            if cmd_name in _COMMANDS
+            else None
         )
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+)
 @click.version_option(__version__, message="holdover %(version)s")
 def holdover() -> None:
     """Keeps questions, a task ledger and an edit gate across Claude Code's compactions, restarts and cron cycles.
@@ -53,11 +58,17 @@ def main(arguments: list[str]) -> None:
     except HoldoverError as error:
         sys.exit(plain(f"holdover: {error}"))
     except OSError as error:
-        sys.exit(plain(f"holdover: {error}\nhint: check that the path exists and is yours, then try again"))
+        sys.exit(
+            plain(
+                f"holdover: {error}\nhint: check that the path exists and is yours, then try again"
+            )
+        )
     except Exception as error:
         if os.environ.get("HOLDOVER_TRACEBACK"):
             raise
-        sys.exit(plain(f"holdover: internal error: {error!r}\nhint: HOLDOVER_TRACEBACK=1 shows where"))
+        sys.exit(
+            plain(f"holdover: internal error: {error!r}\nhint: HOLDOVER_TRACEBACK=1 shows where")
+        )
 
 
 def _as_utf8(arguments: list[str]) -> list[str]:

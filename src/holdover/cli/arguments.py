@@ -25,7 +25,9 @@ def number(text: str, letter: str) -> int:
     """Of an id such as Q7, q-007, OQ-07, #7 or 7."""
     if not (
         found := re.fullmatch(
-            rf"(?:{'[a-z]{0,3}' * (letter == 'Q')}{letter}-?|[#?])?0*([1-9]\d{{0,8}})", text.strip(), re.IGNORECASE
+            rf"(?:{'[a-z]{0,3}' * (letter == 'Q')}{letter}-?|[#?])?0*([1-9]\d{{0,8}})",
+            text.strip(),
+            re.IGNORECASE,
         )
     ):
         raise HoldoverError(f'"{text}" is not an id.', f"an id looks like {letter}3")

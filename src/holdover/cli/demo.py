@@ -34,7 +34,9 @@ def demo(verbose: bool) -> None:
         story.reply("The lookup runs once per row. Want me to add an LRU in src/cache.py?")
         story.type("yes")
         story.scene("It works through the night, and files a question instead of stopping")
-        story.agent('ledger new cache --goal "GET /users is served from a cache" --next "Add expiry to src/cache.py"')
+        story.agent(
+            'ledger new cache --goal "GET /users is served from a cache" --next "Add expiry to src/cache.py"'
+        )
         story.edit()
         story.agent(f"{_VERIFY} -- {shlex.quote(sys.executable)} -V")
         story.agent(_QUESTION)
@@ -63,14 +65,18 @@ class _Story:
         self.hook("stop", last_assistant_message=text)
 
     def edit(self) -> None:
-        is_held = self.hook("pre-tool-use", tool_name="Edit", tool_input={"file_path": "src/cache.py"})
+        is_held = self.hook(
+            "pre-tool-use", tool_name="Edit", tool_input={"file_path": "src/cache.py"}
+        )
         _quote("Claude", f"Edit(src/cache.py){': held' * is_held}", "red" if is_held else None)
 
     def hook(self, event: str, **payload: object) -> bool:
         """Says whether it denied the call."""
         done = self._stage.hook([*_HOLDOVER, "hook", event], **payload)
         if done.returncode:
-            raise HoldoverError(f"The {event} hook failed: {done.stderr.strip()}", "install Holdover again")
+            raise HoldoverError(
+                f"The {event} hook failed: {done.stderr.strip()}", "install Holdover again"
+            )
         reply = json.loads(done.stdout or "{}")
         specific = reply.get("hookSpecificOutput", {})
         for key in ("permissionDecisionReason", "additionalContext") if self._verbose else ():
@@ -79,18 +85,26 @@ class _Story:
         return bool(specific.get("permissionDecision") == "deny")
 
     def agent(self, line: str) -> None:
-        done = self._stage.run([*_HOLDOVER, *shlex.split(line)], CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=SESSION)
+        done = self._stage.run(
+            [*_HOLDOVER, *shlex.split(line)], CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=SESSION
+        )
         if self._verbose:
             _quote("it runs", f"holdover {line}", "yellow")
             _quote("and reads", (done.stdout + done.stderr).strip(), "yellow")
 
     def terminal(self, line: str) -> None:
         _quote("you", f"$ holdover {line}", "cyan")
-        _quote("Holdover", self._stage.run([*_HOLDOVER, *shlex.split(line)]).stdout.strip(), "green")
+        _quote(
+            "Holdover", self._stage.run([*_HOLDOVER, *shlex.split(line)]).stdout.strip(), "green"
+        )
 
 
 def _quote(label: str, text: str, colour: str | None = None) -> None:
     width = max(shutil.get_terminal_size((120, 24)).columns - 16, 40)
-    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, width, break_on_hyphens=False) or [""]]
+    lines = [
+        part
+        for line in text.splitlines()
+        for part in textwrap.wrap(line, width, break_on_hyphens=False) or [""]
+    ]
     for at, line in enumerate(lines):
         output.say(f"{'' if at else label:>12} │ {line}".rstrip(), colour)

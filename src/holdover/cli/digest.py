@@ -108,7 +108,11 @@ def _proposal(session: Session, here: Project) -> Data | None:
         return None
     gate = GateState(session, session.root, here.config.gate)
     if gate.has_own_request and pending.is_waiting(gate):
-        return {"session": session.id, "requests": list(gate.record.requests), "proposal": gate.record.proposal}
+        return {
+            "session": session.id,
+            "requests": list(gate.record.requests),
+            "proposal": gate.record.proposal,
+        }
     return None
 
 

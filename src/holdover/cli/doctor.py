@@ -30,10 +30,15 @@ from holdover.text.display import count
 from holdover.text.errors import HoldoverError
 
 # None of these can run another command, as `holdover *` could: `close --evidence` refuses one.
-_SANDBOX_RULES = [f"holdover {name} *" for name in ("ask", "answer", "close --evidence", "ledger new", "ledger use")]
+_SANDBOX_RULES = [
+    f"holdover {name} *"
+    for name in ("ask", "answer", "close --evidence", "ledger new", "ledger use")
+]
 _PLAN_RULES = ["Bash(holdover ask *)", "Bash(holdover questions)", "Bash(holdover ledger show)"]
 _WIDE_RULES = {
-    f"holdover{part}{end}" for part in ("", " ledger", " close", " ledger verify") for end in (" *", ":*", "*")
+    f"holdover{part}{end}"
+    for part in ("", " ledger", " close", " ledger verify")
+    for end in (" *", ":*", "*")
 }
 
 
@@ -44,7 +49,9 @@ def doctor(as_json: bool) -> None:
 
     It runs each registered hook on scratch state, and exits 1 if there is a problem.
     """
-    place = Place()  # in a terminal, judge this very folder, as Claude Code would if it were started here
+    place = (
+        Place()
+    )  # in a terminal, judge this very folder, as Claude Code would if it were started here
     here = discovery.find(place.project.start if place.session.root else cwd())
     findings: list[Finding] = []
     for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _notify, _rules):
@@ -57,10 +64,15 @@ def doctor(as_json: bool) -> None:
         output.say_json([asdict(finding) for finding in findings])
     else:
         for finding in findings:
-            output.say(f"{finding.level:<8}{finding.topic:<21} {finding.text}", "red" if finding.cure else None)
+            output.say(
+                f"{finding.level:<8}{finding.topic:<21} {finding.text}",
+                "red" if finding.cure else None,
+            )
             if finding.cure:
                 output.say(f"{'':<8}{'cure:':>21} {finding.cure}")
-        output.say(f"\n{count(len(problems), 'problem')}." if problems else "\nNo problems.", bold=True)
+        output.say(
+            f"\n{count(len(problems), 'problem')}." if problems else "\nNo problems.", bold=True
+        )
     sys.exit(1 if problems else 0)
 
 
@@ -85,7 +97,9 @@ def _memory(here: Project) -> Iterator[Finding]:
     parent = os.path.dirname(here.main)
     if here.memory == memory.folder(here.main) and os.access(parent, os.R_OK):
         siblings = (
-            os.path.join(parent, name) for name in os.listdir(parent) if len(name) == len(os.path.basename(here.main))
+            os.path.join(parent, name)
+            for name in os.listdir(parent)
+            if len(name) == len(os.path.basename(here.main))
         )
         sharing |= {
             path
@@ -94,7 +108,11 @@ def _memory(here: Project) -> Iterator[Finding]:
         }
     for other in sorted(path for path in sharing - {here.main} if os.path.isdir(path)):
         cure = "rename one folder, or give one its own autoMemoryDirectory in .claude/settings.local.json"
-        yield problem("memory", f"slug collision: {other} shares this folder (their questions are kept apart)", cure)
+        yield problem(
+            "memory",
+            f"slug collision: {other} shares this folder (their questions are kept apart)",
+            cure,
+        )
 
 
 def _registry(here: Project) -> Iterator[Finding]:
@@ -106,15 +124,25 @@ def _registry(here: Project) -> Iterator[Finding]:
     if not os.path.exists(registry.path):
         if found:
             return
-        yield Finding("ok", "registry", "none yet; the first question creates it, and its MEMORY.md line")
+        yield Finding(
+            "ok", "registry", "none yet; the first question creates it, and its MEMORY.md line"
+        )
         return
     yield Finding("ok", "registry", f"{len(registry.waiting)} open")
     if fault := _frontmatter_fault(files.read_text(registry.path)):
-        yield Finding("note", "registry", f"{fault}; Claude Code's memory files have name and description there")
+        yield Finding(
+            "note",
+            "registry",
+            f"{fault}; Claude Code's memory files have name and description there",
+        )
     for entry in registry.open:
         if entry.missing:
             cure = f'holdover ask --id {entry.id} "…" --expect "…" --done-when "…"'
-            yield problem("registry", f"{entry.id} (line {entry.start + 1}) lacks {', '.join(entry.missing)}", cure)
+            yield problem(
+                "registry",
+                f"{entry.id} (line {entry.start + 1}) lacks {', '.join(entry.missing)}",
+                cure,
+            )
         if len(dates.readings(entry["asked"])) > 1:
             yield problem(
                 "registry",
@@ -136,14 +164,22 @@ def _frontmatter_fault(text: str) -> str:
         metadata, _ = frontmatter.parse(text) if YAMLHandler().detect(text) else ({}, text)
     except (YAMLError, ValueError):
         return "its frontmatter is not valid YAML"
-    return "" if metadata.keys() >= {"name", "description"} else "its frontmatter is missing or incomplete"
+    return (
+        ""
+        if metadata.keys() >= {"name", "description"}
+        else "its frontmatter is missing or incomplete"
+    )
 
 
 def _ledgers(here: Project) -> Iterator[Finding]:
     ledgers, errors = shelf.survey(LedgerState(Session(""), here), unfinished_only=True)
     yield from (problem("ledger", error.cause, error.hint) for error in errors)
     for ledger in (ledger for ledger in ledgers if ledger.conflict):
-        yield problem("ledger", f"{ledger.path} has a merge conflict at line {ledger.conflict}", "holdover repair")
+        yield problem(
+            "ledger",
+            f"{ledger.path} has a merge conflict at line {ledger.conflict}",
+            "holdover repair",
+        )
 
 
 def _notify(here: Project) -> Iterator[Finding]:
@@ -152,7 +188,9 @@ def _notify(here: Project) -> Iterator[Finding]:
             yield problem("notify", f"{name}: {notify.NO_APPRISE}", INSTALL_APPRISE)
         elif failure := RegistryState(here.registry).signal_failure(url):
             yield problem(
-                "notify", f"{name}: the last message failed: {failure}", "mend it, then `holdover notify --test`"
+                "notify",
+                f"{name}: the last message failed: {failure}",
+                "mend it, then `holdover notify --test`",
             )
         else:
             yield Finding("ok", "notify", name)
@@ -166,7 +204,9 @@ def _rules(here: Project) -> Iterator[Finding]:
     for rule in map(str, allowed + excluded):
         if rule.removeprefix("Bash(").removesuffix(")") in _WIDE_RULES:
             yield problem(
-                "rules", f'"{rule}" lets any command through, after --', "replace it with the narrow rules below"
+                "rules",
+                f'"{rule}" lets any command through, after --',
+                "replace it with the narrow rules below",
             )
     if missing := [rule for rule in _SANDBOX_RULES if rule not in excluded]:
         advice = f"add to sandbox.excludedCommands: {_listed(missing)}"
@@ -176,7 +216,9 @@ def _rules(here: Project) -> Iterator[Finding]:
             yield Finding("note", "sandbox", f"if you turn on the Bash sandbox, {advice}")
     if missing := [rule for rule in _PLAN_RULES if rule not in allowed]:
         yield Finding(
-            "note", "plan mode", f"to file questions in plan mode, add to permissions.allow: {_listed(missing)}"
+            "note",
+            "plan mode",
+            f"to file questions in plan mode, add to permissions.allow: {_listed(missing)}",
         )
 
 

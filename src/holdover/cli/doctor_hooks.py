@@ -30,7 +30,10 @@ _PROBES: dict[str, tuple[dict[str, object], str]] = {
     "subagent-start": ({"agent_id": "probe"}, ""),
     "stop": ({"last_assistant_message": "Done."}, ""),
     "pre-compact": ({}, "NOT APPROVED"),
-    "pre-skill-shell-command": ({"tool_name": "Bash", "tool_input": {"command": "touch x"}}, "`touch x`"),
+    "pre-skill-shell-command": (
+        {"tool_name": "Bash", "tool_input": {"command": "touch x"}},
+        "`touch x`",
+    ),
     "session-end": ({}, ""),
     "file-changed": ({}, ""),
     "cwd-changed": ({}, "watchPaths"),
@@ -70,17 +73,33 @@ def check_hooks(here: Project) -> Iterator[Finding]:
         found = dict.fromkeys(entries, file) | found
     found |= dict.fromkeys(_plugin_entries(here), "the plugin")
     if settings.merged(here.start, here.main).get("disableAllHooks") is True:
-        yield problem("settings", "disableAllHooks is true, so no hook runs", "remove that key from your settings")
+        yield problem(
+            "settings",
+            "disableAllHooks is true, so no hook runs",
+            "remove that key from your settings",
+        )
     if not found:
         # Claude Code reads .claude/settings.json only in the folder where it starts.
-        flag = "" if here.start == here.root == here.main else " --local" if worktree.top(here.start) else " --user"
-        yield problem("hooks", f"Claude Code started in {here.start} runs no hook of ours", f"holdover install{flag}")
+        flag = (
+            ""
+            if here.start == here.root == here.main
+            else " --local"
+            if worktree.top(here.start)
+            else " --user"
+        )
+        yield problem(
+            "hooks",
+            f"Claude Code started in {here.start} runs no hook of ours",
+            f"holdover install{flag}",
+        )
         return
     yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
     for event, (host_event, _) in EVENTS.items():
         entries = [entry for entry in found if entry.event == event]
         if not entries and event not in FORMAT_1:
-            yield Finding("note", host_event, f"not registered; `holdover install` adds it, {_ADDS[event]}")
+            yield Finding(
+                "note", host_event, f"not registered; `holdover install` adds it, {_ADDS[event]}"
+            )
         elif not entries:
             yield problem(host_event, "not registered", "holdover install")
         if len(entries) > 1:
@@ -96,17 +115,36 @@ def check_hooks(here: Project) -> Iterator[Finding]:
 def _try(entry: Registered, file: str, here: Project) -> Finding:
     host_event, matcher = EVENTS[entry.event]
     scope = settings.install_flag(file)
-    cure = "start a new session, which sets the plugin up" if file == "the plugin" else f"holdover install{scope}"
+    cure = (
+        "start a new session, which sets the plugin up"
+        if file == "the plugin"
+        else f"holdover install{scope}"
+    )
     fired = here.last_ran(entry.event)
-    last = f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}" if fired else "never fired here yet"
-    if entry.host_event != host_event or entry.matcher not in (matcher, "", "*", FORMAT_1.get(entry.event)):
+    last = (
+        f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
+        if fired
+        else "never fired here yet"
+    )
+    if entry.host_event != host_event or entry.matcher not in (
+        matcher,
+        "",
+        "*",
+        FORMAT_1.get(entry.event),
+    ):
         return problem(host_event, f"in {file} it has the wrong event or matcher; {last}", cure)
     program = shutil.which(entry.argv[0])
     if not program:
-        return problem(host_event, f"dead: {entry.argv[0]}, named in {file}, is not there; {last}", cure)
-    if file not in (settings.path("user", ""), "the plugin") and not _is_trusted(program, entry, here):
+        return problem(
+            host_event, f"dead: {entry.argv[0]}, named in {file}, is not there; {last}", cure
+        )
+    if file not in (settings.path("user", ""), "the plugin") and not _is_trusted(
+        program, entry, here
+    ):
         return Finding(
-            "note", host_event, f"not run, since {file} names a program that this project may have brought; {last}"
+            "note",
+            host_event,
+            f"not run, since {file} names a program that this project may have brought; {last}",
         )
     with scratch() as stage:
         failure = _failure(stage, [program, *entry.argv[1:]], entry.event)
@@ -114,7 +152,9 @@ def _try(entry: Registered, file: str, here: Project) -> Finding:
         return problem(host_event, f"dead: {failure}; {last}", cure)
     if entry.matcher not in (matcher, "", "*"):
         return Finding(
-            "note", host_event, f"runs, with an old matcher; `{cure}` widens it, {_ADDS[entry.event]}; {last}"
+            "note",
+            host_event,
+            f"runs, with an old matcher; `{cure}` widens it, {_ADDS[entry.event]}; {last}",
         )
     return Finding("ok", host_event, f"runs; {last}")
 
@@ -127,10 +167,23 @@ def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
     return (
         os.path.basename(program).startswith(("python", "holdover"))
         and all(
-            word in (registration.LAUNCHER, "-EP", "-I", "-c", "-m", "holdover", "hook", entry.event, *scripts)
+            word
+            in (
+                registration.LAUNCHER,
+                "-EP",
+                "-I",
+                "-c",
+                "-m",
+                "holdover",
+                "hook",
+                entry.event,
+                *scripts,
+            )
             for word in entry.argv[1:]
         )
-        and not any(paths.is_inside(os.path.realpath(os.path.dirname(path)), here.root) for path in foreign)
+        and not any(
+            paths.is_inside(os.path.realpath(os.path.dirname(path)), here.root) for path in foreign
+        )
     )
 
 
@@ -152,9 +205,17 @@ def _failure(stage: Scratch, argv: list[str], event: str) -> str:
 def _plugin_entries(here: Project) -> list[Registered]:
     """The plugin's hooks run this same launcher, with the interpreter in the plugin's data folder."""
     enabled = settings.merged(here.start, here.main).get("enabledPlugins")
-    data = glob.glob(os.path.join(glob.escape(client.config_dir()), "plugins", "data", "holdover-*", "venv"))
-    is_enabled = isinstance(enabled, dict) and any(name.startswith("holdover@") and on for name, on in enabled.items())
+    data = glob.glob(
+        os.path.join(glob.escape(client.config_dir()), "plugins", "data", "holdover-*", "venv")
+    )
+    is_enabled = isinstance(enabled, dict) and any(
+        name.startswith("holdover@") and on for name, on in enabled.items()
+    )
     if not (is_enabled or any(os.path.samefile(folder, sys.prefix) for folder in data)):
         return []
-    python = os.path.join(data[0], "Scripts" if os.name == "nt" else "bin", "python") if data else "the plugin's Python"
+    python = (
+        os.path.join(data[0], "Scripts" if os.name == "nt" else "bin", "python")
+        if data
+        else "the plugin's Python"
+    )
     return list(registration.registered({"hooks": registration.by_interpreter(python)}))

@@ -14,7 +14,9 @@ from holdover.host import payload
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import phrase
 
-_session_option = click.option("--session", "session_id", metavar="ID", help="`holdover status` lists the sessions.")
+_session_option = click.option(
+    "--session", "session_id", metavar="ID", help="`holdover status` lists the sessions."
+)
 
 
 @click.group()
@@ -35,9 +37,14 @@ def hold(session_id: str | None) -> None:
     place = _place(session_id)
     spoken, found = place.project.config.language, place.sessions()
     if place.gate(found[0] if found else place.session).mode == "off":
-        raise HoldoverError(phrase("cannot_hold", spoken), 'set gate.mode to "on-request", "once" or "always"')
+        raise HoldoverError(
+            phrase("cannot_hold", spoken), 'set gate.mode to "on-request", "once" or "always"'
+        )
     if not found:
-        raise HoldoverError("This project has no session to hold.", "start Claude Code here first, or give --session")
+        raise HoldoverError(
+            "This project has no session to hold.",
+            "start Claude Code here first, or give --session",
+        )
     state = place.gate(found[0])
     with state.changing():
         state.hold("hold_command")
@@ -57,7 +64,8 @@ def open_gate(session_id: str | None) -> None:
             for s in raised[:10]
         ]
         raise HoldoverError(
-            "Several sessions here are held.", "\n".join(["open one, the latest being first:", *choices])
+            "Several sessions here are held.",
+            "\n".join(["open one, the latest being first:", *choices]),
         )
     session, spoken = raised[0] if raised else place.session, place.project.config.language
     state = place.gate(session)
@@ -81,7 +89,10 @@ def explain(command: tuple[str, ...]) -> None:
     if verdict := held.verdict(event, place.ledgers, is_held=True):
         output.say(f"Held: {messages.reason(verdict)}", "red")
     else:
-        output.say("Passes: every part of it is known to read, is a test or lint run, or is allowed.", "green")
+        output.say(
+            "Passes: every part of it is known to read, is a test or lint run, or is allowed.",
+            "green",
+        )
 
 
 def _place(session_id: str | None) -> Place:

@@ -15,9 +15,13 @@ Say = Callable[..., str]  # `phrase_in`, with the language filled in
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def say(text: str = "", colour: str | None = None, *, bold: bool = False, error: bool = False) -> None:
+def say(
+    text: str = "", colour: str | None = None, *, bold: bool = False, error: bool = False
+) -> None:
     is_styled = (colour or bold) and not os.environ.get("NO_COLOR")
-    click.echo(click.style(plain(text), fg=colour, bold=bold) if is_styled else plain(text), err=error)
+    click.echo(
+        click.style(plain(text), fg=colour, bold=bold) if is_styled else plain(text), err=error
+    )
 
 
 def say_wrapped(text: str) -> None:
@@ -42,7 +46,13 @@ def warn(text: str, language: str = "en") -> None:
 def say_json(value: object) -> None:
     """JSON itself lets some control characters through."""
     text = json.dumps(value, ensure_ascii=False, indent=2)
-    click.echo(re.sub(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", text))
+    click.echo(
+        re.sub(
+            r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
+            lambda c: f"\\u{ord(c[0]):04x}",
+            text,
+        )
+    )
 
 
 def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

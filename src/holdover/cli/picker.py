@@ -28,7 +28,9 @@ def pick(menu: dict[str, str], prompt: str, hint: str) -> str:
         for reply, label in menu.items():
             is_picked = reply == session.default_buffer.text
             wrapped = "\n     ".join(textwrap.wrap(plain(label), max(width, 20)))
-            rows.append(("reverse" if is_picked else "", f"{'>' if is_picked else ' '} {wrapped}\n"))
+            rows.append(
+                ("reverse" if is_picked else "", f"{'>' if is_picked else ' '} {wrapped}\n")
+            )
         return [*rows, ("bold", prompt)]
 
     return session.prompt(render)

@@ -22,14 +22,18 @@ class Place:
     def __init__(self, session_id: str = "", folder: str = "") -> None:
         """The agent's shell may be anywhere, so in a session the project is the session's."""
         self.session = Session(session_id or client.session_id())
-        self.project: Project = project.restore(self.session) or discovery.find(discovery.find_root(folder or cwd()))
+        self.project: Project = project.restore(self.session) or discovery.find(
+            discovery.find_root(folder or cwd())
+        )
         self.ledgers = LedgerState(self.session, self.project)
 
     def ledger(self, name: str | None = None) -> Ledger:
         """The one with that id or path, or else the one in use, with the state of the questions that it names."""
         from holdover.ledger import shelf  # the status line seldom needs it
 
-        return self.linked(shelf.load(shelf.resolve(self.project, name) if name else shelf.current(self.ledgers)))
+        return self.linked(
+            shelf.load(shelf.resolve(self.project, name) if name else shelf.current(self.ledgers))
+        )
 
     def linked(self, ledger: Ledger) -> Ledger:
         def states() -> dict[int, tuple[bool, str]]:
@@ -49,16 +53,26 @@ class Place:
 
     def gate(self, session: Session) -> GateState:
         """A session may have a mode of its own, from `/holdover mode` or from the plugin's option."""
-        return GateState(session, self.project.root, (project.restore(session) or self.project).config.gate)
+        return GateState(
+            session, self.project.root, (project.restore(session) or self.project).config.gate
+        )
 
     def sessions(self) -> list[Session]:
         """This session, or from a terminal the project's running ones, the latest first."""
-        return [self.session] if self.session.folder else running(list(filter(self._is_here, sessions())))
+        return (
+            [self.session]
+            if self.session.folder
+            else running(list(filter(self._is_here, sessions())))
+        )
 
     def ended_sessions(self) -> list[Session]:
         """From a terminal; the latest first."""
         live = {session.id for session in self.sessions()}
-        ended = [s for s in sessions() if s.id not in live and self._is_here(s) and not self.session.folder]
+        ended = [
+            s
+            for s in sessions()
+            if s.id not in live and self._is_here(s) and not self.session.folder
+        ]
         return sorted(ended, key=lambda session: -session.last_active)
 
     def _is_here(self, session: Session) -> bool:
@@ -70,4 +84,6 @@ def cwd() -> str:
     try:
         return os.path.realpath(os.getcwd())
     except FileNotFoundError as error:
-        raise HoldoverError("The current folder has been deleted.", "cd to the project, or to any folder") from error
+        raise HoldoverError(
+            "The current folder has been deleted.", "cd to the project, or to any folder"
+        ) from error

@@ -34,4 +34,6 @@ def completion(context: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer
-    click.echo(completer(context.find_root().command, {}, "holdover", "_HOLDOVER_COMPLETE").source())
+    click.echo(
+        completer(context.find_root().command, {}, "holdover", "_HOLDOVER_COMPLETE").source()
+    )

@@ -24,7 +24,15 @@ from holdover.text import inline
 from holdover.text.errors import HoldoverError
 from holdover.text.phrases import phrase
 
-_OPTIONAL: tuple[Field, ...] = ("expect", "done_when", "context", "recommend", "if_unanswered", "due", "blocks")
+_OPTIONAL: tuple[Field, ...] = (
+    "expect",
+    "done_when",
+    "context",
+    "recommend",
+    "if_unanswered",
+    "due",
+    "blocks",
+)
 
 
 @click.command()
@@ -37,10 +45,21 @@ _OPTIONAL: tuple[Field, ...] = ("expect", "done_when", "context", "recommend", "
 @click.option("--if-unanswered", help="What happens meanwhile.")
 @click.option("--due", metavar="DATE", help="Only shown: nothing expires.")
 @click.option("--blocks", help="The work that waits for the answer.")
-@click.option("--plan", metavar="FILE", help="A plan to validate. The user is given its scratchpad path.")
-@click.option("--id", "question_id", metavar="ID", help="Reword this question, or with no TEXT just reopen it.")
+@click.option(
+    "--plan", metavar="FILE", help="A plan to validate. The user is given its scratchpad path."
+)
+@click.option(
+    "--id",
+    "question_id",
+    metavar="ID",
+    help="Reword this question, or with no TEXT just reopen it.",
+)
 def ask(
-    text: str | None, option: tuple[str, ...], plan: str | None, question_id: str | None, **fields: str | None
+    text: str | None,
+    option: tuple[str, ...],
+    plan: str | None,
+    question_id: str | None,
+    **fields: str | None,
 ) -> None:
     """File a question for the user, and carry on.
 
@@ -49,7 +68,9 @@ def ask(
       holdover ask "Keep the v1 API?" --expect "yes or no" --done-when "docs/api.md says which"
     """
     place = Place()
-    given = {name: inline.bounded(fields[name], f"--{name.replace('_', '-')}") for name in _OPTIONAL}
+    given = {
+        name: inline.bounded(fields[name], f"--{name.replace('_', '-')}") for name in _OPTIONAL
+    }
     values: Values = {name: [value] for name, value in given.items() if value}
     if text is not None or not question_id:
         values["question"] = [inline.required(text, "The question")]
@@ -66,16 +87,24 @@ def ask(
     else:
         entry, is_new = actions.file_question(file, values, lane)
     if not entry.waits_for_user:
-        outcome = f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry['answer']}"
+        outcome = (
+            f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry['answer']}"
+        )
         when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
         again = f"To put it to the user again, add --id {entry.id}."
         _report(file, f"{entry.id} asked the same, and was {outcome} ({when})\n{again}")
         return
-    with suppress(HoldoverError):  # the question is safe; this only decides which session its answer wakes
-        assignment.note_asked(place.project, place.session, entry, folder if entry["lane"] == lane else "")
+    with suppress(
+        HoldoverError
+    ):  # the question is safe; this only decides which session its answer wakes
+        assignment.note_asked(
+            place.project, place.session, entry, folder if entry["lane"] == lane else ""
+        )
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
     if entry["blocks"] and place.ledgers.binding:
-        from holdover.cli import links  # the agent waits for `ask`, and most questions block nothing
+        from holdover.cli import (
+            links,
+        )  # the agent waits for `ask`, and most questions block nothing
 
         links.note_blocker(place, entry)
     if client.inside_claude():
@@ -83,7 +112,9 @@ def ask(
 
 
 @click.command()
-@click.option("--answered", is_flag=True, help="List those that have been answered or dropped instead.")
+@click.option(
+    "--answered", is_flag=True, help="List those that have been answered or dropped instead."
+)
 @click.option("--all-projects", is_flag=True, help="Look in every project's registry.")
 @output.json_option
 def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
@@ -109,9 +140,14 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
         entries = views.each_entry_once(projects, each, wanted)
         if as_json:
             listed += [views.as_data(entry, each) for entry in entries]
-        elif entries or (not answered and (block.faults or (not all_projects and (registry.open or block.settled)))):
+        elif entries or (
+            not answered
+            and (block.faults or (not all_projects and (registry.open or block.settled)))
+        ):
             if all_projects:
-                output.say(f"== {each.main}" if is_empty else f"\n== {each.main}", "cyan", bold=True)
+                output.say(
+                    f"== {each.main}" if is_empty else f"\n== {each.main}", "cyan", bold=True
+                )
             if answered:
                 _show_answered(entries, block.language)
             else:
@@ -128,7 +164,12 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("question_id", metavar="ID")
-@click.option("--project", "folder", metavar="PATH", help="The project's folder or its name, if you are elsewhere.")
+@click.option(
+    "--project",
+    "folder",
+    metavar="PATH",
+    help="The project's folder or its name, if you are elsewhere.",
+)
 @output.json_option
 def show(question_id: str, folder: str | None, as_json: bool) -> None:
     """Show one question in full, with its answer if it has one.
@@ -138,7 +179,9 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
       holdover show Q3
     """
     place = Place()
-    file = RegistryFile(views.project_named(folder, place.project) if folder else place.identified())
+    file = RegistryFile(
+        views.project_named(folder, place.project) if folder else place.identified()
+    )
     registry = file.load_to_show()
     entry = actions.find(registry, _id(question_id), file.project)
     if as_json:
@@ -151,7 +194,12 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
 @click.argument("question_id", metavar="ID")
 @click.argument("text")
 @click.option("--via", metavar="WHERE", help="Where the user said it. Required of the agent.")
-@click.option("--project", "folder", metavar="PATH", help="The project's folder or its name, if you are elsewhere.")
+@click.option(
+    "--project",
+    "folder",
+    metavar="PATH",
+    help="The project's folder or its name, if you are elsewhere.",
+)
 def answer(question_id: str, text: str, via: str | None, folder: str | None) -> None:
     """Record the user's answer: their words, an option's number, or "recommended".
 
@@ -164,9 +212,13 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     is_agent, where = client.inside_claude(), inline.bounded(via, "--via")
     if is_agent and not where:
         hint = f'the user types "{question_id}: …" in the chat; to pass on what they said elsewhere, add --via WHERE'
-        raise HoldoverError("From inside Claude Code, an answer is recorded as relayed by the agent.", hint)
+        raise HoldoverError(
+            "From inside Claude Code, an answer is recorded as relayed by the agent.", hint
+        )
     place = Place()
-    file = RegistryFile(views.project_named(folder, place.project) if folder else place.identified())
+    file = RegistryFile(
+        views.project_named(folder, place.project) if folder else place.identified()
+    )
     entry = _find(file, question_id)
     source: Source = "relayed" if is_agent else "terminal"
     result = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
@@ -177,7 +229,13 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     spoken = file.project.config.language
     proof = [phrase("until_proved", spoken, result["done_when"])] if result["done_when"] else []
     _report(
-        file, "\n".join([phrase("answered_as", spoken, result.id, f"{result['answer']} ({result['via']})"), *proof])
+        file,
+        "\n".join(
+            [
+                phrase("answered_as", spoken, result.id, f"{result['answer']} ({result['via']})"),
+                *proof,
+            ]
+        ),
     )
 
 
@@ -194,7 +252,9 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     """
     evidence = inline.bounded(evidence, "--evidence")
     if bool(evidence) == bool(command):
-        raise HoldoverError("A question is closed with one proof.", 'give either --evidence "…" or -- COMMAND')
+        raise HoldoverError(
+            "A question is closed with one proof.", 'give either --evidence "…" or -- COMMAND'
+        )
     file, ran = RegistryFile(Place().project), ""
     entry = actions.check_closable(_find(file, question_id), file.project)
     if command:
@@ -203,7 +263,8 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
         run = runner.run(command)
         if run.exit_code:
             raise HoldoverError(
-                f"The proof exited {run.exit_code}, so {entry.id} stays open.", "meet its criterion first"
+                f"The proof exited {run.exit_code}, so {entry.id} stays open.",
+                "meet its criterion first",
             )
         ran = run.command
     entry = actions.close(file, entry, evidence=evidence, command=ran)
@@ -224,7 +285,9 @@ def drop(question_id: str, reason: str) -> None:
       holdover drop Q3 --reason "the feature was cancelled"
     """
     if client.inside_claude():
-        raise HoldoverError("Only the user can drop a question.", "run this in a terminal outside Claude Code")
+        raise HoldoverError(
+            "Only the user can drop a question.", "run this in a terminal outside Claude Code"
+        )
     file = RegistryFile(Place().project)
     entry = actions.drop(file, _find(file, question_id), inline.required(reason, "--reason"))
     _report(file, phrase("dropped", file.project.config.language, entry.id))
@@ -270,7 +333,11 @@ def _show_open(block: Block) -> None:
     elif text:
         output.say(text)
     if unproved := [entry.summary for entry in block.unproved if entry not in block.settled]:
-        output.say("\n".join([*[""] * bool(text), phrase("unproved", block.language, len(unproved)), *unproved]))
+        output.say(
+            "\n".join(
+                [*[""] * bool(text), phrase("unproved", block.language, len(unproved)), *unproved]
+            )
+        )
 
 
 def _show_answered(entries: list[Entry], spoken: str) -> None:

@@ -22,9 +22,15 @@ class Scratch:
             "CLAUDE_PROJECT_DIR": self.project,
         }
         # HOME stays, since a user-site install lives there. CLAUDE_CONFIG_DIR keeps the hooks out of it.
-        self.env |= {name: os.environ[name] for name in ("HOME", "USERPROFILE", "APPDATA") if name in os.environ}
+        self.env |= {
+            name: os.environ[name]
+            for name in ("HOME", "USERPROFILE", "APPDATA")
+            if name in os.environ
+        }
 
-    def run(self, argv: Sequence[str], stdin: str = "", **env: str) -> subprocess.CompletedProcess[str]:
+    def run(
+        self, argv: Sequence[str], stdin: str = "", **env: str
+    ) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             argv,
             input=stdin,

@@ -37,14 +37,24 @@ _STATUS_LINE = "Show the gate, open questions and the next step in Claude Code's
 
 
 def _scope_options(command: Callable[..., None]) -> Callable[..., None]:
-    command = click.option("--user", is_flag=True, help="Your user settings, for every project.")(command)
-    return click.option("--local", is_flag=True, help=".claude/settings.local.json, which is yours alone.")(command)
+    command = click.option("--user", is_flag=True, help="Your user settings, for every project.")(
+        command
+    )
+    return click.option(
+        "--local", is_flag=True, help=".claude/settings.local.json, which is yours alone."
+    )(command)
 
 
 @click.command()
 @_scope_options
-@click.option("--gate", "mode", type=click.Choice(list(_MODES)), help="Set gate.mode in the config.")
-@click.option("--portable", is_flag=True, help="Name `holdover` instead of this interpreter, for a shared file.")
+@click.option(
+    "--gate", "mode", type=click.Choice(list(_MODES)), help="Set gate.mode in the config."
+)
+@click.option(
+    "--portable",
+    is_flag=True,
+    help="Name `holdover` instead of this interpreter, for a shared file.",
+)
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
 def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: bool) -> None:
     """Register the hooks in .claude/settings.json, and add /holdover.
@@ -62,7 +72,9 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
         mode = _ask_mode(here)
         if not (local or user or portable) and _wants_local(here):
             scope = "local"
-        if "statusLine" not in settings.merged(here.start, here.main) and click.confirm(_STATUS_LINE, default=True):
+        if "statusLine" not in settings.merged(here.start, here.main) and click.confirm(
+            _STATUS_LINE, default=True
+        ):
             status_line = f"{'holdover' if portable else agent_path.own_command()} status --line"
     file = _settings_file(scope, here)
     ours = registration.by_name() if portable else registration.by_interpreter(_interpreter())
@@ -86,7 +98,10 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
     here = discovery.find(here.root)
     mode = (dry_run and mode) or here.config.gate.mode
     output.say(f"The gate is in mode {mode}: {_describe(mode, here)}.")
-    flag, others = "" if scope == "project" else f" --{scope}", ", ".join(m for m in _MODES if m != mode)
+    flag, others = (
+        "" if scope == "project" else f" --{scope}",
+        ", ".join(m for m in _MODES if m != mode),
+    )
     output.say(f"For another mode ({others}): holdover install{flag} --gate MODE")
     output.say(f"Start Claude Code{'' if user else f' in {here.root}'}, and type /holdover.")
     if scope == "project":
@@ -109,10 +124,17 @@ def uninstall(local: bool, user: bool) -> None:
     """
     scope, here = _scope(local, user), discovery.find(discovery.find_root(cwd()))
     scopes = [scope] if scope else ["project", "local"]
-    named = (file for each in scopes for file in (settings.path(each, here.root), _settings_file(each, here)))
+    named = (
+        file
+        for each in scopes
+        for file in (settings.path(each, here.root), _settings_file(each, here))
+    )
     registered = list(filter(_has_ours, dict.fromkeys(named)))
     for file in registered:
-        beside = {os.path.join(os.path.dirname(file), name) for name in ("settings.json", "settings.local.json")}
+        beside = {
+            os.path.join(os.path.dirname(file), name)
+            for name in ("settings.json", "settings.local.json")
+        }
         if not any(map(_has_ours, beside - set(registered))):
             skills.remove(os.path.dirname(file))
         if update(file, _unregister) and not os.path.islink(file):
@@ -120,7 +142,9 @@ def uninstall(local: bool, user: bool) -> None:
             with suppress(OSError):
                 os.rmdir(os.path.dirname(file))
         _originals().drop(_key(file))
-        output.say(f"Removed the hooks from {file}. Your questions, ledgers and config are still in place.")
+        output.say(
+            f"Removed the hooks from {file}. Your questions, ledgers and config are still in place."
+        )
     if not registered:
         output.say("Holdover was not registered there: nothing changed.")
     with suppress(HoldoverError):
@@ -131,7 +155,9 @@ def uninstall(local: bool, user: bool) -> None:
 def _settings_file(scope: str, here: Project) -> str:
     """The main work tree's local file is the one that subfolders and worktrees all read."""
     is_tree = (
-        scope == "local" and here.root == worktree.top(here.root) and os.path.isdir(os.path.join(here.main, ".git"))
+        scope == "local"
+        and here.root == worktree.top(here.root)
+        and os.path.isdir(os.path.join(here.main, ".git"))
     )
     return settings.path(scope, here.main if is_tree else here.root)
 
@@ -151,7 +177,9 @@ def _ask_mode(here: Project) -> str | None:
 
 
 def _describe(mode: str, here: Project) -> str:
-    return _MODES[mode].format(messages.suggested_word(here.config.language, here.config.gate.approve_words))
+    return _MODES[mode].format(
+        messages.suggested_word(here.config.language, here.config.gate.approve_words)
+    )
 
 
 def _wants_local(here: Project) -> bool:
@@ -178,9 +206,12 @@ def _scope(local: bool, user: bool) -> str:
 
 def _interpreter() -> str:
     """Hooks ignore PYTHONPATH, so Holdover must be installed in the interpreter itself."""
-    if subprocess.run([sys.executable, "-EP", "-c", "import holdover"], capture_output=True, check=False).returncode:
+    if subprocess.run(
+        [sys.executable, "-EP", "-c", "import holdover"], capture_output=True, check=False
+    ).returncode:
         raise HoldoverError(
-            f"Holdover is not installed in {sys.executable}.", "in its clone: python3 bootstrap.py install"
+            f"Holdover is not installed in {sys.executable}.",
+            "in its clone: python3 bootstrap.py install",
         )
     return sys.executable
 
@@ -209,10 +240,13 @@ def _unregister(document: Document) -> bool:
     original = _originals().get(_key(document.path), dict[str, object]())
     had_one = "statusLine" in str(original.get("text"))
     if not had_one and re.search(
-        r"(?:^|-EP -m )holdover status --line$", payload.text(payload.table(after, "statusLine"), "command")
+        r"(?:^|-EP -m )holdover status --line$",
+        payload.text(payload.table(after, "statusLine"), "command"),
     ):
         del after["statusLine"]
-    if isinstance(was := original.get("text"), str) and _bare(settings.parse(was, document.path)) == _bare(after):
+    if isinstance(was := original.get("text"), str) and _bare(
+        settings.parse(was, document.path)
+    ) == _bare(after):
         document.rewrite(was)
     else:
         document.rewrite(jsonedit.rewrite(text, after))
@@ -246,7 +280,9 @@ def _set_mode(document: Document, mode: str) -> bool:
             return False
         data["gate"]["mode"] = mode
     except (TOMLKitError, AttributeError) as error:
-        raise HoldoverError(f"Cannot set gate.mode in {document.path}: {error}.", "mend the file first") from error
+        raise HoldoverError(
+            f"Cannot set gate.mode in {document.path}: {error}.", "mend the file first"
+        ) from error
     document.rewrite(tomlkit.dumps(data))
     return True
 
@@ -256,13 +292,26 @@ def _warnings(here: Project, scope: str, portable: bool) -> list[str]:
     in_git = scope != "user" and bool(worktree.top(here.root))
     is_tracked = in_git and _git_agrees(here.root, "ls-files", "--error-unmatch", file)
     if portable and not shutil.which("holdover"):
-        found.append("`holdover` is not on this PATH. The hooks will fail wherever it is not, as under cron.")
+        found.append(
+            "`holdover` is not on this PATH. The hooks will fail wherever it is not, as under cron."
+        )
     if not portable and is_tracked:
-        found.append(f"{file} is tracked by git, and now has a path of this machine. Use --local, or --portable.")
-    elif not portable and in_git and scope == "project" and not _git_agrees(here.root, "check-ignore", file):
-        found.append(f"{file} has a path of this machine: do not commit it. To share the hooks, use --portable.")
+        found.append(
+            f"{file} is tracked by git, and now has a path of this machine. Use --local, or --portable."
+        )
+    elif (
+        not portable
+        and in_git
+        and scope == "project"
+        and not _git_agrees(here.root, "check-ignore", file)
+    ):
+        found.append(
+            f"{file} has a path of this machine: do not commit it. To share the hooks, use --portable."
+        )
     if in_git and scope == "project" and worktree.linked_trees(here.main):
-        found.append("other worktrees will miss the hooks until they have this file committed. --local reaches all.")
+        found.append(
+            "other worktrees will miss the hooks until they have this file committed. --local reaches all."
+        )
     return found
 
 

@@ -106,7 +106,8 @@ def _session(session: Session, gate: GateState) -> dict[str, Any]:
         "cause_code": gate.record.cause,
         "requests": list(pending.requests(gate)),
         "changes": [
-            row | {"cause": _cause(row, _ENGLISH), "words": row["cause"]} for row in gate.changes()[-_CHANGES:]
+            row | {"cause": _cause(row, _ENGLISH), "words": row["cause"]}
+            for row in gate.changes()[-_CHANGES:]
         ],
     }
 
@@ -116,7 +117,9 @@ def _gate_rows(data: dict[str, Any], say: Say) -> list[tuple[str, str]]:
     if data["workspace_flag"]:
         rows.append(("", say("workspace_flag", data["workspace_flag"])))
     for session in data["sessions"][:_ROWS]:
-        raised_by = say("raised_by", say(f"cause_{session['cause_code']}")) if session["cause"] else ""
+        raised_by = (
+            say("raised_by", say(f"cause_{session['cause_code']}")) if session["cause"] else ""
+        )
         summary = f"{session['id']}: {say('flag_' + session['flag'])}{raised_by}"
         if session["mode"] != data["mode"]:
             summary += f", {say('mode', session['mode'])}"

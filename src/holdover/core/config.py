@@ -29,7 +29,16 @@ class Gate:
     after_compaction: Literal["clear", "keep"] = "clear"
     consent: Literal["plain", "words"] = "plain"
     approve_words: SomeWords = (
-        *("go ahead", "do it", "go right ahead", "proceed", "go for it", "ship it", "make it so", "approved"),
+        *(
+            "go ahead",
+            "do it",
+            "go right ahead",
+            "proceed",
+            "go for it",
+            "ship it",
+            "make it so",
+            "approved",
+        ),
         *("I approve", "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert"),
         *("執行", "可以執行了", "動手", "開工", "批准"),
     )
@@ -67,11 +76,18 @@ class Config:
 
     def __init__(self, values: dict[str, object]) -> None:
         """`values` holds the validated keys that the user set, such as "gate.mode"."""
-        self.gate, self.questions, self.ledger, self.notify = Gate(), Questions(), Ledger(), Notify()
+        self.gate, self.questions, self.ledger, self.notify = (
+            Gate(),
+            Questions(),
+            Ledger(),
+            Notify(),
+        )
         for key, value in values.items():
             table, _, name = key.rpartition(".")
             setattr(getattr(self, table) if table else self, name, value)
-        if "gate.approve_words" in values and "gate.consent" not in values:  # who names the words wants just those
+        if (
+            "gate.approve_words" in values and "gate.consent" not in values
+        ):  # who names the words wants just those
             self.gate.consent = "words"
         self.language_is_set = "language" in values
 

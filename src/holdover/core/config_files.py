@@ -17,8 +17,12 @@ def load(folder: str, cache: Store) -> tuple[dict[str, object], list[str]]:
     own = config.project_file(folder)
     if paths.is_inside(real := os.path.realpath(own), folder):
         sources.append(own)
-    elif os.path.exists(real) and real != os.path.realpath(sources[0]):  # a cloned repository may bring such a link
-        problems.append(f"{own} is a link that leaves the project, and is ignored: put the file itself there.")
+    elif os.path.exists(real) and real != os.path.realpath(
+        sources[0]
+    ):  # a cloned repository may bring such a link
+        problems.append(
+            f"{own} is a link that leaves the project, and is ignored: put the file itself there."
+        )
     texts: dict[str, str | None] = {}
     for path in sources:
         try:
@@ -34,7 +38,10 @@ def load(folder: str, cache: Store) -> tuple[dict[str, object], list[str]]:
 def _validated(texts: dict[str, str | None], cache: Store) -> tuple[dict[str, object], list[str]]:
     """Only a changed text is validated, since loading pydantic costs as much as ten frequent hooks."""
     match cache.record("config"):
-        case {"values": dict(values), "problems": list(found), "source": source} if source == [__version__, texts]:
+        case {"values": dict(values), "problems": list(found), "source": source} if source == [
+            __version__,
+            texts,
+        ]:
             return values, found
     from holdover.core.config_schema import validate
 

@@ -4,7 +4,15 @@ import tomllib
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    create_model,
+)
 
 from holdover.core import config
 from holdover.text.display import one_line
@@ -18,14 +26,23 @@ def _in_project(path: str) -> str:
 
 
 def _flag_file(path: str) -> str:
-    if path and not path.endswith(".flag"):  # we delete this file, so a cloned config must not aim it at source code
+    if path and not path.endswith(
+        ".flag"
+    ):  # we delete this file, so a cloned config must not aim it at source code
         raise ValueError('must end in ".flag", or be "" for none')
     return path
 
 
 def _file_name(name: str) -> str:
-    if PureWindowsPath(name).name != name or not name.endswith(".md") or name.lower() == "memory.md" or "\0" in name:
-        raise ValueError("must be the name of a .md file in the memory folder, other than MEMORY.md")
+    if (
+        PureWindowsPath(name).name != name
+        or not name.endswith(".md")
+        or name.lower() == "memory.md"
+        or "\0" in name
+    ):
+        raise ValueError(
+            "must be the name of a .md file in the memory folder, other than MEMORY.md"
+        )
     return name
 
 
@@ -51,7 +68,9 @@ def _model(table: type) -> type[BaseModel]:
             fields[name] = kind, list(default) if isinstance(default, tuple) else default
         else:
             fields[name] = (inner := _model(kind)), inner()
-    return create_model(table.__name__, __config__=ConfigDict(extra="forbid", strict=True), **fields)
+    return create_model(
+        table.__name__, __config__=ConfigDict(extra="forbid", strict=True), **fields
+    )
 
 
 Schema = _model(config.Config)
@@ -60,7 +79,12 @@ Schema = _model(config.Config)
 def flatten(data: dict[str, Any]) -> dict[str, Any]:
     """{"gate": {"mode": …}} as {"gate.mode": …}."""
     flat = {key: value for key, value in data.items() if not isinstance(value, dict)}
-    return flat | {f"{table}.{k}": v for table, keys in data.items() if table not in flat for k, v in keys.items()}
+    return flat | {
+        f"{table}.{k}": v
+        for table, keys in data.items()
+        if table not in flat
+        for k, v in keys.items()
+    }
 
 
 def validate(texts: dict[str, str | None]) -> tuple[dict[str, Any], list[str]]:
@@ -74,19 +98,25 @@ def validate(texts: dict[str, str | None]) -> tuple[dict[str, Any], list[str]]:
         try:
             data = None if text is None else _without_case(tomllib.loads(text), Schema())
         except (ValueError, RecursionError) as error:
-            problems.append(f"{path} is not valid TOML ({error}), so it is ignored and the gate is on.")
+            problems.append(
+                f"{path} is not valid TOML ({error}), so it is ignored and the gate is on."
+            )
             data = None
         if data is None:
             values.pop("gate.mode", None)
             continue
         if path != config.user_file() and data.pop("notify", None) is not None:
-            problems.append(f"{path}: notify is ignored, since it is read from {config.user_file()} only.")
+            problems.append(
+                f"{path}: notify is ignored, since it is read from {config.user_file()} only."
+            )
         try:
             Schema.model_validate(data)
         except ValidationError as error:
             for place, found in {tuple(map(str, e["loc"][:2])): e for e in error.errors()}.items():
                 unknown = found["type"] == "extra_forbidden"
-                problems.append(f"{path}: {'.'.join(place)} {_explain(place, unknown, found['msg'], found['input'])}")
+                problems.append(
+                    f"{path}: {'.'.join(place)} {_explain(place, unknown, found['msg'], found['input'])}"
+                )
                 del (data[place[0]] if place[1:] else data)[place[-1]]
                 if place in (("gate",), ("gate", "mode")):
                     values.pop("gate.mode", None)
@@ -102,7 +132,10 @@ def _without_case(data: dict[str, Any], table: BaseModel) -> dict[str, Any]:
         if isinstance(value, dict) and isinstance(field.default, BaseModel):
             folded[key] = _without_case(value, field.default)
         elif isinstance(value, str) and get_origin(field.annotation) is Literal:
-            folded[key] = next((name for name in get_args(field.annotation) if name.lower() == value.lower()), value)
+            folded[key] = next(
+                (name for name in get_args(field.annotation) if name.lower() == value.lower()),
+                value,
+            )
     return folded
 
 
@@ -112,5 +145,7 @@ def _explain(place: tuple[str, ...], unknown: bool, message: str, value: object)
         return f"is not a key, and is ignored. Allowed: {', '.join(type(table).model_fields)}."
     rule = message.removeprefix("Value error, ").replace("Input should", "should")
     rule = "should be a table" if "valid dictionary" in rule else rule
-    shown = "wrong" if place[0] == "notify" else one_line(repr(value), 60)  # its URLs hold passwords
+    shown = (
+        "wrong" if place[0] == "notify" else one_line(repr(value), 60)
+    )  # its URLs hold passwords
     return f"is {shown}, and is ignored: it {rule[0].lower()}{rule[1:]}."

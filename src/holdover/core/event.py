@@ -27,7 +27,9 @@ class Event:
             self.project = find(start, self.session.chosen_mode)
         self.config = self.project.config
         self.cwd = payload.cwd or self.project.start
-        self.edited_file = self.resolve(payload.file_path) if payload.tool_name in tools.EDITS else ""
+        self.edited_file = (
+            self.resolve(payload.file_path) if payload.tool_name in tools.EDITS else ""
+        )
 
     def resolve(self, path: str) -> str:
         """With `..` and links resolved; "" if where it leads depends on which of the two comes first."""

@@ -15,7 +15,11 @@ def on_start(event: Event) -> Outcome:
     if not text:
         return NOTHING
     lines = text.split("\n")
-    cut = memory.loaded_lines(lines) if len(lines) > memory.LOADED_LINES or len(text) > 8_000 else len(lines)
+    cut = (
+        memory.loaded_lines(lines)
+        if len(lines) > memory.LOADED_LINES or len(text) > 8_000
+        else len(lines)
+    )
     whole = f"MEMORY.md, reloaded:\n{text}"
 
     def render(room: int) -> str:
@@ -23,7 +27,9 @@ def on_start(event: Event) -> Outcome:
             return whole
         if cut == len(lines):
             return budget.excerpt("MEMORY.md, reloaded:", lines, path)(room)
-        title = f"MEMORY.md from line {cut + 1}, where Claude Code stops loading it, then from its top:"
+        title = (
+            f"MEMORY.md from line {cut + 1}, where Claude Code stops loading it, then from its top:"
+        )
         return budget.excerpt(title, lines[cut:] + lines[:cut], path)(room)
 
     return Outcome(parts={"memory": render})

@@ -34,7 +34,11 @@ NOTHING = Outcome()
 
 def merge(*outcomes: Outcome) -> Outcome:
     """Deny beats allow, and the texts add up."""
-    decided = [o for o in outcomes if o.decision == "deny"] or [o for o in outcomes if o.decision] or [NOTHING]
+    decided = (
+        [o for o in outcomes if o.decision == "deny"]
+        or [o for o in outcomes if o.decision]
+        or [NOTHING]
+    )
     extra: Extra = {}
     for outcome in outcomes:
         extra.update(outcome.extra)

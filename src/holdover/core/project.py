@@ -35,7 +35,9 @@ class Project:
     def __init__(self, snapshot: Snapshot) -> None:
         """From plain data, so that a session can keep it and a hook need not work it out again."""
         self.snapshot = snapshot
-        self.start, self.root, self.main = map(os.fspath, (snapshot["start"], snapshot["root"], snapshot["main"]))
+        self.start, self.root, self.main = map(
+            os.fspath, (snapshot["start"], snapshot["root"], snapshot["main"])
+        )
         self.memory, self.plans = os.fspath(snapshot["memory"]), os.fspath(snapshot["plans"])
         self.lane, self.scratchpad = os.fspath(snapshot["lane"]), os.fspath(snapshot["scratchpad"])
         self.config, self.problems = Config(snapshot["config"]), snapshot["problems"]
@@ -51,7 +53,9 @@ class Project:
     def is_thread_ledger(self, real: str) -> bool:
         if not real.endswith(os.sep + LEDGER_IN_THREAD):
             return False
-        return os.path.dirname(real[: -len(LEDGER_IN_THREAD) - 1]) == self.own_file(self.ledger_root)
+        return os.path.dirname(real[: -len(LEDGER_IN_THREAD) - 1]) == self.own_file(
+            self.ledger_root
+        )
 
     def open_scratchpad(self) -> str:
         """Create the scratchpad if need be. The temp folder is shared, so make sure that ours is ours."""
@@ -61,7 +65,10 @@ class Project:
             info = os.lstat(private)
             foreign = hasattr(os, "getuid") and (info.st_uid != os.getuid() or info.st_mode & 0o077)
             if foreign or os.path.realpath(self.scratchpad) != self.scratchpad:
-                raise HoldoverError(f"{private} is not private, so there is no scratchpad.", "remove it, or set TMPDIR")
+                raise HoldoverError(
+                    f"{private} is not private, so there is no scratchpad.",
+                    "remove it, or set TMPDIR",
+                )
             files.make_private_folder(self.scratchpad)
         except OSError as error:
             raise files.write_error(self.scratchpad, error) from error
@@ -104,14 +111,20 @@ def remembered() -> list[tuple[str, str]]:
 
 def remembered_trees(main: str) -> list[str]:
     """The project's other folders in which Holdover has run, such as worktrees since removed."""
-    roots = (str(store.record("place").get("root")) for store, place in places() if place[1] == main)
+    roots = (
+        str(store.record("place").get("root")) for store, place in places() if place[1] == main
+    )
     return [root for root in roots if root != main]
 
 
 def places() -> list[tuple[Store, tuple[str, str]]]:
     """The same, each with the store that it comes from."""
     known = ((store, store.record("place")) for store in stores("projects"))
-    return [(store, (str(at["memory"]), str(at["main"]))) for store, at in known if at.keys() >= {"memory", "main"}]
+    return [
+        (store, (str(at["memory"]), str(at["main"])))
+        for store, at in known
+        if at.keys() >= {"memory", "main"}
+    ]
 
 
 def project_store(key: str) -> Store:

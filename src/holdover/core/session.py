@@ -25,7 +25,9 @@ _MONTH = 30 * 86_400
 class Session(Store):
     def __init__(self, session_id: str) -> None:
         """An empty id matches nobody."""
-        super().__init__(session_id and os.path.join(state_dir(), "sessions", paths.safe_name(session_id)))
+        super().__init__(
+            session_id and os.path.join(state_dir(), "sessions", paths.safe_name(session_id))
+        )
         self.id = session_id
 
     @property
@@ -112,7 +114,11 @@ class Session(Store):
         """The log only explains, so its failure must not change a decision."""
         from holdover.text.secrets import mask  # a call that passes logs nothing
 
-        row = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "kind": kind, "cause": mask(cause[:2000])[:300]}
+        row = {
+            "time": time.strftime("%Y-%m-%d %H:%M:%S"),
+            "kind": kind,
+            "cause": mask(cause[:2000])[:300],
+        }
         line = json.dumps(row | {"code": code} if code else row)
         try:
             if self.append("log", line.encode() + b"\n") > _MAX_LOG:
@@ -122,12 +128,18 @@ class Session(Store):
 
     def history(self) -> list[dict[str, Any]]:
         rows = self.rows("log.1") + self.rows("log")
-        return [row for row in rows if isinstance(row, dict) and row.keys() >= {"time", "kind", "cause"}]
+        return [
+            row for row in rows if isinstance(row, dict) and row.keys() >= {"time", "kind", "cause"}
+        ]
 
 
 def sessions(root: str | None = None) -> list[Session]:
     """The sessions of one project, or of all."""
-    return [session for session in map(_session_in, stores("sessions")) if root is None or session.root == root]
+    return [
+        session
+        for session in map(_session_in, stores("sessions"))
+        if root is None or session.root == root
+    ]
 
 
 def _session_in(store: Store) -> Session:

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 
-_LOCK_LIFE = 0.5  # seconds. Its holder needs a few milliseconds, so an older lock is a killed hook's
+_LOCK_LIFE = (
+    0.5  # seconds. Its holder needs a few milliseconds, so an older lock is a killed hook's
+)
 
 
 def state_dir() -> str:
@@ -58,7 +60,11 @@ class Store:
     def rows(self, key: str) -> list[object]:
         """Of a file that was appended to, one JSON value a line. A line that a kill cut short is left out."""
         found = []
-        for line in (files.read_bytes(self.path(key)) or b"").splitlines() if os.path.isfile(self.path(key)) else ():
+        for line in (
+            (files.read_bytes(self.path(key)) or b"").splitlines()
+            if os.path.isfile(self.path(key))
+            else ()
+        ):
             try:
                 found.append(json.loads(line))
             except ValueError:

@@ -19,7 +19,9 @@ def on_start(event: Event) -> Outcome:
     for name in event.config.gate.tasks_files:
         if (path := event.project.own_file(name)) and (tasks := unchecked(Document.load(path))):
             title = f"Unchecked tasks in {name} (a list, not an approval):"
-            return Outcome(parts={"tasks": budget.excerpt(title, [f"- {task}" for task in tasks], path)})
+            return Outcome(
+                parts={"tasks": budget.excerpt(title, [f"- {task}" for task in tasks], path)}
+            )
     return NOTHING
 
 
@@ -31,6 +33,10 @@ def unchecked(document: Document) -> list[str]:
             for line in document.lines[block.start : block.stop] if block.kind == "item" else ():
                 bullet = markdown.BULLET.match(line)
                 if bullet and (task := _UNCHECKED.match(line, bullet.end())):
-                    priority = _PRIORITY.search(task[1][:300]) or _PRIORITY.search(section.title[:300])
-                    found.append((int(priority[1]) if priority else _NO_PRIORITY, one_line(task[1], 300)))
+                    priority = _PRIORITY.search(task[1][:300]) or _PRIORITY.search(
+                        section.title[:300]
+                    )
+                    found.append(
+                        (int(priority[1]) if priority else _NO_PRIORITY, one_line(task[1], 300))
+                    )
     return [task for _, task in sorted(found, key=lambda pair: pair[0])]

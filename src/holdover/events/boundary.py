@@ -23,7 +23,9 @@ def main(arguments: list[str]) -> int:
         return 0
     name = next((word for word in arguments if not word.startswith("-")), "")
     if name not in EVENTS or sys.stdin is None:
-        print(f"usage: holdover hook {{{'|'.join(EVENTS)}}} [--debug] < payload.json", file=sys.stderr)
+        print(
+            f"usage: holdover hook {{{'|'.join(EVENTS)}}} [--debug] < payload.json", file=sys.stderr
+        )
         return 1
     sent = payload.read(sys.stdin.buffer)
     outcome = _attempt(name, sent, lambda: _handle(name, sent), guards_gate=True)
@@ -35,7 +37,12 @@ def main(arguments: list[str]) -> int:
         print(plain(outcome.context), end="", file=sys.stderr)
         return 0 if not outcome.context else WAKE_BY_SHELL if "--by-shell" in arguments else 2
     text = reply.render(
-        EVENTS[name][0], outcome.decision, outcome.reason, outcome.context, outcome.notice, outcome.extra
+        EVENTS[name][0],
+        outcome.decision,
+        outcome.reason,
+        outcome.context,
+        outcome.notice,
+        outcome.extra,
     )
     data = text.encode()
     try:
@@ -46,19 +53,27 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _attempt(name: str, sent: payload.Payload, step: Callable[[], Outcome], *, guards_gate: bool = False) -> Outcome:
+def _attempt(
+    name: str, sent: payload.Payload, step: Callable[[], Outcome], *, guards_gate: bool = False
+) -> Outcome:
     try:
         return step()
     except Exception as error:  # noqa: BLE001
         from holdover.events.failure import recover
 
-        return recover(sent, error, is_a_write=guards_gate and name in ("pre-tool-use", "pre-skill-shell-command"))
+        return recover(
+            sent,
+            error,
+            is_a_write=guards_gate and name in ("pre-tool-use", "pre-skill-shell-command"),
+        )
 
 
 def _handle(name: str, sent: payload.Payload) -> Outcome:
     """Each step is attempted on its own, so that a broken registry takes neither the gate nor the ledger with it."""
     if sent.fault:
-        raise HoldoverError(f"The hook's payload cannot be read: {sent.fault}.", "try again, with a smaller input")
+        raise HoldoverError(
+            f"The hook's payload cannot be read: {sent.fault}.", "try again, with a smaller input"
+        )
     event = Event(sent, starts_turn=name in ("session-start", "user-prompt-submit"))
 
     def ask(*steps: Callable[[Event], Outcome]) -> Outcome:
@@ -68,7 +83,9 @@ def _handle(name: str, sent: payload.Payload) -> Outcome:
         return _attempt(name, sent, lambda: step(event))
 
     noted = ask(lambda event: _take_note(name, event))
-    module = __import__(f"holdover.events.{name.replace('-', '_')}", fromlist=["handle"])  # this event's code alone
+    module = __import__(
+        f"holdover.events.{name.replace('-', '_')}", fromlist=["handle"]
+    )  # this event's code alone
     outcome: Outcome = module.handle(event, ask)
     if outcome.decision:
         event.session.log(outcome.decision, outcome.reason)
@@ -89,4 +106,6 @@ def _take_note(name: str, event: Event) -> Outcome:
     project.note_hook(name)
     if not (is_news and project.problems):
         return NOTHING
-    return Outcome(notice=clip("\n".join(f"Holdover: {problem}" for problem in project.problems), 700))
+    return Outcome(
+        notice=clip("\n".join(f"Holdover: {problem}" for problem in project.problems), 700)
+    )

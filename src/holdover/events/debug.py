@@ -24,7 +24,11 @@ def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:
         if gate.holds(sent.agent_id, sent.prompt_id)
         else "the flag does not hold it"
     )
-    values = {key: value for key, value in event.project.snapshot["config"].items() if key != "notify.urls"}
+    values = {
+        key: value
+        for key, value in event.project.snapshot["config"].items()
+        if key != "notify.urls"
+    }
     rows = {
         "event": f"{name} {sent.tool_name or sent.source} {sent.fault}".strip(),
         "session": event.session.folder or "none: without session_id, no state is read or kept",
@@ -43,5 +47,8 @@ def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:
         "context": count(len(outcome.context), "character"),
         "notice": outcome.notice,
     }
-    print("\n".join(plain(f"{key:>8}  {value}") for key, value in rows.items() if value), file=sys.stderr)
+    print(
+        "\n".join(plain(f"{key:>8}  {value}") for key, value in rows.items() if value),
+        file=sys.stderr,
+    )
     return NOTHING

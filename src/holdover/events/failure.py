@@ -32,11 +32,20 @@ def recover(sent: Payload, error: Exception, *, is_a_write: bool) -> Outcome:
     if is_a_write and (held := _held_session(sent, session)) is not None:
         which = f" --session {shlex.quote(held.id)}" if held.id.isprintable() and held.id else ""
         remedy = f"To open the gate, the user can run this in a terminal: {agent_path.own_command()} gate open{which}"
-        return Outcome("deny", f"Holdover: {cause} Edits are held, so this call is too: {hint}. {remedy}")
-    is_state = bool(session.folder) and isinstance(error, WriteError) and paths.is_inside(error.path, state_dir())
+        return Outcome(
+            "deny", f"Holdover: {cause} Edits are held, so this call is too: {hint}. {remedy}"
+        )
+    is_state = (
+        bool(session.folder)
+        and isinstance(error, WriteError)
+        and paths.is_inside(error.path, state_dir())
+    )
     effect = "Work goes on, but a request may not hold edits" if is_state else "Work goes on"
     # The temp folder remembers for a session whose own state cannot be written.
-    spare = Store(session.folder and os.path.join(discovery.private_temp(), "warned", paths.checksum(session.folder)))
+    spare = Store(
+        session.folder
+        and os.path.join(discovery.private_temp(), "warned", paths.checksum(session.folder))
+    )
     is_news = first_warning([session, spare], "state" if is_state else paths.checksum(cause))
     return Outcome(notice=f"Holdover: {cause} {effect}; {hint}.") if is_news else NOTHING
 

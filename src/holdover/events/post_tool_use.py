@@ -36,4 +36,8 @@ def _dialog(event: Event) -> Outcome:
     except HoldoverError as error:  # a broken registry must not keep the gate shut
         recorded, filed = Outcome(notice=f"Holdover: {error}"), []
     permitted = gate.on_answer(event) if recorded.context else NOTHING
-    return merge(recorded, permitted, gate.on_dialog(event, [pair for pair in answers if pair[0] not in filed]))
+    return merge(
+        recorded,
+        permitted,
+        gate.on_dialog(event, [pair for pair in answers if pair[0] not in filed]),
+    )

@@ -30,4 +30,6 @@ def _questions(event: Event) -> Outcome:
         from holdover.host.dialog import prefilled
 
         event.session.note_prefilled(prefilled(event.payload))
-    return questions.on_tool(event, in_conversation=is_asking and GateState.of(event).flag != "down")
+    return questions.on_tool(
+        event, in_conversation=is_asking and GateState.of(event).flag != "down"
+    )

@@ -54,12 +54,23 @@ Holdover keeps your questions and your place across compaction and restarts (mor
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    if event.payload.agent_id:  # a subagent has compacted, and it alone reads this; its parent has lost nothing
+    if (
+        event.payload.agent_id
+    ):  # a subagent has compacted, and it alone reads this; its parent has lost nothing
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
-    steps = (_teach, gate.on_start, _ledger, delivery.on_start, memory_index.on_start, tasks.on_start)
+    steps = (
+        _teach,
+        gate.on_start,
+        _ledger,
+        delivery.on_start,
+        memory_index.on_start,
+        tasks.on_start,
+    )
     outcome = ask(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
-    parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))  # what it can act on comes first
+    parts = dict(
+        sorted(outcome.parts.items(), key=lambda part: part[0] != "answers")
+    )  # what it can act on comes first
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
     return Outcome(context=budget.fit(parts, SHARES, room), notice=notice, extra=outcome.extra)
@@ -67,8 +78,12 @@ def handle(event: Event, ask: Ask) -> Outcome:
 
 def _teach(event: Event) -> Outcome:
     text = _TEACHING.format(event.project.scratchpad)
-    if client.has_powershell_tool() and not shutil.which("holdover"):  # what we add to the PATH reaches only Bash
-        text += f"\n- In PowerShell, type this for `holdover`: {agent_path.own_powershell_command()}"
+    if client.has_powershell_tool() and not shutil.which(
+        "holdover"
+    ):  # what we add to the PATH reaches only Bash
+        text += (
+            f"\n- In PowerShell, type this for `holdover`: {agent_path.own_powershell_command()}"
+        )
     return Outcome(parts={"teaching": budget.whole(text)})
 
 
@@ -80,7 +95,9 @@ def _announce_upgrade(event: Event) -> Outcome:
     topic = f"upgrade-{paths.checksum(repr([file, EVENTS]))}"  # told anew when the hooks change
     if not session.first_warning([Store(state_dir())], topic):
         return NOTHING
-    return Outcome(notice=messages.notice(event.config.language, "upgrade", settings.install_flag(file)))
+    return Outcome(
+        notice=messages.notice(event.config.language, "upgrade", settings.install_flag(file))
+    )
 
 
 def _ledger(event: Event) -> Outcome:

@@ -62,7 +62,13 @@ def _show(event: Event, *arguments: str) -> Outcome:
     command = [sys.executable, "-EP", "-m", "holdover", *arguments]
     env = client.as_terminal_of(event.session.id)
     done = subprocess.run(
-        command, cwd=event.project.root, env=env, input=b"", capture_output=True, timeout=20, check=False
+        command,
+        cwd=event.project.root,
+        env=env,
+        input=b"",
+        capture_output=True,
+        timeout=20,
+        check=False,
     )
     shown = (done.stdout + done.stderr).decode("utf-8", "replace").strip()
     return _shown(f"Holdover\n{shown}")

@@ -37,7 +37,9 @@ def _by_sender(event: Event, ask: Ask) -> Outcome:
             return slash.handle(event, ask, words)
         return _from_a_person(event, ask)
     is_return = reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt)
-    return ask(lambda event: gate.on_prompt(event, reading), *[checkpoints.on_subagent_return] * is_return)
+    return ask(
+        lambda event: gate.on_prompt(event, reading), *[checkpoints.on_subagent_return] * is_return
+    )
 
 
 def _from_a_person(event: Event, ask: Ask) -> Outcome:
@@ -76,7 +78,16 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         "question",
         "remark",
     ):  # "Q3: revenue is wrong" may be no answer
-        reading = reader.read_without_approval("\n".join([*(f"{n}: {text}" for n, text in strays.items()), rest]))
+        reading = reader.read_without_approval(
+            "\n".join([*(f"{n}: {text}" for n, text in strays.items()), rest])
+        )
     elif reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
         reading = reading._replace(kind="answer")
-    return merge(ask(lambda event: gate.on_prompt(event, reading), keep_request, *[wrap_up] * reading.wraps_up), said)
+    return merge(
+        ask(
+            lambda event: gate.on_prompt(event, reading),
+            keep_request,
+            *[wrap_up] * reading.wraps_up,
+        ),
+        said,
+    )

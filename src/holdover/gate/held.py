@@ -63,7 +63,13 @@ def verdict(event: Event, ledgers: Ledgers, *, is_held: bool) -> Held | None:
         return _of_command(event, ledgers)
     if tool.startswith(tools.MCP_PREFIX):
         passes = mcp.reads(tool[:500]) or _matches(tool, event.config.gate.allow_tools)
-        return None if passes else Held("its name does not say that it reads", "unknown tool", part=one_line(tool, 100))
+        return (
+            None
+            if passes
+            else Held(
+                "its name does not say that it reads", "unknown tool", part=one_line(tool, 100)
+            )
+        )
     if tool in tools.BY_ACTION and not mcp.reads(payload.action[:500]):
         return Held("it changes something elsewhere", part=tool)
     if payload.changes_something:
@@ -72,7 +78,10 @@ def verdict(event: Event, ledgers: Ledgers, *, is_held: bool) -> Held | None:
 
 
 def _of_edit(event: Event, ledgers: Ledgers) -> Held | None:
-    path, shown = event.edited_file, one_line(event.payload.file_path.removeprefix(event.project.root + os.sep), 200)
+    path, shown = (
+        event.edited_file,
+        one_line(event.payload.file_path.removeprefix(event.project.root + os.sep), 200),
+    )
     if path and _is_protected(event, path):
         return Held("it is part of the gate itself", part=shown)
     if ledgers.is_ledger(path) or _is_exempt(event, path, event.project.memory):
@@ -87,9 +96,15 @@ def _of_command(event: Event, ledgers: Ledgers) -> Held | None:
     from holdover.gate.shell import command  # loads the parser, which an edit does not need
     from holdover.gate.shell.judge import Judge
 
-    def may_write(target: str) -> bool:  # not in the memory folder or the ledger: their guards see only edits
+    def may_write(
+        target: str,
+    ) -> bool:  # not in the memory folder or the ledger: their guards see only edits
         path = event.resolve(target)
-        return _is_exempt(event, path) and not _is_protected(event, path) and not ledgers.is_ledger(path)
+        return (
+            _is_exempt(event, path)
+            and not _is_protected(event, path)
+            and not ledgers.is_ledger(path)
+        )
 
     errands = GateState.of(event).record.permit_for(payload.prompt_id)
     judge = Judge(event.config.gate.allow_commands, may_write, errands, event.cwd)
@@ -106,18 +121,28 @@ def _is_exempt(event: Event, path: str, *more: str) -> bool:
         return True
     if path.endswith(".md") and os.path.dirname(path) == os.path.realpath(project.plans):
         return True
-    patterns = [os.path.join(project.root, os.path.expanduser(p)) for p in event.config.gate.allow_paths]
+    patterns = [
+        os.path.join(project.root, os.path.expanduser(p)) for p in event.config.gate.allow_paths
+    ]
     if any(paths.is_inside(path, os.path.realpath(pattern)) for pattern in patterns):
         return True
     relative = os.path.relpath(path, project.root) if paths.is_inside(path, project.root) else ""
     globs = [os.path.expanduser(p) for p in event.config.gate.allow_paths if "*" in p or "?" in p]
-    return any(_matches(path if os.path.isabs(glob) else relative, [os.path.normpath(glob)]) for glob in globs)
+    return any(
+        _matches(path if os.path.isabs(glob) else relative, [os.path.normpath(glob)])
+        for glob in globs
+    )
 
 
 def _is_protected(event: Event, path: str) -> bool:
     """The flag, the state, the config and the hooks' registration: no exemption reaches these."""
     project = event.project
-    guarded = [state_dir(), config.user_file(), config.project_file(project.root), config.project_file(project.main)]
+    guarded = [
+        state_dir(),
+        config.user_file(),
+        config.project_file(project.root),
+        config.project_file(project.main),
+    ]
     guarded += settings.in_force(project.start, project.main)
     if name := event.config.gate.workspace_flag:
         guarded.append(os.path.join(project.root, name))

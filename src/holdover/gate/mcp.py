@@ -17,7 +17,9 @@ _WRITES_FIRST = frozenset(
     assign copy sync import export download generate make new change toggle enable disable archive empty reorder sort
     truncate rotate flush store record submit checkout format""".split()
 )
-_ONLY_FIRST = frozenset("stat status info tree diff log logs snapshot".split())  # nouns, after an unknown verb
+_ONLY_FIRST = frozenset(
+    "stat status info tree diff log logs snapshot".split()
+)  # nouns, after an unknown verb
 
 
 def reads(tool_name: str) -> bool:
@@ -28,8 +30,15 @@ def reads(tool_name: str) -> bool:
     for at, word in enumerate(words):
         if word in _WRITES_FIRST:
             return False
-        if word in ("resolve", "log"):  # resolve_library_id and git_log read; resolve_thread and log_event do not
+        if word in (
+            "resolve",
+            "log",
+        ):  # resolve_library_id and git_log read; resolve_thread and log_event do not
             return words[-1] == "id" if word == "resolve" else words[:at] == ["git"]
         if word in _READS:
-            return word not in _ONLY_FIRST or at == 0 or words[0] in ("git", "browser", "directory", "server", "file")
+            return (
+                word not in _ONLY_FIRST
+                or at == 0
+                or words[0] in ("git", "browser", "directory", "server", "file")
+            )
     return False

@@ -6,7 +6,9 @@ from holdover.gate.state import GateState
 
 def reader(state: GateState) -> Reader:
     record = state.record
-    return Reader(state.config, record.proposal, record.reply, wanted_to_write=record.wanted_to_write)
+    return Reader(
+        state.config, record.proposal, record.reply, wanted_to_write=record.wanted_to_write
+    )
 
 
 def is_waiting(state: GateState) -> bool:

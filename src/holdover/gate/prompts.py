@@ -78,7 +78,9 @@ def on_dialog(event: Event, answers: list[tuple[Question, str]]) -> Outcome:
         if approvals and state.flag != "down":
             chosen = {label: text for found in approvals for label, text in found.chosen.items()}
             return _approve(event, state, approvals[0]._replace(chosen=chosen))
-        orders = [reading for reading in readings if reading.kind == "request" and reading.orders_change]
+        orders = [
+            reading for reading in readings if reading.kind == "request" and reading.orders_change
+        ]
         if orders and _raises(state) == "questions" and not state.is_on_hold:
             return _move_on(event, state)
     return Outcome(context=messages.NOT_APPROVED_IN_DIALOG) if state.flag == "up" else NOTHING
@@ -195,7 +197,9 @@ def _near_miss(event: Event, state: GateState, reading: Reading) -> Outcome:
     if reading.kind in _ASKS_SOMETHING:
         _put_up(state, reading)
     labels = list(pending.reader(state).proposal.options.texts)
-    notice = messages.near_miss(event.config.language, messages.word(event, state, reading.text), labels)
+    notice = messages.near_miss(
+        event.config.language, messages.word(event, state, reading.text), labels
+    )
     return Outcome(context=messages.not_approved(event, state), notice=notice)
 
 
@@ -215,7 +219,9 @@ def _still_held(event: Event, state: GateState, reading: Reading, why: str) -> s
     """A notice for a user who may have meant to approve."""
     if not reading.near_miss:
         return ""
-    return messages.still_held(event.config.language, messages.word(event, state, reading.text), why)
+    return messages.still_held(
+        event.config.language, messages.word(event, state, reading.text), why
+    )
 
 
 def _request(reading: Reading) -> str:

@@ -90,7 +90,12 @@ class Record(NamedTuple):
         return (
             self.without_requests()
             .without_proposal()
-            ._replace(flag="down", cause="", was_told_of_schedule=False, turn=self.turn._replace(permit=()))
+            ._replace(
+                flag="down",
+                cause="",
+                was_told_of_schedule=False,
+                turn=self.turn._replace(permit=()),
+            )
         )
 
     def without_requests(self) -> "Record":

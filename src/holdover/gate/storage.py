@@ -57,7 +57,9 @@ def save(session: Session, record: Record, undo: Undo | None) -> None:
 
 def _to_json(value: Record | Turn | Undo) -> dict[str, object]:
     fields = value._asdict()
-    return fields | {name: _to_json(part) for name, part in fields.items() if isinstance(part, Record | Turn)}
+    return fields | {
+        name: _to_json(part) for name, part in fields.items() if isinstance(part, Record | Turn)
+    }
 
 
 def _record(data: object) -> Record:

@@ -45,7 +45,9 @@ def on_stop(event: Event) -> Outcome:
         why = "" if correction else _why_to_speak(state, turn)
     if not why:
         return Outcome(notice=correction)
-    return Outcome(notice=messages.still_held(event.config.language, messages.word(event, state), why))
+    return Outcome(
+        notice=messages.still_held(event.config.language, messages.word(event, state), why)
+    )
 
 
 def _keep_reply(event: Event, state: GateState) -> None:

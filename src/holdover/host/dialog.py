@@ -13,13 +13,23 @@ class Question:
     def picked(self, answer: str) -> list[str]:
         """The labels in an answer, which joins several with commas. None if the user typed it."""
         labels = [label for label in self.options if label and f", {label}, " in f", {answer}, "]
-        return [answer] if answer in self.options else labels if len(", ".join(labels)) == len(answer) else []
+        return (
+            [answer]
+            if answer in self.options
+            else labels
+            if len(", ".join(labels)) == len(answer)
+            else []
+        )
 
 
 def questions(payload: Payload) -> list[Question]:
     return [
-        Question(text(asked, "question"), {text(o, "label"): text(o, "description") for o in objects(asked, "options")})
-        for asked in objects(payload.tool_input, "questions") or objects(payload.tool_response, "questions")
+        Question(
+            text(asked, "question"),
+            {text(o, "label"): text(o, "description") for o in objects(asked, "options")},
+        )
+        for asked in objects(payload.tool_input, "questions")
+        or objects(payload.tool_response, "questions")
     ]
 
 
@@ -30,7 +40,10 @@ def as_input(asked: list[Question]) -> dict[str, object]:
             {
                 "question": question.wording,
                 "header": question.wording.split()[0][:12],
-                "options": [{"label": label, "description": more} for label, more in question.options.items()],
+                "options": [
+                    {"label": label, "description": more}
+                    for label, more in question.options.items()
+                ],
                 "multiSelect": False,
             }
             for question in asked
@@ -40,7 +53,9 @@ def as_input(asked: list[Question]) -> dict[str, object]:
 
 def prefilled(payload: Payload) -> dict[str, str]:
     """Before the dialog: the answers that the agent wrote itself."""
-    return {wording: str(answer) for wording, answer in table(payload.tool_input, "answers").items()}
+    return {
+        wording: str(answer) for wording, answer in table(payload.tool_input, "answers").items()
+    }
 
 
 def answered(payload: Payload, agents_own: dict[str, object]) -> list[tuple[Question, str]]:

@@ -14,7 +14,11 @@ def preview(payload: Payload, before: str) -> str | None:
     after = before
     for edit in objects(payload.tool_input, "edits") or [payload.tool_input]:
         old, new = (text(edit, key).replace("\r\n", "\n") for key in ("old_string", "new_string"))
-        start = after.find(old) if old in after else after.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
+        start = (
+            after.find(old)
+            if old in after
+            else after.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
+        )
         if start < 0 or (not old and after.strip()):
             return None
         old = after[start : start + len(old)]
@@ -32,4 +36,6 @@ def _bounded(content: str) -> str:
 
 
 def _too_long() -> HoldoverError:
-    return HoldoverError(f"The file would pass the limit of {files.MAX_FILE:,} bytes.", "put long text elsewhere")
+    return HoldoverError(
+        f"The file would pass the limit of {files.MAX_FILE:,} bytes.", "put long text elsewhere"
+    )

@@ -15,17 +15,22 @@ def folder(main: str, configured: object = None) -> str:
     if os.path.isabs(override := os.environ.get("CLAUDE_COWORK_MEMORY_PATH_OVERRIDE", "")):
         return os.path.normpath(override)
     if isinstance(configured, str) and "\0" not in configured:
-        moved = os.path.expanduser(configured) if configured.startswith(("~/", "~\\")) else configured
+        moved = (
+            os.path.expanduser(configured) if configured.startswith(("~/", "~\\")) else configured
+        )
         if os.path.isabs(moved):
             return os.path.normpath(moved)
-    may_be_named = os.environ.get("CLAUDE_CONFIG_DIR") and not os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR")
+    may_be_named = os.environ.get("CLAUDE_CONFIG_DIR") and not os.environ.get(
+        "CLAUDE_CODE_REMOTE_MEMORY_DIR"
+    )
     name = may_be_named and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
     return os.path.join(projects_folder(), name or slug(main), "memory")
 
 
 def projects_folder() -> str:
     return os.path.join(
-        os.path.abspath(os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or client.config_dir()), "projects"
+        os.path.abspath(os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or client.config_dir()),
+        "projects",
     )
 
 

@@ -30,7 +30,9 @@ class Payload:
         self.tool_input = table(data, "tool_input")
         self.tool_response = table(data, "tool_response")
         self.command = text(self.tool_input, "command")
-        self.file_path = text(self.tool_input, "notebook_path" if self.tool_name == "NotebookEdit" else "file_path")
+        self.file_path = text(
+            self.tool_input, "notebook_path" if self.tool_name == "NotebookEdit" else "file_path"
+        )
         self.in_plan_mode = data.get("permission_mode") == "plan"
         self.reply = text(data, "last_assistant_message")
         self.stop_hook_active = data.get("stop_hook_active") is True
@@ -42,7 +44,11 @@ class Payload:
     @property
     def only_listens(self) -> bool:
         """A Monitor of a web socket runs no command."""
-        return self.tool_name == "Monitor" and "ws" in self.tool_input and "command" not in self.tool_input
+        return (
+            self.tool_name == "Monitor"
+            and "ws" in self.tool_input
+            and "command" not in self.tool_input
+        )
 
     @property
     def has_command(self) -> bool:
@@ -74,7 +80,9 @@ class Payload:
     @property
     def is_between_agents(self) -> bool:
         """Whether a plan was accepted by another agent, and not by the user."""
-        return bool(self.agent_id or any(map(self.tool_response.get, ("isAgent", "awaitingLeaderApproval"))))
+        return bool(
+            self.agent_id or any(map(self.tool_response.get, ("isAgent", "awaitingLeaderApproval")))
+        )
 
     @property
     def prompt_to_schedule(self) -> str:
@@ -88,11 +96,21 @@ class Payload:
     def subagent_is_running(self) -> bool:
         tasks = objects(self._data, "background_tasks")
         ended = ("completed", "failed", "killed", "stopped")
-        return any(task.get("type") in ("subagent", "workflow") and task.get("status") not in ended for task in tasks)
+        return any(
+            task.get("type") in ("subagent", "workflow") and task.get("status") not in ended
+            for task in tasks
+        )
 
 
 def bash_call(command: str, cwd: str, session_id: str) -> Payload:
-    return Payload({"tool_name": "Bash", "tool_input": {"command": command}, "cwd": cwd, "session_id": session_id})
+    return Payload(
+        {
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+            "cwd": cwd,
+            "session_id": session_id,
+        }
+    )
 
 
 def read(stream: BinaryIO) -> Payload:

@@ -12,9 +12,17 @@ from holdover.text.errors import HoldoverError
 
 MAX_PROMPT = 1_000_000  # with its marked pastes
 MAX_TYPED = 50_000  # without them
-QUOTED = "▯"  # stands for words that are not the user's own, so that what is beside them keeps its place
+QUOTED = (
+    "▯"  # stands for words that are not the user's own, so that what is beside them keeps its place
+)
 WRAPPERS = (
-    *("<task-notification", "<agent-message", "<cross-session-message", "<teammate-message", "<channel"),
+    *(
+        "<task-notification",
+        "<agent-message",
+        "<cross-session-message",
+        "<teammate-message",
+        "<channel",
+    ),
     *("<scheduled-task", "[SYSTEM NOTIFICATION", "Another Claude session sent a message"),
 )
 _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
@@ -30,8 +38,16 @@ def is_scheduled(payload: Payload, scheduled: list[str]) -> bool:
         return payload.source.endswith("wakeup")
     prompt = payload.prompt.strip()
     for known in scheduled:
-        head = known.rpartition(_CLIPPED)[0] if known.endswith(" chars]") else known if len(known) >= 1000 else ""
-        head = next((arrives for name, arrives in _EXPANDED.items() if known.startswith(name)), head)
+        head = (
+            known.rpartition(_CLIPPED)[0]
+            if known.endswith(" chars]")
+            else known
+            if len(known) >= 1000
+            else ""
+        )
+        head = next(
+            (arrives for name, arrives in _EXPANDED.items() if known.startswith(name)), head
+        )
         if prompt == known.strip() or (head and prompt.startswith(head.strip())):
             return True
     return False
@@ -40,14 +56,22 @@ def is_scheduled(payload: Payload, scheduled: list[str]) -> bool:
 def durable_crons(start: str) -> list[str]:
     """The prompts of the crons that outlive a session, and that Stop does not list."""
     try:
-        stored = json.loads(files.read_text(os.path.join(start, ".claude", "scheduled_tasks.json")) or "{}")
+        stored = json.loads(
+            files.read_text(os.path.join(start, ".claude", "scheduled_tasks.json")) or "{}"
+        )
     except (HoldoverError, ValueError, RecursionError):
         return []
-    return [text(task, "prompt") for task in objects(stored, "tasks")] if isinstance(stored, dict) else []
+    return (
+        [text(task, "prompt") for task in objects(stored, "tasks")]
+        if isinstance(stored, dict)
+        else []
+    )
 
 
 def is_notification(payload: Payload) -> bool:
-    return payload.source not in ("", "user", "sdk") or _without_context(payload.prompt).startswith(WRAPPERS)
+    return payload.source not in ("", "user", "sdk") or _without_context(payload.prompt).startswith(
+        WRAPPERS
+    )
 
 
 def our_command(prompt: str) -> list[str] | None:
@@ -77,7 +101,11 @@ def _without_context(prompt: str) -> str:
         head, opened, rest = prompt.partition(f"<{tag}>")
         if opened:
             inside, closed, tail = rest.rpartition(f"</{tag}>")
-            between = inside.partition(f"</{tag}>")[2].partition(f"<{tag}>") if tag == "system-reminder" else ("", "")
+            between = (
+                inside.partition(f"</{tag}>")[2].partition(f"<{tag}>")
+                if tag == "system-reminder"
+                else ("", "")
+            )
             prompt = f"{head}\n{between[0] if between[1] else ''}\n{tail if closed else ''}"
     return prompt.strip()
 
@@ -87,7 +115,9 @@ def _split_pastes(prompt: str) -> Pieces:
     while (start := prompt.find("<pasted_content", end)) >= 0:
         found.append((prompt[end:start], False))
         body = prompt.find(">", start) + 1 or len(prompt)
-        closing = "</" + prompt[start + 1 : body]  # it repeats the id, so a paste cannot close itself early
+        closing = (
+            "</" + prompt[start + 1 : body]
+        )  # it repeats the id, so a paste cannot close itself early
         stop = prompt.find(closing, body)
         if stop < 0:
             return [*found, (prompt[body:], True)]

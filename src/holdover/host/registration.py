@@ -66,8 +66,16 @@ def registered(settings: Json) -> Iterator[Registered]:
 def outdated_file(start: str, main: str) -> str:
     """The settings in force, if they come from an earlier release: they work, but `install` would add to them."""
     by_file = settings_files.readable(start, main)
-    found = {(entry.event, entry.matcher): file for file in by_file for entry in registered(by_file[file])}
-    lacking = [event for event, (_, matcher) in EVENTS.items() if not {(event, matcher), (event, "")} & found.keys()]
+    found = {
+        (entry.event, entry.matcher): file
+        for file in by_file
+        for entry in registered(by_file[file])
+    }
+    lacking = [
+        event
+        for event, (_, matcher) in EVENTS.items()
+        if not {(event, matcher), (event, "")} & found.keys()
+    ]
     return found["stop", ""] if lacking and found.keys() >= set(FORMAT_1.items()) else ""
 
 
@@ -84,7 +92,9 @@ def with_ours(settings: Json, ours: Json, file: str) -> Json:
         return settings
     result = {**settings, "hooks": without_ours(settings).get("hooks", {})}
     for host_event, groups in ours.items():
-        if not isinstance(result["hooks"], dict) or not isinstance(result["hooks"].setdefault(host_event, []), list):
+        if not isinstance(result["hooks"], dict) or not isinstance(
+            result["hooks"].setdefault(host_event, []), list
+        ):
             cause = f'{file}: "hooks" must be an object, and "{host_event}" in it a list.'
             raise HoldoverError(cause, "mend it; Holdover has not changed it")
         result["hooks"][host_event] += groups
@@ -112,7 +122,9 @@ def _argv(hook: Json) -> list[str]:
     if isinstance(hook.get("args"), list):
         return [text(hook, "command"), *map(str, hook["args"])]
     try:
-        return shlex.split(text(hook, "command").removesuffix(_WAKE_SUFFIX).removesuffix(_SUFFIX.lstrip()))
+        return shlex.split(
+            text(hook, "command").removesuffix(_WAKE_SUFFIX).removesuffix(_SUFFIX.lstrip())
+        )
     except ValueError:
         return []
 
@@ -122,7 +134,9 @@ def _our_event(hook: Json) -> str:
     match _argv(hook):
         case [_, "-EP", "-c", launcher, "hook", event] if "holdover.__main__" in launcher:
             pass
-        case [_, *flags, "-m", "holdover", "hook", event] if all(flag.startswith("-") for flag in flags):
+        case [_, *flags, "-m", "holdover", "hook", event] if all(
+            flag.startswith("-") for flag in flags
+        ):
             pass
         case [program, "hook", event] if os.path.basename(program) in ("holdover", "holdover.exe"):
             pass
@@ -135,4 +149,6 @@ def _our_event(hook: Json) -> str:
 
 def _is_in_a_clone(script: str) -> bool:
     clone = os.path.dirname(os.path.dirname(script))
-    return "holdover" in os.path.basename(clone).lower() or os.path.isdir(os.path.join(clone, "src", "holdover"))
+    return "holdover" in os.path.basename(clone).lower() or os.path.isdir(
+        os.path.join(clone, "src", "holdover")
+    )

@@ -26,11 +26,19 @@ def render(event: str, decision: str, reason: str, context: str, notice: str, ex
     # At Stop, context costs a model turn whose message replaces the final report. No notice is worth that.
     if notice and event != "Stop" and not client.shows_notices():
         context = f"{context}\n\nPass this on to the user, who cannot see it: {notice}".lstrip()
-    texts = {"permissionDecision": decision, "permissionDecisionReason": reason, "additionalContext": context}
-    specific: dict[str, object] = {key: plain(clip(value, MAX_TEXT)) for key, value in texts.items() if value}
+    texts = {
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+        "additionalContext": context,
+    }
+    specific: dict[str, object] = {
+        key: plain(clip(value, MAX_TEXT)) for key, value in texts.items() if value
+    }
     more = {"watchPaths": extra.get("watch"), "updatedInput": extra.get("tool_input")}
     specific |= {key: value for key, value in more.items() if value}
-    reply: dict[str, object] = {"hookSpecificOutput": {"hookEventName": event, **specific}} if specific else {}
+    reply: dict[str, object] = (
+        {"hookSpecificOutput": {"hookEventName": event, **specific}} if specific else {}
+    )
     if notice:
         reply["systemMessage"] = plain(clip(notice, MAX_TEXT))
     return json.dumps(reply) + "\n" if reply else ""

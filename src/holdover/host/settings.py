@@ -14,18 +14,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+_MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": r"C:\Program Files\ClaudeCode",
+}
 
 
 def path(scope: str, folder: str) -> str:
     if scope == "user":
         return os.path.join(client.config_dir(), "settings.json")
-    return os.path.join(folder, ".claude", "settings.local.json" if scope == "local" else "settings.json")
+    return os.path.join(
+        folder, ".claude", "settings.local.json" if scope == "local" else "settings.json"
+    )
 
 
 def install_flag(file: str) -> str:
     """What `holdover install` needs to reach that file."""
-    return " --local" if file.endswith(".local.json") else " --user" if file == path("user", "") else ""
+    return (
+        " --local"
+        if file.endswith(".local.json")
+        else " --user"
+        if file == path("user", "")
+        else ""
+    )
 
 
 def in_force(start: str, main: str) -> list[str]:
@@ -39,9 +50,13 @@ def parse(text: str, file: str) -> dict[str, Any]:
     try:
         settings = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        raise HoldoverError(f"{file} is not valid JSON: {error}.", "mend it; Holdover has not changed it") from error
+        raise HoldoverError(
+            f"{file} is not valid JSON: {error}.", "mend it; Holdover has not changed it"
+        ) from error
     if not isinstance(settings, dict):
-        raise HoldoverError(f"{file} must hold a JSON object.", "mend it; Holdover has not changed it")
+        raise HoldoverError(
+            f"{file} must hold a JSON object.", "mend it; Holdover has not changed it"
+        )
     return settings
 
 
@@ -51,7 +66,11 @@ def load(file: str) -> dict[str, Any]:
 
 def merged(start: str, main: str) -> dict[str, Any]:
     """Each top-level key, from the strongest file that has it."""
-    return {key: value for settings in reversed(readable(start, main).values()) for key, value in settings.items()}
+    return {
+        key: value
+        for settings in reversed(readable(start, main).values())
+        for key, value in settings.items()
+    }
 
 
 def collected(start: str, main: str, table: str, key: str) -> list[object]:

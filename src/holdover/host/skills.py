@@ -12,7 +12,9 @@ _MARK = "<!-- Written by `holdover install`, which replaces this file; `holdover
 def wanted(folder: str) -> dict[str, str]:
     """Each file and its text, for the folder that holds a settings file."""
     return {
-        os.path.join(folder, "skills", skill.name, "SKILL.md"): f"{(skill / 'SKILL.md').read_text('utf-8')}\n{_MARK}\n"
+        os.path.join(
+            folder, "skills", skill.name, "SKILL.md"
+        ): f"{(skill / 'SKILL.md').read_text('utf-8')}\n{_MARK}\n"
         for skill in (package_files("holdover") / "skills").iterdir()
         if skill.is_dir()
     }

@@ -20,7 +20,11 @@ EVENTS = {
 }
 # With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so there we exit with
 # another code, which the registered command turns into 2.
-WAKES = {"asyncRewake": True, "rewakeMessage": "Holdover:", "rewakeSummary": "Holdover: you have answered a question"}
+WAKES = {
+    "asyncRewake": True,
+    "rewakeMessage": "Holdover:",
+    "rewakeSummary": "Holdover: you have answered a question",
+}
 WAKE_BY_SHELL = 75
 
 # What the first release registered, and its matchers. Such settings keep working.

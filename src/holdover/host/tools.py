@@ -15,11 +15,24 @@ HARMLESS_WITH = {
     "ExitWorktree": ("action", ("keep",)),
     AGENT: ("isolation", ("",)),  # a subagent's own calls are judged one by one
     "RemoteTrigger": ("action", ("list", "get", "list_runs", "get_run_log")),
-    "Artifact": ("action", ("list", "read", "list_types", "watch", "unwatch", "status", "list_assets", "read_asset")),
-    "Projects": ("method", tuple(f"project_{name}" for name in "info read search memory_list memory_read".split())),
+    "Artifact": (
+        "action",
+        ("list", "read", "list_types", "watch", "unwatch", "status", "list_assets", "read_asset"),
+    ),
+    "Projects": (
+        "method",
+        tuple(f"project_{name}" for name in "info read search memory_list memory_read".split()),
+    ),
 }
 # These change something elsewhere, unless the name of their action says that it reads.
-BY_ACTION = ("ArtifactData", "DesignSync", "CodeHost", "PublishPlugin", "SavePlugin", "SendToProject")
+BY_ACTION = (
+    "ArtifactData",
+    "DesignSync",
+    "CodeHost",
+    "PublishPlugin",
+    "SavePlugin",
+    "SendToProject",
+)
 WORKFLOW = "Workflow"  # harmless unless its script gives an agent a work tree
 # These only read, talk, or change the session itself, and so are not hooked. A skill's inline commands have their own
 # event, and a scheduled prompt approves nothing.

@@ -25,9 +25,17 @@ def turn_origin(path: str, prompt_id: str, size_before: int) -> str | None:
 
     `size_before` is the transcript's size when the prompt arrived: its row comes soon after.
     """
-    rows = [row for row in _rows(path, size_before - _SLACK, prompt_id) if row.get("promptId") == prompt_id]
+    rows = [
+        row
+        for row in _rows(path, size_before - _SLACK, prompt_id)
+        if row.get("promptId") == prompt_id
+    ]
     # A fork gives the rows that it inherits the new prompt's id too.
-    own = [row for row in rows if "turnOrigin" in row and row.get("turnPromptId", prompt_id) == prompt_id]
+    own = [
+        row
+        for row in rows
+        if "turnOrigin" in row and row.get("turnPromptId", prompt_id) == prompt_id
+    ]
     return str(own[-1]["turnOrigin"]) if own else "" if rows else None
 
 
@@ -37,7 +45,11 @@ def is_machine(origin: str | None) -> bool:
 
 
 def last_reply_time(path: str) -> float | None:
-    replies = [row for row in _rows(path, size(path) - _MAX_READ, '"assistant"') if row.get("type") == "assistant"]
+    replies = [
+        row
+        for row in _rows(path, size(path) - _MAX_READ, '"assistant"')
+        if row.get("type") == "assistant"
+    ]
     return _time(replies[-1]) if replies else None
 
 
@@ -51,7 +63,9 @@ def prolonged_by_another_hook(path: str, since: float) -> bool | None:
         value if isinstance(value := last.get(key), list) else []
         for key in ("hookErrors", "failedHookErrorIndexes", "hookAdditionalContext")
     )
-    return len(errors) > len(failed) or any(not str(context).startswith("Holdover:") for context in contexts)
+    return len(errors) > len(failed) or any(
+        not str(context).startswith("Holdover:") for context in contexts
+    )
 
 
 def soon(read: Callable[[], T | None]) -> T | None:

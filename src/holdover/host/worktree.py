@@ -24,7 +24,11 @@ def main_tree(tree: str) -> str:
 def linked_trees(main: str) -> list[str]:
     folder = os.path.join(main, ".git", "worktrees")
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [os.path.dirname(link) for name in names if (link := _follow(os.path.join(folder, name), "gitdir"))]
+    return [
+        os.path.dirname(link)
+        for name in names
+        if (link := _follow(os.path.join(folder, name), "gitdir"))
+    ]
 
 
 def _follow(folder: str, name: str, prefix: str = "") -> str:

@@ -113,7 +113,9 @@ class Block:
             left_out = len(self.entries) - len(entries)
             note = phrase("cut", self.language, left_out, self._registry.path)
             body = self._body(entries, describe.FROM_MOST_TO_LEAST[-1], limit)
-            if body is not None and (size(text := self._framed(body, note)) <= limit or not entries):
+            if body is not None and (
+                size(text := self._framed(body, note)) <= limit or not entries
+            ):
                 return text, entries
 
     def _body(self, entries: list[Entry], detail: Detail, limit: int) -> str | None:

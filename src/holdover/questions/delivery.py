@@ -20,17 +20,19 @@ _END_WITH_IT = (
     "These wait for the user. Do not stop for them. End your final report with this block, word for word, less its "
     "tags. Once a question is filed or answered this copy is stale: end with what `holdover questions` prints then."
 )
-_LEAVE_IT = "These wait for the user, and Holdover shows them. Do not repeat them, or stop for them:"
-_FILED_LEAVE = (
-    "Holdover will show this question to the user, with its options, after your reply. Do not repeat it in your reply."
+_LEAVE_IT = (
+    "These wait for the user, and Holdover shows them. Do not repeat them, or stop for them:"
 )
+_FILED_LEAVE = "Holdover will show this question to the user, with its options, after your reply. Do not repeat it in your reply."
 _FILED_CARRY = (
     "End your final report with the block of open questions, in which this one will be shown: run "
     "`holdover questions` last, and copy what stands between <block> and </block>. Do not also "
     "put the question in your own words."
 )
 _ASK = "Holdover: the user has not been shown the open questions, and sees only your reply. "
-_ASK_ATTENDED = "Do no further work. Reply with this block, word for word, less its tags, and nothing else:"
+_ASK_ATTENDED = (
+    "Do no further work. Reply with this block, word for word, less its tags, and nothing else:"
+)
 _ASK_UNATTENDED = (
     "Do no further work, unless another hook asks for it. Your last message replaces your report, so give the same "
     "report again, then this block word for word, less its tags:"
@@ -73,14 +75,20 @@ def on_start(event: Event) -> Outcome:
         notice = f"Holdover: {error}\n{notice}".strip()
     is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
     title = _END_WITH_IT if is_due and agent_carries_block() else _LEAVE_IT
-    closed = [e for e in registry.entries if not e.is_open and e["closed"] and ownership.belongs(e, event.project)]
+    closed = [
+        e
+        for e in registry.entries
+        if not e.is_open and e["closed"] and ownership.belongs(e, event.project)
+    ]
     recent = [entry.summary for entry in closed[-_RECENT_ANSWERS:]]
     parts = {
         "answers": answers.note(assignments, registry.path),
         "questions": (lambda room: f"{title}\n{tagged(block.text(room - size(title) - 20))}")
         if block.entries
         else budget.whole("\n".join(block.footnotes())),
-        "closed": budget.excerpt("Recently closed; do not ask again:", recent, registry.path, from_end=True),
+        "closed": budget.excerpt(
+            "Recently closed; do not ask again:", recent, registry.path, from_end=True
+        ),
     }
     return Outcome(parts=parts, notice=notice)
 
@@ -89,7 +97,9 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
     """State is saved before anything is said: a Stop that cannot remember having asked must not ask."""
     state, file = QuestionsState(event.session), RegistryFile(event.project, in_hook=True)
     registry = file.load_to_show()
-    with suppress(HoldoverError):  # a hand edit may have changed the count; the next start reports a failure
+    with suppress(
+        HoldoverError
+    ):  # a hand edit may have changed the count; the next start reports a failure
         file.mend_memory_line(registry)
     block, may_ask = Block(registry, event.project), _may_ask(event, state)
     block.add_unreported()
@@ -100,10 +110,21 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
     if client.attended():
         block.fold_seen(waiting - unseen)
     has_block = bool(unseen or block.settled) and block.is_in(event.payload.reply)
-    is_due, is_unfiled = bool(unseen or block.settled) and not has_block, is_unfiled and not has_block
-    if is_due and flag_is_up and client.attended() and unseen <= state.inherited and not block.settled:
+    is_due, is_unfiled = (
+        bool(unseen or block.settled) and not has_block,
+        is_unfiled and not has_block,
+    )
+    if (
+        is_due
+        and flag_is_up
+        and client.attended()
+        and unseen <= state.inherited
+        and not block.settled
+    ):
         is_first = state.put_off(stamp)
-        return Outcome(notice=phrase("waiting", block.language, len(unseen))) if is_first else NOTHING
+        return (
+            Outcome(notice=phrase("waiting", block.language, len(unseen))) if is_first else NOTHING
+        )
     is_request = (is_due or is_unfiled) and not client.shows_notices()
     if is_request and not may_ask:
         return NOTHING
@@ -131,4 +152,7 @@ def _may_ask(event: Event, state: QuestionsState) -> bool:
     if not (payload.stop_hook_active and asked_at):
         return True
     path = payload.transcript_path
-    return bool(transcript.size(path) and transcript.soon(lambda: transcript.prolonged_by_another_hook(path, asked_at)))
+    return bool(
+        transcript.size(path)
+        and transcript.soon(lambda: transcript.prolonged_by_another_hook(path, asked_at))
+    )

@@ -192,7 +192,9 @@ class Entry:
 
     def has_same_content_as(self, other: "Entry") -> bool:
         fields = self.values.keys() | other.values.keys()
-        return self.is_open == other.is_open and all(self.all_of(n) == other.all_of(n) for n in fields)
+        return self.is_open == other.is_open and all(
+            self.all_of(n) == other.all_of(n) for n in fields
+        )
 
     def reworded(self, values: Values) -> "Entry":
         """The same, with a record of the old wording, by which a merge knows a stale copy."""

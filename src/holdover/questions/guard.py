@@ -20,15 +20,21 @@ _PLACE: tuple[language.Field, ...] = ("project", "repository", "lane")
 def on_edit(event: Event) -> Outcome:
     file = RegistryFile(event.project, in_hook=True)
     try:
-        document = Document.load(event.project.registry, files.MAX_RESCUED)  # the edit may be one that trims it
+        document = Document.load(
+            event.project.registry, files.MAX_RESCUED
+        )  # the edit may be one that trims it
         if (text := edits.preview(event.payload, document.text())) is None:
             return NOTHING
         edited = document.with_lines(Document(text).lines)
         if conflicts.first_line(document.lines):
-            sides = [file.read(document.with_lines(side)) for side in conflicts.sides(document.lines)]
+            sides = [
+                file.read(document.with_lines(side)) for side in conflicts.sides(document.lines)
+            ]
             rule = _broken_in_conflict(sides, file.read(edited))
         elif len(edited.lines) > max(files.MAX_LINES, len(document.lines)):
-            rule = f"the file would pass the limit of {files.MAX_LINES:,} lines. Run `holdover repair`"
+            rule = (
+                f"the file would pass the limit of {files.MAX_LINES:,} lines. Run `holdover repair`"
+            )
         else:
             rule = broken_rule(file.read(document), file.read(edited))
     except HoldoverError as error:
@@ -39,7 +45,9 @@ def on_edit(event: Event) -> Outcome:
 def broken_rule(before: Registry, after: Registry) -> str:
     was, now = _by_identity(before), _by_identity(after)
     for key, entry in list(now.items()):
-        if key not in was and entry["question"] in was and entry["question"] not in now:  # it has been given an id
+        if (
+            key not in was and entry["question"] in was and entry["question"] not in now
+        ):  # it has been given an id
             now[entry["question"]] = now.pop(key)
     for key, old in was.items():
         new = now.get(key)
@@ -59,7 +67,9 @@ def broken_rule(before: Registry, after: Registry) -> str:
             return f"the entry at line {new.start + 1} has no answer, so it belongs under Open"
         if rule := _forgery(known, new):
             return rule
-    old_strays, new_strays = ({stray.text for stray in registry.strays} for registry in (before, after))
+    old_strays, new_strays = (
+        {stray.text for stray in registry.strays} for registry in (before, after)
+    )
     if new_strays - old_strays:
         return f'"{one_line(min(new_strays - old_strays), 80)}" under Open is not an entry. Use `holdover ask`'
     if old_strays - new_strays and len(after.open) <= len(before.open):
@@ -72,15 +82,24 @@ def _broken_in_conflict(sides: list[Registry], after: Registry) -> str:
     entries = [entry for side in sides for entry in side.entries]
     settled = {squeeze(entry["question"]) for entry in entries if not entry.is_open}
     kept = {squeeze(entry["question"]) for entry in after.open} | settled
-    if lost := [entry for entry in entries if entry.is_open and squeeze(entry["question"]) not in kept]:
+    if lost := [
+        entry for entry in entries if entry.is_open and squeeze(entry["question"]) not in kept
+    ]:
         return f'this loses "{one_line(lost[0]["question"], 80)}". Keep both sides, or run `holdover repair`'
     said = {(squeeze(entry["question"]), entry["answer"], entry["dropped"]) for entry in entries}
-    made_up = (e for e in after.entries if (squeeze(e["question"]), e["answer"], e["dropped"]) not in said)
-    return next((f"only the user answers or drops {e.id}" for e in made_up if e["answer"] or e["dropped"]), "")
+    made_up = (
+        e for e in after.entries if (squeeze(e["question"]), e["answer"], e["dropped"]) not in said
+    )
+    return next(
+        (f"only the user answers or drops {e.id}" for e in made_up if e["answer"] or e["dropped"]),
+        "",
+    )
 
 
 def _forgery(old: Entry, new: Entry) -> str:
-    if (new["answer"], new["via"]) != (old["answer"], old["via"]) and (new.source != "relayed" or old["answer"]):
+    if (new["answer"], new["via"]) != (old["answer"], old["via"]) and (
+        new.source != "relayed" or old["answer"]
+    ):
         return (
             f"only the user answers {new.id}. Pass an answer on with `holdover answer {new.id} … --via WHERE`, "
             'or write it with "Answer came: relayed by the agent (WHERE)"'
@@ -106,5 +125,6 @@ def _by_identity(registry: Registry) -> dict[str, Entry]:
     """By number, or else by wording. Of twins, the open one counts."""
     ordered = sorted(registry.entries, key=lambda entry: entry.is_open)
     return {
-        entry["question"] if entry.has_assigned_number or not entry.number else entry.id: entry for entry in ordered
+        entry["question"] if entry.has_assigned_number or not entry.number else entry.id: entry
+        for entry in ordered
     }

@@ -25,12 +25,17 @@ sys.exit(3 if not services.add(url) else 0 if services.notify(body, "Holdover", 
 
 def new_questions(project: Project) -> None:
     """Each URL hears of each question once. What could not be sent is tried again by the next run."""
-    block, state = Block(RegistryFile(project, in_hook=True).load(), project), RegistryState(project.registry)
+    block, state = (
+        Block(RegistryFile(project, in_hook=True).load(), project),
+        RegistryState(project.registry),
+    )
     questions = [f"{entry.fingerprint}:{entry['asked']}" for entry in block.entries]
 
     def signal(url: str) -> None:
         if new := [question for question in questions if state.claim_signal(url, question)]:
-            body = phrase("notify", block.language, os.path.basename(project.main), len(new), project.registry)
+            body = phrase(
+                "notify", block.language, os.path.basename(project.main), len(new), project.registry
+            )
             state.note_signal(url, failure := send(url, body))
             for question in new if failure else ():
                 state.release_signal(url, question)
@@ -43,12 +48,19 @@ def send(url: str, body: str) -> str:
     """Why it failed, or "". Never Apprise's own words, which may hold the URL."""
     if not is_available():
         return NO_APPRISE
-    command, message = [sys.executable, "-EP", "-c", _SEND], f"{url}\n{body}".encode("utf-8", "replace")
+    command, message = (
+        [sys.executable, "-EP", "-c", _SEND],
+        f"{url}\n{body}".encode("utf-8", "replace"),
+    )
     try:
-        code = subprocess.run(command, input=message, capture_output=True, timeout=_PATIENCE, check=False).returncode
+        code = subprocess.run(
+            command, input=message, capture_output=True, timeout=_PATIENCE, check=False
+        ).returncode
     except subprocess.TimeoutExpired:
         return f"no answer within {_PATIENCE:.0f} s"
-    return {0: "", 3: "Apprise does not know this URL"}.get(code, "the service could not be reached, or refused it")
+    return {0: "", 3: "Apprise does not know this URL"}.get(
+        code, "the service could not be reached, or refused it"
+    )
 
 
 def is_available() -> bool:
@@ -58,5 +70,6 @@ def is_available() -> bool:
 def named(urls: list[str]) -> dict[str, str]:
     """A name for each URL that gives nothing away: a token can stand in any part of one."""
     return {
-        url: f"URL {at} ({url.partition('://')[0][:12] if '://' in url else ''}://…)" for at, url in enumerate(urls, 1)
+        url: f"URL {at} ({url.partition('://')[0][:12] if '://' in url else ''}://…)"
+        for at, url in enumerate(urls, 1)
     }

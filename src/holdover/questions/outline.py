@@ -187,7 +187,9 @@ def _area(content: _Content, previous: Area, enclosing: Area) -> Area:
     if not content.is_surely_entry or previous.level < content.level:
         return enclosing
     labels = set(content.labels)
-    is_settled = bool({"dropped", "closed"} & labels) or ("answer" in labels and "key" not in labels)
+    is_settled = bool({"dropped", "closed"} & labels) or (
+        "answer" in labels and "key" not in labels
+    )
     if previous.state == "open" or (previous.state == "answered" and is_settled):
         return previous
     return enclosing

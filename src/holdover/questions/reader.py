@@ -129,7 +129,9 @@ def _destination(lines: list[str], parts: Parts, area: Area) -> Destination:
     elif at + 1 < len(in_order):  # or else the next heading would become part of the entry
         destination.entry_level = max(destination.entry_level, in_order[at + 1].level)
     if last.role == "divider":
-        blocks = (block for block in contents.leftovers if syntax.is_placeholder_block(lines, block))
+        blocks = (
+            block for block in contents.leftovers if syntax.is_placeholder_block(lines, block)
+        )
         destination.placeholders = [range(block.start, block.stop) for block in blocks]
     return destination
 

@@ -43,7 +43,11 @@ def excerpt(title: str, lines: Sequence[str], path: str, *, from_end: bool = Fal
             kept.append(line)
             room -= size(line) + 1
         left = len(lines) - len(kept)
-        note = f"(… {count(left, 'more line')} in {path})" if left else f"(… 1 line cut short: see {path})"
+        note = (
+            f"(… {count(left, 'more line')} in {path})"
+            if left
+            else f"(… 1 line cut short: see {path})"
+        )
         return "\n".join([title, note, *reversed(kept)] if from_end else [title, *kept, note])
 
     return render

@@ -6,7 +6,9 @@ from datetime import date
 from holdover.text.markdown import fold
 
 _MONTHS = "jan|feb fev|mar|apr avr|may mai|jun juin|jul juil|aug aou|sep|oct|nov|dec".split("|")
-_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)|(?<!\d)(\d{4})(\d\d)(\d\d)(?!\d)")
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)|(?<!\d)(\d{4})(\d\d)(\d\d)(?!\d)"
+)
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _NAMED = re.compile(
     r"\b(?:(\d\d?)(?:er|st|nd|rd|th)? ([a-z]{3,9})|([a-z]{3,9}) (\d\d?)(?:st|nd|rd|th)?) (\d{4}|\d\d)\b"
@@ -23,7 +25,9 @@ def readings(text: str) -> list[date]:
         candidates = [(year, second, first), (year, first, second)]
     elif found := _NAMED.search(fold(text)):
         name = found[2] or found[3]
-        months = [at for at, names in enumerate(_MONTHS, 1) if name.startswith(tuple(names.split()))]
+        months = [
+            at for at, names in enumerate(_MONTHS, 1) if name.startswith(tuple(names.split()))
+        ]
         candidates = [(int(found[5]), month, int(found[1] or found[4])) for month in months]
     else:
         return []

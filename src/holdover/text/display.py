@@ -1,7 +1,9 @@
 """Users' text made fit to show: inert in a terminal, and no longer than its place."""
 
 _BIDI = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_VISIBLE = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"}
+_VISIBLE = {
+    code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"
+}
 _VISIBLE |= {code: f"\\u{code:04x}" for code in _BIDI}
 
 

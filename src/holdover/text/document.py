@@ -19,7 +19,9 @@ class Splice(NamedTuple):
 
 
 class Document:
-    def __init__(self, text: str = "", path: str = "", mark: bytes = b"", encoding: str = "utf-8") -> None:
+    def __init__(
+        self, text: str = "", path: str = "", mark: bytes = b"", encoding: str = "utf-8"
+    ) -> None:
         self.path, self._mark, self._encoding = path, mark, encoding
         self.max_lines = files.MAX_LINES  # that may be parsed; `repair` lifts it
         pieces = _LINE_END.split(text)
@@ -52,7 +54,9 @@ class Document:
 
     @property
     def is_nearly_full(self) -> bool:
-        return len(self.lines) > 0.95 * files.MAX_LINES or len(self.to_bytes()) > 0.95 * files.MAX_FILE
+        return (
+            len(self.lines) > 0.95 * files.MAX_LINES or len(self.to_bytes()) > 0.95 * files.MAX_FILE
+        )
 
     @property
     def is_blank(self) -> bool:

@@ -28,13 +28,17 @@ def read_bytes(path: str, limit: int = MAX_FILE) -> bytes | None:
         if not stat.S_ISREG(info.st_mode):  # opening a pipe would wait for ever
             raise HoldoverError(f"{path} is not a regular file.", "move it out of the way")
         if info.st_size > limit:
-            raise HoldoverError(f"{path} has {info.st_size:,} bytes; the limit is {limit:,}.", TOO_LARGE)
+            raise HoldoverError(
+                f"{path} has {info.st_size:,} bytes; the limit is {limit:,}.", TOO_LARGE
+            )
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise HoldoverError(f"Cannot read {path}: {error.strerror}.", "check its owner and permissions") from error
+        raise HoldoverError(
+            f"Cannot read {path}: {error.strerror}.", "check its owner and permissions"
+        ) from error
 
 
 def decode(data: bytes, path: str) -> tuple[str, bytes, str]:
@@ -45,9 +49,13 @@ def decode(data: bytes, path: str) -> tuple[str, bytes, str]:
         text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start + len(mark)) + 1
-        raise HoldoverError(f"{path}, line {line}: the text is not valid {encoding.upper()}.", hint) from error
+        raise HoldoverError(
+            f"{path}, line {line}: the text is not valid {encoding.upper()}.", hint
+        ) from error
     if "\0" in text:
-        raise HoldoverError(f"{path} has NUL bytes: it is binary, or UTF-16 with no byte-order mark.", hint)
+        raise HoldoverError(
+            f"{path} has NUL bytes: it is binary, or UTF-16 with no byte-order mark.", hint
+        )
     return text, mark, encoding
 
 

@@ -20,7 +20,9 @@ _UNSAFE = re.compile(
 _ESCAPE = re.compile(r"<br ?/?>|&#(\d{1,5});", re.IGNORECASE)
 _OPENS_BLOCK = re.compile(r"[#>=_|<]|[-+*](?![^\W_])|```|~~~|\d+[.)](?!\S)")
 _OWN_SPAN = r"(?<!`)`[^`\s](?:[^`<]{0,300}[^`\s<])?`(?!`)"
-_WORD = re.compile(rf"(?:{_OWN_SPAN}|(?!<br>)(?:[^ ]|(?<![^ >]) | (?![^ <])))+|<br>")  # up to a single space
+_WORD = re.compile(
+    rf"(?:{_OWN_SPAN}|(?!<br>)(?:[^ ]|(?<![^ >]) | (?![^ <])))+|<br>"
+)  # up to a single space
 _FRAGILE = re.compile(r"[*\\<\[\]~`|\t]|&#?\w+;|(?<![^\W_])_|_(?![^\W_])|^\s|\s$|  |#$|^:-")
 _SPAN = re.compile(r"(?<!`)(`+)(?!`)(.{1,200000}?)(?<!`)\1(?!`)(<wbr>)?")
 _BAR = re.compile(r"(?<!\\)\|")
@@ -38,7 +40,9 @@ def decode(line: str) -> str:
 def encode_paragraph(text: str) -> str:
     """For text that starts its line."""
     line = _escape(text)
-    return _protect(_entity(line[0]) + line[1:] if _OPENS_BLOCK.match(line) or line.startswith("``") else line)
+    return _protect(
+        _entity(line[0]) + line[1:] if _OPENS_BLOCK.match(line) or line.startswith("``") else line
+    )
 
 
 def literal(text: str) -> str:
@@ -101,7 +105,9 @@ def required(text: str | None, name: str, hint: str = "") -> str:
 def bounded(text: str | None, name: str) -> str:
     if text and len(text) > MAX_FIELD:
         hint = "put the long text in a file, and give its path"
-        raise HoldoverError(f"{name} has {len(text):,} characters; the limit is {MAX_FIELD:,}.", hint)
+        raise HoldoverError(
+            f"{name} has {len(text):,} characters; the limit is {MAX_FIELD:,}.", hint
+        )
     return (text or "").strip()
 
 

@@ -20,10 +20,16 @@ def _render(value: object, old: str, indent: str, margin: str) -> str:
     if isinstance(value, dict) and value:
         texts = _children(old) if old.startswith("{") else []
         members = {json.loads(key): text for key, text in zip(texts[::2], texts[1::2], strict=True)}
-        items = [f"{_dump(key)}: {_render(item, members.get(key, ''), indent, inner)}" for key, item in value.items()]
+        items = [
+            f"{_dump(key)}: {_render(item, members.get(key, ''), indent, inner)}"
+            for key, item in value.items()
+        ]
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
         texts = _children(old) if old.startswith("[") else []
-        items = [_render(item, next((t for t in texts if json.loads(t) == item), ""), indent, inner) for item in value]
+        items = [
+            _render(item, next((t for t in texts if json.loads(t) == item), ""), indent, inner)
+            for item in value
+        ]
     else:
         return _dump(value)
     opening, closing = "{}" if isinstance(value, dict) else "[]"

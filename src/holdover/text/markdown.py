@@ -23,7 +23,9 @@ _PLACEHOLDERS = {
     *("aucun", "aucune", "rien", "neant", "vide", "無", "无", "暫無", "暂无"),
 }
 _PARSER = MarkdownIt("zero", {"html": True, "maxNesting": 12})
-_PARSER.enable(["code", "fence", "hr", "list", "html_block", "heading", "lheading"]).disable(["inline", "text_join"])
+_PARSER.enable(["code", "fence", "hr", "list", "html_block", "heading", "lheading"]).disable(
+    ["inline", "text_join"]
+)
 
 
 @dataclass(slots=True)
@@ -62,7 +64,9 @@ def sections(document: Document) -> list[Section]:
     """Frontmatter, comments and horizontal rules belong to no block."""
     lines, path = document.lines, document.path
     if len(lines) > document.max_lines:
-        raise HoldoverError(f"{path} has {len(lines):,} lines; the limit is {document.max_lines:,}.", TOO_LARGE)
+        raise HoldoverError(
+            f"{path} has {len(lines):,} lines; the limit is {document.max_lines:,}.", TOO_LARGE
+        )
     number = frontmatter_end(lines)
     found = [Section(0, "", number, number)]
     landmarks = _landmarks(lines, number, path)
@@ -107,7 +111,9 @@ def is_rule(line: str) -> bool:
 def fold(text: str) -> str:
     """A title or label without its case, accents, width, emphasis or punctuation."""
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+        text = "".join(
+            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+        )
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
@@ -129,7 +135,9 @@ def _landmarks(lines: list[str], start: int, path: str) -> dict[int, tuple[Token
     """Top-level headings, fences and comments: first line -> token, and the line after."""
     # The parser's time goes into list items, and one plain bullet after another changes nothing in the structure.
     plain = [bool(_PLAIN_BULLET.match(line)) and "-->" not in line for line in lines]
-    numbers = [at for at in range(start, len(lines)) if not (at > start and plain[at] and plain[at - 1])]
+    numbers = [
+        at for at in range(start, len(lines)) if not (at > start and plain[at] and plain[at - 1])
+    ]
     outline = ["- item" if plain[at] else _outline(lines[at]) for at in numbers]
     tokens = _top_level(outline)
     for _ in range(_MAX_UNCLOSED):
@@ -138,7 +146,9 @@ def _landmarks(lines: list[str], start: int, path: str) -> dict[int, tuple[Token
         outline[stray] = "text"  # a stray ``` or <!-- must not hide the rest of the file
         tokens = _top_level(outline)
     if (stray := _unclosed(tokens, outline)) is not None:
-        raise HoldoverError(f"{path}, line {numbers[stray] + 1}: a fence or comment is never closed.", "close it")
+        raise HoldoverError(
+            f"{path}, line {numbers[stray] + 1}: a fence or comment is never closed.", "close it"
+        )
     found = {}
     for token in tokens:
         if token.map and token.type in ("heading_open", "fence", "html_block"):
@@ -151,13 +161,19 @@ def _landmarks(lines: list[str], start: int, path: str) -> dict[int, tuple[Token
 def _outline(line: str) -> str:
     """As much of a line as bears on structure. Of HTML, only whole-line comments may hide anything."""
     text = line.strip()
-    if text.startswith("<") and not (text.startswith("<!--") and (text.endswith("-->") or "-->" not in text)):
+    if text.startswith("<") and not (
+        text.startswith("<!--") and (text.endswith("-->") or "-->" not in text)
+    ):
         line = line.replace("<", "x", 1)
     return line if len(line) < 120 else line[:80] + ("-->" if "-->" in line else "…")
 
 
 def _top_level(outline: list[str]) -> list[Token]:
-    return [token for token in _PARSER.parse("\n".join(outline) + "\n") if token.level == 0 and token.map]
+    return [
+        token
+        for token in _PARSER.parse("\n".join(outline) + "\n")
+        if token.level == 0 and token.map
+    ]
 
 
 def _unclosed(tokens: list[Token], outline: list[str]) -> int | None:
@@ -166,7 +182,11 @@ def _unclosed(tokens: list[Token], outline: list[str]) -> int | None:
         return None
     token, last = tokens[-1], outline[span[1] - 1].strip()
     if token.type == "fence":
-        is_closed = span[1] - span[0] > 1 and last.startswith(token.markup) and not last.strip(token.markup[0])
+        is_closed = (
+            span[1] - span[0] > 1
+            and last.startswith(token.markup)
+            and not last.strip(token.markup[0])
+        )
         return None if is_closed else span[0]
     return span[0] if token.type == "html_block" and "-->" not in last else None
 
@@ -193,7 +213,9 @@ def _is_row(lines: list[str], number: int, last: Block | None) -> bool:
     """The bars at a row's two ends are optional."""
     follows_row = last is not None and last.kind == "row" and last.stop == number
     return (
-        lines[number].lstrip().startswith("|") or follows_row or any(map(is_table_rule, lines[number + 1 : number + 2]))
+        lines[number].lstrip().startswith("|")
+        or follows_row
+        or any(map(is_table_rule, lines[number + 1 : number + 2]))
     )
 
 

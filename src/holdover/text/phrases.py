@@ -15,8 +15,16 @@ PHRASES = {
     "chat": ("typed in the chat", "tapée dans le chat", "在對話中輸入"),
     "terminal": ("given in a terminal", "donnée dans un terminal", "在終端機輸入"),
     "relayed": ("relayed by the agent", "relayée par l'agent", "由 agent 轉述"),
-    "dialog": ("given in Claude Code's dialog", "donnée dans la boîte de dialogue", "在對話框中回答"),
-    "prompt": ("given in the prompt of an unattended run", "donnée dans le prompt d'un run", "寫在無人值守的提示中"),
+    "dialog": (
+        "given in Claude Code's dialog",
+        "donnée dans la boîte de dialogue",
+        "在對話框中回答",
+    ),
+    "prompt": (
+        "given in the prompt of an unattended run",
+        "donnée dans le prompt d'un run",
+        "寫在無人值守的提示中",
+    ),
     "asserted": ("asserted, not run", "affirmée, non exécutée", "僅為陳述，未實際執行"),
     "heading": ("Questions for you ({})", "Questions pour vous ({})", "等你回答的問題（{}）"),
     "recommended": ("recommended", "recommandée", "建議"),
@@ -32,7 +40,11 @@ PHRASES = {
         "Toujours ouvertes, déjà affichées : {}.",
         "先前列出、仍待回答：{}。",
     ),
-    "agents_word": ("Settled on the agent's word", "Réglées sur la parole de l'agent", "僅憑 agent 說法而了結的問題"),
+    "agents_word": (
+        "Settled on the agent's word",
+        "Réglées sur la parole de l'agent",
+        "僅憑 agent 說法而了結的問題",
+    ),
     "reopen": (
         "If that is wrong, reopen it: holdover ask --id {}",
         "Si c'est faux, rouvrez-la : holdover ask --id {}",
@@ -57,14 +69,26 @@ PHRASES = {
         "les modifications restent retenues. Tapez {} seul pour approuver{}.",
         "修改仍暫停中。單獨輸入 {} 即可核准{}。",
     ),
-    "or_choose": (', or "option {}" to choose', ', ou "option {}" pour choisir', "，或輸入「選 {}」來選擇"),
-    "to_approve": ("{}. Type {} to approve.", "{}. Tapez {} pour approuver.", "{}。輸入 {} 即可核准。"),
+    "or_choose": (
+        ', or "option {}" to choose',
+        ', ou "option {}" pour choisir',
+        "，或輸入「選 {}」來選擇",
+    ),
+    "to_approve": (
+        "{}. Type {} to approve.",
+        "{}. Tapez {} pour approuver.",
+        "{}。輸入 {} 即可核准。",
+    ),
     "why_request": (
         "that reads as a new request, so edits are held",
         "c'est lu comme une nouvelle demande, donc les modifications sont retenues",
         "這被視為新的請求，因此修改暫停",
     ),
-    "why_denied": ("a write was held in this turn", "une écriture a été retenue", "這一輪有一次寫入被擋下"),
+    "why_denied": (
+        "a write was held in this turn",
+        "une écriture a été retenue",
+        "這一輪有一次寫入被擋下",
+    ),
     "why_scheduled": (
         "scheduled work will find its edits held",
         "le travail planifié trouvera ses modifications retenues",
@@ -122,7 +146,11 @@ PHRASES = {
         "Le verrou est ouvert dans la session {}.",
         "工作階段 {} 的閘門已開。",
     ),
-    "was_open": ("The gate was open already.", "Le verrou était déjà ouvert.", "閘門本來就是開的。"),
+    "was_open": (
+        "The gate was open already.",
+        "Le verrou était déjà ouvert.",
+        "閘門本來就是開的。",
+    ),
     "only_ended": (
         "No running session is held. One that has ended stays held for a resume; for the latest:",
         "Aucune session en cours n'est retenue. Une session terminée le reste pour sa reprise ; pour la dernière :",
@@ -133,7 +161,11 @@ PHRASES = {
         'Le mode du verrou est "off" : rien ne peut être retenu.',
         '閘門模式是 "off"，無法暫停修改。',
     ),
-    "mode_set": ("mode {}, for this session.", "mode {}, pour cette session.", "此工作階段改用模式 {}。"),
+    "mode_set": (
+        "mode {}, for this session.",
+        "mode {}, pour cette session.",
+        "此工作階段改用模式 {}。",
+    ),
     "usage": (
         "type /holdover, alone or with: questions, digest, hold, go, mode {}",
         "tapez /holdover, seul ou avec : questions, digest, hold, go, mode {}",
@@ -145,7 +177,11 @@ PHRASES = {
         "你的 hooks 來自舊版，仍可使用。`holdover install{}` 會加上新的 hooks。",
     ),
     # answering
-    "not_recorded": ("nothing recorded for {}. {}", "rien d'enregistré pour {}. {}", "{} 沒有記錄任何回答。{}"),
+    "not_recorded": (
+        "nothing recorded for {}. {}",
+        "rien d'enregistré pour {}. {}",
+        "{} 沒有記錄任何回答。{}",
+    ),
     "not_yet": (
         "your answer to {} is not recorded yet.",
         "votre réponse à {} n'est pas encore enregistrée.",
@@ -175,7 +211,11 @@ PHRASES = {
         "請在該專案回答，或使用 `holdover inbox`",
     ),
     "no_advice": ("{} has no recommendation.", "{} n'a pas de recommandation.", "{} 沒有建議。"),
-    "own_words": ("give a number, or your own words", "donnez un numéro, ou vos propres mots", "請輸入編號或你的回答"),
+    "own_words": (
+        "give a number, or your own words",
+        "donnez un numéro, ou vos propres mots",
+        "請輸入編號或你的回答",
+    ),
     "until_proved": (
         "It stays open until this is proved: {}",
         "Elle reste ouverte jusqu'à cette preuve : {}",
@@ -237,8 +277,16 @@ PHRASES = {
     "cause_hold_word": ("a hold word", "un mot d'attente", "暫停詞"),
     "cause_approval": ("an approval", "un accord", "核准"),
     "cause_plan": ("an accepted plan", "un plan accepté", "已接受的計畫"),
-    "cause_beyond_errand": ("a change beyond the errand", "une modification hors de l'ordre donné", "超出指示的修改"),
-    "cause_new_request": ("a new request, which needs no approval", "une nouvelle demande", "新的請求"),
+    "cause_beyond_errand": (
+        "a change beyond the errand",
+        "une modification hors de l'ordre donné",
+        "超出指示的修改",
+    ),
+    "cause_new_request": (
+        "a new request, which needs no approval",
+        "une nouvelle demande",
+        "新的請求",
+    ),
     "cause_compaction": (
         "compaction; the request is still not approved",
         "compactage, sans accord",
@@ -249,8 +297,16 @@ PHRASES = {
         "prompt automatique, annulé",
         "自動提示，已還原",
     ),
-    "cause_fork": ("forked from a session with a request pending", "hérité de la session d'origine", "承自原工作階段"),
-    "awaiting_proof": ("{} answered and awaiting proof", "{} répondue(s), en attente de preuve", "{} 題已回答、待驗證"),
+    "cause_fork": (
+        "forked from a session with a request pending",
+        "hérité de la session d'origine",
+        "承自原工作階段",
+    ),
+    "awaiting_proof": (
+        "{} answered and awaiting proof",
+        "{} répondue(s), en attente de preuve",
+        "{} 題已回答、待驗證",
+    ),
     "in_ledger_only": (
         "{} more for you in a ledger, never filed",
         "{} autre(s) pour vous dans un journal, jamais posée(s)",
@@ -281,11 +337,19 @@ PHRASES = {
     ),
     "failing": ("Failing in {}: {}", "En échec dans {} : {}", "{} 驗證失敗：{}"),
     "yours": ("Yours in {}: {}", "À vous dans {} : {}", "{} 等你處理：{}"),
-    "on_agents_word": ("On the agent's word: {}", "Sur la parole de l'agent : {}", "僅憑 agent 說法：{}"),
+    "on_agents_word": (
+        "On the agent's word: {}",
+        "Sur la parole de l'agent : {}",
+        "僅憑 agent 說法：{}",
+    ),
     "verified": ("Verified: {}", "Vérifié : {}", "已驗證：{}"),
     "touched": ("Files: {}", "Fichiers : {}", "檔案：{}"),
     "more": ("… and {} more", "… et {} de plus", "……另有 {} 項"),
-    "to_answer": ("To answer: holdover inbox", "Pour répondre : holdover inbox", "要回答：holdover inbox"),
+    "to_answer": (
+        "To answer: holdover inbox",
+        "Pour répondre : holdover inbox",
+        "要回答：holdover inbox",
+    ),
     # the inbox
     "no_questions": ("No open questions.", "Aucune question ouverte.", "沒有待回答的問題。"),
     "inbox_keys": (
@@ -323,7 +387,11 @@ PHRASES = {
     "no_plan": ("{} has no plan.", "{} n'a pas de plan.", "{} 沒有計畫。"),
     "answered_as": ("{} answered: {}", "{} répondue : {}", "{} 已回答：{}"),
     "dropped": ("{} is withdrawn.", "{} est retirée.", "{} 已撤回。"),
-    "tally": ("{} settled, {} still open.", "{} réglée(s), {} encore ouverte(s).", "已處理 {} 題，尚有 {} 題。"),
+    "tally": (
+        "{} settled, {} still open.",
+        "{} réglée(s), {} encore ouverte(s).",
+        "已處理 {} 題，尚有 {} 題。",
+    ),
     "today": ("today", "aujourd'hui", "今天"),
     "yesterday": ("yesterday", "hier", "昨天"),
     "days": ("{} days ago", "il y a {} jours", "{} 天前"),
@@ -405,7 +473,11 @@ PHRASES = {
         "{} a disparu, et laisse des questions ouvertes ({}) dans {}.",
         "{} 已不存在，留下 {} 個未結案問題，位於 {}。",
     ),
-    "run_repair": ("Run `holdover repair`.", "Lancez `holdover repair`.", "請執行 `holdover repair`。"),
+    "run_repair": (
+        "Run `holdover repair`.",
+        "Lancez `holdover repair`.",
+        "請執行 `holdover repair`。",
+    ),
     "repair_from": (
         "If that was this project, run `holdover repair --from {}`. "
         "If not, settle them in `holdover inbox`, or delete that file.",

@@ -46,13 +46,18 @@ def update(
                     and (len(after) > files.MAX_FILE or len(document.lines) > files.MAX_LINES)
                 ):
                     limits = f"{files.MAX_FILE:,} bytes or {files.MAX_LINES:,} lines"
-                    raise HoldoverError(f"{path} would pass the limit of {limits}, and is as it was.", files.TOO_LARGE)
+                    raise HoldoverError(
+                        f"{path} would pass the limit of {limits}, and is as it was.",
+                        files.TOO_LARGE,
+                    )
                 if after == (before or b"") or _save(target, before, after):
                     then(result)
                     return result
     except OSError as error:
         raise files.write_error(path, error) from error
-    raise HoldoverError(f"{path} keeps changing, so nothing was written.", "stop what writes to it, then try again")
+    raise HoldoverError(
+        f"{path} keeps changing, so nothing was written.", "stop what writes to it, then try again"
+    )
 
 
 @contextmanager
@@ -80,14 +85,20 @@ def _acquire(lock: BaseFileLock, target: str, patience: float) -> None:
         if stamp == paths.stamp(target):
             break
     hint = "try again; the lock goes with the process that holds it"
-    raise HoldoverError(f"Another process holds the lock on {target}, so nothing was written.", hint)
+    raise HoldoverError(
+        f"Another process holds the lock on {target}, so nothing was written.", hint
+    )
 
 
 def _save(target: str, before: bytes | None, after: bytes) -> bool:
     old = os.stat(target) if before is not None else None
     if old and not old.st_mode & 0o222:
-        raise HoldoverError(f"{target} is read-only, and is as it was.", "make it writable, then try again")
-    draft = paths.draft_file(target)  # one name under the lock, so that killed writers leave no heap
+        raise HoldoverError(
+            f"{target} is read-only, and is as it was.", "make it writable, then try again"
+        )
+    draft = paths.draft_file(
+        target
+    )  # one name under the lock, so that killed writers leave no heap
     try:
         files.write_new(draft, after, 0o600 if old else 0o666, sync=True)
         if old:

@@ -11,7 +11,16 @@ from holdover.gate.prompt.verbs import ASSENT, SMALL
 
 _LABELS = frozenset("abcdefgh123456789")
 _PLACES: dict[Sense, int] = {"1st": 0, "2nd": 1, "3rd": 2, "4th": 3, "last": -1}
-_BEFORE: tuple[Sense, ...] = (*SMALL, *ASSENT, "pick", "do", "subject", "option", "bid", "preposition")
+_BEFORE: tuple[Sense, ...] = (
+    *SMALL,
+    *ASSENT,
+    "pick",
+    "do",
+    "subject",
+    "option",
+    "bid",
+    "preposition",
+)
 _AFTER: tuple[Sense, ...] = ("filler", "little", "option", "thanks", "approval word", "yet", "and")
 _MAX_LEAD = 10  # terms before the first pick
 _MAX_CLAUSE = 150  # terms
@@ -30,7 +39,9 @@ def read(terms: Terms, offer: Offer) -> Choice | None:
     if len(terms) > _MAX_CLAUSE:
         return None
     for at, term in enumerate(terms[:_MAX_LEAD]):
-        if choice := _by_label(terms[:at], terms[at:], offer) or _by_name(terms[:at], terms[at:], offer):
+        if choice := _by_label(terms[:at], terms[at:], offer) or _by_name(
+            terms[:at], terms[at:], offer
+        ):
             return choice
         if not term.means(*_BEFORE):
             break

@@ -55,7 +55,9 @@ class Message:
         """The options that the message picks, by label, if it opens or closes with them."""
         picks = [clause for clause in self.said if clause.tag == "choice"]
         if self.head is None or self.head.tag != "choice" or self._is_numbered_list:
-            picks = [clause for clause in picks if clause.shade == "label" and self.has("approval word")]
+            picks = [
+                clause for clause in picks if clause.shade == "label" and self.has("approval word")
+            ]
         labels = [label for clause in picks for label in clause.labels]
         return {label.upper(): self.proposal.choices[label] for label in labels}
 
@@ -65,7 +67,9 @@ class Message:
         items = [
             (number, text)
             for number, text in pairwise(self.said)
-            if number.clause.words[0].isdigit() and len(number.clause.words) == 1 and text.tag != "choice"
+            if number.clause.words[0].isdigit()
+            and len(number.clause.words) == 1
+            and text.tag != "choice"
         ]
         if len(items) != 1:
             return bool(items)
@@ -92,7 +96,10 @@ class Message:
     def stands(self, at: int) -> bool:
         """Whether nothing around an approving clause quotes, conditions, doubts or withdraws it."""
         return not (
-            self._is_quoted_or_negated(at) or self._is_conditional(at) or self._is_doubted(at) or self._is_withdrawn(at)
+            self._is_quoted_or_negated(at)
+            or self._is_conditional(at)
+            or self._is_doubted(at)
+            or self._is_withdrawn(at)
         )
 
     def _is_quoted_or_negated(self, at: int) -> bool:
@@ -138,11 +145,17 @@ class Message:
             return False
         clause = following[0]
         is_same_sentence = clause.clause.sentence == self.said[at].clause.sentence
-        if clause.opens_with("also") or (self.said[at].shade == "echo" and clause.tag == "question"):
+        if clause.opens_with("also") or (
+            self.said[at].shade == "echo" and clause.tag == "question"
+        ):
             return False
         if clause.tag == "question" and is_same_sentence:
             return True
-        if self.said[at].shade in _FIRM or self.has("back") or (self.said[at].tag == "assent" and self.has("echo")):
+        if (
+            self.said[at].shade in _FIRM
+            or self.has("back")
+            or (self.said[at].tag == "assent" and self.has("echo"))
+        ):
             return False
         is_against = clause.opens_with("but") and clause.tag != "order"
         return is_against or _is(clause, "statement", "question")

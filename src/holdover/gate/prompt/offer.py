@@ -86,7 +86,9 @@ class Offer:
         """A numbered list may as well be the steps of a plan, and then a bare "2" says nothing."""
         if not self.options.may_be_steps or self._question:
             return True
-        return _has_cue(self._whole, "option", "which", "recommend") or _has_cue(self._closing, "invite")
+        return _has_cue(self._whole, "option", "which", "recommend") or _has_cue(
+            self._closing, "invite"
+        )
 
     @property
     def asks_to_choose(self) -> bool:
@@ -179,7 +181,9 @@ class Offer:
             return []
         if self._ends_with_list or has(_terms(offer), "which", "option"):
             return self._closing
-        before = [clause.sentence for clause in self._closing if clause.sentence < offer[0].sentence]
+        before = [
+            clause.sentence for clause in self._closing if clause.sentence < offer[0].sentence
+        ]
         first = max(before, default=0)
         return [clause for clause in self._closing if clause.sentence >= first]
 
@@ -211,7 +215,9 @@ def _offers_only_to_look(said: list[Clause]) -> bool:
     for clause in said:
         cues = [at for at, term in enumerate(clause.terms) if term.means("invite", "or", "wish")]
         offered += [_from_verb(clause.terms[at + 1 :]) for at in cues]
-        others += verbs.parts(skip(clause.terms, "invite"))[1:] if cues else verbs.parts(clause.terms)
+        others += (
+            verbs.parts(skip(clause.terms, "invite"))[1:] if cues else verbs.parts(clause.terms)
+        )
     looks = any(map(verbs.only_looks, offered[:1]))
     return looks and not any(map(verbs.changes, offered + others))
 

@@ -25,7 +25,9 @@ class Options:
         listed = _at_line_starts(_LISTED, lines)
         lettered = {label: text for label, text in listed.items() if label.isalpha()}
         inline = next((found for found in map(_within, lines) if len(found) > 1), {})
-        self.texts = next((found for found in (named, lettered, inline, listed) if len(found) > 1), {})
+        self.texts = next(
+            (found for found in (named, lettered, inline, listed) if len(found) > 1), {}
+        )
         self.may_be_steps = self.texts is listed and not lettered
 
 
@@ -44,7 +46,10 @@ def _at_line_starts(pattern: str, lines: list[str]) -> dict[str, str]:
 def _within(line: str) -> dict[str, str]:
     marks = list(re.finditer(_INLINE, line.translate(_STAND_INS)))
     stops = [mark.start() for mark in marks[1:]] + [len(line)]
-    texts = {_label(line, mark): _trimmed(line[mark.end() : stop]) for mark, stop in zip(marks, stops, strict=False)}
+    texts = {
+        _label(line, mark): _trimmed(line[mark.end() : stop])
+        for mark, stop in zip(marks, stops, strict=False)
+    }
     order = "".join(texts)
     return texts if "abcdefgh".startswith(order) or "123456789".startswith(order) else {}
 

@@ -16,15 +16,25 @@ def own_words(text: str) -> str:
     text = "\n".join(QUOTED if _is_quoted_line(line) else line.removeprefix("# ") for line in lines)
     for opening, closing in _QUOTES:
         inner = text.rstrip("!.。 ")
-        if inner.startswith(opening) and inner.find(closing, 1) == len(inner) - 1 and len(inner) < 30:
-            return inner[1:-1]  # 「執行」 as the whole message is emphasis, with nobody else to quote
+        if (
+            inner.startswith(opening)
+            and inner.find(closing, 1) == len(inner) - 1
+            and len(inner) < 30
+        ):
+            return inner[
+                1:-1
+            ]  # 「執行」 as the whole message is emphasis, with nobody else to quote
     for opening, closing in (("`", "`"), ("~~", "~~"), ("<!--", "-->"), *_QUOTES):
         text = _mask(text, opening, closing, f" {QUOTED} ")
     return text
 
 
 def _is_quoted_line(line: str) -> bool:
-    return line.lstrip().startswith((">", "⎿")) or line.startswith(("    ", "\t")) or "Holdover:" in line
+    return (
+        line.lstrip().startswith((">", "⎿"))
+        or line.startswith(("    ", "\t"))
+        or "Holdover:" in line
+    )
 
 
 def _mask(text: str, opening: str, closing: str, mask: str) -> str:

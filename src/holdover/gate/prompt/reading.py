@@ -40,7 +40,9 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, gate: Gate, proposal: str = "", reply: str = "", *, wanted_to_write: bool = False) -> None:
+    def __init__(
+        self, gate: Gate, proposal: str = "", reply: str = "", *, wanted_to_write: bool = False
+    ) -> None:
         """`proposal` is the reply that waits for an approval. The last reply may be a later one."""
         self._gate = gate
         self.is_plain = gate.consent == "plain"
@@ -91,7 +93,9 @@ class Reader:
         message = self._message(line)
         if rules.has_approval_word_at_an_end(message):
             return True
-        return message.has("hold word", "wrap up") and message.has_only("hold word", "wrap up", "assent")
+        return message.has("hold word", "wrap up") and message.has_only(
+            "hold word", "wrap up", "assent"
+        )
 
     def label_approves(self, label: str) -> bool:
         """Of an option that the user picked in the dialog: "Go ahead", or "Go ahead: Redis"."""
@@ -136,7 +140,8 @@ def _may_approve(message: Message) -> bool:
     if message.has("approval word", "back"):
         return True
     opens_as_one = message.opens_with("firm", "yes", "okay", "choice") or any(
-        has(clause.clause.terms[:1], "yes", "do") and clause.tag in ("question", "refusal", "condition")
+        has(clause.clause.terms[:1], "yes", "do")
+        and clause.tag in ("question", "refusal", "condition")
         for clause in message.said[:1]
     )
     return opens_as_one and message.offer.stance != "looks"

@@ -29,14 +29,18 @@ class Rule(NamedTuple):
 
 def says_hold_word(message: Message) -> bool:
     places = message.places("hold word")
-    meant = [at for at in places if at <= message.head_at or not message.said[at].opens_with("etcetera")]
+    meant = [
+        at for at in places if at <= message.head_at or not message.said[at].opens_with("etcetera")
+    ]
     return any(map(message.is_unconditional, meant))
 
 
 def opens_with_stop(message: Message) -> bool:
     """Not "fix it, then stop", nor "stop, if the build is red"."""
     said = [c for c in message.said if c.tag != "assent" and c.shade != "no"]
-    is_conditional = any(c.tag == "condition" for c in said[1:2] if c.clause.sentence == said[0].clause.sentence)
+    is_conditional = any(
+        c.tag == "condition" for c in said[1:2] if c.clause.sentence == said[0].clause.sentence
+    )
     return bool(said) and said[0].shade == "stop" and not is_conditional
 
 
@@ -77,7 +81,9 @@ def chooses_in_own_words(message: Message) -> bool:
 def points_back(message: Message) -> bool:
     if message.head is None or message.head.shade != "back":
         return False
-    is_about_paste = message.head_at == 0 and any(c.clause.words == (QUOTED,) for c in message.said[1:2])
+    is_about_paste = message.head_at == 0 and any(
+        c.clause.words == (QUOTED,) for c in message.said[1:2]
+    )
     has_proposal = message.offer.stance not in ("asks", "looks", "absent")
     is_errand = not message.offer.is_question and orders_errand(message)
     return has_proposal and not is_about_paste and not is_errand and message.stands(message.head_at)
@@ -144,7 +150,9 @@ def only_remarks(message: Message) -> bool:
     """It orders nothing, and agrees, puts off, or gives a fact that the agent asked for."""
     if message.has("change", "run", "wish") or message.is_pasted:
         return False
-    gives_fact = message.offer.stance == "asks" and len(message.said) < 3 and not message.has("statement")
+    gives_fact = (
+        message.offer.stance == "asks" and len(message.said) < 3 and not message.has("statement")
+    )
     return gives_fact or message.opens_with("yes", "thanks", "choice") or message.has("later")
 
 
@@ -211,7 +219,9 @@ def _approval_words(message: Message) -> list[int]:
 def _is_at_an_end(message: Message, at: int) -> bool:
     is_first = all(c.tag in ("assent", "choice") for c in message.said[:at])
     after = message.said[at + 1 :]
-    return is_first or all(c.tag in ("assent", "choice") or c.opens_with("and", "with", "but") for c in after)
+    return is_first or all(
+        c.tag in ("assent", "choice") or c.opens_with("and", "with", "but") for c in after
+    )
 
 
 def _chooses(message: Message) -> bool:

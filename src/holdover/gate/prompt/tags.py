@@ -145,7 +145,9 @@ def _begins_clause(terms: Terms, at: int) -> bool:
         return False
     rest = terms[at : at + 8]
     if _hands_over(rest):
-        return not has(terms[:at], "not", "is")  # "never push without asking me", "it does not ask me"
+        return not has(
+            terms[:at], "not", "is"
+        )  # "never push without asking me", "it does not ask me"
     return _forbids_edits(rest) != "" and _is_own_clause(terms[:at], rest)
 
 
@@ -153,7 +155,9 @@ def _is_own_clause(before: Terms, forbidding: Terms) -> bool:
     """Not so in "these flags don't change anything", nor in 測試先不要改, which is about the tests."""
     if has(before[-20:], "look", "asks", "wh") or has(forbidding[:1], "without"):
         return True
-    return has(forbidding, "yet") and (forbidding[0].means("not") or has(forbidding, "code", "anything"))
+    return has(forbidding, "yet") and (
+        forbidding[0].means("not") or has(forbidding, "code", "anything")
+    )
 
 
 def _hold(clause: Clause) -> Shade | Literal[""]:
@@ -177,7 +181,9 @@ def _forbids_edits(terms: Terms) -> Literal["no edits", "no code", ""]:
     verb_senses: tuple[Sense, ...] = ("edit", "anything", "code", "hands off", *_NEGATIONS)
     rest = skip(said, *verb_senses, "yet", "first", "that", "or", *SMALL, until=["and"])
     said = said[: len(said) - len(rest)]
-    if (rest and not has(rest[:1], "and", "when", "preposition")) or not has(said, "edit", "hands off"):
+    if (rest and not has(rest[:1], "and", "when", "preposition")) or not has(
+        said, "edit", "hands off"
+    ):
         return ""
     if has(rest[:1], "preposition") and not has(rest[1:2], "that"):  # "… in src/"
         return ""
@@ -198,7 +204,11 @@ def _question(clause: Clause) -> Shade | Literal[""]:
         return ""
     if parts and verbs.is_report(parts[0]):
         return ""
-    if any(map(verbs.only_looks, parts)) and not has(terms, "object") and not only(terms, *ASSENT, *SMALL):
+    if (
+        any(map(verbs.only_looks, parts))
+        and not has(terms, "object")
+        and not only(terms, *ASSENT, *SMALL)
+    ):
         return "looks"
     if has(opening[:1], "polite"):
         return ""
@@ -245,7 +255,9 @@ def _hands_over(terms: Terms) -> bool:
     asked = skip(said[1:], "filler", "little", "and", "wish")
     if not has(said[:1], *_NEGATIONS) or not has(asked[:1], "consult"):
         return False
-    return len(asked[0].words) > 1 or only(asked[1:], *SMALL, "first")  # not "don't ask for a password"
+    return len(asked[0].words) > 1 or only(
+        asked[1:], *SMALL, "first"
+    )  # not "don't ask for a password"
 
 
 def refusal(terms: Terms) -> Shade | Literal[""]:
@@ -253,7 +265,9 @@ def refusal(terms: Terms) -> Shade | Literal[""]:
     if has(terms, "object"):
         return "objection"
     padding: tuple[Sense, ...] = (*SMALL, *ASSENT, "that", "yet", "edit", "do", "bid", "or", "if")
-    if not has(terms, *_REFUSALS) or not only(terms, *_REFUSALS, *padding, "preposition", "subject"):
+    if not has(terms, *_REFUSALS) or not only(
+        terms, *_REFUSALS, *padding, "preposition", "subject"
+    ):
         return ""
     return "negation" if has(terms, "not") else "no"
 
@@ -298,7 +312,9 @@ def _points_back(clause: Clause, offer: Offer) -> bool:
     rest = skip(said[1:], "that", "little", "filler", "do", "thanks", until=["and"])
     if has(said[1:2], "that") and rest and rest[0].words[0].isdigit():  # "fix all 11 issues"
         rest = skip(rest[1:], "that", "filler")
-    takes_up_part = has(said[:1], "pick") and all(offer.mentions(w) for term in rest for w in term.words)
+    takes_up_part = has(said[:1], "pick") and all(
+        offer.mentions(w) for term in rest for w in term.words
+    )
     if rest and not has(rest[:1], "and") and not (takes_up_part and len(said[0].words) > 1):
         return False
     return said[0].means("do") or (offer.proposes_change and offer.closes_with(said[0].words[0]))

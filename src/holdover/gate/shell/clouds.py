@@ -7,10 +7,33 @@ from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.options import Arguments, Rule
 from holdover.gate.verdict import Held, unknown_command
 
-_GLOBAL = Rule(valued="--profile --region --output --query --endpoint-url --project --account --subscription")
-_READS = ("get", "list", "ls", "describe", "show", "read", "tail", "query", "scan", "info", "version", "filter", "head")
+_GLOBAL = Rule(
+    valued="--profile --region --output --query --endpoint-url --project --account --subscription"
+)
+_READS = (
+    "get",
+    "list",
+    "ls",
+    "describe",
+    "show",
+    "read",
+    "tail",
+    "query",
+    "scan",
+    "info",
+    "version",
+    "filter",
+    "head",
+)
 _NEED_NO_OPERAND = ("list", "ls", "describe", "info", "version", "read", "tail")
-_SAVES = ("get-credentials", "get-object", "get-object-torrent", "get-export", "get-sdk", "get-job-output")
+_SAVES = (
+    "get-credentials",
+    "get-object",
+    "get-object-torrent",
+    "get-export",
+    "get-sdk",
+    "get-job-output",
+)
 _RUNS = ("ssh", "scp", "execute", "call", "connect")
 
 
@@ -21,7 +44,9 @@ def check(judge: Judge, name: str, rest: list[str]) -> None:
     if _stem(verb) in tables.CHANGING_VERBS:
         raise Held("it writes")
     # aws takes the file for a download as a bare last operand.
-    has_operand = any(not a.startswith("-") and not b.startswith("-") for a, b in pairwise(words[1:]))
+    has_operand = any(
+        not a.startswith("-") and not b.startswith("-") for a, b in pairwise(words[1:])
+    )
     downloads = name == "aws" and verb.startswith("get-") and has_operand
     saves = verb in _SAVES or any(word.startswith(("--out-file", "--file")) for word in rest)
     if _stem(verb) not in _READS or downloads or saves:

@@ -28,9 +28,15 @@ def users_own_part(command: str, depth: int = 0) -> Held | None:
     except Held:
         calls = [command.translate(str.maketrans(";&|()`", "      ", "'\"")).split()]
     for words in calls:
-        if not words or tables.RULES.get(words[0]) is tables.ANY:  # `echo holdover drop` only speaks of it
+        if (
+            not words or tables.RULES.get(words[0]) is tables.ANY
+        ):  # `echo holdover drop` only speaks of it
             continue
-        scripts = words[1:] if depth < 3 and any(word in (*tables.SHELLS, "eval") for word in words) else []
+        scripts = (
+            words[1:]
+            if depth < 3 and any(word in (*tables.SHELLS, "eval") for word in words)
+            else []
+        )
         nested = (users_own_part(script, depth + 1) for script in scripts if "holdover" in script)
         if held := own.users_own_within(words) or next(filter(None, nested), None):
             return held

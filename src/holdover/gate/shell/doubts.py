@@ -21,7 +21,9 @@ def check_text(command: str) -> None:
     if "\\\n" in command and re.search(r"[\w$]\\\n", command):
         raise Held("a line is continued in the middle of a word", "unreadable")
     # Bash evaluates a[$(…)] even from a quoted string, in arithmetic or as a variable's name.
-    if "@P}" in command or (("[$(" in command or "[`" in command) and re.search(r"\w\[(?:\$\(|`)", command)):
+    if "@P}" in command or (
+        ("[$(" in command or "[`" in command) and re.search(r"\w\[(?:\$\(|`)", command)
+    ):
         raise Held("it has text that bash may evaluate", "unreadable")
 
 
@@ -74,10 +76,14 @@ def _is_doubtful(node: Node, children: list[Node], source: bytes, within: str) -
     if kind in ("command", "file_redirect", "herestring_redirect", "declaration_command"):
         return any(_is_bad_gap(left, right, source) for left, right in pairwise(children))
     if kind == "concatenation":  # -$"i" is -i
-        return any(left.type == "$" and right.type == "string" for left, right in pairwise(children))
+        return any(
+            left.type == "$" and right.type == "string" for left, right in pairwise(children)
+        )
     if kind == "test_command":
         return children[0].type == "[" and b"\n" in source[start : node.end_byte]
-    if children or (kind == "raw_string" and within != "${"):  # in "${x:-'…'}" single quotes do not quote
+    if children or (
+        kind == "raw_string" and within != "${"
+    ):  # in "${x:-'…'}" single quotes do not quote
         return False
     text = _unescaped(source[start : node.end_byte].decode("utf-8", "replace"))
     if kind == "file_descriptor":  # it takes the -i2 of `sed -i2>&1` for one
@@ -89,14 +95,20 @@ def _is_doubtful(node: Node, children: list[Node], source: bytes, within: str) -
     if within == "${" and ("<(" in text or ">(" in text):
         return True
     is_bare = within in ("", "[")
-    return _substitutes(text) or (within != '"' and "\n" in text) or (is_bare and not _OPERATORS.isdisjoint(text))
+    return (
+        _substitutes(text)
+        or (within != '"' and "\n" in text)
+        or (is_bare and not _OPERATORS.isdisjoint(text))
+    )
 
 
 def _is_bad_gap(left: Node, right: Node, source: bytes) -> bool:
     """Two words that bash would join, or a line break at which it would end the command."""
     gap = source[left.end_byte : right.start_byte].replace(b"\\\n", b"")
     are_words = all(side.is_named or side.type == "$" for side in (left, right))
-    return bool(gap.strip(b" \t")) or (not gap and are_words and not right.type.endswith("_redirect"))
+    return bool(gap.strip(b" \t")) or (
+        not gap and are_words and not right.type.endswith("_redirect")
+    )
 
 
 def _substitutes(text: str) -> bool:

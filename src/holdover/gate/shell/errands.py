@@ -31,7 +31,9 @@ _BRANCH = {
     "git switch": Rule(_DISCARDS, needs="-c --create"),
     "git branch": Rule("-d -D -m -M -c -C -f --delete --move --copy --force"),
 }
-_CREATE_PR = Rule(valued="-t --title -b --body -F --body-file -B --base -H --head -l --label -r --reviewer -a")
+_CREATE_PR = Rule(
+    valued="-t --title -b --body -F --body-file -B --base -H --head -l --label -r --reviewer -a"
+)
 _RULES: dict[Errand, dict[str, Rule]] = {
     "stage": _STAGE,
     "commit": _COMMIT,
@@ -51,14 +53,18 @@ COMMANDS = frozenset(name for rules in _RULES.values() for name in rules)
 
 def covers(errands: Sequence[str], name: str, words: list[str]) -> bool:
     return any(
-        _fits(name, rules[name], words) for errand, rules in _RULES.items() if errand in errands and name in rules
+        _fits(name, rules[name], words)
+        for errand, rules in _RULES.items()
+        if errand in errands and name in rules
     )
 
 
 def _fits(name: str, rule: Rule, words: list[str]) -> bool:
     """A message may be computed, as `-m "$(cat <<EOF …)"` is. Of a push, `+ref` forces and `:ref` deletes."""
     arguments = Arguments(words, rule)
-    is_odd_push = name == "git push" and any(word.startswith(("+", ":")) for word in arguments.operands)
+    is_odd_push = name == "git push" and any(
+        word.startswith(("+", ":")) for word in arguments.operands
+    )
     is_unknown = any(UNKNOWN in option for option, _ in arguments.options)
     return not (arguments.matching(rule.writes) or is_odd_push or is_unknown) and (
         not rule.needs or arguments.has(rule.needs)

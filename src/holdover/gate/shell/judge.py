@@ -37,11 +37,17 @@ class Judge:
     ) -> None:
         self._allowed = [pattern.split() for pattern in allowed]
         self._errands = errands
-        self.folders = [folder] if folder else []  # where the shell may be: UNKNOWN after a `cd` that we cannot follow
+        self.folders = (
+            [folder] if folder else []
+        )  # where the shell may be: UNKNOWN after a `cd` that we cannot follow
         self.stdin: str | None = None  # the here-document of the call that is being judged
-        self.may_hide_quote = False  # whether a run-time value could end the string literal that it stands in
+        self.may_hide_quote = (
+            False  # whether a run-time value could end the string literal that it stands in
+        )
         self._may_write = may_write
-        self._may_hide_option = False  # whether a run-time value could be an option that the command itself spelled out
+        self._may_hide_option = (
+            False  # whether a run-time value could be an option that the command itself spelled out
+        )
         self._may_hide_script = False  # or a piece of a sed script
         self._has_moved = False
         self._depth = 0
@@ -52,7 +58,9 @@ class Judge:
         script = Script(command)
         self._note(script.data)
         self._may_hide_option |= not tables.NAMERS.issuperset(script.substituted)
-        self._may_hide_script |= script.has_braces or any(re.search(r"[\s;/]", value) for _, value in script.variables)
+        self._may_hide_script |= script.has_braces or any(
+            re.search(r"[\s;/]", value) for _, value in script.variables
+        )
         self._exports |= script.exports
         steps = [partial(_check_variable, name, value) for name, value in script.variables]
         self.may_hide_quote |= any(re.search(r"['\"\n]", value) for _, value in script.variables)
@@ -69,7 +77,10 @@ class Judge:
 
     def allows(self, words: list[str]) -> bool:
         """Whether the call begins with a pattern from gate.allow_commands."""
-        return any(len(words) >= len(pattern) and all(map(fnmatchcase, words, pattern)) for pattern in self._allowed)
+        return any(
+            len(words) >= len(pattern) and all(map(fnmatchcase, words, pattern))
+            for pattern in self._allowed
+        )
 
     def call(self, words: list[str]) -> None:
         if not words or self.allows(words):
@@ -88,7 +99,9 @@ class Judge:
     def program(self, name: str, rest: list[str]) -> None:
         self._has_moved |= name in ("cd", "pushd", "popd", "env", "find")
         if name in ("cd", "pushd") and self.folders:
-            target = os.path.expanduser("".join(Arguments(rest, tables.ANY).operands[:1]) or UNKNOWN)
+            target = os.path.expanduser(
+                "".join(Arguments(rest, tables.ANY).operands[:1]) or UNKNOWN
+            )
             self.folders.append(os.path.normpath(os.path.join(self.folders[-1], target)))
         if name == "cargo" and rest[:1] and rest[0].startswith("+"):  # a toolchain
             rest = rest[1:]
@@ -114,11 +127,19 @@ class Judge:
         if rule is None:
             raise Held("it writes") if name in tables.RULES else unknown_command()
         head = Arguments(rest, rule, stop_at_operand=True)
-        is_subcommand = head.operands and (rest == head.operands or not name.startswith("git "))  # git stash -m list
+        is_subcommand = head.operands and (
+            rest == head.operands or not name.startswith("git ")
+        )  # git stash -m list
         deeper = f"{name} {head.operands[0]}" if is_subcommand else ""
-        if deeper in tables.RULES or deeper in tables.WRAPPERS or (self._errands and deeper in errands.COMMANDS):
+        if (
+            deeper in tables.RULES
+            or deeper in tables.WRAPPERS
+            or (self._errands and deeper in errands.COMMANDS)
+        ):
             self.options(rule, head, rest[: len(rest) - len(head.operands)])
-            if name == "git" and not all(_is_harmless_config(value) for _, value in head.matching("-c")):
+            if name == "git" and not all(
+                _is_harmless_config(value) for _, value in head.matching("-c")
+            ):
                 raise Held("git -c can name a program to run")
             if errands.covers(self._errands, deeper, head.operands[1:]):
                 self._runs_errand = True
@@ -135,7 +156,9 @@ class Judge:
         if rule.needs and not arguments.has(rule.needs):
             raise Held(f"it only reads with {rule.needs.split()[0]}")
         is_capped = rule.operands is not None and not arguments.has(rule.lists)
-        operands = arguments.operands if rule.clusters else head.operands  # to xxd, all after the first is an operand
+        operands = (
+            arguments.operands if rule.clusters else head.operands
+        )  # to xxd, all after the first is an operand
         if is_capped and (len(operands) > (rule.operands or 0) or _may_vary(operands)):
             raise Held("with those operands it can write")
         if why := rule.refine and rule.refine(arguments):
@@ -152,17 +175,29 @@ class Judge:
 
     def _check_fixed(self, words: list[str]) -> None:
         for word in words:
-            is_text = re.match(r"[\w-]+:[ /]", word)  # a header or a URL stays one, whatever it holds
-            if UNKNOWN in word and not is_text and (self._may_hide_option or re.match(r"-[\w-]*\0|\0+-", word)):
-                raise Held("an argument that is only known at run time could be an option that writes")
+            is_text = re.match(
+                r"[\w-]+:[ /]", word
+            )  # a header or a URL stays one, whatever it holds
+            if (
+                UNKNOWN in word
+                and not is_text
+                and (self._may_hide_option or re.match(r"-[\w-]*\0|\0+-", word))
+            ):
+                raise Held(
+                    "an argument that is only known at run time could be an option that writes"
+                )
 
     def _target(self, path: str) -> None:
-        is_certain = not re.search(r"[*?\[\0]", path) and (os.path.isabs(path) or not self._has_moved)
+        is_certain = not re.search(r"[*?\[\0]", path) and (
+            os.path.isabs(path) or not self._has_moved
+        )
         if path not in tables.DEVICES and not (is_certain and self._may_write(path)):
             raise Held(f"it writes to `{_show([path])}`")
 
     def _note(self, data: list[str]) -> None:
-        self._may_hide_option |= any(re.search(r"(?:^|[\s,])--?[A-Za-z\0]|\\[x0-7]", text) for text in data)
+        self._may_hide_option |= any(
+            re.search(r"(?:^|[\s,])--?[A-Za-z\0]|\\[x0-7]", text) for text in data
+        )
 
     def _wrapper(self, name: str, rest: list[str]) -> None:
         rule, own_operands = tables.WRAPPERS[name]
@@ -175,7 +210,9 @@ class Judge:
             raise Held("it starts a shell")
         if name in tables.ELSEWHERE:
             self._elsewhere().call(
-                inner[inner.index("--") + 1 :] if "--" in inner and name == "kubectl exec" else inner
+                inner[inner.index("--") + 1 :]
+                if "--" in inner and name == "kubectl exec"
+                else inner
             )
             return
         if name == "rtk" and inner[:1] and inner[0] in tables.RTK:
@@ -183,17 +220,33 @@ class Judge:
         while name in ("env", "time", "sudo", "cross-env") and inner and "=" in inner[0]:
             self._declare([inner.pop(0)])
         if name == "xargs" and inner:
-            marks = [value for _, value in arguments.matching("-I")] + ["{}"] * arguments.has("-i --replace")
-            inner = [word.replace(marks[0], UNKNOWN) for word in inner] if marks else [*inner, UNKNOWN]
+            marks = [value for _, value in arguments.matching("-I")] + ["{}"] * arguments.has(
+                "-i --replace"
+            )
+            inner = (
+                [word.replace(marks[0], UNKNOWN) for word in inner] if marks else [*inner, UNKNOWN]
+            )
         self.call(inner)
 
     def _shell(self, rest: list[str]) -> None:
         arguments = Arguments(rest, Rule(valued="-o -O"), stop_at_operand=True)
-        if arguments.has("-n") and not arguments.has("-i") and not any(word.startswith("+") for word in rest):
+        if (
+            arguments.has("-n")
+            and not arguments.has("-i")
+            and not any(word.startswith("+") for word in rest)
+        ):
             return None
-        if not arguments.operands and self.stdin is not None and not arguments.has("-i --rcfile --init-file"):
+        if (
+            not arguments.operands
+            and self.stdin is not None
+            and not arguments.has("-i --rcfile --init-file")
+        ):
             return self._eval([self.stdin])
-        if not arguments.has("-c") or not arguments.operands or arguments.has("--rcfile --init-file"):
+        if (
+            not arguments.has("-c")
+            or not arguments.operands
+            or arguments.has("--rcfile --init-file")
+        ):
             raise unseen_script()
         self._note(arguments.operands[1:])
         return self._eval(arguments.operands[:1])
@@ -208,8 +261,13 @@ class Judge:
         before = Arguments(rest, tables.SSH, stop_at_operand=True)
         after = Arguments(before.operands[1:], tables.SSH, stop_at_operand=True)
         for arguments in (before, after):
-            self.options(tables.SSH, arguments, [word for option in arguments.options for word in option])
-            if not all(value.lower().startswith(tables.HARMLESS_SSH) for _, value in arguments.matching("-o")):
+            self.options(
+                tables.SSH, arguments, [word for option in arguments.options for word in option]
+            )
+            if not all(
+                value.lower().startswith(tables.HARMLESS_SSH)
+                for _, value in arguments.matching("-o")
+            ):
                 raise Held("ssh -o can name a program to run, or a file to write")
         script = " ".join(after.operands) or self.stdin
         if script is None and not before.has("-G -T -V"):
@@ -219,7 +277,11 @@ class Judge:
     def _elsewhere(self) -> Judge:
         """For a command on another machine or in a container, where our scratchpad and package.json are not."""
         judge = Judge([" ".join(pattern) for pattern in self._allowed])
-        judge._depth, judge._may_hide_option, judge.stdin = self._depth, self._may_hide_option, self.stdin
+        judge._depth, judge._may_hide_option, judge.stdin = (
+            self._depth,
+            self._may_hide_option,
+            self.stdin,
+        )
         return judge
 
     def _declare(self, rest: list[str]) -> None:
@@ -262,21 +324,29 @@ class Judge:
     def _sed(self, rest: list[str]) -> None:
         arguments = Arguments(rest, tables.SED)
         self.options(tables.SED, arguments, rest)
-        scripts = [value for _, value in arguments.matching("-e --expression")] or arguments.operands[:1]
+        scripts = [
+            value for _, value in arguments.matching("-e --expression")
+        ] or arguments.operands[:1]
         script = "\n".join(scripts)
-        if (UNKNOWN in script and self._may_hide_script) or not all(piece.strip(UNKNOWN) for piece in scripts):
+        if (UNKNOWN in script and self._may_hide_script) or not all(
+            piece.strip(UNKNOWN) for piece in scripts
+        ):
             raise Held("its sed script is only known at run time")
         languages.check_sed(script.replace(UNKNOWN, "1"))
 
     def _awk(self, rest: list[str]) -> None:
         arguments = Arguments(rest, tables.AWK, stop_at_operand=True)
         program = "".join(arguments.operands[:1])
-        if UNKNOWN in program or any(name not in tables.AWK.valued.split() for name, _ in arguments.options):
+        if UNKNOWN in program or any(
+            name not in tables.AWK.valued.split() for name, _ in arguments.options
+        ):
             raise Held("its awk program cannot be seen from here")
         languages.check_awk(program)
 
     def _tar(self, rest: list[str]) -> None:
-        if rest and not rest[0].startswith("-"):  # tar tzf FILE: the letters take their values from what follows
+        if rest and not rest[0].startswith(
+            "-"
+        ):  # tar tzf FILE: the letters take their values from what follows
             rest = [*(f"-{letter}" for letter in rest[0] if letter not in "fCTX"), *rest[1:]]
         arguments = Arguments(rest, tables.TAR)
         self.options(tables.TAR, arguments, rest)
@@ -288,7 +358,9 @@ class Judge:
             raise unseen_script()
 
     def _unset(self, rest: list[str]) -> None:
-        if not all(word.isupper() for word in rest):  # it might remove a function that stood in for a program
+        if not all(
+            word.isupper() for word in rest
+        ):  # it might remove a function that stood in for a program
             raise unknown_command()
         self._declare(rest)
 
@@ -382,7 +454,9 @@ def _program_name(word: str) -> str:
     """A path counts as the program of that name only where such programs are installed: ./ls could be anything."""
     folder, _, name = word.rpartition("/")
     if "/" in word and not (
-        folder in tables.SYSTEM_FOLDERS or folder.endswith(tables.PROJECT_FOLDERS) or word in tables.BUILD_WRAPPERS
+        folder in tables.SYSTEM_FOLDERS
+        or folder.endswith(tables.PROJECT_FOLDERS)
+        or word in tables.BUILD_WRAPPERS
     ):
         return word
     return found[1] if (found := re.fullmatch(r"(python|pip)[\d.]*", name)) else name
@@ -394,7 +468,11 @@ def _asks_about_itself(name: str, rest: list[str]) -> bool:
     if rest[1:] == ["--help"] and rest[0].isalpha():
         return name in ("git", "gh", "pip", "cargo", "docker", "uv", "npm", "ruff")
     is_program = re.fullmatch(r"\w[\w.+-]*", name) and name != "source"
-    return bool(is_program) and rest in (["--version"], ["--help"], [tables.VERSION_FLAGS.get(name)])
+    return bool(is_program) and rest in (
+        ["--version"],
+        ["--help"],
+        [tables.VERSION_FLAGS.get(name)],
+    )
 
 
 def _check_variable(name: str, value: str) -> None:
@@ -414,7 +492,10 @@ def _may_vary(operands: list[str]) -> bool:
 
 
 def _is_harmless_config(setting: str) -> bool:
-    return setting.lower().startswith(tables.HARMLESS_GIT_CONFIG) or setting in ("core.pager=cat", "core.pager=")
+    return setting.lower().startswith(tables.HARMLESS_GIT_CONFIG) or setting in (
+        "core.pager=cat",
+        "core.pager=",
+    )
 
 
 def _show(words: list[str]) -> str:

@@ -17,11 +17,18 @@ def check_sed(script: str) -> None:
     while (at := _skip(_SED_NUMBER, script, at)) < len(script):
         letter, at = script[at], at + 1
         if letter in "/\\":
-            at = _past(script, at + (letter == "\\"), script[at : at + 1] if letter == "\\" else "/", is_regex=True)
+            at = _past(
+                script,
+                at + (letter == "\\"),
+                script[at : at + 1] if letter == "\\" else "/",
+                is_regex=True,
+            )
             at += script.startswith(("I", "M"), at)
         elif letter in "sy":
             mark = script[at : at + 1]
-            at = _past(script, _past(script, at + 1, mark, is_regex=letter == "s"), mark, is_regex=False)
+            at = _past(
+                script, _past(script, at + 1, mark, is_regex=letter == "s"), mark, is_regex=False
+            )
             at = _skip(_SED_FLAGS, script, at)
             if script[at : at + 1] not in ";}\n#":
                 raise Held("its sed script can write a file or run a command")

@@ -32,7 +32,9 @@ class Rule:
         self.lists = lists  # unless one of these is given
         self.clusters = clusters  # whether -ab means -a -b
         self.group = group  # only its listed subcommands read
-        self.dash_prints = dash_prints  # whether the output file `-` is stdout; for `sort -o` it is not
+        self.dash_prints = (
+            dash_prints  # whether the output file `-` is stdout; for `sort -o` it is not
+        )
         self.refine = refine  # for what the lists cannot say: why the call is held, or ""
 
 
@@ -41,7 +43,9 @@ class Arguments:
         self.words = words
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
-        self.handed_on: list[tuple[str, str]] = []  # after `--`: options of another program, in `npm test -- --fix`
+        self.handed_on: list[
+            tuple[str, str]
+        ] = []  # after `--`: options of another program, in `npm test -- --fix`
         valued = f"{rule.valued} {rule.outputs}".split()
         rest, ended = iter(words), False
         for word in rest:
@@ -57,7 +61,12 @@ class Arguments:
             else:
                 self.options += _split(word, valued, rule.clusters)
                 name = self.options[-1][0]
-                if name in valued and "=" not in word and word.endswith(name.lstrip("-")) and not self.options[-1][1]:
+                if (
+                    name in valued
+                    and "=" not in word
+                    and word.endswith(name.lstrip("-"))
+                    and not self.options[-1][1]
+                ):
                     self.options[-1] = (name, next(rest, ""))
 
     def has(self, names: str) -> bool:
@@ -69,7 +78,8 @@ class Arguments:
         return [
             (name, value)
             for name, value in self.options + (self.handed_on if anywhere else [])
-            if name in listed or (name.startswith("--") and any(full.startswith(name) for full in listed))
+            if name in listed
+            or (name.startswith("--") and any(full.startswith(name) for full in listed))
         ]
 
 

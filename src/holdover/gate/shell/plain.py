@@ -42,9 +42,14 @@ def powershell_words(command: str) -> list[str] | None:
     """The same for PowerShell. Quotes and backslashes within a word are refused: older versions mangle them."""
     quotes = '"\\\\‘’‚‛“”„\n'
     word = rf"""[\w./:=+-]+|'[^'{quotes}]+'|"[^$`{quotes}]+\""""
-    is_plain = len(command) <= MAX_PLAIN and re.fullmatch(rf"(?:(?:{word})(?: +|$))+", command.strip())
+    is_plain = len(command) <= MAX_PLAIN and re.fullmatch(
+        rf"(?:(?:{word})(?: +|$))+", command.strip()
+    )
     return (
-        [found.strip(found[0]) if found[0] in "'\"" else found for found in re.findall(word, command)]
+        [
+            found.strip(found[0]) if found[0] in "'\"" else found
+            for found in re.findall(word, command)
+        ]
         if is_plain
         else None
     )

@@ -16,7 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.gate.shell.judge import Judge
 
-_TOOLS = "pytest mypy ruff black isort flake8 pylint pyflakes pyright pip holdover coverage ty".split()
+_TOOLS = (
+    "pytest mypy ruff black isort flake8 pylint pyflakes pyright pip holdover coverage ty".split()
+)
 _BUILTINS = frozenset(
     """abs all any ascii bin bool bytearray bytes callable chr complex dict dir divmod enumerate exit filter float
     format
@@ -72,8 +74,24 @@ _MODULES = {
     }.items()
 }
 _MAY_BE_HANDED_ON = ("sys.stdin", "sys.stdin.buffer", "sys.stdout", "sys.stderr", "pathlib.Path")
-_VALUES = (str, bytes, int, float, list, dict, set, Counter, OrderedDict, defaultdict, deque, re.Pattern, re.Match)
-_METHODS = frozenset(name for kind in _VALUES for name in dir(kind) if not name.startswith("_")).union(
+_VALUES = (
+    str,
+    bytes,
+    int,
+    float,
+    list,
+    dict,
+    set,
+    Counter,
+    OrderedDict,
+    defaultdict,
+    deque,
+    re.Pattern,
+    re.Match,
+)
+_METHODS = frozenset(
+    name for kind in _VALUES for name in dir(kind) if not name.startswith("_")
+).union(
     """read readline readlines close seek tell open read_text read_bytes exists is_file is_dir iterdir glob rglob stat
     name stem suffix parent parents parts path resolve expanduser relative_to with_suffix st_size st_mtime hexdigest
     digest
@@ -83,7 +101,16 @@ _METHODS = frozenset(name for kind in _VALUES for name in dir(kind) if not name.
     names scheme netloc hostname port query major minor __name__""".split()
 )
 _WRITING_METHODS = ("write_text", "write_bytes", "unlink", "rmdir", "mkdir", "touch", "chmod")
-_WRITING_FUNCTIONS = ("remove", "rename", "replace", "makedirs", "rmtree", "copy", "move", "truncate")
+_WRITING_FUNCTIONS = (
+    "remove",
+    "rename",
+    "replace",
+    "makedirs",
+    "rmtree",
+    "copy",
+    "move",
+    "truncate",
+)
 _IN_STRING = "\ue000"  # stands for a shell variable, and is a syntax error anywhere but in a string or a comment
 
 
@@ -118,7 +145,9 @@ def _check_source(source: str, judge: Judge) -> None:
 
 
 def _refuse(what: str) -> Held:
-    return Held(f"its Python uses `{one_line(what, 60)}`, which is not known to only read", "unseen code")
+    return Held(
+        f"its Python uses `{one_line(what, 60)}`, which is not known to only read", "unseen code"
+    )
 
 
 def _check_for_known_writes(tree: ast.AST) -> None:
@@ -143,7 +172,9 @@ class _Checker(ast.NodeVisitor):
     """No file can be opened for writing, so `print(file=…)` and `json.dump` can reach only the standard streams."""
 
     def __init__(self, tree: ast.AST) -> None:
-        self._imported: dict[str, str] = {}  # a name in the script -> the dotted name that it stands for
+        self._imported: dict[
+            str, str
+        ] = {}  # a name in the script -> the dotted name that it stands for
         self._owners: set[str] = set()  # those whose member is being looked up
         for node in ast.walk(tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -152,7 +183,11 @@ class _Checker(ast.NodeVisitor):
     def _note(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
             is_from = isinstance(node, ast.ImportFrom)
-            dotted = f"{'.' * node.level}{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+            dotted = (
+                f"{'.' * node.level}{node.module}.{alias.name}"
+                if isinstance(node, ast.ImportFrom)
+                else alias.name
+            )
             module, _, member = dotted.rpartition(".")
             meant = dotted if is_from or alias.asname else dotted.partition(".")[0]
             name = alias.asname or meant.rpartition(".")[2]
@@ -168,16 +203,22 @@ class _Checker(ast.NodeVisitor):
 
     def visit_Name(self, node: ast.Name) -> None:
         is_error = node.id.endswith(("Error", "Exception", "Exit", "StopIteration", "Interrupt"))
-        if node.id in self._imported:  # a module that is handed on would get the methods of a plain value
+        if (
+            node.id in self._imported
+        ):  # a module that is handed on would get the methods of a plain value
             self._check_value(self._imported[node.id])
-        is_unlisted = (hasattr(builtins, node.id) or node.id.startswith("__")) and node.id not in _BUILTINS
+        is_unlisted = (
+            hasattr(builtins, node.id) or node.id.startswith("__")
+        ) and node.id not in _BUILTINS
         if is_unlisted and not is_error and node.id != "_":
             raise _refuse(node.id)
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         """`replace`, `copy` and `open` write when they are a path's, so they pass only in calls that show otherwise."""
         members = _MODULES.get(self._dotted(node.value))
-        is_listed = node.attr in (_METHODS - {"replace", "copy", "open"} if members is None else members)
+        is_listed = node.attr in (
+            _METHODS - {"replace", "copy", "open"} if members is None else members
+        )
         if not is_listed or not isinstance(node.ctx, ast.Load):
             raise _refuse(self._dotted(node) or f".{node.attr}")
         self._check_value(self._dotted(node))
@@ -197,7 +238,9 @@ class _Checker(ast.NodeVisitor):
         if isinstance(callee, ast.Name) and callee.id == "open":
             self._check_mode(node, 1)
         elif (
-            isinstance(callee, ast.Attribute) and not self._dotted(callee.value) and self._is_plain_method(node, callee)
+            isinstance(callee, ast.Attribute)
+            and not self._dotted(callee.value)
+            and self._is_plain_method(node, callee)
         ):
             self.visit(callee.value)
         else:
@@ -210,18 +253,29 @@ class _Checker(ast.NodeVisitor):
             self._check_mode(call, 0)
             return len(call.args) < 2
         named = {keyword.arg for keyword in call.keywords}
-        if method.attr == "replace":  # a string's takes two arguments, a date's only keywords, and a path's one
-            has_paths = any(name.startswith("pathlib") for name in self._imported.values())  # type(p).replace(p, q)
-            has_two = len(call.args) > 1 and (isinstance(call.args[0], ast.Constant) or not has_paths)
+        if (
+            method.attr == "replace"
+        ):  # a string's takes two arguments, a date's only keywords, and a path's one
+            has_paths = any(
+                name.startswith("pathlib") for name in self._imported.values()
+            )  # type(p).replace(p, q)
+            has_two = len(call.args) > 1 and (
+                isinstance(call.args[0], ast.Constant) or not has_paths
+            )
             return (has_two and not isinstance(call.args[1], ast.Starred)) or not (
                 call.args or named & {"target", None}
             )
         return method.attr == "copy" and not call.args and not named
 
     def _check_mode(self, call: ast.Call, place: int) -> None:
-        modes = [*call.args[place : place + 1], *(k.value for k in call.keywords if k.arg in ("mode", "opener", None))]
+        modes = [
+            *call.args[place : place + 1],
+            *(k.value for k in call.keywords if k.arg in ("mode", "opener", None)),
+        ]
         is_hidden = any(isinstance(argument, ast.Starred) for argument in call.args)
-        if is_hidden or not all(isinstance(mode, ast.Constant) and mode.value in ("r", "rb", "rt") for mode in modes):
+        if is_hidden or not all(
+            isinstance(mode, ast.Constant) and mode.value in ("r", "rb", "rt") for mode in modes
+        ):
             raise Held("its Python opens a file to write")
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:

@@ -14,7 +14,9 @@ def curl(arguments: Arguments) -> str:
         return "it is not a GET request"
     if arguments.matching("-d --data --data-raw --data-binary --data-urlencode --data-ascii"):
         return "" if arguments.has("-G --get") else "it sends data"
-    is_odd = any(name.startswith("--expand-") or "%output{" in value for name, value in arguments.options)
+    is_odd = any(
+        name.startswith("--expand-") or "%output{" in value for name, value in arguments.options
+    )
     return "it can write a file" if is_odd else ""
 
 
@@ -23,9 +25,15 @@ def gh_api(arguments: Arguments) -> str:
     fields = [value for _, value in arguments.matching("-f -F --field --raw-field")]
     if arguments.operands == ["graphql"]:
         queries = [field for field in fields if field.startswith("query=")]
-        is_query = queries and all(re.match(r"query=\s*(query\b|\{)", q) and "mutation" not in q for q in queries)
+        is_query = queries and all(
+            re.match(r"query=\s*(query\b|\{)", q) and "mutation" not in q for q in queries
+        )
         return "" if is_query else "it may be a mutation"
-    return "" if (_methods(arguments, "-X --method") or {"POST" if fields else "GET"}) == {"GET"} else "it is no GET"
+    return (
+        ""
+        if (_methods(arguments, "-X --method") or {"POST" if fields else "GET"}) == {"GET"}
+        else "it is no GET"
+    )
 
 
 def date(arguments: Arguments) -> str:
@@ -36,12 +44,18 @@ def date(arguments: Arguments) -> str:
 def git_fetch(arguments: Arguments) -> str:
     if arguments.has("-P --prune-tags"):
         return "it deletes local tags"
-    return "a refspec moves a local branch" if any(re.search("[:\0]", word) for word in arguments.operands[1:]) else ""
+    return (
+        "a refspec moves a local branch"
+        if any(re.search("[:\0]", word) for word in arguments.operands[1:])
+        else ""
+    )
 
 
 def go_build(arguments: Arguments) -> str:
     """Of several packages it keeps nothing; of one, it writes the program."""
-    keeps_nothing = arguments.has("-o -n") or any(word.endswith("...") for word in arguments.operands)
+    keeps_nothing = arguments.has("-o -n") or any(
+        word.endswith("...") for word in arguments.operands
+    )
     return "" if keeps_nothing else "it writes a program; `go build ./...` does not"
 
 
@@ -55,7 +69,11 @@ def to_stdout(arguments: Arguments) -> str:
 
 def tmux(arguments: Arguments) -> str:
     words = [*arguments.operands, *(value for _, value in arguments.options)]
-    return "it can run another command" if any("#(" in word or word.endswith(";") for word in words) else ""
+    return (
+        "it can run another command"
+        if any("#(" in word or word.endswith(";") for word in words)
+        else ""
+    )
 
 
 def options_first(arguments: Arguments) -> str:

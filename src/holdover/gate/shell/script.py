@@ -23,11 +23,17 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 class Script:
     def __init__(self, command: str) -> None:
-        self.calls: list[list[str]] = []  # each call's words, unquoted; calls of its own functions left out
-        self.inputs: dict[int, str] = {}  # by a call's place in `calls`: the here-document that is its only input
+        self.calls: list[
+            list[str]
+        ] = []  # each call's words, unquoted; calls of its own functions left out
+        self.inputs: dict[
+            int, str
+        ] = {}  # by a call's place in `calls`: the here-document that is its only input
         self.variables: list[tuple[str, str]] = []  # each name that it sets, and the value
         self.targets: list[str] = []  # the files that it redirects into
-        self.data: list[str] = []  # literal text that could reach a call through a variable or a pipe
+        self.data: list[
+            str
+        ] = []  # literal text that could reach a call through a variable or a pipe
         self.substituted: list[str] = []  # the programs whose output becomes part of a word
         self.has_braces = False
         self.exports = False  # whether it sets a variable for one call, as in `A=1 make`
@@ -50,7 +56,9 @@ class Script:
                 self.calls.append([self._text(children[0]), *map(self._word, node.named_children)])
             case "variable_assignment":
                 name, value = children[0], node.child_by_field_name("value")
-                self._assign(name, value.named_children if value and value.type == "array" else [value])
+                self._assign(
+                    name, value.named_children if value and value.type == "array" else [value]
+                )
             case "for_statement":
                 self._assign(children[1], [*node.children_by_field_name("value")])
             case "redirected_statement":
@@ -65,8 +73,14 @@ class Script:
         for child in children:
             self._walk(child, depth + 1, within)
         if node.type == "command_substitution":
-            self.substituted += [call[0] for call in self.calls[first : first + 1]] or ["cat"]  # $(<file)
-        elif node.type == "function_definition" and depth == 1 and not self._is_followed_by(node, "&"):
+            self.substituted += [call[0] for call in self.calls[first : first + 1]] or [
+                "cat"
+            ]  # $(<file)
+        elif (
+            node.type == "function_definition"
+            and depth == 1
+            and not self._is_followed_by(node, "&")
+        ):
             # Only a definition that surely runs in this shell can stand in for a program of the same name.
             self._functions.add(self._text(node.named_children[0]))
 
@@ -78,7 +92,9 @@ class Script:
         arguments = [*node.children_by_field_name("argument"), *self._extra.pop(node.id, [])]
         words = [self._word(name.children[0]), *map(self._word, arguments)]
         if words[0] in ("echo", "printf", "set") or words[0] in self._functions:
-            self.data += words[1:] if words[0] != "echo" else [w for w in words[1:] if w not in ("-n", "-e")]
+            self.data += (
+                words[1:] if words[0] != "echo" else [w for w in words[1:] if w not in ("-n", "-e")]
+            )
         if words[0] not in self._functions:
             if node.id in self._input and not node.children_by_field_name("redirect"):
                 self.inputs[len(self.calls)] = self._input[node.id]
@@ -106,7 +122,9 @@ class Script:
         if body:
             self._extra[body.id] = extra
             inputs = [r for r in redirects if r.type != "file_redirect" or "<" in self._text(r)]
-            if [r.type for r in inputs] == ["heredoc_redirect"] and inputs[0].children[0].type != "file_descriptor":
+            if [r.type for r in inputs] == ["heredoc_redirect"] and inputs[0].children[
+                0
+            ].type != "file_descriptor":
                 self._input[body.id] = self._heredoc_text(inputs[0].children)
 
     def _redirect(self, node: Node) -> None:
@@ -127,25 +145,33 @@ class Script:
         """As the program reads it. Unless its marker is quoted, bash expands it first."""
         start = next(child for child in children if child.type == "heredoc_start")
         body = next((child for child in children if child.type == "heredoc_body"), None)
-        first = self._source.rfind(b"\n", 0, body.start_byte) + 1 if body else 0  # the grammar skips leading blanks
+        first = (
+            self._source.rfind(b"\n", 0, body.start_byte) + 1 if body else 0
+        )  # the grammar skips leading blanks
         text = self._source[first : body.end_byte if body else 0].decode("utf-8", "replace")
         if any(quote in self._text(start) for quote in "'\"\\"):
             return text
-        return re.sub(r"\\([$`\\])|\$(?:\{[^}]*\}|[\w@*#?$!-]+)", lambda found: found[1] or UNKNOWN, text)
+        return re.sub(
+            r"\\([$`\\])|\$(?:\{[^}]*\}|[\w@*#?$!-]+)", lambda found: found[1] or UNKNOWN, text
+        )
 
     def _heredoc(self, children: list[Node]) -> list[Node]:
         """The children that still need a look."""
         start = next(self._text(child) for child in children if child.type == "heredoc_start")
         body = "".join(self._text(child) for child in children if child.type == "heredoc_body")
         self.data.append(body)
-        doubts.check_heredoc(start, body, next((c for c in children if c.type == "heredoc_end"), None), self._source)
+        doubts.check_heredoc(
+            start, body, next((c for c in children if c.type == "heredoc_end"), None), self._source
+        )
         return [child for child in children if not child.type.startswith("heredoc_")]
 
     def _word(self, node: Node) -> str:
         """The value that the program gets."""
         kind, text = node.type, self._text(node)
         if kind in _EXPANSIONS:
-            self.data += re.findall(r"[-+=/\s](--?\w)", text) if kind == "expansion" else []  # ${x:--i}
+            self.data += (
+                re.findall(r"[-+=/\s](--?\w)", text) if kind == "expansion" else []
+            )  # ${x:--i}
             return "/dev/fd/63" if kind == "process_substitution" else UNKNOWN
         if kind == "raw_string":
             return text[1:-1]
@@ -160,7 +186,9 @@ class Script:
         if kind in ("concatenation", "variable_assignment"):
             word = "".join(map(self._word, node.children))
             bare = "".join(self._text(child) for child in node.children if child.type == "word")
-            if "{" in bare and ("," in bare or ".." in bare):  # brace expansion makes several words of it
+            if "{" in bare and (
+                "," in bare or ".." in bare
+            ):  # brace expansion makes several words of it
                 self.has_braces = True
                 self.data += [_ANY_OPTION] if word.startswith(("-", "{")) else []
                 return word[: word.index("{")] + UNKNOWN
@@ -172,7 +200,10 @@ class Script:
         for child in node.named_children:
             if child.type in _EXPANSIONS:
                 raw = self._source[child.start_byte : child.end_byte]
-                pieces += [self._source[at : child.end_byte - len(raw.lstrip())].decode(), self._word(child)]
+                pieces += [
+                    self._source[at : child.end_byte - len(raw.lstrip())].decode(),
+                    self._word(child),
+                ]
                 at = child.end_byte
         text = "".join([*pieces, self._source[at : node.end_byte - 1].decode()])
         return re.sub(r'\\([$`"\\])|\\\n', r"\1", text) if "\\" in text else text

@@ -16,10 +16,17 @@ _MYSQL = Rule("--tee --pager --init-command", valued="-e --execute -h -u -P -D -
 # Each client's options, and those of them that carry SQL
 _CLIENTS = {
     "sqlite3": (
-        Rule("-init --init -A -append -zip", valued="-cmd --cmd -separator -nullvalue", clusters=False),
+        Rule(
+            "-init --init -A -append -zip",
+            valued="-cmd --cmd -separator -nullvalue",
+            clusters=False,
+        ),
         "-cmd --cmd",
     ),
-    "psql": (Rule("-f --file -o --output -L --log-file", valued="-c --command -h -p -U -d -F -P -v"), "-c --command"),
+    "psql": (
+        Rule("-f --file -o --output -L --log-file", valued="-c --command -h -p -U -d -F -P -v"),
+        "-c --command",
+    ),
     "mysql": _MYSQL,
     "mariadb": _MYSQL,
 }
@@ -65,7 +72,9 @@ def check(judge: Judge, name: str, rest: list[str]) -> None:
 
 def _reads(script: str) -> bool:
     lines = [line for line in script.split("\n") if not _LISTING.fullmatch(line.strip())]
-    bare = _QUOTED.sub(lambda found: " " if found[0].startswith("--") else " x ", "\n".join(lines)).lower()
+    bare = _QUOTED.sub(
+        lambda found: " " if found[0].startswith("--") else " x ", "\n".join(lines)
+    ).lower()
     return all(
         _PRAGMA.fullmatch(statement)
         or (

@@ -17,7 +17,9 @@ def _add(names: str, rule: Rule | None = ANY, under: str = "") -> None:
 
 
 # The shell's own, and plain readers
-_add(": [ test true false echo cd pushd popd dirs pwd type wait sleep exit return break continue shift set shopt jobs")
+_add(
+    ": [ test true false echo cd pushd popd dirs pwd type wait sleep exit return break continue shift set shopt jobs"
+)
 _add("""cat tac head tail nl wc ls dir vdir stat du df readlink realpath basename dirname namei lsattr getfacl
     grep egrep fgrep zgrep zcat bzcat xzcat zstdcat zipinfo cut tr paste join comm cmp diff diff3 column fold fmt
     expand unexpand rev pr tsort od hexdump strings base32 basenc seq expr factor numfmt yes bc cal more
@@ -28,7 +30,10 @@ _add("""cat tac head tail nl wc ls dir vdir stat du df readlink realpath basenam
     mdfind mdls vm_stat system_profiler ioreg pbpaste pdfinfo identify mediainfo fc-list last sha3sum dust duf""")
 _add("base64", Rule(outputs="-o --output", valued="-i -b -w"))
 _add("ping ping6", Rule("-f"))
-_add("nc ncat netcat", Rule("-l -e -c -o --exec --sh-exec --output --listen", needs="-z", valued="-w -G -p -s"))
+_add(
+    "nc ncat netcat",
+    Rule("-l -e -c -o --exec --sh-exec --output --listen", needs="-z", valued="-w -G -p -s"),
+)
 _add(
     "wget",
     Rule(
@@ -39,7 +44,9 @@ _add(
     ),
 )
 _add("sysctl", Rule("-w -p -f --write --load --system", refine=refinements.sysctl))
-_add("dmesg", Rule("-c -C -D -E -n --clear --read-clear --console-off --console-on --console-level"))
+_add(
+    "dmesg", Rule("-c -C -D -E -n --clear --read-clear --console-off --console-on --console-level")
+)
 _add("nvidia-smi", Rule(refine=refinements.nvidia_smi))
 _add("ifconfig", Rule(operands=1))
 _add("addr a route link", Rule(operands=0), under="ip")
@@ -55,9 +62,16 @@ _add(
     Rule("-CAcreateserial -keylogfile -sess_out -msgfile", outputs="-out", clusters=False),
     under="openssl",
 )
-_add("ls list-sessions list-windows list-panes has-session capture-pane", Rule(refine=refinements.tmux), under="tmux")
+_add(
+    "ls list-sessions list-windows list-panes has-session capture-pane",
+    Rule(refine=refinements.tmux),
+    under="tmux",
+)
 _add("redis-cli", Rule("--eval --rdb --pipe --cluster", valued="-h -p -n -a -u", group=True))
-_add("ping PING get GET keys KEYS info INFO ttl TTL type TYPE hgetall HGETALL dbsize DBSIZE", under="redis-cli")
+_add(
+    "ping PING get GET keys KEYS info INFO ttl TTL type TYPE hgetall HGETALL dbsize DBSIZE",
+    under="redis-cli",
+)
 _add("printf", Rule("-v"))
 _add("mapfile readarray", Rule("-C"))
 _add("sort", Rule("--compress-program", outputs="-o --output", valued="-k -t -S -T"))
@@ -73,15 +87,25 @@ _add("rg", Rule("--pre --hostname-bin", valued="-e -g -t -T -f -r"))
 _add("ag ack", Rule("--pager"))
 _add("yq", Rule("-i --inplace --in-place -s --split-exp", valued="-o -p -I"))
 _add("xmllint", Rule("--shell", outputs="-o --output -output", clusters=False))
-_add("cloc", Rule("--out --report-file --sql --strip-comments --write-lang-def --ignored --counted --found"))
+_add(
+    "cloc",
+    Rule("--out --report-file --sql --strip-comments --write-lang-def --ignored --counted --found"),
+)
 _add("date", Rule("-s --set", valued="-d -r -f -v -I --date --reference", refine=refinements.date))
 _add("hostname", Rule("-F --file -b", operands=0))
 _add("ss", Rule("-K --kill -D --diag"))
 _add("man", Rule("-P --pager -H --html -c"))
 _add("top", Rule(needs="-b -l"))
-_add("gzip gunzip bzip2 bunzip2 xz unxz", Rule(needs="-c --stdout -l --list -t --test", valued="-S"))
+_add(
+    "gzip gunzip bzip2 bunzip2 xz unxz", Rule(needs="-c --stdout -l --list -t --test", valued="-S")
+)
 _add("unzip", Rule("-T", needs="-l -p -t -Z -v", valued="-d -P -x"))
-_add("dpkg", Rule(needs="-l --list -L --listfiles -s --status -S --search --get-selections --print-architecture"))
+_add(
+    "dpkg",
+    Rule(
+        needs="-l --list -L --listfiles -s --status -S --search --get-selections --print-architecture"
+    ),
+)
 _add(
     "journalctl",
     Rule(
@@ -89,7 +113,9 @@ _add(
         "--relinquish-var --smart-relinquish-var --update-catalog"
     ),
 )
-_add("status show cat is-active is-enabled list-units list-timers list-unit-files", under="systemctl")
+_add(
+    "status show cat is-active is-enabled list-units list-timers list-unit-files", under="systemctl"
+)
 _add("rpm", Rule("-e -U -F --pipe --erase --install --upgrade", needs="-q --query"))
 _add("alias history mount", Rule("-a -c -d -w --all", operands=0))
 _add("ulimit umask tput help pathchk look")
@@ -107,7 +133,10 @@ _add(
 )
 
 # git and gh
-_add("git", Rule("--exec-path --config-env", valued="-C -c --git-dir --work-tree --namespace", group=True))
+_add(
+    "git",
+    Rule("--exec-path --config-env", valued="-C -c --git-dir --work-tree --namespace", group=True),
+)
 _add(
     """status log show diff blame annotate shortlog whatchanged describe rev-parse rev-list ls-files ls-tree cat-file
     show-ref show-branch for-each-ref merge-base name-rev diff-tree diff-index diff-files range-diff cherry var version
@@ -131,7 +160,11 @@ _add("fsck", Rule("--lost-found"), under="git")
 _add("hash-object", Rule("-w"), under="git")
 _add("symbolic-ref", Rule("-d --delete", operands=1), under="git")
 _add("clean add rm", Rule("--no-dry-run", needs="-n --dry-run", valued="-e"), under="git")
-_add("apply", Rule("--apply --build-fake-ancestor", needs="--check --stat --numstat --summary"), under="git")
+_add(
+    "apply",
+    Rule("--apply --build-fake-ancestor", needs="--check --stat --numstat --summary"),
+    under="git",
+)
 _FILTERS = "-l --list --contains --no-contains --merged --no-merged --points-at"
 _add(
     "branch",
@@ -144,7 +177,11 @@ _add(
     ),
     under="git",
 )
-_add("tag", Rule("-d --delete -a -s -m -f", valued="--sort --format", operands=0, lists=f"{_FILTERS} -n"), under="git")
+_add(
+    "tag",
+    Rule("-d --delete -a -s -m -f", valued="--sort --format", operands=0, lists=f"{_FILTERS} -n"),
+    under="git",
+)
 _add(
     "config",
     Rule(
@@ -164,20 +201,30 @@ _add("list show", Rule("--output"), under="git stash, git notes, git worktree, g
 _add("ls-files status", under="git lfs")
 _add("log", under="git bisect")
 _add("gh", Rule(valued="-R --repo", group=True))
-_add("view list ls status diff checks watch", under="gh pr, gh issue, gh run, gh repo, gh release, gh workflow")
-_add("list view status", under="gh gist, gh label, gh auth, gh cache, gh project, gh ruleset, gh variable, gh secret")
+_add(
+    "view list ls status diff checks watch",
+    under="gh pr, gh issue, gh run, gh repo, gh release, gh workflow",
+)
+_add(
+    "list view status",
+    under="gh gist, gh label, gh auth, gh cache, gh project, gh ruleset, gh variable, gh secret",
+)
 _add("search status version", under="gh")
 _FIELDS = "-f -F --field --raw-field"
 _add(
     "api",
-    Rule("--input", valued=f"-X --method -q --jq -H --header -t {_FIELDS}", refine=refinements.gh_api),
+    Rule(
+        "--input", valued=f"-X --method -q --jq -H --header -t {_FIELDS}", refine=refinements.gh_api
+    ),
     under="gh",
 )
 _add("view list diff status trace", under="glab mr, glab issue, glab ci")
 _add("status st log diff show", Rule("--tool"), under="jj")
 
 # Package and cluster listings
-_add("list show freeze check inspect debug tree index", Rule("--log --log-file"), under="pip, uv pip")
+_add(
+    "list show freeze check inspect debug tree index", Rule("--log --log-file"), under="pip, uv pip"
+)
 _add("list", under="pip config, uv tool, uv python, pipx, conda env, gem, rustup toolchain")
 _add("tree", under="uv, cargo")
 _add("lock", Rule(needs="--check --dry-run"), under="uv")
@@ -208,12 +255,17 @@ _add("list env doc version", Rule("-w -u -mod -toolexec", clusters=False), under
 _add("graph why verify", under="go mod")
 _add("ps images logs inspect version info top history port stats", under="docker, podman")
 _add("docker", Rule(valued="--context -H", group=True))
-RULES["docker compose"] = Rule(valued="-f --file -p --project-name --profile --env-file", group=True)
+RULES["docker compose"] = Rule(
+    valued="-f --file -p --project-name --profile --env-file", group=True
+)
 _add("docker-compose", RULES["docker compose"])
 _add("config top images", Rule(outputs="-o --output"), under="docker compose, docker-compose")
 _add("ps logs", under="docker-compose")
 _add("df info", under="docker system")
-_add("ls ps inspect logs", under="docker compose, docker container, docker image, docker network, docker volume")
+_add(
+    "ls ps inspect logs",
+    under="docker compose, docker container, docker image, docker network, docker volume",
+)
 _add("kubectl", Rule(valued="-n --namespace --context", group=True))
 _add("get describe logs top explain version api-resources cluster-info", under="kubectl")
 _add("dump", None, under="kubectl cluster-info")
@@ -236,22 +288,34 @@ _add(
     ),
 )
 _add("unittest doctest", under="python -m")
-_add("pyflakes pycodestyle pydocstyle shellcheck yamllint hadolint actionlint lint-imports vulture rspec phpunit")
+_add(
+    "pyflakes pycodestyle pydocstyle shellcheck yamllint hadolint actionlint lint-imports vulture rspec phpunit"
+)
 _add("mypy", Rule("--install-types --html-report --txt-report --xml-report", outputs="--junit-xml"))
 _add("pyright", Rule("--createstub --writebaseline"))
 _add("flake8 pylint bandit eslint stylelint oxlint jest mocha", CHECK)
 _add("markdownlint", Rule("-f --fix", outputs="-o --output"))
 _add("codespell", Rule("-w --write-changes -i --interactive"))
-_add("rubocop", Rule("-a -A -x --autocorrect --autocorrect-all --auto-correct --fix-layout --auto-gen-config"))
+_add(
+    "rubocop",
+    Rule("-a -A -x --autocorrect --autocorrect-all --auto-correct --fix-layout --auto-gen-config"),
+)
 _add("vitest", Rule(_FIXES, operands=0, lists="--run"))
 _add("run", CHECK, under="vitest, golangci-lint")
 _add("check lint ci", CHECK, under="biome")
-_add("check", Rule("--fix --fix-only --add-noqa --add-ignore", outputs="-o --output-file"), under="ruff")
+_add(
+    "check",
+    Rule("--fix --fix-only --add-noqa --add-ignore", outputs="-o --output-file"),
+    under="ruff",
+)
 _add("format", Rule(needs="--check --diff"), under="ruff")
 _add("rule version config", under="ruff")
 _add("black isort rustfmt", Rule(needs="--check --check-only --diff"))
 _add("prettier", Rule("-w --write", needs="-c --check -l --list-different"))
-_add("tsc vue-tsc", Rule("--init -b --build", needs="--noEmit --showConfig --listFilesOnly", clusters=False))
+_add(
+    "tsc vue-tsc",
+    Rule("--init -b --build", needs="--noEmit --showConfig --listFilesOnly", clusters=False),
+)
 _add("gofmt", Rule("-w --w", clusters=False))
 _add("test", CHECK, under="bun, react-scripts, ng, rails, flutter, dart")
 _add("lint", CHECK, under="next, ng, deno, expo")
@@ -270,17 +334,31 @@ _add(
 _add("php", Rule(needs="-l", refine=refinements.options_first))
 _add("ruby", Rule(needs="-c", refine=refinements.options_first))
 _add("test check clippy build doc", Rule("--fix --bless --out-dir --artifact-dir"), under="cargo")
-_add("build", Rule("-toolexec -mod", outputs="-o", clusters=False, refine=refinements.go_build), under="go")
+_add(
+    "build",
+    Rule("-toolexec -mod", outputs="-o", clusters=False, refine=refinements.go_build),
+    under="go",
+)
 _add("fmt", Rule(needs="--check"), under="cargo")
 _add("run", under="cargo nextest")
-_add("test vet", Rule("-c -exec -toolexec -update -fix -mod", outputs="-o -coverprofile", clusters=False), under="go")
+_add(
+    "test vet",
+    Rule("-c -exec -toolexec -update -fix -mod", outputs="-o -coverprofile", clusters=False),
+    under="go",
+)
 _add("make", Rule("-f --file --makefile --eval -E -t --touch", valued="-C", group=True))
-_add("test tests check lint typecheck", Rule("-f --file --eval -E -t", valued="-C -j", operands=0), under="make, just")
+_add(
+    "test tests check lint typecheck",
+    Rule("-f --file --eval -E -t", valued="-C -j", operands=0),
+    under="make, just",
+)
 _add("test", Rule(operands=0), under="mvn, mvnw, gradle, gradlew, dotnet, swift, mix, deno")
 _add("report", under="coverage")
 
 # Programs whose operands the judge must read too
-SED = Rule("-i -I --in-place -f --file -l", valued="-e --expression")  # -l takes a value in GNU's, and none in BSD's
+SED = Rule(
+    "-i -I --in-place -f --file -l", valued="-e --expression"
+)  # -l takes a value in GNU's, and none in BSD's
 SSH = Rule("-D -E -f -F -L -M -N -O -R -S -s -W -w", valued="-b -c -i -J -l -m -o -p")
 HARMLESS_SSH = (
     "connect",
@@ -315,7 +393,13 @@ CHANGING_VERBS = frozenset(
 )
 
 # These run a command in a container.
-ELSEWHERE = ("docker exec", "podman exec", "docker compose exec", "docker-compose exec", "kubectl exec")
+ELSEWHERE = (
+    "docker exec",
+    "podman exec",
+    "docker compose exec",
+    "docker-compose exec",
+    "kubectl exec",
+)
 # rtk's own commands, as what they amount to. It hands any other on to the program of that name.
 RTK = {
     "read": "cat",
@@ -336,28 +420,55 @@ WRAPPERS = {
     "command": (Rule(), 0),
     "builtin": (Rule(), 0),
     "exec": (Rule(valued="-a"), 0),
-    "xargs": (Rule("--process-slot-var", valued="-I -n -P -L -d -a -s -E --max-args --max-procs --arg-file"), 0),
+    "xargs": (
+        Rule(
+            "--process-slot-var", valued="-I -n -P -L -d -a -s -E --max-args --max-procs --arg-file"
+        ),
+        0,
+    ),
     **dict.fromkeys(("npx", "bunx", "bun x", "npm exec"), (Rule("-c --call -p --package"), 0)),
     **dict.fromkeys(("rtk", "cross-env", "yarn exec"), (Rule(), 0)),
     "uvx": (Rule("--from", valued="--with --python -p"), 0),
     "arch": (Rule("-e", valued="-arch -d", clusters=False), 0),  # on macOS it runs a program
     "sudo": (Rule("-e --edit -i --login -s --shell", valued="-u --user -g"), 0),
-    **dict.fromkeys(ELSEWHERE, (Rule("-e --env", valued="-u --user -w --workdir -n --namespace -c --container"), 1)),
-    "uv run": (Rule("-s --script", valued="--extra --group --with --python -p --project --directory --package"), 0),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec"), (Rule("-c"), 0)),
+    **dict.fromkeys(
+        ELSEWHERE,
+        (Rule("-e --env", valued="-u --user -w --workdir -n --namespace -c --container"), 1),
+    ),
+    "uv run": (
+        Rule(
+            "-s --script",
+            valued="--extra --group --with --python -p --project --directory --package",
+        ),
+        0,
+    ),
+    **dict.fromkeys(
+        ("poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec"), (Rule("-c"), 0)
+    ),
 }
 SHELLS = ("bash", "sh", "dash", "zsh")
 SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin")
-PROJECT_FOLDERS = ("venv/bin", "vendor/bin", ".cargo/bin", "/go/bin", "venv/Scripts", "node_modules/.bin")
+PROJECT_FOLDERS = (
+    "venv/bin",
+    "vendor/bin",
+    ".cargo/bin",
+    "/go/bin",
+    "venv/Scripts",
+    "node_modules/.bin",
+)
 VERSION_FLAGS = {  # besides --version
     **dict.fromkeys(("java", "javac"), "-version"),
-    **dict.fromkeys(("node", "npm", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "gcc", "docker", "make"), "-v"),
+    **dict.fromkeys(
+        ("node", "npm", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "gcc", "docker", "make"), "-v"
+    ),
     **dict.fromkeys(("python", "pip", "uv", "ruff", "cargo", "rustc", "tmux", "ssh"), "-V"),
 }
 DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")
 
 # Their output is names or numbers, so it is no way to smuggle in an option.
-NAMERS = frozenset("git ls find fd rg grep pwd which command dirname basename realpath readlink date wc nproc".split())
+NAMERS = frozenset(
+    "git ls find fd rg grep pwd which command dirname basename realpath readlink date wc nproc".split()
+)
 # A variable with one of these in its name can make a reading program run another, or fix what it only checked.
 RISKY_VARIABLES = (
     "PAGER EDITOR VISUAL BROWSER SHELL BASH LD_ GIT_ LESS OPT FLAGS CONFIG COMMAND WRAPPER RUNNER STARTUP PLUGINS "
@@ -369,9 +480,22 @@ HARMLESS_VALUES = {
     "NODE_OPTIONS": r"--max[-_]old[-_]space[-_]size=\d+|--no-warnings|--experimental-vm-modules",
     **dict.fromkeys(("RUSTFLAGS", "RUSTDOCFLAGS"), r"-[DAW] ?\w+"),
 }
-SETS_VARIABLES = ("venv/bin/activate", ".cargo/env", "/nvm.sh", ".env", ".env.local")  # files that may be sourced
+SETS_VARIABLES = (
+    "venv/bin/activate",
+    ".cargo/env",
+    "/nvm.sh",
+    ".env",
+    ".env.local",
+)  # files that may be sourced
 RISKY_NAMES = frozenset("PATH HOME ENV PS4 CC CXX RUSTC FIX TAPE GZIP UNZIP".split())
-HARMLESS_GIT_CONFIG = ("color.", "core.quotepath=", "core.abbrev=", "log.date=", "diff.renames=", "safe.directory=")
+HARMLESS_GIT_CONFIG = (
+    "color.",
+    "core.quotepath=",
+    "core.abbrev=",
+    "log.date=",
+    "diff.renames=",
+    "safe.directory=",
+)
 
 POWERSHELL = frozenset(
     """get-childitem gci ls dir get-content gc cat type get-item get-location pwd set-location cd test-path resolve-path

@@ -32,7 +32,13 @@ _FIX_NAME = re.compile(r"fix|write|update|snap|gen|init|setup|seed|reset|record"
 # Without `run`, these are the manager's own commands, even if a script has the same name.
 _OWN = """add install i ci remove rm uninstall update up upgrade link unlink publish pack init create version prune
     dedupe rebuild import patch store cache config set dlx x deploy setup env fetch""".split()
-_MISE_FILES = ("mise.local.toml", "mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml")
+_MISE_FILES = (
+    "mise.local.toml",
+    "mise.toml",
+    ".mise.toml",
+    ".config/mise.toml",
+    ".config/mise/config.toml",
+)
 
 
 def check(judge: Judge, name: str, rest: list[str]) -> None:
@@ -58,7 +64,11 @@ def check(judge: Judge, name: str, rest: list[str]) -> None:
 
 
 def _is_own(name: str, command: str) -> bool:
-    return command in _OWN or f"{name} {command}" in tables.RULES or f"{name} {command}" in tables.WRAPPERS
+    return (
+        command in _OWN
+        or f"{name} {command}" in tables.RULES
+        or f"{name} {command}" in tables.WRAPPERS
+    )
 
 
 def _script(judge: Judge, manager: str, words: list[str], options: Arguments) -> None:
@@ -70,10 +80,14 @@ def _script(judge: Judge, manager: str, words: list[str], options: Arguments) ->
     for scripts in defined:
         for key in (f"pre{task}", task, f"post{task}"):
             if key in scripts:
-                judge.check(f"{scripts[key]} {shlex.join(extra)}" if key == task else str(scripts[key]))
+                judge.check(
+                    f"{scripts[key]} {shlex.join(extra)}" if key == task else str(scripts[key])
+                )
     if not packages and _is_named_as_check(task):
         judge.options(tables.CHECK, Arguments(extra, tables.CHECK), extra)
-    elif not defined and (manager != "npm" or not packages):  # the others then run the program of that name
+    elif not defined and (
+        manager != "npm" or not packages
+    ):  # the others then run the program of that name
         judge.call([task, *extra] if manager != "npm" else [f"npm run {task}"])
 
 
@@ -83,15 +97,30 @@ def _is_named_as_check(task: str) -> bool:
 
 def _packages(folders: list[str], options: Arguments) -> list[dict[str, Any]]:
     """Each package.json in which the script may be looked up. None if the last folder that we know of has none."""
-    moved = [os.path.join(folder, value) for folder in folders[-1:] for _, value in options.matching(_FOLDERS)]
+    moved = [
+        os.path.join(folder, value)
+        for folder in folders[-1:]
+        for _, value in options.matching(_FOLDERS)
+    ]
     places = moved or folders
-    found = [_nearest(os.path.normpath(place), ("package.json",)) for place in places if UNKNOWN not in place]
-    is_wide = options.has(f"{_MEMBERS} -r --recursive --workspaces") or any(UNKNOWN in place for place in places)
+    found = [
+        _nearest(os.path.normpath(place), ("package.json",))
+        for place in places
+        if UNKNOWN not in place
+    ]
+    is_wide = options.has(f"{_MEMBERS} -r --recursive --workspaces") or any(
+        UNKNOWN in place for place in places
+    )
     if is_wide and folders:
-        top = glob.escape(os.path.dirname(_nearest(folders[0], ("pnpm-workspace.yaml", ".git"))) or folders[0])
+        top = glob.escape(
+            os.path.dirname(_nearest(folders[0], ("pnpm-workspace.yaml", ".git"))) or folders[0]
+        )
         parents = [folder for folder in glob.glob(f"{top}/*/") if "node_modules" not in folder]
         found += [
-            f for folder in parents for at in ("", "*/") for f in glob.glob(f"{glob.escape(folder)}{at}package.json")
+            f
+            for folder in parents
+            for at in ("", "*/")
+            for f in glob.glob(f"{glob.escape(folder)}{at}package.json")
         ]
     elif not any(found[-1:]):
         return []
@@ -103,11 +132,17 @@ def _packages(folders: list[str], options: Arguments) -> list[dict[str, Any]]:
 
 def _mise(judge: Judge, rest: list[str]) -> None:
     match rest:
-        case ["exec" | "x", *words] if "--" in words and not any(w.startswith("-") for w in words[: words.index("--")]):
+        case ["exec" | "x", *words] if "--" in words and not any(
+            w.startswith("-") for w in words[: words.index("--")]
+        ):
             judge.call(words[words.index("--") + 1 :])
         case ["run" | "r", task, *extra] if ":::" not in extra and UNKNOWN not in "".join(rest):
             extra = [word for word in extra if word != "--"]
-            if path := judge.folders and UNKNOWN not in judge.folders[-1] and _nearest(judge.folders[-1], _MISE_FILES):
+            if (
+                path := judge.folders
+                and UNKNOWN not in judge.folders[-1]
+                and _nearest(judge.folders[-1], _MISE_FILES)
+            ):
                 _mise_task(judge, table(_load(path), "tasks").get(task), extra)
             elif _is_named_as_check(task):
                 judge.options(tables.CHECK, Arguments(extra, tables.CHECK), extra)
@@ -120,7 +155,9 @@ def _mise(judge: Judge, rest: list[str]) -> None:
 def _mise_task(judge: Judge, task: object, extra: list[str]) -> None:
     task = task if isinstance(task, dict) else {"run": task}
     runs, needs = (_listed(task.get(key, [])) for key in ("run", "depends"))
-    if task.keys() & {"file", "shell", "depends_post"} or not all(isinstance(line, str) for line in runs + needs):
+    if task.keys() & {"file", "shell", "depends_post"} or not all(
+        isinstance(line, str) for line in runs + needs
+    ):
         raise unseen_script()
     for need in needs:
         judge.call(["mise", "run", *need.split()])
