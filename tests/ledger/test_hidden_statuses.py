@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.core import runner
+from holdover.core import exit_status, runner
 from holdover.text.errors import HoldoverError
 from tests.ledger.helpers import verify_arguments
 
@@ -88,12 +88,12 @@ def exit_code(argv, folder, *, passes):
 
 @pytest.mark.parametrize("script", FAIR)
 def test_a_fair_script_runs_as_it_is(script):
-    assert runner.strict_form(["sh", "-c", script]) == ["sh", "-c", script]
+    assert exit_status.strict_form(["sh", "-c", script]) == ["sh", "-c", script]
 
 
 @pytest.mark.parametrize("script", FAIR + MADE_TO_COUNT)
 def test_the_checks_status_is_the_scripts(tmp_path, script):
-    argv = runner.strict_form(["sh", "-c", script])
+    argv = exit_status.strict_form(["sh", "-c", script])
     assert exit_code(argv, tmp_path, passes=True) == 0
     assert exit_code(argv, tmp_path, passes=False) != 0
 
@@ -101,7 +101,7 @@ def test_the_checks_status_is_the_scripts(tmp_path, script):
 @pytest.mark.parametrize("script", REFUSED)
 def test_a_script_that_no_option_can_mend_is_refused(script):
     with pytest.raises(HoldoverError, match="could exit 0 although"):
-        runner.strict_form(["bash", "-c", script])
+        exit_status.strict_form(["bash", "-c", script])
 
 
 @pytest.mark.parametrize(
@@ -114,12 +114,12 @@ def test_a_script_that_no_option_can_mend_is_refused(script):
     ],
 )
 def test_the_shell_is_found_behind_wrappers_and_options(shell, strict):
-    assert runner.strict_form([*shell.split(), "a | b"]) == [*strict.split(), "a | b"]
+    assert exit_status.strict_form([*shell.split(), "a | b"]) == [*strict.split(), "a | b"]
 
 
 def test_bash_is_not_assumed_on_another_machine():
     with pytest.raises(HoldoverError):
-        runner.strict_form(["docker", "run", "image", "sh", "-c", "a | b"])
+        exit_status.strict_form(["docker", "run", "image", "sh", "-c", "a | b"])
 
 
 AROUND = [
@@ -148,7 +148,7 @@ def test_no_script_that_is_accepted_passes_while_its_check_fails(layers):
     for layer in layers:
         script = layer.format(script).replace("> log", "> /dev/null")
     try:
-        argv = runner.strict_form(["sh", "-c", script])
+        argv = exit_status.strict_form(["sh", "-c", script])
     except HoldoverError:
         return
     assert subprocess.run(argv, capture_output=True).returncode != 0, argv

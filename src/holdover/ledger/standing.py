@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from holdover.core import runner
+from holdover.core import exit_status
 from holdover.ledger.comparison import Comparison
 from holdover.ledger.entries import Claim, OpenEntry
 from holdover.ledger.reader import Ledger
@@ -86,5 +86,5 @@ def count_by_kind(states: list[ClaimState]) -> Counter[Kind]:
 def _refuse_hidden_status(command: str) -> None:
     """Earlier releases took the exit status of `sh -c 'tests | tail'` for that of the tests."""
     with suppress(ValueError):  # a quote is not closed; `recheck` will say so
-        if "sh" in command and (hidden := runner.hidden_check(shlex.split(command))):
+        if "sh" in command and (hidden := exit_status.hidden_check(shlex.split(command))):
             raise CannotTellError("hidden_status", hidden)
