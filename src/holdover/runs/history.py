@@ -1,0 +1,94 @@
+"""How the sessions of a project ended, and where `holdover run` has stopped. This only reads."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, get_args
+
+from holdover.core.project import Project
+from holdover.runs import lane, record
+from holdover.text import paths
+from holdover.text.catalogue import Wording, catalogue
+
+Ending = Literal["running", "finished", "failed", "cut_off", "held"]
+_TEXTS = "holdover.runs.texts"
+
+
+@dataclass(frozen=True)
+class Run:
+    """One session, from its start or resume to its end. Secrets are masked in its texts."""
+
+    session: str  # empty if the command of `holdover run` started no session
+    lane: str
+    started: datetime
+    ended: datetime | None  # None while it runs
+    by_run: bool  # whether `holdover run` started it
+    ending: Ending
+    cause: str = ""  # why it did not finish, in the project's language
+    files: tuple[str, ...] = ()  # that changed while it ran, from the top of its work tree
+    more_files: int = 0  # how many more there are than the record keeps
+    files_unknown: bool = False  # git failed, or there were too many to look at
+    reply: str = ""  # the start of its last one
+    closed: tuple[str, ...] = ()  # the ids of the questions that it closed
+
+
+@dataclass(frozen=True)
+class Stoppage:
+    """A lane that has work left, for which `holdover run` starts nothing."""
+
+    id: str  # new each time that a lane stops
+    lane: str
+    reason: Literal["cap", "failures"]
+    cause: str  # in the project's language
+    when: datetime
+
+
+def recent(project: Project, since: datetime) -> list[Run]:
+    """The sessions of all lanes that had not ended by then, the oldest first."""
+    records = record.since(project, since.timestamp())
+    return [as_run(each, project.config.language) for each in records]
+
+
+def stoppages(project: Project) -> list[Stoppage]:
+    """Of all lanes whose folder is still there."""
+    stopped = [each for each in lane.all_of(project) if each.stopped_by]
+    language = project.config.language
+    return [as_stoppage(each, language) for each in stopped if Path(each.root).is_dir()]
+
+
+def as_run(kept: record.Record, language: str) -> Run:
+    endings: tuple[Ending, ...] = get_args(Ending)
+    return Run(
+        session=kept.session,
+        lane=kept.lane,
+        started=_moment(kept.started),
+        ended=_moment(kept.ended) if kept.ended else None,
+        by_run=bool(kept.tick),
+        ending=next((each for each in endings if each == kept.ending), "cut_off"),
+        cause=cause_in_words(kept.cause, kept.detail, language),
+        files=tuple(map(str, kept.files)),
+        more_files=kept.more_files,
+        files_unknown=kept.files_unknown,
+        reply=kept.reply,
+        closed=tuple(map(str, kept.closed)),
+    )
+
+
+def as_stoppage(stopped: lane.Lane, language: str) -> Stoppage:
+    return Stoppage(
+        id=paths.checksum(repr([stopped.root, stopped.name, stopped.stopped_at])),
+        lane=stopped.name,
+        reason="cap" if stopped.stopped_by == "cap" else "failures",
+        cause=cause_in_words(stopped.cause, stopped.detail, language),
+        when=_moment(stopped.stopped_at),
+    )
+
+
+def cause_in_words(cause: str, detail: str, language: str) -> str:
+    if cause not in catalogue(_TEXTS, language):
+        return detail
+    return Wording(_TEXTS, language)(cause, detail=detail)
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds).astimezone()

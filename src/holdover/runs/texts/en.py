@@ -1,0 +1,11 @@
+TEXTS = {
+    "api_error": "{detail}",
+    "usage_limit": "usage limit: {detail}",
+    "max_turns": "it reached --max-turns",
+    "interrupted": "it ended in the middle of a turn",
+    "signal": "it was stopped by {detail}",
+    "exit_code": "the command exited with code {detail}",
+    "not_started": "the command could not be started: {detail}",
+    "gate": "its edits wait for your approval",
+    "cap": "it has reached its daily cap (--max-runs {detail}), with work left",
+}

@@ -1,0 +1,11 @@
+TEXTS = {
+    "api_error": "{detail}",
+    "usage_limit": "limite d'utilisation : {detail}",
+    "max_turns": "la limite --max-turns a été atteinte",
+    "interrupted": "arrêt au milieu d'un tour",
+    "signal": "arrêt par le signal {detail}",
+    "exit_code": "la commande s'est terminée avec le code {detail}",
+    "not_started": "la commande n'a pas pu démarrer : {detail}",
+    "gate": "ses modifications attendent votre accord",
+    "cap": "le plafond du jour est atteint (--max-runs {detail}), et il reste du travail",
+}
