@@ -171,7 +171,8 @@ def test_an_entry_follows_its_question(machine):
     machine.agent("ledger", "open", "docs wait on Q1")
     assert machine.agent("ledger", "show").count("[Q1 waits for the user]") == 2
     machine.cli("answer", "Q1", "8080")
-    assert "docs wait on Q1 [Q1 answered: 8080]" in machine.start("resume").context
+    link = f"question: Q1 (key {machine.json('show', 'Q1')['key']}) Port?"
+    assert f"docs wait on Q1 | {link} [Q1 answered: 8080]" in machine.start("resume").context
     machine.agent("close", "Q1", "--", "true")
     assert machine.json("ledger", "show")["open"] == []
     assert machine.ledger().read_text().count("| resolved: Q1") == 2

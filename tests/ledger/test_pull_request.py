@@ -98,7 +98,7 @@ def test_another_machine_shows_the_ledgers_answer_and_not_its_own_questions(repo
     other = clone(repo)
     other.ask("Which licence?")
     other.cli("answer", "Q1", "MIT")
-    assert report(other).endswith("- expiry\n  - Answer: an hour\n")
+    assert report(other).endswith("- Which TTL?\n  - Answer: an hour\n")
 
 
 def test_nothing_private_is_in_it(repo):

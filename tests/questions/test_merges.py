@@ -5,9 +5,6 @@ import shutil
 
 import pytest
 
-from holdover.core import discovery
-from holdover.questions import actions, views
-from holdover.questions.store import RegistryFile
 from tests.machine import Machine
 from tests.questions.test_sight import ENTRY, closed, is_told_everywhere, listed
 
@@ -83,27 +80,6 @@ def test_the_agent_may_not_edit_a_key_away(machine):
         "keeps its line"
         in machine.edit(machine.registry, f"- Key: {only(machine)['key']}\n", "").reason
     )
-
-
-def test_a_link_finds_its_question_renumbered_or_archived(machine, other, monkeypatch):
-    machine.ask("Ours?")
-    other.write(other.registry, f"## Open\n{ENTRY.format(1, 'By hand?')}")
-    monkeypatch.setenv("HOME", str(other.home))
-    key = actions.record_key(RegistryFile(discovery.find(str(other.project))), "Q1").key
-    monkeypatch.setenv("HOME", str(machine.home))
-    project = discovery.find(str(machine.project))
-    assert views.by_key(project, {key}) == {}
-
-    other.write(other.registry, other.registry.read_text().replace("By hand?", "Reworded?"))
-    merge(other, machine)
-    assert views.state_in_words(views.by_key(project, {key})[key]) == "Q2 waits for the user"
-
-    machine.cli("drop", "Q2", "--reason", "old")
-    older = closed(200).partition("## Answered\n")[2].replace("### Q", "### Q10")
-    machine.write(machine.registry, machine.registry.read_text() + older)
-    machine.ask("Next?")
-    assert key not in machine.registry.read_text()
-    assert views.state_in_words(views.by_key(project, {key})[key]) == "Q2 dropped: old"
 
 
 @pytest.mark.parametrize("command", ["status", "digest", "doctor", "status --line"])

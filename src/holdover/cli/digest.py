@@ -22,6 +22,7 @@ from holdover.ledger.reader import Ledger
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import Wording
+from holdover.overview import links
 from holdover.questions import views
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
@@ -117,7 +118,7 @@ def _proposal(session: Session, here: Project) -> Data | None:
 
 
 def _ledger(state: LedgerState, ledger: Ledger, start: datetime) -> Data:
-    ledger.link(lambda: views.states(state.project))
+    links.link(ledger, state.project)
     recent = _recent_claims(state, ledger, start)
     others = [{"claim": each.text, "state": each.kind} for each in recent if not each.holds]
     failing = [each.failed_claim for each in ledger.open if each.failed_claim and each.blocks_done]

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import click
 
-from holdover.cli import arguments, links, output
+from holdover.cli import arguments, output
 from holdover.cli.place import Place, cwd
 from holdover.cli.recheck import recheck
 from holdover.core.session import sessions
@@ -24,12 +24,15 @@ from holdover.ledger import (
     standing,
     verifying,
 )
+from holdover.ledger.decisions import decisions
 from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger.question_links import state_in_words
 from holdover.ledger.reader import CORE_KINDS
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import ENGLISH, Wording
 from holdover.ledger.writer import Writer
-from holdover.questions import views
+from holdover.overview import waiting
+from holdover.questions import ids
 from holdover.text import inline, markdown
 from holdover.text.errors import HoldoverError
 
@@ -155,7 +158,7 @@ def print_report(name: str | None, as_markdown: bool) -> None:
     claims = standing.claim_states(found, place.ledgers)
     if as_markdown:
         wording = Wording(place.project.config.language)
-        output.say(pull_request.report(found, claims, links.decisions(place, found), wording))
+        output.say(pull_request.report(found, claims, decisions(found), wording))
     else:
         request = place.ledgers.request(found.path)
         output.say(report.final(found, claims, request, report.outcome_so_far(found)))
@@ -297,31 +300,19 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
     fields: dict[Field, str] = {
         "owner": inline.bounded(owner, "--owner"),
         "probe": inline.bounded(probe, "--probe"),
-        "question": _question_id(place, question) if question else "",
     }
+    question_id = ids.from_typed(question) if question else ""
 
     def add(writer: Writer) -> OpenEntry:
-        entry_id = writer.add_open(text, fields)
-        entry = next(each for each in place.linked(writer.ledger).open if each.id == entry_id)
-        if not (entry["owner"] or entry["probe"] or entry.questions):
-            cause = "An open entry needs someone or something to settle it."
-            raise HoldoverError(cause, "add --owner, --probe or --question")
-        return entry
+        return waiting.open_entry(writer, place.project, text, fields, question_id)
 
     entry = _change(place, add)
-    waits = f" {entry.questions}." if entry.questions else ""
-    output.say(f"Opened {entry.id}.{waits}")
+    output.say(f"Opened {entry.id}.")
+    for link, found in entry.found.items():
+        output.say(f'It is tied to "{link.words}" [{state_in_words(link, found)}].')
     if entry.waits_for_user_unasked:
         ask = f'holdover ask "…" --expect "…" --done-when "…" --blocks {entry.id}'
         output.say(f"The user is not shown the ledger. To put this to them, file it: {ask}")
-
-
-def _question_id(place: Place, typed: str) -> str:
-    number = arguments.number(typed, "Q")
-    if number not in views.states(place.project):
-        hint = "`holdover questions` lists the open ones"
-        raise HoldoverError(f"There is no question Q{number}.", hint)
-    return f"Q{number}"
 
 
 @ledger.command()

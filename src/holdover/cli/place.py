@@ -36,13 +36,9 @@ class Place:
         )
 
     def linked(self, ledger: Ledger) -> Ledger:
-        def states() -> dict[int, tuple[bool, str]]:
-            from holdover.questions import views
+        from holdover.overview import links
 
-            return views.states(self.project)
-
-        ledger.link(states)
-        return ledger
+        return links.link(ledger, self.project)
 
     def identified(self) -> Project:
         """The project, once its repository is known, which decides whose a question from elsewhere is."""

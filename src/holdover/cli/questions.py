@@ -1,7 +1,6 @@
 """ask, questions, answer, close and drop."""
 
 import os
-import re
 import sys
 from contextlib import suppress
 
@@ -83,7 +82,7 @@ def ask(
         file.warnings += map(str, find_faults(file.load(), place.project, "en"))
     lane, folder = _lane(place.project)
     if question_id:
-        entry, is_new = actions.put_again(file, _id(question_id), values), False
+        entry, is_new = actions.put_again(file, ids.from_typed(question_id), values), False
     else:
         entry, is_new = actions.file_question(file, values, lane)
     if not entry.waits_for_user:
@@ -102,11 +101,7 @@ def ask(
         )
     _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
     if entry["blocks"] and place.ledgers.binding:
-        from holdover.cli import (
-            links,
-        )  # the agent waits for `ask`, and most questions block nothing
-
-        links.note_blocker(place, entry)
+        _note_blocker(place, entry)
     if client.inside_claude():
         output.say(f"Go on with what does not depend on it. {delivery.how_it_is_shown()}")
 
@@ -183,7 +178,7 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
         views.project_named(folder, place.project) if folder else place.identified()
     )
     registry = file.load_to_show()
-    entry = actions.find(registry, _id(question_id), file.project)
+    entry = actions.find(registry, ids.from_typed(question_id), file.project)
     if as_json:
         output.say_json(views.as_data(entry, file.project))
     else:
@@ -294,21 +289,25 @@ def drop(question_id: str, reason: str) -> None:
     _tell_ledgers()
 
 
-def _id(typed: str) -> str:
-    """As we print it: "oq-02b" is Q2b."""
-    found = re.fullmatch(rf"(.*?\d)({ids.SUFFIX})", typed.strip())
-    stem, suffix = found.groups() if found else (typed, "")
-    return f"Q{arguments.number(stem, 'Q')}{suffix}"
-
-
 def _find(file: RegistryFile, typed_id: str) -> Entry:
-    return actions.find(file.load(), _id(typed_id), file.project)
+    return actions.find(file.load(), ids.from_typed(typed_id), file.project)
+
+
+def _note_blocker(place: Place, question: Entry) -> None:
+    from holdover.overview import waiting  # `ask` mostly does without the ledger's code
+
+    try:
+        if entry_id := waiting.note_blocker(place.ledgers, question):
+            output.say(f"It stands in the ledger as {entry_id}, until it is closed.")
+    except HoldoverError as error:
+        output.warn(f"the question is filed, but the ledger does not say so. {error}")
 
 
 def _tell_ledgers() -> None:
-    from holdover.cli import links  # `ask` does without the ledger's code
+    from holdover.overview import waiting  # `ask` does without the ledger's code
 
-    links.resolve_waiting(Place())
+    for error in waiting.resolve_waiting(Place().ledgers):
+        output.warn(f"the ledger does not say so yet. {error}")
 
 
 def _lane(here: Project) -> tuple[str, str]:

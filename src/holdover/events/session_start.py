@@ -16,7 +16,8 @@ from holdover.host import agent_path, client, registration, settings
 from holdover.host.table import EVENTS
 from holdover.ledger import checkpoints
 from holdover.ledger import handover as ledger
-from holdover.questions import delivery, hooks, views
+from holdover.overview import links
+from holdover.questions import delivery, hooks
 from holdover.text import budget, paths
 from holdover.text.display import clip, size
 
@@ -101,7 +102,7 @@ def _announce_upgrade(event: Event) -> Outcome:
 
 
 def _ledger(event: Event) -> Outcome:
-    return ledger.on_start(event, lambda: views.states(event.project))
+    return ledger.on_start(event, links.look_up(event.project))
 
 
 def _equip(event: Event) -> Outcome:

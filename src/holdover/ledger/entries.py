@@ -1,11 +1,13 @@
 """The lines under Verified and Open: a text, then `| key: value` fields."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
-from holdover.ledger import run_record
+from holdover.ledger import question_links, run_record
+from holdover.ledger.question_links import Link, Question
 from holdover.ledger.run_record import RunRecord
 from holdover.text import inline, markdown, paths
 from holdover.text.markdown import Block
@@ -27,7 +29,7 @@ Field = Literal[
 ]
 Basis = Literal["run", "asserted", "written"]
 CLAIM_FIELDS: tuple[Field, ...] = ("verifier", "covers", "not")
-OPEN_FIELDS: tuple[Field, ...] = ("owner", "probe", "output", "deferred", "question")
+OPEN_FIELDS: tuple[Field, ...] = ("owner", "probe", "output", "deferred")
 FAILED = "FAILED: "
 
 _KEYS = frozenset(get_args(Field))
@@ -49,7 +51,8 @@ class Line:
         self.text, self._fields = _parse(raw)
 
     def __getitem__(self, key: Field) -> str:
-        return self._fields.get(key, "")
+        """Of a field that is given more than once, the last."""
+        return self._fields.get(key, [""])[-1]
 
     @property
     def line(self) -> int:
@@ -109,8 +112,7 @@ class OpenEntry(Line):
         # The ledger fills these in.
         self.number = 0
         self.has_passed_since = False
-        self.questions = ""  # the state of the questions that it names, in words
-        self.questions_are_closed = False
+        self.found: dict[Link, Question | None] = {}  # None: this machine does not have it
 
     @property
     def id(self) -> str:
@@ -134,6 +136,40 @@ class OpenEntry(Line):
         """Formats 1 and 2 gave a failure no id, so such a one is known by what it says."""
         said = "\n".join([self.text, self["probe"], self["output"]])
         return self.record.failure_ids or (paths.checksum(said),)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Its text names questions only if nothing and nobody but the user would settle it."""
+        if self.failed_claim:
+            return []
+        if values := self._fields.get("question"):
+            return [link for value in values for link in question_links.parse(value)]
+        if self["probe"] or (self["owner"] and not self.is_the_users):
+            return []
+        return [Link(question_id) for question_id in question_links.ids_in(self.text)]
+
+    def find_questions(self, questions: Sequence[Question]) -> None:
+        """An id in its text that identifies no question is only a word, as in "Q1 revenue"."""
+        for link in self.links:
+            question = question_links.find(link, questions, self.id, self.text)
+            if question or self["question"]:
+                self.found[link] = question
+
+    @property
+    def questions(self) -> str:
+        """The state of the questions that it waits for, in words."""
+        return "; ".join(question_links.state_in_words(*each) for each in self.found.items())
+
+    @property
+    def questions_are_closed(self) -> bool:
+        return bool(self.found) and all(each and each.is_closed for each in self.found.values())
+
+    def with_current_ids(self, text: str) -> str:
+        """Its text, with the ids that its questions have now."""
+        for link, question in self.found.items():
+            if question:
+                text = text.replace(link.name, Link.to(question).name)
+        return text
 
     @property
     def is_resolved(self) -> bool:
@@ -162,22 +198,22 @@ def parse_failed_run(text: str) -> FailedRun:
     return FailedRun(found["command"], int(found["exit_code"][:9])) if found else FailedRun("", 1)
 
 
-def _parse(raw: str) -> tuple[str, dict[str, str]]:
+def _parse(raw: str) -> tuple[str, dict[str, list[str]]]:
     if "|" not in raw:
         raw = _DASHED_FIELD.sub(r" | \1: ", raw, count=1)
     head, *cells = inline.split_cells(raw)
-    fields: dict[str, str] = {}
+    fields: dict[str, list[str]] = {}
     last_key = ""
     for cell in cells:
         label, _, value = cell.partition(":")
         key = label.strip().strip(" *").lower()
         key = _SYNONYMS.get(key, key)
         if key in _KEYS:
-            fields[key] = value
+            fields.setdefault(key, []).append(value)
             last_key = key
         elif last_key:  # a bar that somebody did not escape
-            fields[last_key] += f"|{cell}"
+            fields[last_key][-1] += f"|{cell}"
         else:
             head += f"|{cell}"
-    decoded = {key: inline.decode_cell(value) for key, value in fields.items()}
+    decoded = {key: list(map(inline.decode_cell, values)) for key, values in fields.items()}
     return inline.decode_cell(head), decoded

@@ -81,11 +81,21 @@ def _open_obstacle(entry: OpenEntry) -> str:
         failure = f'{entry.id} is open: the check of "{one_line(entry.failed_claim, 120)}" fails.'
         return f"{failure} Fix that and run `holdover ledger recheck`, or {defer}."
     is_open = f'{entry.id} is open: "{one_line(entry.text, 120)}"'
-    if entry.questions:
-        return f"{is_open}. {entry.questions}. Close the question once it is acted on, or {defer}."
+    resolve = f'`holdover ledger resolve {entry.id} "…"`'
+    if entry.found:
+        return f"{is_open} [{entry.questions}]. {_step_for_questions(entry, resolve)}, or {defer}."
     if entry.waits_for_user_unasked:
         return f"{is_open}. Ask the user, with `holdover ask … --blocks {entry.id}`, or {defer}."
-    return f'{is_open}. Settle it with `holdover ledger resolve {entry.id} "…"`, or {defer}.'
+    return f"{is_open}. Settle it with {resolve}, or {defer}."
+
+
+def _step_for_questions(entry: OpenEntry, resolve: str) -> str:
+    still_open = [each for each in entry.found.values() if each and not each.is_closed]
+    if any(not question.decision for question in still_open):
+        return "Leave the task unfinished until the user answers"
+    if still_open:
+        return f"Act on the answer and run `holdover close {still_open[0].id} -- COMMAND`"
+    return f"Once you know the answer, record it with {resolve}"
 
 
 def _gaps(claims: list[ClaimState]) -> list[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.ledger import report, shelf, standing
-from holdover.ledger.question_links import QuestionStates
+from holdover.ledger.question_links import LookUp
 from holdover.ledger.reader import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
@@ -35,14 +35,14 @@ _WARNINGS: dict[Kind, str] = {
 }
 
 
-def on_start(event: Event, questions: QuestionStates) -> Outcome:
+def on_start(event: Event, questions: LookUp) -> Outcome:
     state = LedgerState(event.session, event.project)
     unbound = shelf.unbind_other_documents(state)
     notices = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in unbound]
     return merge(Outcome(notice="\n".join(notices)), _offer(state, questions))
 
 
-def _offer(state: LedgerState, questions: QuestionStates) -> Outcome:
+def _offer(state: LedgerState, questions: LookUp) -> Outcome:
     if state.in_session and (path := shelf.bound(state)):
         ledger = shelf.load(path)
         if ledger.ending and not ledger.conflict:
@@ -84,7 +84,7 @@ def _edited_since(state: LedgerState, path: str, limit: int) -> str:
 def _resume(
     state: LedgerState,
     ledger: Ledger,
-    questions: QuestionStates,
+    questions: LookUp,
     instruction: str,
 ) -> Outcome:
     ledger.link(questions)

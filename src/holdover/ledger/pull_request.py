@@ -45,7 +45,7 @@ class _Report:
         sections = {
             "goal": ["\n\n".join(self._summary())],
             "claims": list(map(self._claim, failing_first)) or [self._wording("no_claims")],
-            "open": [_item(_text(entry.text), []) for entry in still_open],
+            "open": list(map(self._open, still_open)),
             "deferred": [self._deferred(entry) for entry in unresolved if entry["deferred"]],
             "retired": [self._with_reason(each.text, each["retired"]) for each in ledger.retired],
             "decisions": list(map(self._decision, decisions)),
@@ -117,6 +117,11 @@ class _Report:
             return when
         key = "on_uncommitted" if record.has_uncommitted_changes else "on_commit"
         return self._wording(key, when=when, commit=record.commit)
+
+    def _open(self, entry: OpenEntry) -> str:
+        awaited = [link.words for link in entry.links if link.words not in ("", entry.text)]
+        details = [self._detail("waits_for", _text(words)) for words in awaited]
+        return _item(_text(entry.text), details)
 
     def _deferred(self, entry: OpenEntry) -> str:
         if entry.failed_claim:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
-from holdover.ledger import question_links
 from holdover.ledger.entries import Claim, OpenEntry
+from holdover.ledger.question_links import LookUp
 from holdover.text import inline, markdown
 from holdover.text.document import Document
+from holdover.text.errors import HoldoverError
 from holdover.text.markdown import Block, Section
 
 SECTIONS = ("Goal", "Core", "Verified", "Open", "Next")
@@ -164,7 +165,7 @@ class Ledger:
         blocking = [entry for entry in self.open if entry.blocks_done]
         if not OUR_ENDING.fullmatch(self.written_next):  # a person may end it with entries left
             return [entry for entry in blocking if entry.failed_claim]
-        return [entry for entry in blocking if not question_links.named_questions(entry)]
+        return [entry for entry in blocking if not entry.links]
 
     @property
     def next_actions(self) -> int:
@@ -236,8 +237,21 @@ class Ledger:
         claim = self.newest.get(failure.failed_claim)
         return bool(claim and claim["retired"] and failure["deferred"])
 
-    def link(self, look_up: question_links.QuestionStates) -> None:
-        question_links.link(self.open, look_up)
+    def entry(self, entry_id: str) -> OpenEntry:
+        for entry in self.open:
+            if entry.id == entry_id:
+                return entry
+        hint = "`holdover ledger show` lists the entries"
+        raise HoldoverError(f"There is no {entry_id} under Open.", hint)
+
+    def link(self, look_up: LookUp) -> None:
+        """Give each entry its questions. The registry is read only if an entry waits for one."""
+        waiting = [entry for entry in self.open if entry.links and not entry["resolved"]]
+        if not waiting:
+            return
+        questions = look_up({link.key for entry in waiting for link in entry.links if link.key})
+        for entry in waiting:
+            entry.find_questions(questions)
 
     def _entry_blocks(self, name: str) -> list[Block]:
         blocks = [block for block in self.parts[name].blocks if block.kind != "code"]

@@ -31,7 +31,7 @@ def claim_lines(claims: list[ClaimState]) -> list[str]:
 
 
 def entry_line(entry: OpenEntry) -> str:
-    line = f"- {entry.id}: {inline.decode(entry.body)}"
+    line = f"- {entry.id}: {inline.decode(entry.with_current_ids(entry.body))}"
     return f"{line} [{entry.questions}]" if entry.questions else line
 
 
@@ -110,7 +110,7 @@ def _claim_line(state: ClaimState, claim: Claim) -> str:
 
 
 def _entry_lines(ledger: Ledger, entry: OpenEntry) -> list[str]:
-    lines = ledger.lines_of(entry.block)
+    lines = list(map(entry.with_current_ids, ledger.lines_of(entry.block)))
     if not entry.raw.startswith(f"{entry.id}:"):
         lines[-1] += f" [{entry.id}]"
     if entry.questions:
@@ -160,6 +160,7 @@ def _entry_data(entry: OpenEntry) -> dict[str, object]:
         "id": entry.id,
         "text": entry.text,
         "line": entry.line,
-        "question_state": entry.questions,
         **{key: entry[key] for key in OPEN_FIELDS},
+        "question": ", ".join((found or link).id for link, found in entry.found.items()),
+        "question_state": entry.questions,
     }

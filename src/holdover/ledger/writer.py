@@ -119,12 +119,10 @@ class Writer:
         return entry
 
     def _unresolved_entry(self, number: int) -> OpenEntry:
-        hint = "`holdover ledger show` lists the entries"
-        entry = next((entry for entry in self.ledger.open if entry.number == number), None)
-        if entry is None:
-            raise HoldoverError(f"There is no O{number} under Open.", hint)
+        entry = self.ledger.entry(f"O{number}")
         if entry.is_resolved:
-            raise HoldoverError(f"O{number} is resolved already.", hint)
+            hint = "`holdover ledger show` lists the entries"
+            raise HoldoverError(f"{entry.id} is resolved already.", hint)
         return entry
 
     def _new_id(self) -> str:

@@ -44,6 +44,11 @@ def give_keys(entries: list[Entry]) -> None:
                 entry.key = key
 
 
+def has_derived_key(entry: Entry) -> bool:
+    """Whether `ask` never issued it one: it is from an earlier release, or was typed by hand."""
+    return not entry["key"] or entry.key == _digest(f"{_content(entry)}1")
+
+
 def _content(entry: Entry) -> str:
     written_id = None if _is_list_position(entry) else ids.split(entry.written_id)
     return ascii([written_id, *(squeeze(entry[name]) for name in _DISTINGUISHING)])

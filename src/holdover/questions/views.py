@@ -1,6 +1,7 @@
 """Read-only views of the registries, for the commands and for the ledger's links."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from holdover.core import discovery, project
@@ -12,7 +13,6 @@ from holdover.questions.language import FIELDS, Field
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
 from holdover.questions.store import RegistryFile
-from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
 _LISTS: dict[Field, str] = {
@@ -74,27 +74,14 @@ def settled(registry: Registry) -> list[Entry]:
     return archived + [entry for entry in registry.entries if not entry.waits_for_user]
 
 
-def by_key(here: Project, keys: set[str]) -> dict[str, Entry]:
-    """Those of these questions that this machine has: open, closed or archived, under any id."""
-    found = {entry.key: entry for entry in RegistryFile(here).load().entries if entry.key in keys}
-    for key in keys - found.keys():
-        if entry := archive.find_key(here.registry, key):
-            found[key] = entry
-    return found
-
-
-def states(here: Project) -> dict[int, tuple[bool, str]]:
-    """By number: whether the question is closed, and its state in words."""
-    entries = [entry for entry in _entries(here) if belongs(entry, here) and not entry.suffix]
-    entries.sort(key=lambda entry: entry.is_open)
-    return {entry.number: (not entry.is_open, state_in_words(entry)) for entry in entries}
-
-
-def state_in_words(entry: Entry) -> str:
-    if entry.waits_for_user:
-        return f"{entry.id} waits for the user"
-    state = "answered and closed" if entry.state == "closed" else entry.state
-    return f"{entry.id} {state}: {one_line(entry['dropped'] or entry.answer, 200)}"
+def linkable(here: Project, keys: set[str]) -> list[Entry]:
+    """The project's questions, open ones first, and the archived ones that have these keys."""
+    entries = [entry for entry in _entries(here) if entry.key in keys or belongs(entry, here)]
+    entries.sort(key=lambda entry: not entry.is_open)
+    for key in keys - {entry.key for entry in entries}:
+        with suppress(HoldoverError):
+            entries += filter(None, [archive.find_key(here.registry, key)])
+    return entries
 
 
 def as_data(entry: Entry, owner: Project) -> dict[str, object]:

@@ -1,0 +1,115 @@
+"""Writes into a ledger that an entry waits for a question, and later what the answer was."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from holdover.core.project import Project
+from holdover.ledger import editing, shelf
+from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger.question_links import Link
+from holdover.ledger.reader import Ledger
+from holdover.ledger.state import LedgerState
+from holdover.ledger.writer import Writer
+from holdover.overview import links
+from holdover.questions import actions, views
+from holdover.questions.entry import Entry
+from holdover.questions.store import RegistryFile
+from holdover.text.errors import HoldoverError
+
+
+def open_entry(
+    writer: Writer,
+    project: Project,
+    text: str,
+    fields: Mapping[Field, str],
+    question_id: str,
+) -> OpenEntry:
+    """Add an entry. It is tied to that question, or else to the open ones that its text names."""
+    entry_id = writer.add_open(text, fields)
+    entry = writer.ledger.entry(entry_id)
+    ids = [question_id] if question_id else _open_questions_in(entry, project)
+    if not (ids or entry["owner"] or entry["probe"]):
+        cause = "An open entry needs someone or something to settle it."
+        raise HoldoverError(cause, "add --owner, --probe or --question")
+    for each in ids:
+        writer.mark(entry.number, "question", _link_to(_with_lasting_key(project, each)))
+    if entry.links and not ids:  # or its text would be read for a link each time
+        writer.mark(entry.number, "question", "none")
+    return links.link(writer.read_again(), project).entry(entry_id)
+
+
+def note_blocker(state: LedgerState, question: Entry) -> str:
+    """For `ask --blocks`. Returns the id of the entry that now waits, if a ledger is in use."""
+    path = shelf.bound(state)
+    if not path or shelf.load(path).ending:
+        return ""
+    return editing.change(state.project, path, lambda writer: _tie(writer, state.project, question))
+
+
+def resolve_waiting(state: LedgerState) -> list[HoldoverError]:
+    """Write each closed question's answer into its entries, for those who have no registry."""
+
+    def resolve(writer: Writer) -> None:
+        for entry in links.link(writer.read_again(), state.project).open:
+            if entry.questions_are_closed:
+                writer.mark(entry.number, "resolved", entry.questions)
+
+    errors = []
+    ledgers, _ = shelf.survey(state, unfinished_only=True)
+    for ledger in ledgers:
+        try:
+            if any(entry.questions_are_closed for entry in links.link(ledger, state.project).open):
+                editing.change(state.project, ledger.path, resolve)
+        except HoldoverError as error:
+            errors.append(error)
+    return errors
+
+
+def _open_questions_in(entry: OpenEntry, project: Project) -> list[str]:
+    if not entry.links:
+        return []
+    open_ids = {each.id for each in views.linkable(project, set()) if each.is_open}
+    return [link.id for link in entry.links if link.id in open_ids]
+
+
+def _tie(writer: Writer, project: Project, question: Entry) -> str:
+    """To the entry that it names, which keeps its other questions, or else to a new one."""
+    ledger = links.link(writer.read_again(), project)
+    named = _named_entry(ledger, question["blocks"])
+    unresolved = [each for each in ledger.open if not each.is_resolved]
+    tied = [each for each in unresolved if any(link.key == question.key for link in each.links)]
+    if named and named in unresolved and not named.failed_claim:
+        if named not in tied:
+            _add_link(writer, named, question)
+        return named.id
+    if tied:
+        return tied[0].id
+    text = named.text if named else question["blocks"]
+    return writer.add_open(text, {"owner": "the user", "question": _link_to(question)})
+
+
+def _named_entry(ledger: Ledger, blocks: str) -> OpenEntry | None:
+    if not re.fullmatch(r"[Oo]\d{1,6}", blocks):
+        return None
+    return ledger.entry(f"O{int(blocks[1:])}")
+
+
+def _add_link(writer: Writer, entry: OpenEntry, question: Entry) -> None:
+    """An entry's text names questions only while it has no `question` field, so those go there."""
+    if not entry["question"]:
+        for earlier in entry.found.values():
+            if earlier and earlier.key != question.key:
+                writer.mark(entry.number, "question", str(Link.to(earlier)))
+    writer.mark(entry.number, "question", _link_to(question))
+
+
+def _with_lasting_key(project: Project, question_id: str) -> Entry:
+    file = RegistryFile(project)
+    with suppress(HoldoverError):  # in the Bash sandbox, the key that its content gives will do
+        return actions.record_key(file, question_id)
+    return actions.find(file.load(), question_id, project)
+
+
+def _link_to(question: Entry) -> str:
+    return str(Link.to(links.as_question(question)))
