@@ -4,30 +4,35 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
+from holdover.overview import texts
 from holdover.text.display import plain
-from holdover.text.phrases import phrase
 
-Say = Callable[..., str]  # `phrase_in`, with the language filled in
+_CONTROLS = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def say(
-    text: str = "", colour: str | None = None, *, bold: bool = False, error: bool = False
+    text: str = "",
+    colour: str | None = None,
+    *,
+    bold: bool = False,
+    error: bool = False,
 ) -> None:
-    is_styled = (colour or bold) and not os.environ.get("NO_COLOR")
-    click.echo(
-        click.style(plain(text), fg=colour, bold=bold) if is_styled else plain(text), err=error
-    )
+    text = plain(text)
+    if (colour or bold) and _wants_colour():
+        text = click.style(text, fg=colour, bold=bold)
+    click.echo(text, err=error)
 
 
 def say_wrapped(text: str) -> None:
     """On a terminal, lines break between words and keep their indent."""
     if not sys.stdout.isatty():
-        return say(text)
+        say(text)
+        return
     from rich.console import Console  # it knows how wide a Chinese character is
     from rich.text import Text
 
@@ -36,23 +41,16 @@ def say_wrapped(text: str) -> None:
         indent = " " * (len(line) - len(line.lstrip(" ")))
         for piece in Text(line.strip()).wrap(console, max(console.width - len(indent) - 1, 20)):
             say(indent + piece.plain.rstrip())
-    return None
 
 
 def warn(text: str, language: str = "en") -> None:
-    say(phrase("warning", language, text), "yellow", error=True)
+    say(texts.wording(language)("warning", text=text), "yellow", error=True)
 
 
 def say_json(value: object) -> None:
     """JSON itself lets some control characters through."""
     text = json.dumps(value, ensure_ascii=False, indent=2)
-    click.echo(
-        re.sub(
-            r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
-            lambda c: f"\\u{ord(c[0]):04x}",
-            text,
-        )
-    )
+    click.echo(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
 def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -69,8 +67,12 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     is_terminal = sys.stdout.isatty()
     console = Console(
         width=None if is_terminal else 100_000,
-        color_system="auto" if is_terminal and not os.environ.get("NO_COLOR") else None,
+        color_system="auto" if is_terminal and _wants_colour() else None,
     )
     with console.capture() as captured:
         console.print(grid)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def _wants_colour() -> bool:
+    return not os.environ.get("NO_COLOR")

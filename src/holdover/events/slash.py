@@ -1,35 +1,56 @@
-"""`/holdover`, when the user types it. The agent's own call of the skill fires no prompt hook, and so does nothing."""
+"""`/holdover`, when the user types it. The agent's call of the skill fires no prompt hook."""
 
-from __future__ import annotations
-
-import subprocess
-import sys
+import getopt
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from holdover.core import config, discovery
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
-from holdover.gate import messages
 from holdover.gate import prompts as gate
 from holdover.gate.prompt.reading import Reading
 from holdover.host import client
+from holdover.overview import (
+    digest_view,
+    json_view,
+    layout,
+    morning,
+    period,
+    status_view,
+    texts,
+    unanswered,
+)
+from holdover.overview.picture import Overview
+from holdover.overview.scope import Scope
 from holdover.questions import dialog
+from holdover.questions.store import RegistryFile
+from holdover.text.display import clip, plain
+from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from holdover.events import Ask
 
-_SHOWN = "Holdover has done this and shown the result to the user. Do nothing more; reply with a word or two."
+_SHOWN = (
+    "Holdover has done this and shown the result to the user. "
+    "Do nothing more; reply with a word or two."
+)
+_MAX_SHOWN = 9_000  # Claude Code cuts a longer message to a preview
 
 
-def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
+def handle(event: Event, ask: "Ask", words: list[str]) -> Outcome:
     def aside(event: Event) -> Outcome:
         return gate.on_prompt(event, Reading("aside"))
 
     match words:
         case ["questions"] if client.attended():
             return ask(aside, dialog.invite)
-        case [] | ["status"] | ["questions"] | ["digest", *_]:
-            return ask(aside, lambda event: _show(event, *(words or ["status"])))
+        case ["questions"]:
+            return ask(aside, _questions)
+        case [] | ["status"]:
+            return ask(aside, _status)
+        case ["digest", *options]:
+            return ask(aside, lambda event: _digest(event, options))
         case ["go"] | ["go", "ahead"]:
             outcome = ask(lambda event: gate.on_prompt(event, Reading("approval", "/holdover go")))
             return outcome if outcome.notice else _done(event, "was_open")
@@ -40,35 +61,69 @@ def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
             return _done(event, "cannot_hold")
         case ["mode", mode] if mode in config.MODES:
             return ask(aside, lambda event: _choose_mode(event, mode))
-    return merge(ask(aside), _done(event, "usage", " | ".join(config.MODES)))
+    return merge(ask(aside), _done(event, "usage", modes=" | ".join(config.MODES)))
 
 
 def _choose_mode(event: Event, mode: str) -> Outcome:
     event.session.choose_mode(mode)
     event.session.keep_snapshot(discovery.find(event.project.start, mode).snapshot)
-    return _done(event, "mode_set", mode)
+    return _done(event, "mode_set", mode=mode)
 
 
-def _done(event: Event, key: str, *values: str) -> Outcome:
-    return _shown(messages.notice(event.config.language, key, *values))
+def _status(event: Event) -> Outcome:
+    overview = Overview(Scope(event.session, event.project))
+    return _view(event, layout.columns(status_view.rows(overview)), status_view.problems(overview))
+
+
+def _questions(event: Event) -> Outcome:
+    """Where there is no dialog."""
+    found = unanswered.in_project(event.project, RegistryFile.load_to_show)
+    if not found.block:
+        return _view(event, [], found.problems)
+    if text := found.block.text():
+        return _view(event, [text])
+    return _done(event, "no_questions")
+
+
+def _digest(event: Event, words: list[str]) -> Outcome:
+    try:
+        pairs, unknown = getopt.getopt(words, "", ["since=", "all-projects", "ack", "json"])
+    except getopt.GetoptError:
+        return _done(event, "digest_usage")
+    if unknown:
+        return _done(event, "digest_usage")
+    options = dict(pairs)
+    since = options.get("--since", period.DEFAULT).strip("'\"")
+    all_projects = "--all-projects" in options
+    try:
+        start = period.start_of(since)
+    except HoldoverError as error:
+        return _shown(f"Holdover: {error}")
+    scope = Scope(event.session, event.project)
+    found = morning.Coverage(scope, all_projects=all_projects).digest(start)
+    say = texts.wording(event.config.language)
+    if "--ack" in options:
+        morning.acknowledge(found)
+        lines = digest_view.acknowledged(found, say)
+    elif "--json" in options:
+        return _view(event, [json.dumps(json_view.digest(found), ensure_ascii=False, indent=2)])
+    else:
+        command = digest_view.as_typed("/holdover digest", since, all_projects=all_projects)
+        lines = digest_view.lines(found, say, command)
+    return _view(event, [line.text for line in lines], found.problems)
+
+
+def _view(event: Event, lines: list[str], problems: Iterable[str] = ()) -> Outcome:
+    say = texts.wording(event.config.language)
+    warnings = [say("warning", text=problem) for problem in problems]
+    return _shown("\n".join(["Holdover", *lines, *warnings]))
+
+
+def _done(event: Event, key: str, **blanks: str) -> Outcome:
+    say = texts.wording(event.config.language)
+    return _shown(f"Holdover: {say(key, **blanks)}")
 
 
 def _shown(notice: str) -> Outcome:
-    return Outcome(context=_SHOWN if client.shows_notices() else "", notice=notice)
-
-
-def _show(event: Event, *arguments: str) -> Outcome:
-    """The CLI knows how to show these, and sits above us, so it runs as a process."""
-    command = [sys.executable, "-EP", "-m", "holdover", *arguments]
-    env = client.as_terminal_of(event.session.id)
-    done = subprocess.run(
-        command,
-        cwd=event.project.root,
-        env=env,
-        input=b"",
-        capture_output=True,
-        timeout=20,
-        check=False,
-    )
-    shown = (done.stdout + done.stderr).decode("utf-8", "replace").strip()
-    return _shown(f"Holdover\n{shown}")
+    context = _SHOWN if client.shows_notices() else ""
+    return Outcome(context=context, notice=clip(plain(notice), _MAX_SHOWN))

@@ -1,1 +1,1 @@
-"""What joins the features."""
+"""What joins the features: one read-only picture of a project, and the views of it."""

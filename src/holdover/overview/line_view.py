@@ -1,0 +1,60 @@
+"""The status line. Claude Code runs it all the time, so it parses only what has changed."""
+
+import os
+from contextlib import suppress
+
+from holdover.ledger.state import LedgerState
+from holdover.overview import texts
+from holdover.overview.scope import Scope
+from holdover.text import paths
+from holdover.text.display import one_line
+from holdover.text.errors import HoldoverError
+
+
+def line(scope: Scope) -> str:
+    say = texts.wording(scope.project.config.language)
+    return say(f"flag_{_flag(scope)}") + _cached_rest(scope)
+
+
+def _flag(scope: Scope) -> str:
+    gates = [scope.gate(session) for session in scope.sessions() or [scope.session]]
+    if any(gate.flag == "up" for gate in gates):
+        return "up"
+    return "off" if scope.project.config.gate.mode == "off" else "down"
+
+
+def _cached_rest(scope: Scope) -> str:
+    """The one thing that a view writes.
+
+    It is kept with the project, since a write to a session's folder counts as its activity.
+    """
+    project = scope.project
+    ledger = LedgerState(scope.session, project).binding
+    if not os.path.exists(ledger):
+        ledger = ""
+    if not ledger and not os.path.exists(project.registry):
+        return ""
+    key = os.path.join("status-lines", paths.checksum(f"{project.lane}\n{ledger}"))
+    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.config.language]
+    known = project.store.record(key)
+    if known.get("stamps") == stamps:
+        return str(known.get("text", ""))
+    text = _rest(scope, ledger)
+    with suppress(HoldoverError):  # it only saves time
+        project.store.put(key, {"stamps": stamps, "text": text})
+    return text
+
+
+def _rest(scope: Scope, ledger: str) -> str:
+    from holdover.overview.picture import Overview  # slow to load, and seldom needed
+
+    overview = Overview(scope)
+    say = texts.wording(scope.project.config.language)
+    parts = []
+    if overview.waiting.questions:
+        parts.append(say.count("line_questions", len(overview.waiting.questions)))
+    elif overview.waiting.problems:
+        parts.append(say("line_problem"))
+    if ledger and (task := overview.task(ledger)).is_unfinished:
+        parts.append(f"{one_line(task.name, 30)}: {one_line(task.ledger.next, 60) or '…'}")
+    return "".join(f" · {part}" for part in parts)

@@ -1,0 +1,158 @@
+"""How far the task of each ledger has come."""
+
+import copy
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from holdover.core import discovery
+from holdover.core.project import Project
+from holdover.core.session import Session
+from holdover.core.store import Store
+from holdover.host import worktree
+from holdover.ledger import report, shelf, standing
+from holdover.ledger.entries import OpenEntry
+from holdover.ledger.reader import Ledger
+from holdover.ledger.standing import ClaimState, Kind
+from holdover.ledger.state import LedgerState
+from holdover.overview import links
+
+
+@dataclass(frozen=True)
+class News:
+    """What became of a task in a period."""
+
+    has_changed: bool
+    verified: list[str]
+    doubtful: list[ClaimState]  # the other new claims, less the failures that need the user
+    files: list[str]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.has_changed or self.verified or self.doubtful or self.files)
+
+
+class Task:
+    """A ledger. That of a lane leaves out what it shares with `original`, the main tree's copy."""
+
+    def __init__(self, state: LedgerState, ledger: Ledger, original: Ledger | None = None) -> None:
+        self._state = state
+        self._original = original
+        self.ledger = links.link(ledger, state.project)
+        self.name = shelf.name_of(state.project, ledger.path)
+        self.lane = state.project.lane
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.ledger.conflict) or not self.ledger.ending
+
+    @property
+    def open(self) -> list[OpenEntry]:
+        """The entries that keep it from being done."""
+        shared = set(map(_identity, self._original.open)) if self._original else set()
+        blocking = [entry for entry in self.ledger.open if entry.blocks_done]
+        return [entry for entry in blocking if _identity(entry) not in shared]
+
+    @property
+    def failing(self) -> list[str]:
+        return list(dict.fromkeys(entry.failed_claim for entry in self.open if entry.failed_claim))
+
+    @property
+    def for_user(self) -> list[str]:
+        """What waits for the user, though no question was filed for it."""
+        return [entry.text for entry in self.open if entry.waits_for_user_unasked]
+
+    def count_claims(self) -> Counter[Kind]:
+        return standing.count_by_kind(standing.claim_states(self.ledger, self._state))
+
+    def news(self, since: datetime) -> News:
+        claims = self._claims_run_since(since)
+        has_changed = Path(self.ledger.path).stat().st_mtime >= since.timestamp()
+        if self._original and self._original.next == self.ledger.next:
+            has_changed = False  # a checkout gives each file a new time
+        return News(
+            has_changed=has_changed,
+            verified=[claim.text for claim in claims if claim.holds],
+            doubtful=[claim for claim in claims if not claim.holds],
+            files=self._state.edited_after(self.ledger.path, since.timestamp()),
+        )
+
+    def _claims_run_since(self, since: datetime) -> list[ClaimState]:
+        shared = _last_runs(self._original) if self._original else {}
+        recent = set()
+        for text, when in _last_runs(self.ledger).items():
+            is_shared = text in shared and shared[text] >= when
+            if when >= since and not is_shared:
+                recent.add(text)
+        if not recent:
+            return []  # without asking git
+        states = standing.claim_states(self.ledger, self._state)
+        states = [state for state in states if state.text in recent]
+        return [state for state in states if state.kind != "failing" or state.is_deferred]
+
+
+@dataclass(frozen=True)
+class Tasks:
+    found: list[Task]
+    unreadable: list[str]
+
+    @property
+    def problems(self) -> list[str]:
+        conflicted = [task.ledger for task in self.found if task.ledger.conflict]
+        return self.unreadable + [report.conflict_note(ledger) for ledger in conflicted]
+
+
+def unfinished(project: Project) -> Tasks:
+    state = _read_only(project)
+    ledgers, errors = shelf.survey(state, unfinished_only=True)
+    return Tasks([Task(state, ledger) for ledger in ledgers], list(map(str, errors)))
+
+
+def in_all_lanes(project: Project) -> Tasks:
+    """Those that have ended too. Only the main work tree sees the other lanes."""
+    state = _read_only(project)
+    ledgers, errors = shelf.survey(state)
+    tasks = [Task(state, ledger) for ledger in ledgers]
+    originals = {task.name: task.ledger for task in tasks}
+    for lane in _lanes(project):
+        lane_state = _read_only(lane)
+        for ledger in shelf.survey(lane_state)[0]:
+            original = originals.get(shelf.name_of(lane, ledger.path))
+            if not original or original.lines != ledger.lines:
+                tasks.append(Task(lane_state, ledger, original))
+    return Tasks(tasks, list(map(str, errors)))
+
+
+def one(project: Project, path: str) -> Task:
+    return Task(_read_only(project), shelf.load(path))
+
+
+def _lanes(project: Project) -> list[Project]:
+    if project.root != project.main:
+        return []
+    folders = worktree.linked_trees(project.main)
+    return [discovery.find(folder) for folder in folders if Path(folder).is_dir()]
+
+
+def _identity(entry: OpenEntry) -> tuple[str, datetime | None]:
+    return entry.text, entry.record.when
+
+
+def _last_runs(ledger: Ledger) -> dict[str, datetime]:
+    """When each claim was last checked, whether it passed or failed."""
+    runs = [(claim.record.when, claim.text) for claim in ledger.standing]
+    runs += [(entry.record.when, entry.failed_claim) for entry in ledger.open]
+    dated = sorted((when, text) for when, text in runs if when)
+    return {text: when for when, text in dated}
+
+
+class _ReadOnlyStore(Store):
+    def put(self, key: str, value: object) -> None:
+        """The ledger's readers would note here what they have worked out, to save time later."""
+
+
+def _read_only(project: Project) -> LedgerState:
+    project = copy.copy(project)
+    project.store = _ReadOnlyStore(project.store.folder)
+    return LedgerState(Session(""), project)
