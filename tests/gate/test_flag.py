@@ -242,9 +242,9 @@ def test_status_shows_the_flag_its_cause_and_its_changes(machine):
     printed = machine.cli("status")
     for text in (
         "edits held",
-        "raised by a hold word",
-        "up: a request: add a cache",
-        "down: an approval: go ahead",
+        "edits held after a hold word",
+        "held after a request: add a cache",
+        "opened after an approval: go ahead",
     ):
         assert text in printed
 

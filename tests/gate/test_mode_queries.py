@@ -23,7 +23,7 @@ def test_an_order_raises_nothing_and_a_question_does(machine):
     assert not machine.is_held()
     assert "this is a question" in machine.prompt("is it on?").context
     assert machine.is_held()
-    assert "raised by a question" in machine.cli("status")
+    assert "edits held after a question" in machine.cli("status")
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ __all__ = ["Place", "cwd"]
 
 
 class Place(Scope):
-    def __init__(self) -> None:
-        session = Session(client.session_id())
+    def __init__(self, session_id: str = "") -> None:
+        session = Session(session_id or client.session_id())
         super().__init__(session, find_project(session))
         self.ledgers = LedgerState(self.session, self.project)
 

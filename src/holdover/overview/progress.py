@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from holdover.core import discovery
+from holdover.core import discovery, git
 from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.core.store import Store
 from holdover.host import worktree
-from holdover.ledger import report, shelf, standing
+from holdover.ledger import merge, report, shelf, standing
 from holdover.ledger.entries import OpenEntry
 from holdover.ledger.reader import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 from holdover.overview import links
+from holdover.text.document import Document
+from holdover.text.errors import HoldoverError
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class News:
 
 
 class Task:
-    """A ledger. That of a lane leaves out what it shares with `original`, the main tree's copy."""
+    """A ledger. That of a lane leaves out what it took over from the main tree, `original`."""
 
     def __init__(self, state: LedgerState, ledger: Ledger, original: Ledger | None = None) -> None:
         self._state = state
@@ -114,18 +116,43 @@ def in_all_lanes(project: Project) -> Tasks:
     state = _read_only(project)
     ledgers, errors = shelf.survey(state)
     tasks = [Task(state, ledger) for ledger in ledgers]
-    originals = {task.name: task.ledger for task in tasks}
+    in_main = {task.name: task.ledger for task in tasks}
     for lane in _lanes(project):
-        lane_state = _read_only(lane)
-        for ledger in shelf.survey(lane_state)[0]:
-            original = originals.get(shelf.name_of(lane, ledger.path))
-            if not original or original.lines != ledger.lines:
-                tasks.append(Task(lane_state, ledger, original))
+        tasks += _changed_in_lane(lane, in_main)
     return Tasks(tasks, list(map(str, errors)))
 
 
 def one(project: Project, path: str) -> Task:
     return Task(_read_only(project), shelf.load(path))
+
+
+def _changed_in_lane(lane: Project, in_main: dict[str, Ledger]) -> list[Task]:
+    state = _read_only(lane)
+    ledgers, _ = shelf.survey(state)
+    tasks = []
+    for ledger in ledgers:
+        current = in_main.get(shelf.name_of(lane, ledger.path))
+        if current and current.lines == ledger.lines:
+            continue
+        original = _at_merge_base(lane, ledger.path) or current
+        if not original or original.lines != ledger.lines:
+            tasks.append(Task(state, ledger, original))
+    return tasks
+
+
+def _at_merge_base(lane: Project, path: str) -> Ledger | None:
+    """The ledger in the last commit that the lane and the main tree share, if it was in it."""
+    commit = git.output(lane.root, "merge-base", "HEAD", "main-worktree/HEAD")
+    if not commit:
+        return None
+    name = Path(path).relative_to(lane.root).as_posix()
+    data = git.output(lane.root, "cat-file", "blob", f"{commit.decode().strip()}:./{name}")
+    if not data:
+        return None
+    try:
+        return merge.read(Document.from_bytes(data, path))
+    except HoldoverError:
+        return None
 
 
 def _lanes(project: Project) -> list[Project]:
