@@ -1,24 +1,22 @@
-"""The config's keys, each with its type and default. `config_schema` builds its validation from these classes."""
+"""The config's keys, each with its type and default. `config_schema` validates against these."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from typing import Literal
 
 from holdover.host import client
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Literal
-
-    # `config_schema` gives each of these names its constraints.
-    Words = Sequence[str]
-    SomeWords = Sequence[str]
-    ProjectPaths = Sequence[str]
-    ProjectPath = str
-    FlagFile = str
-    FileName = str
-
+# `config_schema` gives each of these names its constraints.
+Words = Sequence[str]
+SomeWords = Sequence[str]
+ProjectPaths = Sequence[str]
+ProjectPath = str
+FlagFile = str
+FileName = str
+TopicUrl = str
+AccessToken = str
 
 MODES = ("always", "once", "queries", "on-request", "off")
 
@@ -29,23 +27,16 @@ class Gate:
     after_compaction: Literal["clear", "keep"] = "clear"
     consent: Literal["plain", "words"] = "plain"
     approve_words: SomeWords = (
-        *(
-            "go ahead",
-            "do it",
-            "go right ahead",
-            "proceed",
-            "go for it",
-            "ship it",
-            "make it so",
-            "approved",
-        ),
-        *("I approve", "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert"),
-        *("執行", "可以執行了", "動手", "開工", "批准"),
-    )
+        "go ahead", "do it", "go right ahead", "proceed", "go for it", "ship it", "make it so",
+        "approved", "I approve",
+        "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert",
+        "執行", "可以執行了", "動手", "開工", "批准",
+    )  # fmt: skip
     hold_words: Words = (
-        *("hold", "hold on", "hold off", "plan first", "wait"),
-        *("attends", "attendez", "plan d'abord", "查照", "等等", "等一下"),
-    )
+        "hold", "hold on", "hold off", "plan first", "wait",
+        "attends", "attendez", "plan d'abord",
+        "查照", "等等", "等一下",
+    )  # fmt: skip
     allow_paths: Words = ()
     allow_commands: Words = ()
     allow_tools: Words = ()
@@ -60,7 +51,19 @@ class Questions:
 
 
 class Notify:
-    urls: Words = ()  # from the user's config only: a cloned project must not choose who hears of it
+    """Read from the user's config only: a cloned project must not choose who hears of it."""
+
+    urls: Words = ()
+    ntfy: TopicUrl = ""
+    ntfy_token: AccessToken = ""
+
+    @property
+    def destinations(self) -> list[str]:
+        return [url for url in dict.fromkeys([self.ntfy, *self.urls]) if url]
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.ntfy or self.urls)
 
 
 class Ledger:
@@ -76,19 +79,15 @@ class Config:
 
     def __init__(self, values: dict[str, object]) -> None:
         """`values` holds the validated keys that the user set, such as "gate.mode"."""
-        self.gate, self.questions, self.ledger, self.notify = (
-            Gate(),
-            Questions(),
-            Ledger(),
-            Notify(),
-        )
+        self.gate = Gate()
+        self.questions = Questions()
+        self.ledger = Ledger()
+        self.notify = Notify()
         for key, value in values.items():
             table, _, name = key.rpartition(".")
             setattr(getattr(self, table) if table else self, name, value)
-        if (
-            "gate.approve_words" in values and "gate.consent" not in values
-        ):  # who names the words wants just those
-            self.gate.consent = "words"
+        if "gate.approve_words" in values and "gate.consent" not in values:
+            self.gate.consent = "words"  # whoever names the words wants just those
         self.language_is_set = "language" in values
 
 

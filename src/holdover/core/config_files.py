@@ -13,16 +13,7 @@ MAX_CONFIG = 100_000
 
 def load(folder: str, cache: Store) -> tuple[dict[str, object], list[str]]:
     """The keys that are set, the project's over the user's, and a message for each mistake."""
-    sources, problems = [config.user_file()], []
-    own = config.project_file(folder)
-    if paths.is_inside(real := os.path.realpath(own), folder):
-        sources.append(own)
-    elif os.path.exists(real) and real != os.path.realpath(
-        sources[0]
-    ):  # a cloned repository may bring such a link
-        problems.append(
-            f"{own} is a link that leaves the project, and is ignored: put the file itself there."
-        )
+    sources, problems = _sources(folder)
     texts: dict[str, str | None] = {}
     for path in sources:
         try:
@@ -31,23 +22,36 @@ def load(folder: str, cache: Store) -> tuple[dict[str, object], list[str]]:
         except HoldoverError as error:
             texts[path] = None
             problems.append(f"{error.cause} It is ignored and the gate is on: {error.hint}.")
-    values, found = _validated(texts, cache) if texts else ({}, [])
-    return values, problems + found
+    if not texts:
+        return {}, problems
+    values, mistakes = _validated(texts, cache)
+    return values, problems + mistakes
+
+
+def _sources(folder: str) -> tuple[list[str], list[str]]:
+    """The files to read, and why one is left out. A cloned repository may bring any link."""
+    users = config.user_file()
+    projects = config.project_file(folder)
+    target = os.path.realpath(projects)
+    if paths.is_inside(target, folder):
+        return [users, projects], []
+    if not os.path.exists(target) or target == os.path.realpath(users):
+        return [users], []
+    cause = f"{projects} is a link that leaves the project, and is ignored"
+    return [users], [f"{cause}: put the file itself there."]
 
 
 def _validated(texts: dict[str, str | None], cache: Store) -> tuple[dict[str, object], list[str]]:
-    """Only a changed text is validated, since loading pydantic costs as much as ten frequent hooks."""
+    source = [__version__, texts]
     match cache.record("config"):
-        case {"values": dict(values), "problems": list(found), "source": source} if source == [
-            __version__,
-            texts,
-        ]:
-            return values, found
-    from holdover.core.config_schema import validate
+        case {"values": dict(values), "problems": list(problems), "source": known}:
+            if known == source:
+                return values, problems
+    from holdover.core.config_schema import validate  # pydantic costs as much as ten hooks
 
-    values, found = validate(texts)
+    values, problems = validate(texts)
     try:
-        cache.put("config", {"source": [__version__, texts], "values": values, "problems": found})
+        cache.put("config", {"source": source, "values": values, "problems": problems})
     except HoldoverError:
         pass  # a read-only cache only costs time
-    return values, found
+    return values, problems

@@ -1,4 +1,4 @@
-"""Works out the project from a folder. A session does so once a turn, and keeps the result as its snapshot."""
+"""Works out the project from a folder. A session does so once a turn, and keeps a snapshot."""
 
 import os
 
@@ -8,49 +8,33 @@ from holdover.core.store import state_dir
 from holdover.host import client, memory, settings, worktree
 from holdover.text import paths
 
+_MARKS_OF_A_ROOT = (
+    ".git",
+    os.path.join(".claude", "settings.json"),
+    os.path.join(".claude", "settings.local.json"),
+    os.path.join(".claude", "holdover.toml"),
+)
+
 
 def find(start: str, mode: str = "") -> Project:
     """`mode` is one that the user has chosen for a session alone."""
     start = os.path.realpath(start)
-    tree, root = worktree.top(start), find_root(start)
+    root = find_root(start)
+    tree = worktree.top(start)
     main = worktree.main_tree(tree) if tree else start
-    key = f"{paths.safe_name(os.path.basename(root)).split('.')[0]}-{paths.checksum(root)}".lstrip(
-        "-"
-    )
-    host = settings.merged(start, main)
-    plans = host.get("plansDirectory")
-    plans = (
-        os.path.realpath(os.path.join(start, plans))
-        if isinstance(plans, str) and "\0" not in plans
-        else ""
-    )
-    has_own = not tree or os.path.exists(
-        config.project_file(root)
-    )  # a linked worktree shares an uncommitted one
-    values, problems = config_files.load(
-        root if has_own else main if root == tree else tree, project_store(key)
-    )
-    if (offered := client.plugin_option("gate")) and offered not in config.MODES:
-        problems = [
-            *problems,
-            f"The plugin's gate option is ignored: it should be one of {', '.join(config.MODES)}.",
-        ]
-    elif offered and not problems:  # a mistake in the config leaves the gate on
-        values = {"gate.mode": offered, **values}
-    if mode in config.MODES:
-        values = {**values, "gate.mode": mode}
+    key = _key(root)
+    host_settings = settings.merged(start, main)
+    values, problems = _load_config(_config_folder(root, tree, main), key, mode)
     return Project(
         {
             "format": 1,
             "start": start,
             "root": root,
             "main": main,
-            "lane": stated_lane() or (os.path.basename(tree) if tree != main else ""),
+            "lane": stated_lane() or _lane_of(tree, main),
             "key": key,
-            "memory": memory.folder(main, host.get("autoMemoryDirectory")),
-            "plans": plans
-            if plans and paths.is_inside(plans, root)
-            else os.path.join(client.config_dir(), "plans"),
+            "memory": memory.folder(main, host_settings.get("autoMemoryDirectory")),
+            "plans": _plans_folder(host_settings.get("plansDirectory"), start, root),
             "scratchpad": os.path.join(private_temp(), key),
             "config": values,
             "problems": problems,
@@ -60,18 +44,11 @@ def find(start: str, mode: str = "") -> Project:
 
 def find_root(start: str) -> str:
     """The nearest folder that is a work tree or has Claude Code settings of its own."""
-    marks = [
-        ".git",
-        *(
-            os.path.join(".claude", n)
-            for n in ("settings.json", "settings.local.json", "holdover.toml")
-        ),
-    ]
     home = os.path.realpath(os.path.expanduser("~"))
     for folder in paths.upward(start):
         if folder == home or os.path.join(folder, ".claude") == client.config_dir():
             break
-        if any(os.path.exists(os.path.join(folder, mark)) for mark in marks):
+        if any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_A_ROOT):
             return folder
     return start
 
@@ -83,7 +60,44 @@ def stated_lane() -> str:
 def private_temp() -> str:
     """`tempfile.gettempdir` would load a dozen modules, and write a probe file."""
     stated = [os.environ.get(name, "") for name in ("TMPDIR", "TEMP", "TMP")]
-    temp = next((folder for folder in (*stated, "/tmp") if os.path.isdir(folder)), state_dir())
-    return os.path.join(
-        os.path.realpath(temp), f"holdover-{os.getuid()}" if hasattr(os, "getuid") else "holdover"
-    )
+    temp = next(filter(os.path.isdir, [*stated, "/tmp"]), state_dir())
+    name = f"holdover-{os.getuid()}" if hasattr(os, "getuid") else "holdover"
+    return os.path.join(os.path.realpath(temp), name)
+
+
+def _key(root: str) -> str:
+    name, _, _ = paths.safe_name(os.path.basename(root)).partition(".")
+    return f"{name}-{paths.checksum(root)}".lstrip("-")
+
+
+def _lane_of(tree: str, main: str) -> str:
+    return "" if tree == main else os.path.basename(tree)
+
+
+def _plans_folder(setting: object, start: str, root: str) -> str:
+    if isinstance(setting, str) and "\0" not in setting:
+        folder = os.path.realpath(os.path.join(start, setting))
+        if paths.is_inside(folder, root):
+            return folder
+    return os.path.join(client.config_dir(), "plans")
+
+
+def _config_folder(root: str, tree: str, main: str) -> str:
+    """A subfolder with no config uses its work tree's, and a linked worktree the main tree's."""
+    if not tree or os.path.exists(config.project_file(root)):
+        return root
+    return main if root == tree else tree
+
+
+def _load_config(folder: str, key: str, mode: str) -> tuple[dict[str, object], list[str]]:
+    """The session's own mode wins over the files', and theirs over the plugin's option."""
+    values, problems = config_files.load(folder, project_store(key))
+    plugins_mode = client.plugin_option("gate")
+    if plugins_mode and plugins_mode not in config.MODES:
+        modes = ", ".join(config.MODES)
+        problems = [*problems, f"The plugin's gate option is ignored: it should be one of {modes}."]
+    if plugins_mode and not problems:  # a mistake in the config leaves the gate on
+        values = {"gate.mode": plugins_mode, **values}
+    if mode in config.MODES:
+        values = {**values, "gate.mode": mode}
+    return values, problems
