@@ -1,9 +1,11 @@
 """doctor: is Holdover set up, alive, and reading the right files?"""
 
 import os
+import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 import frontmatter
@@ -12,19 +14,20 @@ from yaml import YAMLError
 
 from holdover.cli import output
 from holdover.cli.doctor_hooks import Finding, check_hooks, problem
-from holdover.cli.notify import INSTALL_APPRISE
 from holdover.cli.place import Place, cwd
-from holdover.core import discovery, project, repository
-from holdover.core.project import Project
+from holdover.core import discovery, git, repository
+from holdover.core.project import Project, remembered
 from holdover.core.session import Session
 from holdover.core.store import state_dir
-from holdover.host import client, memory, settings
+from holdover.host import client, memory, settings, worktree
 from holdover.ledger import shelf
 from holdover.ledger.state import LedgerState
-from holdover.questions import memory_line, notify
+from holdover.questions import memory_line
+from holdover.questions.entry import Entry
 from holdover.questions.faults import find_faults
-from holdover.questions.state import RegistryState
+from holdover.questions.registry import Registry
 from holdover.questions.store import RegistryFile
+from holdover.signals import health
 from holdover.text import dates, files
 from holdover.text.display import count
 from holdover.text.errors import HoldoverError
@@ -49,177 +52,210 @@ def doctor(as_json: bool) -> None:
 
     It runs each registered hook on scratch state, and exits 1 if there is a problem.
     """
-    place = (
-        Place()
-    )  # in a terminal, judge this very folder, as Claude Code would if it were started here
-    here = discovery.find(place.project.start if place.session.root else cwd())
-    findings: list[Finding] = []
-    for check in (check_hooks, _config, _state, _memory, _registry, _ledgers, _notify, _rules):
-        try:
-            findings += check(here)
-        except HoldoverError as error:
-            findings.append(problem(check.__name__.lstrip("_"), error.cause, error.hint))
-    problems = [finding for finding in findings if finding.cure]
+    place = Place()
+    # In a terminal, judge this very folder, as Claude Code would if it were started here.
+    start = place.project.start if place.session.root else cwd()
+    findings = _examine(discovery.find(start))
     if as_json:
         output.say_json([asdict(finding) for finding in findings])
     else:
-        for finding in findings:
-            output.say(
-                f"{finding.level:<8}{finding.topic:<21} {finding.text}",
-                "red" if finding.cure else None,
-            )
-            if finding.cure:
-                output.say(f"{'':<8}{'cure:':>21} {finding.cure}")
-        output.say(
-            f"\n{count(len(problems), 'problem')}." if problems else "\nNo problems.", bold=True
-        )
-    sys.exit(1 if problems else 0)
+        _print(findings)
+    if any(finding.cure for finding in findings):
+        sys.exit(1)
 
 
-def _config(here: Project) -> Iterator[Finding]:
-    yield from (problem("config", text, "mend or remove that key") for text in here.problems)
-    if not here.problems:
-        yield Finding("ok", "config", f"gate.mode is {here.config.gate.mode}")
+def _examine(project: Project) -> list[Finding]:
+    checks: dict[str, Callable[[Project], Iterator[Finding]]] = {
+        "hooks": check_hooks,
+        "config": _config,
+        "state": _state,
+        "git": _git,
+        "memory": _memory,
+        "registry": _registry,
+        "ledgers": _ledgers,
+        "notify": _notify,
+        "rules": _wide_rules,
+        "sandbox": _sandbox,
+        "plan mode": _plan_mode,
+    }
+    findings: list[Finding] = []
+    for topic, check in checks.items():
+        try:
+            findings += check(project)
+        except HoldoverError as error:
+            findings.append(problem(topic, error.cause, error.hint))
+    return findings
+
+
+def _print(findings: list[Finding]) -> None:
+    for finding in findings:
+        line = f"{finding.level:<8}{finding.topic:<21} {finding.text}"
+        if finding.cure:
+            output.say(line, "red")
+            output.say(f"{'cure:':>29} {finding.cure}")
+        else:
+            output.say(line)
+    problems = [finding for finding in findings if finding.cure]
+    verdict = count(len(problems), "problem") if problems else "No problems"
+    output.say(f"\n{verdict}.", bold=True)
+
+
+def _config(project: Project) -> Iterator[Finding]:
+    for text in project.problems:
+        yield problem("config", text, "mend or remove that key")
+    if not project.problems:
+        yield Finding("ok", "config", f"gate.mode is {project.config.gate.mode}")
     if client.switch() == "off":
         yield problem("config", "HOLDOVER=off makes every hook inert", "unset HOLDOVER")
 
 
-def _state(here: Project) -> Iterator[Finding]:
-    probe = os.path.join(state_dir(), "sessions", f"doctor-{os.getpid()}")
+def _state(project: Project) -> Iterator[Finding]:
+    probe = str(Path(state_dir(), "sessions", f"doctor-{os.getpid()}"))
     files.write_private(probe, b"")
     files.remove(probe)
-    yield Finding("ok", "scratchpad", here.open_scratchpad())
+    yield Finding("ok", "scratchpad", project.open_scratchpad())
 
 
-def _memory(here: Project) -> Iterator[Finding]:
-    yield Finding("ok", "memory", here.memory)
-    sharing = {main for folder, main in project.remembered() if folder == here.memory}
-    parent = os.path.dirname(here.main)
-    if here.memory == memory.folder(here.main) and os.access(parent, os.R_OK):
-        siblings = (
-            os.path.join(parent, name)
-            for name in os.listdir(parent)
-            if len(name) == len(os.path.basename(here.main))
+def _git(project: Project) -> Iterator[Finding]:
+    trees = dict.fromkeys([worktree.top(project.start), worktree.top(project.main)])
+    for tree in filter(None, trees):
+        try:
+            git.run(tree, "rev-parse", "--git-dir")
+        except git.GitError as error:
+            yield _git_problem(tree, str(error))
+
+
+def _git_problem(tree: str, complaint: str) -> Finding:
+    if "safe.directory" in complaint:  # the one part of git's message that is never translated
+        text = (
+            f"git refuses {tree} as another user's, so no claim gets a fingerprint, "
+            "and no hook loads in a worktree"
         )
-        sharing |= {
-            path
-            for path in siblings
-            if memory.folder(path) == here.memory and discovery.find(path).memory == here.memory
-        }
-    for other in sorted(path for path in sharing - {here.main} if os.path.isdir(path)):
-        cure = "rename one folder, or give one its own autoMemoryDirectory in .claude/settings.local.json"
-        yield problem(
-            "memory",
-            f"slug collision: {other} shares this folder (their questions are kept apart)",
-            cure,
-        )
+        command = f"git config --global --add safe.directory {shlex.quote(tree)}"
+        return problem("git", text, f"make the folder yours, or if you trust it: {command}")
+    text = f"git fails in {tree}, so no claim gets a fingerprint: {complaint.splitlines()[0]}"
+    return problem("git", text, "see that `git status` works there")
 
 
-def _registry(here: Project) -> Iterator[Finding]:
-    file = RegistryFile(here)
-    repository.identify(here)
-    registry = file.load()
-    found = find_faults(registry, here, "en", in_brief=False)
-    yield from (problem("registry", fault.text, fault.cure) for fault in found)
-    if not os.path.exists(registry.path):
-        if found:
-            return
-        yield Finding(
-            "ok", "registry", "none yet; the first question creates it, and its MEMORY.md line"
-        )
-        return
+def _memory(project: Project) -> Iterator[Finding]:
+    yield Finding("ok", "memory", project.memory)
+    sharing = {main for folder, main in remembered() if folder == project.memory}
+    sharing.update(_siblings_with_same_memory(project))
+    cure = (
+        "rename one folder, or give one its own autoMemoryDirectory in .claude/settings.local.json"
+    )
+    for other in sorted(sharing - {project.main}):
+        if Path(other).is_dir():
+            text = f"slug collision: {other} shares this folder (their questions are kept apart)"
+            yield problem("memory", text, cure)
+
+
+def _siblings_with_same_memory(project: Project) -> list[str]:
+    """Claude Code gives my-app and my_app the same memory folder."""
+    main = Path(project.main)
+    if project.memory != memory.folder(project.main) or not os.access(main.parent, os.R_OK):
+        return []
+    siblings = [str(path) for path in main.parent.iterdir() if len(path.name) == len(main.name)]
+    alike = [path for path in siblings if memory.folder(path) == project.memory]
+    return [path for path in alike if discovery.find(path).memory == project.memory]
+
+
+def _registry(project: Project) -> Iterator[Finding]:
+    repository.identify(project)
+    registry = RegistryFile(project).load()
+    faults = find_faults(registry, project, "en", in_brief=False)
+    for fault in faults:
+        yield problem("registry", fault.text, fault.cure)
+    if Path(registry.path).exists():
+        yield from _registry_file(registry)
+    elif not faults:
+        text = "none yet; the first question creates it, and its MEMORY.md line"
+        yield Finding("ok", "registry", text)
+
+
+def _registry_file(registry: Registry) -> Iterator[Finding]:
     yield Finding("ok", "registry", f"{len(registry.waiting)} open")
     if fault := _frontmatter_fault(files.read_text(registry.path)):
-        yield Finding(
-            "note",
-            "registry",
-            f"{fault}; Claude Code's memory files have name and description there",
-        )
+        text = f"{fault}; Claude Code's memory files have name and description there"
+        yield Finding("note", "registry", text)
     for entry in registry.open:
-        if entry.missing:
-            cure = f'holdover ask --id {entry.id} "…" --expect "…" --done-when "…"'
-            yield problem(
-                "registry",
-                f"{entry.id} (line {entry.start + 1}) lacks {', '.join(entry.missing)}",
-                cure,
-            )
-        if len(dates.readings(entry["asked"])) > 1:
-            yield problem(
-                "registry",
-                f"{entry.id} (line {entry.start + 1}) has an ambiguous date, {entry['asked']}",
-                "write it as YYYY-MM-DD",
-            )
+        yield from _entry(entry)
     if memory_line.is_right(registry):
         yield Finding("ok", "MEMORY.md", "one line for the registry, in the part that is loaded")
     else:
-        yield problem(
-            "MEMORY.md",
-            "the registry's line is missing, repeated, out of date or too far down",
-            "start a session, which restores it",
-        )
+        text = "the registry's line is missing, repeated, out of date or too far down"
+        yield problem("MEMORY.md", text, "start a session, which restores it")
+
+
+def _entry(entry: Entry) -> Iterator[Finding]:
+    name = f"{entry.id} (line {entry.start + 1})"
+    if entry.missing:
+        cure = f'holdover ask --id {entry.id} "…" --expect "…" --done-when "…"'
+        yield problem("registry", f"{name} lacks {', '.join(entry.missing)}", cure)
+    if len(dates.readings(entry["asked"])) > 1:
+        text = f"{name} has an ambiguous date, {entry['asked']}"
+        yield problem("registry", text, "write it as YYYY-MM-DD")
 
 
 def _frontmatter_fault(text: str) -> str:
+    incomplete = "its frontmatter is missing or incomplete"
+    if not YAMLHandler().detect(text):
+        return incomplete
     try:
-        metadata, _ = frontmatter.parse(text) if YAMLHandler().detect(text) else ({}, text)
+        metadata, _ = frontmatter.parse(text)
     except (YAMLError, ValueError):
         return "its frontmatter is not valid YAML"
-    return (
-        ""
-        if metadata.keys() >= {"name", "description"}
-        else "its frontmatter is missing or incomplete"
-    )
+    return "" if metadata.keys() >= {"name", "description"} else incomplete
 
 
-def _ledgers(here: Project) -> Iterator[Finding]:
-    ledgers, errors = shelf.survey(LedgerState(Session(""), here), unfinished_only=True)
-    yield from (problem("ledger", error.cause, error.hint) for error in errors)
-    for ledger in (ledger for ledger in ledgers if ledger.conflict):
-        yield problem(
-            "ledger",
-            f"{ledger.path} has a merge conflict at line {ledger.conflict}",
-            "holdover repair",
-        )
+def _ledgers(project: Project) -> Iterator[Finding]:
+    ledgers, errors = shelf.survey(LedgerState(Session(""), project), unfinished_only=True)
+    for error in errors:
+        yield problem("ledger", error.cause, error.hint)
+    for ledger in ledgers:
+        if ledger.conflict:
+            text = f"{ledger.path} has a merge conflict at line {ledger.conflict}"
+            yield problem("ledger", text, "holdover repair")
 
 
-def _notify(here: Project) -> Iterator[Finding]:
-    for url, name in notify.named(list(here.config.notify.urls)).items():
-        if not notify.is_available():
-            yield problem("notify", f"{name}: {notify.NO_APPRISE}", INSTALL_APPRISE)
-        elif failure := RegistryState(here.registry).signal_failure(url):
-            yield problem(
-                "notify",
-                f"{name}: the last message failed: {failure}",
-                "mend it, then `holdover notify --test`",
-            )
+def _notify(project: Project) -> Iterator[Finding]:
+    for check in health.last_known(project.config.notify):
+        if check.cure:
+            yield problem("notify", f"{check.name}: {check.text}", check.cure)
         else:
-            yield Finding("ok", "notify", name)
+            yield Finding("ok", "notify", check.name)
 
 
-def _rules(here: Project) -> Iterator[Finding]:
-    allowed, excluded = (
-        settings.collected(here.start, here.main, *key)
-        for key in (("permissions", "allow"), ("sandbox", "excludedCommands"))
-    )
-    for rule in map(str, allowed + excluded):
-        if rule.removeprefix("Bash(").removesuffix(")") in _WIDE_RULES:
-            yield problem(
-                "rules",
-                f'"{rule}" lets any command through, after --',
-                "replace it with the narrow rules below",
-            )
-    if missing := [rule for rule in _SANDBOX_RULES if rule not in excluded]:
-        advice = f"add to sandbox.excludedCommands: {_listed(missing)}"
-        if settings.collected(here.start, here.main, "sandbox", "enabled")[:1] == [True]:
-            yield problem("sandbox", "the Bash sandbox makes the memory folder read-only", advice)
-        else:
-            yield Finding("note", "sandbox", f"if you turn on the Bash sandbox, {advice}")
-    if missing := [rule for rule in _PLAN_RULES if rule not in allowed]:
-        yield Finding(
-            "note",
-            "plan mode",
-            f"to file questions in plan mode, add to permissions.allow: {_listed(missing)}",
-        )
+def _wide_rules(project: Project) -> Iterator[Finding]:
+    narrow_rules = {
+        ("permissions", "allow"): _PLAN_RULES,
+        ("sandbox", "excludedCommands"): _SANDBOX_RULES,
+    }
+    for (table, key), narrow in narrow_rules.items():
+        for rule in map(str, _setting(project, table, key)):
+            if rule.removeprefix("Bash(").removesuffix(")") in _WIDE_RULES:
+                text = f'"{rule}" lets any command through, after --'
+                yield problem("rules", text, f"replace it in {table}.{key} with {_listed(narrow)}")
+
+
+def _sandbox(project: Project) -> Iterator[Finding]:
+    excluded = _setting(project, "sandbox", "excludedCommands")
+    missing = [rule for rule in _SANDBOX_RULES if rule not in excluded]
+    if missing and _setting(project, "sandbox", "enabled")[:1] == [True]:
+        cure = f"add to sandbox.excludedCommands: {_listed(missing)}"
+        yield problem("sandbox", "the Bash sandbox makes the memory folder read-only", cure)
+
+
+def _plan_mode(project: Project) -> Iterator[Finding]:
+    allowed = _setting(project, "permissions", "allow")
+    missing = [rule for rule in _PLAN_RULES if rule not in allowed]
+    if missing and _setting(project, "permissions", "defaultMode")[:1] == ["plan"]:
+        text = f"to file questions in plan mode, add to permissions.allow: {_listed(missing)}"
+        yield Finding("note", "plan mode", text)
+
+
+def _setting(project: Project, table: str, key: str) -> list[object]:
+    return settings.collected(project.start, project.main, table, key)
 
 
 def _listed(rules: list[str]) -> str:

@@ -1,41 +1,73 @@
-"""notify: tries the signal for someone who is away."""
+"""notify: tests the signals for someone who is away, or waits for answers from their phone."""
 
-import shlex
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core import config
-from holdover.questions import notify as signal
-from holdover.questions.state import RegistryState
+from holdover.core.project import Project
+from holdover.signals import health, taps
+from holdover.text.catalogue import Wording
+from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
-
-INSTALL_APPRISE = f"install Holdover with its `notify` extra, or: {shlex.quote(sys.executable)} -m pip install apprise"
 
 
 @click.command()
-@click.option(
-    "--test", is_flag=True, required=True, help="Send one message to each of notify.urls."
-)
-def notify(test: bool) -> None:
-    """Check that you will hear of new questions while you are away."""
+@click.option("--test", is_flag=True, help="Send a test message, and try a button's way back.")
+@click.option("--listen", is_flag=True, help="Record answers from your phone as they come.")
+def notify(test: bool, listen: bool) -> None:
+    """Check that you will hear from Holdover while you are away, or wait for your answers."""
+    if not (test or listen):
+        raise click.UsageError("Give --test or --listen.")
     project = Place().project
-    if not project.config.notify.urls:
-        raise HoldoverError(
-            "There is nowhere to send it.",
-            f'put notify.urls = ["ntfy://…"] in {config.user_file()}',
-        )
-    if not signal.is_available():
-        raise HoldoverError(f"{signal.NO_APPRISE}.", INSTALL_APPRISE)
-    failures = []
-    for url, name in signal.named(list(project.config.notify.urls)).items():
-        failures.append(
-            signal.send(
-                url, "This is a test. You will hear here when a run ends with new questions."
-            )
-        )
-        RegistryState(project.registry).note_signal(url, failures[-1])
-        output.say(f"{name}: {failures[-1] or 'sent'}.", "red" if failures[-1] else "green")
-    sys.exit(1 if any(failures) else 0)
+    for problem in project.problems:
+        output.warn(problem)
+    if test:
+        _test(project)
+    if listen:
+        _listen(project)
+
+
+def _test(project: Project) -> None:
+    if not project.config.notify.is_set:
+        keys = 'notify.ntfy = "https://HOST/TOPIC" or notify.urls = ["…"]'
+        raise HoldoverError("There is nowhere to send it.", f"put {keys} in {config.user_file()}")
+    cures = []
+    for check in health.test(project):
+        output.say(f"{check.name}: {check.text}.", "red" if check.cure else "green")
+        if check.cure:
+            cures.append(check.cure)
+    for cure in dict.fromkeys(cures):
+        output.say(f"hint: {cure}")
+    if cures:
+        sys.exit(1)
+
+
+def _listen(project: Project) -> None:
+    if not project.config.notify.ntfy:
+        hint = f'put notify.ntfy = "https://HOST/TOPIC" in {config.user_file()}'
+        raise HoldoverError("There is no topic to listen to.", hint)
+    say = Wording("holdover.signals.texts", project.config.language)
+    with suppress(KeyboardInterrupt):
+        for news in taps.listen(project):
+            if isinstance(news, taps.Recorded):
+                output.say(_describe(news, say), "green")
+            elif news.failure:
+                output.say(say("reconnecting", cause=news.failure), "yellow", error=True)
+            else:
+                output.say(say("listening"))
+
+
+def _describe(recorded: taps.Recorded, say: Wording) -> str:
+    entry = recorded.entry
+    return say(
+        "recorded",
+        project=Path(recorded.project.main).name,
+        id=entry.id,
+        question=one_line(entry["question"], 100),
+        answer=one_line(entry.answer, 100),
+    )

@@ -1,0 +1,20 @@
+TEXTS = {
+    "questions": "{project}：有 {number} 個新問題等你回答。請執行 `holdover inbox`，"
+    "或查看 {registry}",
+    "task_done": "{project}：有一項任務已完成。詳情請執行 `holdover digest`。",
+    "gave_up": "{project}：`holdover run` 已停止，需要你處理。原因請執行 `holdover digest` 查看。",
+    "task_done_title": "{project}：{task} 已完成",
+    "gave_up_title": "{project}：holdover run 已停止",
+    "see_digest": "詳情請執行 `holdover digest`。",
+    "expected": "需要你提供：{expected}",
+    "recommended": "建議：{recommendation}",
+    "if_unanswered": "若未回答：{consequence}",
+    "accept": "採用建議",
+    "no_buttons": "請在電腦上執行 `holdover inbox` 來回答。",
+    "other_answers": "如要給其他答案，請在電腦上執行 `holdover inbox`。",
+    "sent_again": "重新傳送：已超過 {hours} 小時沒有收取回答。如果你回答過，請再按一次。",
+    "test": "這是測試訊息。有新問題、任務完成或執行停止時，都會在這裡通知你。",
+    "listening": "正在等候手機傳來的回答（所有專案）。按 Ctrl-C 停止。",
+    "reconnecting": "無法接收：{cause}。正在重試。",
+    "recorded": "{project}：{id} {question} → {answer}",
+}
