@@ -25,6 +25,10 @@ def bash(command):
     return call("Bash", command=command)
 
 
+def api_error(status, kind="api_error"):
+    return {"type": "error", "status": status, "error": {"type": kind, "message": "Out of order"}}
+
+
 def subagent(task, *, background):
     return call(
         "Agent",
@@ -109,6 +113,8 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.path.split("?")[0].endswith("/messages"):
             return self._send("application/json", '{"input_tokens": 100}')
         block = self.server.reply(request)
+        if block["type"] == "error":
+            return self._send("application/json", json.dumps(block), block["status"])
         if block["type"] == "text":
             start, delta, reason = (
                 say(""),
@@ -148,8 +154,8 @@ class _Handler(BaseHTTPRequestHandler):
             "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events),
         )
 
-    def _send(self, kind, body):
-        self.send_response(200)
+    def _send(self, kind, body, status=200):
+        self.send_response(status)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(body.encode())))
         self.end_headers()

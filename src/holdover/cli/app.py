@@ -16,7 +16,7 @@ _COMMANDS = {
     **dict.fromkeys(("install", "uninstall"), "setup"),
     **{name: name for name in ("status", "digest", "doctor", "repair", "demo")},
     **dict.fromkeys(("ask", "questions", "show", "answer", "close", "drop"), "questions"),
-    **{name: name for name in ("inbox", "notify", "ledger", "gate")},
+    **{name: name for name in ("inbox", "notify", "run", "ledger", "gate")},
     **dict.fromkeys(("hook", "completion"), "plumbing"),
 }
 

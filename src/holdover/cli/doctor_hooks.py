@@ -29,6 +29,7 @@ _PROBES: dict[str, tuple[dict[str, object], str]] = {
     "post-tool-use": ({"tool_name": "Agent"}, ""),
     "subagent-start": ({"agent_id": "probe"}, ""),
     "stop": ({"last_assistant_message": "Done."}, ""),
+    "stop-failure": ({"error": "server_error"}, ""),
     "pre-compact": ({}, "NOT APPROVED"),
     "pre-skill-shell-command": (
         {"tool_name": "Bash", "tool_input": {"command": "touch x"}},
@@ -45,6 +46,7 @@ _ADDS = {
     "file-changed": "so that an answer wakes an idle session",
     "cwd-changed": "so that an answer still wakes the session after the agent has changed folder",
     "session-end": "so that a session that has ended leaves `status` at once",
+    "stop-failure": "so that `digest` shows an API error of a session with no transcript",
     "post-tool-use": "so that a pick in Claude Code's dialog can approve or answer",
     "pre-compact": "so that a summary keeps a proposal marked as unapproved",
 }

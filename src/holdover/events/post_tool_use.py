@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from holdover import events
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.gate import turns
@@ -9,12 +10,8 @@ from holdover.host import dialog, tools
 from holdover.ledger import checkpoints
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.events import Ask
 
-
-def handle(event: Event, ask: Ask) -> Outcome:
+def handle(event: Event, ask: events.Ask) -> Outcome:
     payload = event.payload
     if payload.tool_name == tools.ACCEPT_PLAN:
         return ask(turns.on_plan_accepted)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import shutil
 
+from holdover import events
 from holdover.core import memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
+from holdover.cron import hooks as runs
 from holdover.gate import messages
 from holdover.gate import start as gate
 from holdover.gate.storage import has_flag
@@ -21,10 +23,6 @@ from holdover.questions import delivery, hooks
 from holdover.text import budget, paths
 from holdover.text.display import clip, size
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.events import Ask
-
 BUDGET = 8_800
 # Each part's guaranteed share. What one leaves unused goes to the others, in this order.
 SHARES = {
@@ -33,6 +31,7 @@ SHARES = {
     "gate": 900,
     "answers": 470,
     "goal": 1_100,
+    "runs": 200,
     "trail": 300,
     "core": 800,
     "questions": 800,
@@ -45,7 +44,8 @@ SHARES = {
 _NOTICES = 700
 
 _TEACHING = """\
-Holdover keeps your questions and your place across compaction and restarts (more: the holdover-guide skill).
+Holdover keeps your questions and your place across compaction and restarts \
+(more: the holdover-guide skill).
 - A question for the user that can wait: do not stop for it. File it, and carry on:
   holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof"
   --context "…" [--option …]… --recommend "…" --if-unanswered "…" [--plan FILE]
@@ -54,14 +54,13 @@ Holdover keeps your questions and your place across compaction and restarts (mor
 - Plans and notes go in the scratchpad; give the user the path: {}"""
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
-    if (
-        event.payload.agent_id
-    ):  # a subagent has compacted, and it alone reads this; its parent has lost nothing
+def handle(event: Event, ask: events.Ask) -> Outcome:
+    if event.payload.agent_id:  # a subagent has compacted; its parent has lost nothing
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
     steps = (
         _teach,
+        runs.on_start,  # before the gate's start, which forgets what a resumed session left
         gate.on_start,
         _ledger,
         delivery.on_start,
@@ -69,9 +68,8 @@ def handle(event: Event, ask: Ask) -> Outcome:
         tasks.on_start,
     )
     outcome = ask(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
-    parts = dict(
-        sorted(outcome.parts.items(), key=lambda part: part[0] != "answers")
-    )  # what it can act on comes first
+    # What the agent can act on comes first.
+    parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
     return Outcome(context=budget.fit(parts, SHARES, room), notice=notice, extra=outcome.extra)
@@ -79,12 +77,10 @@ def handle(event: Event, ask: Ask) -> Outcome:
 
 def _teach(event: Event) -> Outcome:
     text = _TEACHING.format(event.project.scratchpad)
-    if client.has_powershell_tool() and not shutil.which(
-        "holdover"
-    ):  # what we add to the PATH reaches only Bash
-        text += (
-            f"\n- In PowerShell, type this for `holdover`: {agent_path.own_powershell_command()}"
-        )
+    # What we add to the PATH reaches only Bash.
+    if client.has_powershell_tool() and not shutil.which("holdover"):
+        command = agent_path.own_powershell_command()
+        text += f"\n- In PowerShell, type this for `holdover`: {command}"
     return Outcome(parts={"teaching": budget.whole(text)})
 
 

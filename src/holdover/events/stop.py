@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from holdover import events
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
 from holdover.gate import turns
@@ -9,12 +10,8 @@ from holdover.gate.state import GateState
 from holdover.ledger import checkpoints
 from holdover.questions import hooks as questions
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.events import Ask
 
-
-def handle(event: Event, ask: Ask) -> Outcome:
+def handle(event: Event, ask: events.Ask) -> Outcome:
     said = ask(turns.on_stop)  # first, since it may find that a scheduled prompt moved the flag
     return merge(
         ask(

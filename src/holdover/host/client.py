@@ -30,6 +30,16 @@ def is_quiet() -> bool:
     return switch() == "quiet"
 
 
+def tick() -> str:
+    """Names the `holdover run` that has started this process, if one has."""
+    return os.environ.get("HOLDOVER_RUN", "")[:32]
+
+
+def under_run(tick: str) -> dict[str, str]:
+    """The environment for the command of `holdover run`, which prints the block itself."""
+    return os.environ | {"HOLDOVER_RUN": tick, "HOLDOVER": "off" if switch() == "off" else "quiet"}
+
+
 def session_id() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 

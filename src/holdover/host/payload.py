@@ -35,6 +35,7 @@ class Payload:
         )
         self.in_plan_mode = data.get("permission_mode") == "plan"
         self.reply = text(data, "last_assistant_message")
+        self.error = text(data, "error")  # at StopFailure, such as rate_limit
         self.stop_hook_active = data.get("stop_hook_active") is True
 
     @property

@@ -12,6 +12,7 @@ EVENTS = {
     "post-tool-use": ("PostToolUse", f"^({tools.AGENT}|{tools.ACCEPT_PLAN}|{tools.DIALOG})$"),
     "subagent-start": ("SubagentStart", ""),
     "stop": ("Stop", ""),
+    "stop-failure": ("StopFailure", ""),
     "pre-compact": ("PreCompact", ""),
     "pre-skill-shell-command": ("PreSkillShellCommand", ""),
     "session-end": ("SessionEnd", ""),

@@ -3,6 +3,7 @@ TEXTS = {
     "usage_limit": "usage limit: {detail}",
     "max_turns": "it reached --max-turns",
     "interrupted": "it ended in the middle of a turn",
+    "unseen": "holdover run was killed before the command ended",
     "signal": "it was stopped by {detail}",
     "exit_code": "the command exited with code {detail}",
     "not_started": "the command could not be started: {detail}",

@@ -3,6 +3,7 @@ TEXTS = {
     "usage_limit": "limite d'utilisation : {detail}",
     "max_turns": "la limite --max-turns a été atteinte",
     "interrupted": "arrêt au milieu d'un tour",
+    "unseen": "holdover run a été tué avant la fin de la commande",
     "signal": "arrêt par le signal {detail}",
     "exit_code": "la commande s'est terminée avec le code {detail}",
     "not_started": "la commande n'a pas pu démarrer : {detail}",

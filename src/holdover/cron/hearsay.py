@@ -1,0 +1,50 @@
+"""What the gate and the questions know of a session, for its record."""
+
+from pathlib import Path
+
+from holdover.core.project import Project, restore
+from holdover.core.session import Session
+from holdover.gate import pending
+from holdover.gate.state import GateState
+from holdover.questions.state import RegistryState
+from holdover.questions.store import RegistryFile
+from holdover.runs.ending import Hearsay
+from holdover.runs.record import Record
+from holdover.text.errors import HoldoverError
+
+
+def listen(project: Project, record: Record) -> Hearsay:
+    session = Session(record.session)
+    config = (restore(session) or project).config
+    gate = GateState(session, record.root, config.gate)
+    return Hearsay(
+        has_stopped=gate.record.turn.has_stopped,
+        reply=gate.record.reply,
+        is_held=_is_held(gate),
+        closed=_closed_by(project, record),
+    )
+
+
+def _is_held(gate: GateState) -> bool:
+    """A question that was simply answered also leaves the flag up, but waits for nothing."""
+    if gate.flag != "up":
+        return False
+    return gate.record.wanted_to_write or (gate.has_own_request and pending.is_waiting(gate))
+
+
+def _closed_by(project: Project, record: Record) -> tuple[str, ...]:
+    """The closed questions whose answer was this session's to act on."""
+    path = Path(project.registry)
+    if not path.is_file() or path.stat().st_mtime < record.started - 1:
+        return ()
+    try:
+        entries = RegistryFile(project).load().closed
+    except HoldoverError:  # whoever shows the questions says why
+        return ()
+    shared = RegistryState(project.registry)
+    return tuple(
+        entry.id
+        for entry in entries
+        if entry.state == "closed"
+        and record.session == (shared.taker(entry.key) or shared.asker(entry.key, entry.id))
+    )

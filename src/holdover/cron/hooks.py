@@ -1,0 +1,26 @@
+"""What the hooks ask of the record of runs.
+
+Claude Code may kill SessionEnd at any moment, so that hook notes the end before it loads the rest.
+"""
+
+from holdover.core.event import Event
+from holdover.core.outcome import NOTHING, Outcome
+
+
+def on_start(event: Event) -> Outcome:
+    if event.payload.source == "compact":
+        return NOTHING
+    from holdover.cron import hearsay
+    from holdover.runs import briefing, recording
+    from holdover.text import budget
+
+    recording.begin(event, hearsay.listen)
+    return Outcome(parts={"runs": budget.whole(briefing.text(event.project))})
+
+
+def on_end(event: Event) -> Outcome:
+    from holdover.cron import hearsay
+    from holdover.runs import recording
+
+    recording.end(event, hearsay.listen)
+    return NOTHING

@@ -1,0 +1,32 @@
+TEXTS = {
+    "would_run": "Would run the command: {work}.",
+    "would_wait": "Would start nothing: {obstacle}.",
+    "would_put_off": "Would start nothing: {work}, but {obstacle}.",
+    # Why there is work
+    "forced": "--force was given",
+    "first_time": "this command has not run here before",
+    "answered": "you have settled {ids}",
+    "ledger_changed": "a ledger has changed",
+    "path_changed": "{path} has changed",
+    "goes_on": "the last run changed something, and did not end the task",
+    "retry": "the last run failed",
+    "unseen": "the last holdover run was killed, and its command may have left work",
+    # Why nothing starts
+    "no_work": "there is no work",
+    "busy": "another run of this lane is going",
+    "gave_up": "it has failed too often (--force tries again)",
+    "pausing": "the next try is at {time}",
+    "at_cap": "today's runs have reached --max-runs {cap}",
+    # After a run
+    "not_started": (
+        "holdover run: cannot start {cause}\n"
+        "hint: give the program's full path, or set PATH in the crontab"
+    ),
+    "tries_later": "holdover run: the next try is at {time}.",
+    "gives_up": (
+        "holdover run: giving up after {number} failures in a row. The last one: {cause}\n"
+        "It starts again after an answer, a change to the ledger or the command, or with --force."
+    ),
+    "not_for_agents": "`holdover run` is for cron or your own terminal, not for Claude Code's shell.",
+    "not_for_agents_hint": "run the command itself; --dry-run works here",
+}

@@ -1,0 +1,132 @@
+"""Which files have changed since a moment, by whatever means, and whether committed or not.
+
+A baseline is the commit that was checked out, and a mark of each file that differed from it.
+Outside git it has a mark of every file.
+"""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from holdover.core import git
+from holdover.host import worktree
+
+Baseline = dict[str, Any]  # empty if none could be taken
+_GENERATED = frozenset(
+    ".git __pycache__ node_modules .venv .mypy_cache .pytest_cache .ruff_cache .hypothesis".split()
+)
+_MOST_FILES = 5_000
+_MOST_READ = 200  # the other files are known by their size and time alone
+_LARGEST_READ = 2**18
+_PATIENCE = 5.0  # seconds
+
+
+class _UnknownError(Exception):
+    """There are too many files to look at."""
+
+
+def top_of(root: str) -> str:
+    """The folder from which the files are named."""
+    return worktree.top(root) or root
+
+
+def baseline(root: str) -> Baseline:
+    try:
+        commit, names = _survey(top_of(root))
+    except (git.GitError, _UnknownError):
+        return {}
+    return {"commit": commit, "marks": _marks(top_of(root), names)}
+
+
+def since(before: Baseline, root: str) -> list[str] | None:
+    """None if that cannot be told."""
+    top = top_of(root)
+    old_marks = before.get("marks")
+    if not isinstance(old_marks, dict) or not Path(root).is_dir():
+        return None
+    try:
+        commit, names = _survey(top)
+        committed = _between(top, str(before.get("commit", "")), commit)
+    except (git.GitError, _UnknownError):
+        return None
+    new_marks = _marks(top, old_marks)
+    same = {name for name, mark in old_marks.items() if _is_same(str(mark), new_marks[name])}
+    return sorted({*names, *committed, *old_marks} - same)
+
+
+def walk(folder: str) -> Iterator[str]:
+    """The names of its files, without those that tools generate."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(set(folders) - _GENERATED)
+        inner = Path(parent).relative_to(folder)
+        yield from ((inner / name).as_posix() for name in sorted(files))
+
+
+def _survey(top: str) -> tuple[str, list[str]]:
+    if worktree.top(top):
+        commit, names = _ask_git(top)
+    else:
+        commit, names = "", list(islice(walk(top), _MOST_FILES + 1))
+    if len(names) > _MOST_FILES:
+        raise _UnknownError
+    return commit, names
+
+
+def _ask_git(top: str) -> tuple[str, list[str]]:
+    """The commit, and the files that differ from it."""
+    options = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
+    commit = ""
+    names = []
+    for row in _rows(top, "status", *options.split()):
+        if row.startswith("# branch.oid ") and not row.endswith("(initial)"):
+            commit = row.split()[-1]
+        elif row.startswith("1 "):
+            names.append(row.split(" ", 8)[-1])
+        elif row.startswith("u "):
+            names.append(row.split(" ", 10)[-1])
+        elif row.startswith("? ") and _is_own_file(row[2:]):
+            names.append(row[2:])
+    return commit, names
+
+
+def _is_own_file(untracked: str) -> bool:
+    """Git lists a folder only if it is another repository, such as a lane's work tree."""
+    return not untracked.endswith("/") and _GENERATED.isdisjoint(untracked.split("/"))
+
+
+def _between(top: str, old: str, new: str) -> list[str]:
+    if old == new or not new:
+        return []
+    if not old:
+        return _rows(top, "ls-tree", "-r", "-z", "--name-only", new)
+    return _rows(top, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", old, new)
+
+
+def _rows(top: str, *arguments: str) -> list[str]:
+    return os.fsdecode(git.run(top, *arguments, timeout=_PATIENCE)).split("\0")[:-1]
+
+
+def _marks(top: str, names: Iterable[str]) -> dict[str, str]:
+    return {name: _mark(Path(top, name), may_read=at < _MOST_READ) for at, name in enumerate(names)}
+
+
+def _mark(path: Path, *, may_read: bool) -> str:
+    """Its size and time, then after a blank its checksum, if it was read."""
+    try:
+        info = path.lstat()
+        stamp = f"{info.st_mode}:{info.st_size}:{info.st_mtime_ns}"
+        if may_read and stat.S_ISREG(info.st_mode) and info.st_size <= _LARGEST_READ:
+            return f"{stamp} {info.st_mode}:{zlib.crc32(path.read_bytes())}"
+    except OSError:
+        return ""
+    return stamp
+
+
+def _is_same(old: str, new: str) -> bool:
+    """A file that was written again with the same content has not changed."""
+    old_checksum = old.partition(" ")[2]
+    return old == new or (bool(old_checksum) and old_checksum == new.partition(" ")[2])

@@ -1,0 +1,29 @@
+"""What StopFailure leaves in a session's store, for a session that keeps no transcript."""
+
+import time
+
+from holdover.core.session import Session
+from holdover.host import last_turn
+from holdover.host.last_turn import LastTurn
+from holdover.text import secrets
+from holdover.text.display import one_line
+
+_FAILURE = "api-failure"
+_LONGEST_TEXT = 300
+
+
+def fit_to_keep(text: str) -> str:
+    """More is masked than is kept, so that the cut leaves no half of a secret."""
+    masked = secrets.mask(text[: 10 * _LONGEST_TEXT], secrets.values_around([]))
+    return one_line(masked, _LONGEST_TEXT)
+
+
+def note_failure(session: Session, kind: str, words: str) -> None:
+    session.put(_FAILURE, {"kind": kind[:50], "words": fit_to_keep(words), "time": time.time()})
+
+
+def failure(session: Session, since: float) -> LastTurn | None:
+    match session.record(_FAILURE):
+        case {"kind": str(kind), "words": str(words), "time": float(when)} if when >= since:
+            return last_turn.failed(kind, words, when)
+    return None
