@@ -6,6 +6,7 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.host import client
 from holdover.overview import digest_view, json_view, morning, period, texts
+from holdover.signals import taps
 from holdover.text.errors import HoldoverError
 
 
@@ -33,6 +34,8 @@ def digest(since: str, all_projects: bool, ack: bool, as_json: bool) -> None:
     place = Place()
     say = texts.wording(place.project.config.language)
     coverage = morning.Coverage(place, all_projects=all_projects)
+    for project in coverage.projects:
+        taps.collect(project)
     found = coverage.digest(start)
     if ack:
         morning.acknowledge(found)
