@@ -9,9 +9,10 @@ from markdown_it import MarkdownIt
 
 from holdover.ledger.snapshot import Cause
 from holdover.ledger.standing import Kind
-from holdover.ledger.wording import CATALOGUES
-from holdover.text.phrases import LANGUAGES
+from holdover.text.catalogue import LANGUAGES, catalogue
 from tests.ledger.helpers import DONE, clone, verify
+
+TEXTS = "holdover.ledger.texts"
 
 
 def report(machine):
@@ -142,6 +143,6 @@ def blanks(text):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_language_has_every_phrase_with_the_same_blanks(language):
-    english = {key: blanks(text) for key, text in CATALOGUES["en"].items()}
-    assert {key: blanks(text) for key, text in CATALOGUES[language].items()} == english
+    english = {key: blanks(text) for key, text in catalogue(TEXTS, "en").items()}
+    assert {key: blanks(text) for key, text in catalogue(TEXTS, language).items()} == english
     assert english.keys() >= {*get_args(Kind), *get_args(Cause)}

@@ -105,7 +105,7 @@ def test_with_no_question_open_the_reply_is_left_alone(machine):
 @pytest.mark.parametrize(
     ("language", "texts"),
     [
-        ("fr", ("Questions pour vous (1)", "Attendu du user : yes", "## Ouvertes")),
+        ("fr", ("Questions pour vous (1)", "Attendu : yes", "## Ouvertes")),
         ("zh-TW", ("等你回答的問題", "需要你：yes", "## 待回覆")),
     ],
 )

@@ -100,8 +100,7 @@ def test_a_starter_file_has_no_entries(machine):
     machine.ask()
     text = machine.registry.read_text()
     assert text.startswith(
-        STARTER.partition("_(aucune)_")[0]
-        + "### Q1: Keep the v1 API?\n- Attendu du user : yes or no\n"
+        STARTER.partition("_(aucune)_")[0] + "### Q1: Keep the v1 API?\n- Attendu : yes or no\n"
     )
 
 

@@ -146,7 +146,7 @@ def test_an_answer_does_not_pass_to_a_wording_that_the_user_never_saw(machine, o
     sync(machine, other)
     machine.cli("answer", "Q1", "yes")
     other.ask("Delete production?", "--id", "Q1")
-    assert "put Q1 to you again" in merge(other, machine)
+    assert "Q1 waits for you again" in merge(other, machine)
     block = machine.stop().notice
     assert "Q1 · Delete production?" in block
     assert "Earlier answer: yes" in block
@@ -176,7 +176,7 @@ def test_an_id_that_a_copy_gives_to_another_question_is_refused_until_repair(mac
     other.ask("Refund order 7?")
     shutil.copy(other.registry, machine.memory / "user-question-registry 2.md")
     assert "nothing recorded" in machine.prompt("Q1: yes").notice
-    assert 'renumber "Refund order 7?" from Q1 to Q2' in machine.cli("repair")
+    assert 'Renumbered "Refund order 7?" from Q1 to Q2' in machine.cli("repair")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from holdover.questions import entries, outline
 from holdover.questions.entry import Entry
-from holdover.questions.language import asks
+from holdover.questions.language import has_question_mark
 from holdover.text.document import Document
 from tests.machine import CLONE
 from tests.questions.test_file import KEY, read, saved
@@ -179,7 +179,7 @@ def test_a_line_that_asks_is_shown_or_warned_of_or_under_something_settled(text)
     seen = " ".join([*map(shown, registry.open), *(stray.text for stray in registry.strays)])
     settled = set(settled_lines(text))
     for at, line in enumerate(text.splitlines()):
-        if asks(line) and at not in settled:
+        if has_question_mark(line) and at not in settled:
             assert line.partition("?")[0][-3:] + "?" in seen
 
 

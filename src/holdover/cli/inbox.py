@@ -10,10 +10,10 @@ from holdover.cli.place import Place
 from holdover.host import client
 from holdover.questions import actions, describe
 from holdover.questions.inbox import Item, gather, opened, read_reply
+from holdover.questions.texts import translate
 from holdover.text import files
 from holdover.text.display import plain
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import phrase
 
 _ON = 1
 _BACK = -1
@@ -36,13 +36,13 @@ def inbox() -> None:
     for warning in warnings:
         output.warn(warning, language)
     if not items:
-        output.say(phrase("none_in_sight" if warnings else "no_questions", language))
+        output.say(translate("none_in_sight" if warnings else "no_questions", language))
         return
-    output.say(phrase("inbox_keys", language, len(items)))
+    output.say(translate("inbox_keys", language, number=len(items)))
     with opened(items), suppress(click.Abort, KeyboardInterrupt, EOFError):
         _walk(items, language)
     settled = len([item for item in items if item.result])
-    output.say(f"\n{phrase('tally', language, settled, len(items) - settled)}")
+    output.say(f"\n{translate('tally', language, settled=settled, left=len(items) - settled)}")
 
 
 def _walk(items: list[Item], language: str) -> None:
@@ -91,25 +91,25 @@ def _obey(item: Item, reply: str, language: str) -> int:
             _show_plan(item, language)
             return 0
         case "/withdraw", "":
-            raise HoldoverError(phrase("needs_reason", language))
+            raise HoldoverError(translate("needs_reason", language))
         case "/withdraw", reason:
             entry = actions.drop(item.file, item.entry, reason)
-            item.result = phrase("dropped", language, entry.id)
+            item.result = translate("dropped", language, id=entry.id)
         case _, text:
             entry = actions.answer(item.file, item.entry, text, "terminal")
-            item.result = phrase("answered_as", language, entry.id, entry["answer"])
+            item.result = translate("answered_as", language, id=entry.id, answer=entry["answer"])
     output.say(item.result, "green")
     return _ON
 
 
 def _show_plan(item: Item, language: str) -> None:
     if not item.entry["plan"]:
-        raise HoldoverError(phrase("no_plan", language, item.entry.id))
+        raise HoldoverError(translate("no_plan", language, id=item.entry.id))
     click.echo_via_pager(plain(files.read_text(item.entry["plan"])))
 
 
 def _type(language: str) -> str:
-    return str(click.prompt(phrase("your_answer", language), default="", show_default=False))
+    return str(click.prompt(translate("your_answer", language), default="", show_default=False))
 
 
 def _pick(item: Item, language: str, *, is_first: bool) -> str:
@@ -121,13 +121,13 @@ def _pick(item: Item, language: str, *, is_first: bool) -> str:
         replies = entry.options
     menu = dict(zip(replies, describe.options(entry, item.language), strict=True))
     if entry["recommend"]:
-        menu["recommended"] = phrase("accept", language)
+        menu["recommended"] = translate("accept", language)
     if entry["plan"]:
-        menu["/plan"] = phrase("read_plan", language)
-    menu["/skip"] = phrase("skip", language)
+        menu["/plan"] = translate("read_plan", language)
+    menu["/skip"] = translate("skip", language)
     if not is_first:
-        menu["/back"] = phrase("back", language)
-    menu["/withdraw "] = phrase("drop", language)
-    menu["/quit"] = phrase("quit", language)
-    prompt = phrase("your_answer", language) + phrase("colon", language)
-    return pick(menu, prompt, phrase("arrows", language))
+        menu["/back"] = translate("back", language)
+    menu["/withdraw "] = translate("drop", language)
+    menu["/quit"] = translate("quit", language)
+    prompt = translate("your_answer", language) + translate("colon", language)
+    return pick(menu, prompt, translate("arrows", language))

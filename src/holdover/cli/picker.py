@@ -1,4 +1,4 @@
-"""One line of input with a menu above it: the arrow keys fill the line in, and anything can be typed instead."""
+"""One line of input under a menu. The arrow keys fill the line in, or anything can be typed."""
 
 import shutil
 import textwrap
@@ -9,28 +9,30 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from holdover.text.display import plain
 
+_INDENT = "     "
+
 
 def pick(menu: dict[str, str], prompt: str, hint: str) -> str:
-    """`menu` has a label for each reply. Raises KeyboardInterrupt or EOFError if the person leaves."""
-    replies, keys = list(menu), KeyBindings()
+    """`menu` has a label for each reply. Leaving raises KeyboardInterrupt or EOFError."""
+    keys = KeyBindings()
+    keys.add("up")(lambda event: _move(event, list(menu), -1))
+    keys.add("down")(lambda event: _move(event, list(menu), 1))
     session: PromptSession[str] = PromptSession(key_bindings=keys, placeholder=[("italic", hint)])
+    return session.prompt(lambda: [*_rows(menu, session.default_buffer.text), ("bold", prompt)])
 
-    @keys.add("up")
-    @keys.add("down")
-    def move(event: KeyPressEvent) -> None:
-        line, step = event.current_buffer, 1 if event.key_sequence[0].key == "down" else -1
-        at = replies.index(line.text) + step if line.text in replies else min(step, 0)
-        line.text = replies[at % len(replies)]
-        line.cursor_position = len(line.text)
 
-    def render() -> StyleAndTextTuples:
-        width, rows = shutil.get_terminal_size().columns - 5, StyleAndTextTuples()
-        for reply, label in menu.items():
-            is_picked = reply == session.default_buffer.text
-            wrapped = "\n     ".join(textwrap.wrap(plain(label), max(width, 20)))
-            rows.append(
-                ("reverse" if is_picked else "", f"{'>' if is_picked else ' '} {wrapped}\n")
-            )
-        return [*rows, ("bold", prompt)]
+def _move(event: KeyPressEvent, replies: list[str], step: int) -> None:
+    """With nothing picked, down goes to the first reply and up to the last."""
+    line = event.current_buffer
+    at = replies.index(line.text) + step if line.text in replies else min(step, 0)
+    line.text = replies[at % len(replies)]
+    line.cursor_position = len(line.text)
 
-    return session.prompt(render)
+
+def _rows(menu: dict[str, str], picked: str) -> StyleAndTextTuples:
+    width = max(shutil.get_terminal_size().columns - len(_INDENT), 20)
+    rows: StyleAndTextTuples = []
+    for reply, label in menu.items():
+        wrapped = f"\n{_INDENT}".join(textwrap.wrap(plain(label), width))
+        rows.append(("reverse", f"> {wrapped}\n") if reply == picked else ("", f"  {wrapped}\n"))
+    return rows

@@ -1,27 +1,26 @@
-"""ask, questions, answer, close and drop."""
+"""ask, questions, show, answer, close and drop."""
 
-import os
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
 from holdover.cli import arguments, output
 from holdover.cli.place import Place, cwd
-from holdover.core import discovery
 from holdover.core.project import Project
-from holdover.host import client, worktree
+from holdover.host import client
 from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
 from holdover.questions.block import Block
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.faults import find_faults
 from holdover.questions.language import Field, label
-from holdover.questions.registry import Registry
-from holdover.questions.state import QuestionsState, RegistryState
+from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
+from holdover.questions.texts import translate
 from holdover.text import inline
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import phrase
 
 _OPTIONAL: tuple[Field, ...] = (
     "expect",
@@ -31,6 +30,12 @@ _OPTIONAL: tuple[Field, ...] = (
     "if_unanswered",
     "due",
     "blocks",
+)
+_project_option = click.option(
+    "--project",
+    "folder",
+    metavar="PATH",
+    help="The project's folder or its name, if you are elsewhere.",
 )
 
 
@@ -67,43 +72,48 @@ def ask(
       holdover ask "Keep the v1 API?" --expect "yes or no" --done-when "docs/api.md says which"
     """
     place = Place()
-    given = {
-        name: inline.bounded(fields[name], f"--{name.replace('_', '-')}") for name in _OPTIONAL
-    }
-    values: Values = {name: [value] for name, value in given.items() if value}
+    values = _given_values(fields, option)
     if text is not None or not question_id:
         values["question"] = [inline.required(text, "The question")]
-    if option:
-        values["option"] = [inline.required(value, "--option") for value in option]
     if plan:
         values["plan"] = [plans.to_scratchpad(place.project, plan)]
     file = RegistryFile(place.project)
-    if not os.path.exists(place.project.registry):  # a new one would hide that there was another
+    if not Path(place.project.registry).exists():  # a new one would hide that there was another
         file.warnings += map(str, find_faults(file.load(), place.project, "en"))
-    lane, folder = _lane(place.project)
+    lane, folder = assignment.lane_at(cwd(), place.project)
+    is_new = False
     if question_id:
-        entry, is_new = actions.put_again(file, ids.from_typed(question_id), values), False
+        entry = actions.put_again(file, ids.from_typed(question_id), values)
     else:
         entry, is_new = actions.file_question(file, values, lane)
     if not entry.waits_for_user:
-        outcome = (
-            f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry['answer']}"
-        )
-        when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
-        again = f"To put it to the user again, add --id {entry.id}."
-        _report(file, f"{entry.id} asked the same, and was {outcome} ({when})\n{again}")
+        _report(file, _settled_already(entry))
         return
-    with suppress(
-        HoldoverError
-    ):  # the question is safe; this only decides which session its answer wakes
-        assignment.note_asked(
-            place.project, place.session, entry, folder if entry["lane"] == lane else ""
-        )
-    _report(file, f"{'Filed' if is_new else 'Updated'} {entry.id}.")
+    lane_folder = folder if entry["lane"] == lane else ""
+    with suppress(HoldoverError):  # the question is safe; this only decides who gets its answer
+        assignment.note_asked(place.project, place.session, entry, lane_folder)
+    _report(file, f"Filed {entry.id}." if is_new else f"Updated {entry.id}.")
     if entry["blocks"] and place.ledgers.binding:
         _note_blocker(place, entry)
     if client.inside_claude():
         output.say(f"Go on with what does not depend on it. {delivery.how_it_is_shown()}")
+
+
+def _given_values(fields: dict[str, str | None], options: tuple[str, ...]) -> Values:
+    values: Values = {}
+    for name in _OPTIONAL:
+        if value := inline.bounded(fields[name], f"--{name.replace('_', '-')}"):
+            values[name] = [value]
+    if options:
+        values["option"] = [inline.required(option, "--option") for option in options]
+    return values
+
+
+def _settled_already(entry: Entry) -> str:
+    outcome = f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry.answer}"
+    when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
+    again = f"To put it to the user again, add --id {entry.id}."
+    return f"{entry.id} asked the same, and was {outcome} ({when})\n{again}"
 
 
 @click.command()
@@ -120,51 +130,67 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
       HOLDOVER=quiet claude -p "…"; holdover questions
     """
     here = Place().identified()
-    listed: list[dict[str, object]] = []
-    is_whole, is_empty = True, True
     projects = views.known_projects(here) if all_projects else [here]
-    for each in projects:
+    listings = []
+    for project in projects:
         try:
-            registry = RegistryFile(each).load_to_show()
+            listings.append(_listing(project, projects, answered=answered))
         except HoldoverError as error:
             output.say(f"holdover: {error}", error=True)
-            is_whole = False
-            continue
-        wanted = views.settled(registry) if answered else registry.open
-        block = _block(registry, each)
-        entries = views.each_entry_once(projects, each, wanted)
-        if as_json:
-            listed += [views.as_data(entry, each) for entry in entries]
-        elif entries or (
-            not answered
-            and (block.faults or (not all_projects and (registry.open or block.settled)))
-        ):
-            if all_projects:
-                output.say(
-                    f"== {each.main}" if is_empty else f"\n== {each.main}", "cyan", bold=True
-                )
-            if answered:
-                _show_answered(entries, block.language)
-            else:
-                _show_open(block)
-            is_empty = False
-        for warning in block.warnings() if as_json or answered else ():
-            output.warn(warning)
+    is_whole = len(listings) == len(projects)
     if as_json:
-        output.say_json(listed)
-    elif is_empty and is_whole:
-        output.say(phrase("no_answered" if answered else "no_questions", here.config.language))
-    sys.exit(0 if is_whole else 1)
+        rows = [views.as_data(entry, each.project) for each in listings for entry in each.entries]
+        output.say_json(rows)
+    elif not _show_all(listings, answered=answered, with_titles=all_projects) and is_whole:
+        output.say(translate("no_answered" if answered else "no_questions", here.config.language))
+    if as_json or answered:  # a block has its warnings in it
+        for listing in listings:
+            for warning in listing.block.warnings():
+                output.warn(warning)
+    if not is_whole:
+        sys.exit(1)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    project: Project
+    entries: list[Entry]
+    block: Block
+
+
+def _listing(project: Project, projects: list[Project], *, answered: bool) -> _Listing:
+    file = RegistryFile(project)
+    registry = file.load()
+    file.prepare_to_show(registry)
+    block = Block(registry, project, in_brief=False)
+    block.add_unreported()
+    wanted = views.settled(registry) if answered else registry.open
+    return _Listing(project, views.each_entry_once(projects, project, wanted), block)
+
+
+def _show_all(listings: list[_Listing], *, answered: bool, with_titles: bool) -> bool:
+    """Returns whether there was anything to show."""
+    if answered:
+        shown = [each for each in listings if each.entries]
+    elif with_titles:
+        shown = [each for each in listings if each.entries or each.block.faults]
+    else:
+        shown = [each for each in listings if each.entries or each.block.text()]
+    for listing in shown:
+        if listing is not shown[0]:
+            output.say()
+        if with_titles:
+            output.say(f"== {listing.project.main}", "cyan", bold=True)
+        if answered:
+            _show_answered(listing.entries, listing.block.language)
+        else:
+            _show_open(listing.block)
+    return bool(shown)
 
 
 @click.command()
 @click.argument("question_id", metavar="ID")
-@click.option(
-    "--project",
-    "folder",
-    metavar="PATH",
-    help="The project's folder or its name, if you are elsewhere.",
-)
+@_project_option
 @output.json_option
 def show(question_id: str, folder: str | None, as_json: bool) -> None:
     """Show one question in full, with its answer if it has one.
@@ -173,11 +199,9 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
     Example:
       holdover show Q3
     """
-    place = Place()
-    file = RegistryFile(
-        views.project_named(folder, place.project) if folder else place.identified()
-    )
-    registry = file.load_to_show()
+    file = _file_of(Place(), folder)
+    registry = file.load()
+    file.prepare_to_show(registry)
     entry = actions.find(registry, ids.from_typed(question_id), file.project)
     if as_json:
         output.say_json(views.as_data(entry, file.project))
@@ -189,12 +213,7 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
 @click.argument("question_id", metavar="ID")
 @click.argument("text")
 @click.option("--via", metavar="WHERE", help="Where the user said it. Required of the agent.")
-@click.option(
-    "--project",
-    "folder",
-    metavar="PATH",
-    help="The project's folder or its name, if you are elsewhere.",
-)
+@_project_option
 def answer(question_id: str, text: str, via: str | None, folder: str | None) -> None:
     """Record the user's answer: their words, an option's number, or "recommended".
 
@@ -204,34 +223,28 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
       holdover answer Q3 2 --project ~/shop
       holdover answer Q3 "Yes" --via "their comment on the pull request"
     """
-    is_agent, where = client.inside_claude(), inline.bounded(via, "--via")
+    is_agent = client.inside_claude()
+    where = inline.bounded(via, "--via")
     if is_agent and not where:
-        hint = f'the user types "{question_id}: …" in the chat; to pass on what they said elsewhere, add --via WHERE'
+        cause = "From inside Claude Code, an answer is recorded as relayed by the agent."
+        in_chat = f'the user types "{question_id}: …" in the chat'
         raise HoldoverError(
-            "From inside Claude Code, an answer is recorded as relayed by the agent.", hint
+            cause, f"{in_chat}; to pass on what they said elsewhere, add --via WHERE"
         )
     place = Place()
-    file = RegistryFile(
-        views.project_named(folder, place.project) if folder else place.identified()
-    )
+    file = _file_of(place, folder)
     entry = _find(file, question_id)
     source: Source = "relayed" if is_agent else "terminal"
-    result = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
-    with suppress(HoldoverError):  # the agent need not be told what it has just said itself
-        if is_agent:
-            taken = assignment.Assigner(file.project, place.session).take(result)
-            QuestionsState(place.session).claim_telling(taken.news)
-    spoken = file.project.config.language
-    proof = [phrase("until_proved", spoken, result["done_when"])] if result["done_when"] else []
-    _report(
-        file,
-        "\n".join(
-            [
-                phrase("answered_as", spoken, result.id, f"{result['answer']} ({result['via']})"),
-                *proof,
-            ]
-        ),
-    )
+    entry = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
+    if is_agent:
+        with suppress(HoldoverError):  # at worst it is told of the answer once more
+            assignment.note_relayed(file.project, place.session, entry)
+    language = file.project.config.language
+    recorded = f"{entry['answer']} ({entry['via']})"
+    lines = [translate("answered_as", language, id=entry.id, answer=recorded)]
+    if entry["done_when"]:
+        lines.append(translate("until_proved", language, criterion=entry["done_when"]))
+    _report(file, "\n".join(lines))
 
 
 @click.command(cls=arguments.RunsCommand)
@@ -247,21 +260,11 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     """
     evidence = inline.bounded(evidence, "--evidence")
     if bool(evidence) == bool(command):
-        raise HoldoverError(
-            "A question is closed with one proof.", 'give either --evidence "…" or -- COMMAND'
-        )
-    file, ran = RegistryFile(Place().project), ""
+        hint = 'give either --evidence "…" or -- COMMAND'
+        raise HoldoverError("A question is closed with one proof.", hint)
+    file = RegistryFile(Place().project)
     entry = actions.check_closable(_find(file, question_id), file.project)
-    if command:
-        from holdover.core import runner  # `ask` needs no subprocess
-
-        run = runner.run(command)
-        if run.exit_code:
-            raise HoldoverError(
-                f"The proof exited {run.exit_code}, so {entry.id} stays open.",
-                "meet its criterion first",
-            )
-        ran = run.command
+    ran = _run_proof(command, entry) if command else ""
     entry = actions.close(file, entry, evidence=evidence, command=ran)
     if entry.settlement and not client.inside_claude():  # on the user's own word
         RegistryState(file.project.registry).note_reported(entry.settlement)
@@ -273,20 +276,35 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
 @click.argument("question_id", metavar="ID")
 @click.option("--reason", required=True, help="Why it needs no answer.")
 def drop(question_id: str, reason: str) -> None:
-    """Retire a question without an answer. For the user alone.
+    """Withdraw a question without answering it. For the user alone.
 
     \b
     Example:
       holdover drop Q3 --reason "the feature was cancelled"
     """
     if client.inside_claude():
-        raise HoldoverError(
-            "Only the user can drop a question.", "run this in a terminal outside Claude Code"
-        )
+        hint = "run this in a terminal outside Claude Code"
+        raise HoldoverError("Only the user can drop a question.", hint)
     file = RegistryFile(Place().project)
     entry = actions.drop(file, _find(file, question_id), inline.required(reason, "--reason"))
-    _report(file, phrase("dropped", file.project.config.language, entry.id))
+    _report(file, translate("dropped", file.project.config.language, id=entry.id))
     _tell_ledgers()
+
+
+def _run_proof(command: list[str], entry: Entry) -> str:
+    """Returns the command as it really ran."""
+    from holdover.core import runner  # `ask` needs no subprocess
+
+    run = runner.run(command)
+    if run.exit_code:
+        cause = f"The proof exited {run.exit_code}, so {entry.id} stays open."
+        raise HoldoverError(cause, "meet its criterion first")
+    return run.command
+
+
+def _file_of(place: Place, folder: str | None) -> RegistryFile:
+    project = views.project_named(folder, place.project) if folder else place.identified()
+    return RegistryFile(project)
 
 
 def _find(file: RegistryFile, typed_id: str) -> Entry:
@@ -310,48 +328,31 @@ def _tell_ledgers() -> None:
         output.warn(f"the ledger does not say so yet. {error}")
 
 
-def _lane(here: Project) -> tuple[str, str]:
-    """Its name and its folder. A subagent may work in a worktree of its own, within its parent's session."""
-    tree = worktree.top(cwd())
-    is_linked = tree not in ("", here.main) and worktree.main_tree(tree) == here.main
-    if named := discovery.stated_lane() or here.lane:
-        return named, here.root
-    return (os.path.basename(tree), tree) if is_linked else ("", here.root)
-
-
-def _block(registry: Registry, each: Project) -> Block:
-    block = Block(registry, each, in_brief=False)
-    block.add_unreported()
-    return block
-
-
 def _show_open(block: Block) -> None:
     text = block.text(sys.maxsize)
     if client.inside_claude() and (block.entries or block.settled):
-        output.say(delivery.tagged(text))
-    elif text:
-        output.say(text)
+        text = delivery.tagged(text)
+    paragraphs = [text]
     if unproved := [entry.summary for entry in block.unproved if entry not in block.settled]:
-        output.say(
-            "\n".join(
-                [*[""] * bool(text), phrase("unproved", block.language, len(unproved)), *unproved]
-            )
-        )
+        title = translate("unproved", block.language, number=len(unproved))
+        paragraphs.append("\n".join([title, *unproved]))
+    output.say("\n\n".join(filter(None, paragraphs)))
 
 
-def _show_answered(entries: list[Entry], spoken: str) -> None:
-    rows = [
-        (
-            e.id,
-            e["question"],
-            e["answer"] or (e["dropped"] and f"({label('dropped', spoken)}) {e['dropped']}"),
-            e["via"],
-            e["proof"] or phrase("not_proved", spoken) * e.is_open,
-        )
-        for e in entries
-    ]
+def _show_answered(entries: list[Entry], language: str) -> None:
     columns: tuple[Field, ...] = ("id", "question", "answer", "via", "proof")
-    output.table([label(name, spoken) for name in columns], rows)
+    titles = [label(name, language) for name in columns]
+    output.table(titles, [_answered_row(entry, language) for entry in entries])
+
+
+def _answered_row(entry: Entry, language: str) -> list[str]:
+    said = entry.answer
+    if entry["dropped"] and not said:
+        said = f"({label('dropped', language)}) {entry['dropped']}"
+    proof = entry["proof"]
+    if entry.is_open and not proof:
+        proof = translate("not_proved", language)
+    return [entry.id, entry["question"], said, entry["via"], proof]
 
 
 def _report(file: RegistryFile, text: str) -> None:

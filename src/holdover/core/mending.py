@@ -7,8 +7,6 @@ from pathlib import Path
 
 from holdover.core.store import state_dir
 from holdover.text import files, paths
-from holdover.text.document import Document
-from holdover.text.update import update
 
 
 class Mender:
@@ -44,21 +42,6 @@ class Mender:
         self._say(f"{did}.")
         for line in (*details, *copies):
             self._say(f"  {line}")
-
-    def announce(self, action: str, *changed: str) -> bool:
-        """Say beforehand what will be done, and copy the files. Returns whether to go on."""
-        self.has_mended = True
-        if self.dry_run:
-            self._say(f"Would {action}.")
-            return False
-        self._say(f"Repair: {action}.")
-        for line in self._keep_copies(changed):
-            self._say(f"  {line}")
-        return True
-
-    def change(self, path: str, action: str, change: Callable[[Document], object]) -> None:
-        if self.announce(action, path):
-            update(path, change, limit=files.MAX_RESCUED)
 
     def leave(self, problem: str) -> None:
         self.left.append(problem)

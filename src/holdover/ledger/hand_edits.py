@@ -78,7 +78,8 @@ def _check_next(before: Ledger, after: Ledger) -> str:
 
 def _check_failures(before: Ledger, after: Ledger) -> str:
     if _failing_checks(before) - _failing_checks(after):
-        return f"{_FAILURE_STANDS}. Run `holdover ledger recheck`, or defer it with a reason"
+        defer = '`holdover ledger defer ID --reason "…"`'
+        return f"{_FAILURE_STANDS}. Run `holdover ledger recheck`, or {defer}"
     return ""
 
 

@@ -11,10 +11,10 @@ from holdover.questions.options import remark_on_recommendation, spell_out
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Draft, Registry
 from holdover.questions.store import RegistryFile
+from holdover.questions.texts import translate
 from holdover.text import inline, secrets
 from holdover.text.errors import HoldoverError
 from holdover.text.markdown import squeeze
-from holdover.text.phrases import phrase
 
 _CIRCUMSTANCES: tuple[Field, ...] = ("context", "done_when", "option")
 _NEEDS: dict[Field, str] = {
@@ -28,13 +28,15 @@ def find(registry: Registry, question_id: str, project: Project) -> Entry:
     language = project.config.language
     entry = registry.find(question_id) or archive.find_id(registry.path, question_id)
     if not entry:
-        raise HoldoverError(phrase("no_such", language, question_id), phrase("see_list", language))
+        raise HoldoverError(
+            translate("no_such", language, id=question_id), translate("see_list", language)
+        )
     if question_id in registry.ambiguous:
-        cause = phrase("ambiguous_id", language, question_id)
-        raise HoldoverError(cause, phrase("run_repair", language))
+        cause = translate("ambiguous_id", language, id=question_id)
+        raise HoldoverError(cause, translate("run_repair", language))
     if not belongs(entry, project):
-        cause = phrase("belongs_to", language, question_id, entry["project"])
-        raise HoldoverError(cause, phrase("answer_there", language))
+        cause = translate("belongs_to", language, id=question_id, project=entry["project"])
+        raise HoldoverError(cause, translate("answer_there", language))
     return entry
 
 
@@ -131,7 +133,7 @@ def close(file: RegistryFile, shown: Entry, *, evidence: str = "", command: str 
 
     def change(draft: Draft) -> Entry:
         entry = check_closable(_current(draft, shown, file.project), file.project)
-        asserted = phrase("asserted", draft.registry.language)
+        asserted = translate("asserted", draft.registry.language)
         proof = f"exit 0: {command}" if command else f"{asserted}: {evidence}"
         values: Values = {"proof": [secrets.mask(proof)], "closed": [_today()]}
         return draft.put(entry.with_values(values, is_open=False))
@@ -154,15 +156,17 @@ def _current(draft: Draft, shown: Entry, project: Project) -> Entry:
     entry = next((entry for entry in draft.registry.entries if entry.key == shown.key), None)
     entry = entry or archive.find_key(draft.registry.path, shown.key)
     if not entry or entry.question_and_options != shown.question_and_options:
-        raise HoldoverError(phrase("has_changed", language, shown.id), phrase("see_list", language))
+        raise HoldoverError(
+            translate("has_changed", language, id=shown.id), translate("see_list", language)
+        )
     return entry
 
 
 def _still_open(entry: Entry, project: Project) -> Entry:
     language = project.config.language
     if not entry.is_open:
-        cause = phrase("is_closed", language, entry.id)
-        raise HoldoverError(cause, phrase("reopens", language, entry.id))
+        cause = translate("is_closed", language, id=entry.id)
+        raise HoldoverError(cause, translate("reopens", language, id=entry.id))
     return entry
 
 
@@ -201,7 +205,9 @@ def _meaning(entry: Entry, text: str, language: str) -> str:
         return spell_out(entry.options, text)
     if entry["recommend"]:
         return spell_out(entry.options, entry["recommend"]) + remark.rstrip(".!")
-    raise HoldoverError(phrase("no_advice", language, entry.id), phrase("own_words", language))
+    raise HoldoverError(
+        translate("no_advice", language, id=entry.id), translate("own_words", language)
+    )
 
 
 def _same_question(registry: Registry, values: Values, lane: str, project: Project) -> Entry | None:
@@ -226,7 +232,7 @@ def _check_complete(entry: Entry) -> None:
 
 
 def _via(source: Source, where: str, language: str) -> str:
-    how = f"{phrase(source, language)} ({where})" if where else phrase(source, language)
+    how = f"{translate(source, language)} ({where})" if where else translate(source, language)
     return f"{how}, {_today()}"
 
 

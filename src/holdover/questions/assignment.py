@@ -9,6 +9,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from holdover.core import discovery
 from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.core.session import Session
@@ -32,6 +33,22 @@ class Assignment:
     def news(self) -> str:
         """Changes when the session has something new to hear."""
         return f"{self.entry.key}:{self.entry.answer_fingerprint}:{self.is_ours}"
+
+
+def lane_at(folder: str, project: Project) -> tuple[str, str]:
+    """The name and folder of the lane that works there. A subagent may have its own worktree."""
+    if named := discovery.stated_lane() or project.lane:
+        return named, project.root
+    tree = worktree.top(folder)
+    if tree not in ("", project.main) and worktree.main_tree(tree) == project.main:
+        return Path(tree).name, tree
+    return "", project.root
+
+
+def note_relayed(project: Project, session: Session, entry: Entry) -> None:
+    """The agent need not be told what it has just said itself."""
+    taken = Assigner(project, session).take(entry)
+    QuestionsState(session).claim_telling(taken.news)
 
 
 def note_asked(project: Project, session: Session, entry: Entry, lane_folder: str) -> None:

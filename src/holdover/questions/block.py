@@ -12,10 +12,10 @@ from holdover.questions.language import label
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry, waiting
 from holdover.questions.state import RegistryState
+from holdover.questions.texts import translate
 from holdover.text import dates, paths
 from holdover.text.display import one_line, size
 from holdover.text.markdown import fold
-from holdover.text.phrases import phrase
 
 MAX_BLOCK = 9_000
 _MAX_SETTLED = 8
@@ -77,10 +77,10 @@ class Block:
     def footnotes(self) -> list[str]:
         notes = []
         if self._project.lane and (count := len(waiting(self._in_project)) - len(self.twins)):
-            notes.append(phrase("other_lanes", self.language, count))
+            notes.append(translate("other_lanes", self.language, number=count))
         foreign = set(self._registry.entries) - set(self._in_project)
         if count := sum(entry.waits_for_user for entry in foreign):
-            notes.append(phrase("other_projects", self.language, count))
+            notes.append(translate("other_projects", self.language, number=count))
         return notes + self.warnings()
 
     def text(self, limit: int = MAX_BLOCK) -> str:
@@ -104,14 +104,14 @@ class Block:
         """The text, and the questions in it. Detail goes first, and only then the newest ones."""
         entries = self.entries[: limit // _SHORTEST_ENTRY]
         for detail in describe.FROM_MOST_TO_LEAST if entries == self.entries else ():
-            note = "" if detail is describe.FULL else phrase("shortened", self.language)
+            note = "" if detail is describe.FULL else translate("shortened", self.language)
             body = self._body(entries, detail, limit)
             if body is not None and size(text := self._framed(body, note)) <= limit:
                 return text, entries
         while True:
             entries = entries[: len(entries) * 9 // 10]
             left_out = len(self.entries) - len(entries)
-            note = phrase("cut", self.language, left_out, self._registry.path)
+            note = translate("cut", self.language, number=left_out, path=self._registry.path)
             body = self._body(entries, describe.FROM_MOST_TO_LEAST[-1], limit)
             if body is not None and (
                 size(text := self._framed(body, note)) <= limit or not entries
@@ -140,8 +140,8 @@ class Block:
     def _framed(self, body: str, note: str) -> str:
         heading = how_to_answer = ""
         if self.entries:
-            heading = phrase("heading", self.language, len(self.twins))
-            how_to_answer = phrase("how", self.language, self.entries[0].id)
+            heading = translate("heading", self.language, number=len(self.twins))
+            how_to_answer = translate("how", self.language, id=self.entries[0].id)
         foot = "\n".join(filter(None, [note, self._seen_text(), *self.footnotes(), how_to_answer]))
         return "\n\n".join(filter(None, [heading, body, foot, self._settled_text()]))
 
@@ -151,17 +151,17 @@ class Block:
         ids = [entry.id for entry in self._seen[:_MAX_SEEN_IDS]]
         if len(self._seen) > _MAX_SEEN_IDS:
             ids.append("…")
-        return phrase("earlier_ones", self.language, f"{len(self._seen)} ({', '.join(ids)})")
+        return translate("earlier_ones", self.language, number=len(self._seen), ids=", ".join(ids))
 
     def _settled_text(self) -> str:
         if not self.settled:
             return ""
-        lines = [phrase("agents_word", self.language)]
+        lines = [translate("agents_word", self.language)]
         for entry in self.settled:
             lines.append(one_line(entry.summary, 350))
             if entry["proof"]:
                 lines.append(f"  {one_line(entry['proof'], 150)}")
-        return "\n".join([*lines, phrase("reopen", self.language, self.settled[0].id)])
+        return "\n".join([*lines, translate("reopen", self.language, id=self.settled[0].id)])
 
 
 def _letters(text: str) -> str:

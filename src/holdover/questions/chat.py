@@ -9,9 +9,9 @@ from holdover.questions.entry import Entry, Source
 from holdover.questions.options import find_pick, remark_after, remark_on_recommendation
 from holdover.questions.ownership import belongs
 from holdover.questions.store import RegistryFile
+from holdover.questions.texts import translate
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import phrase
 
 _MAX_LISTED = 20
 _YES_OR_NO = "yes no oui non 是 否 好 不要".split()
@@ -56,14 +56,20 @@ def record(event: Event, texts: dict[str, str], source: Source) -> tuple[Outcome
 def _echo(question_id: str, result: Entry | HoldoverError, language: str) -> str:
     if isinstance(result, HoldoverError):
         why = f"{result.cause} {result.hint}"
-        return f"Holdover: {phrase('not_recorded', language, question_id, why)}"
+        return f"Holdover: {translate('not_recorded', language, id=question_id, why=why)}"
     question = one_line(result["question"], 120)
-    return phrase("recorded", language, result.id, question, one_line(result["answer"], 200))
+    return translate(
+        "recorded",
+        language,
+        id=result.id,
+        question=question,
+        answer=one_line(result["answer"], 200),
+    )
 
 
 def _not_recorded_yet(ids: str, error: HoldoverError, language: str) -> Outcome:
     command = 'holdover answer ID "…" --via chat'
     return Outcome(
         context=f"Holdover could not record the answer to {ids}. Record it: {command}",
-        notice=f"Holdover: {phrase('not_yet', language, ids)}\n{error}",
+        notice=f"Holdover: {translate('not_yet', language, ids=ids)}\n{error}",
     )

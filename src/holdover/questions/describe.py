@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from holdover.questions.entry import Entry
-from holdover.questions.language import BODY_FIELDS, Field, asks, label
+from holdover.questions.language import BODY_FIELDS, Field, has_question_mark, label
+from holdover.questions.texts import translate
 from holdover.text import dates
 from holdover.text.display import one_line
 from holdover.text.markdown import fold
-from holdover.text.phrases import phrase
 
 UNLIMITED = sys.maxsize
 _FOR_THE_USER: tuple[Field, ...] = (
@@ -60,7 +60,7 @@ def question(
     lines = _field_lines(entry, language, detail, with_options=with_options)
     if entry.missing:
         missing = ", ".join(label(name, language) for name in entry.missing)
-        lines.append(f"- {phrase('incomplete', language, entry.start + 1, missing)}")
+        lines.append(f"- {translate('incomplete', language, line=entry.start + 1, fields=missing)}")
     return "\n  ".join([title, *lines])
 
 
@@ -68,7 +68,7 @@ def in_full(entry: Entry, language: str) -> str:
     """With every field, and what has become of it."""
     entry = entry.with_asides_as_notes().with_values({"answer": [entry.answer], "key": [entry.key]})
     lines = [f"{entry.id} · {_shaped(entry['question'], UNLIMITED)}"]
-    lines.append(phrase(_STATE_PHRASES[entry.state], language))
+    lines.append(translate(_STATE_PHRASES[entry.state], language))
     for name in BODY_FIELDS:
         if name == "option":
             lines += [_shaped(line, UNLIMITED) for line in options(entry, language)]
@@ -81,15 +81,15 @@ def in_full(entry: Entry, language: str) -> str:
 def options(entry: Entry, language: str) -> list[str]:
     lines = [f"{number}. {option}" for number, option in enumerate(entry.options, 1)]
     if pick := entry.recommended:
-        advice = phrase("recommended", language)
+        advice = translate("recommended", language)
         if pick.reason:
-            advice += phrase("colon", language) + pick.reason
+            advice += translate("colon", language) + pick.reason
         lines[pick.index] += f" ({advice})"
     return lines
 
 
 def labelled(name: Field, value: str, language: str) -> str:
-    return f"{label(name, language)}{phrase('colon', language)}{value}"
+    return f"{label(name, language)}{translate('colon', language)}{value}"
 
 
 def _field_lines(entry: Entry, language: str, detail: Detail, *, with_options: bool) -> list[str]:
@@ -117,40 +117,40 @@ def _fields_to_show(entry: Entry, detail: Detail) -> list[Field]:
         names.remove("expect")
     if detail is FULL:
         others = (name for name in BODY_FIELDS if name not in detail.fields)
-        names += [name for name in others if any(map(asks, entry.all_of(name)))]
+        names += [name for name in others if any(map(has_question_mark, entry.all_of(name)))]
     return names
 
 
 def _remarks(entry: Entry, twins: list[Entry], language: str) -> list[str]:
     remarks = []
     if entry.is_overdue:
-        remarks.append(phrase("overdue", language))
+        remarks.append(translate("overdue", language))
     if entry.claims_to_be_settled:
-        remarks.append(phrase("claims_settled", language))
+        remarks.append(translate("claims_settled", language))
     if twins:
         names = (f"{twin.id}, {lane_name(twin['lane'], language)}" for twin in twins[:5])
-        remarks.append(phrase("also", language, "; ".join(names)))
+        remarks.append(translate("also", language, twins="; ".join(names)))
     if entry["asked"] and entry.asked != date.today():
         remarks.append(_age(entry, language))
     return remarks
 
 
 def lane_name(lane: str, language: str) -> str:
-    return one_line(lane, 60) or phrase("main", language)
+    return one_line(lane, 60) or translate("main", language)
 
 
 def _age(entry: Entry, language: str) -> str:
     if not entry.asked:
         written = one_line(entry["asked"], 60)
         is_ambiguous = bool(dates.readings(entry["asked"]))
-        return f"{written} ({phrase('ambiguous', language)})" if is_ambiguous else written
+        return f"{written} ({translate('ambiguous', language)})" if is_ambiguous else written
     days = (date.today() - entry.asked).days
     if days > 730:
-        age = phrase("years", language, days // 365)
+        age = translate("years", language, number=days // 365)
     elif days > 1:
-        age = phrase("days", language, days)
+        age = translate("days", language, number=days)
     else:
-        age = phrase("yesterday" if days == 1 else "today", language)
+        age = translate("yesterday" if days == 1 else "today", language)
     return f"{entry.asked}, {age}"
 
 

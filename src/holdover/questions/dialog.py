@@ -1,4 +1,4 @@
-"""Claude Code's own dialog. A question that can wait is kept out of it, and a filed one put in it."""
+"""Claude Code's dialog. A question that can wait is kept out of it, and a filed one put in."""
 
 import json
 import re
@@ -15,9 +15,9 @@ from holdover.questions.block import Block
 from holdover.questions.entry import Entry
 from holdover.questions.state import QuestionsState
 from holdover.questions.store import RegistryFile
+from holdover.questions.texts import translate
 from holdover.text.display import one_line, plain
 from holdover.text.markdown import squeeze
-from holdover.text.phrases import phrase
 
 _MAX_TEXT = 500
 _MAX_LABEL = 80
@@ -66,9 +66,9 @@ def _ask_command(question: Question) -> str:
 
 def invite(event: Event) -> Outcome:
     """The user has typed `/holdover questions`."""
-    block = _block(event)
+    block = _block_to_show(event)
     if not block.entries:
-        notice = f"Holdover: {phrase('no_questions', block.language)}"
+        notice = f"Holdover: {translate('no_questions', block.language)}"
         return Outcome(notice=notice, context="Holdover: no question is open.")
     QuestionsState(event.session).want_dialog()
     first = [_as_question(entry, block.language) for entry in block.entries[:MAX_QUESTIONS]]
@@ -84,7 +84,7 @@ def _filed_questions(event: Event, asked: list[Question]) -> list[Question]:
     """The filed questions that the call puts, as the registry words them."""
     if not Path(event.project.registry).exists():
         return []
-    block = _block(event)
+    block = _block_to_show(event)
     is_wanted = QuestionsState(event.session).dialog_is_wanted
     found = [_entry_of(question, block, by_id_alone=is_wanted) for question in asked]
     entries = list(dict.fromkeys(filter(None, found)))
@@ -106,7 +106,7 @@ def on_answers(event: Event, given: list[tuple[Question, str]]) -> tuple[Outcome
     """Record what answers a filed question, and say which of the dialog's questions were such."""
     if not Path(event.project.registry).exists():
         return NOTHING, []
-    block = _block(event)
+    block = _block_to_show(event)
     texts = {}
     filed = []
     for question, answer in given:
@@ -125,8 +125,11 @@ def _answer_text(entry: Entry, question: Question, answer: str, language: str) -
     return "" if question.picked(answer) else answer
 
 
-def _block(event: Event) -> Block:
-    return Block(RegistryFile(event.project, in_hook=True).load_to_show(), event.project)
+def _block_to_show(event: Event) -> Block:
+    file = RegistryFile(event.project, in_hook=True)
+    registry = file.load()
+    file.prepare_to_show(registry)
+    return Block(registry, event.project)
 
 
 def _id_in(wording: str) -> str:
@@ -147,13 +150,13 @@ def _entry_of(question: Question, block: Block, *, by_id_alone: bool) -> Entry |
 
 def _choices(entry: Entry, language: str) -> dict[str, str]:
     """Each label, and the answer that it stands for. The dialog needs at least two."""
-    options = entry.options or entry.all_of("recommend")[-1:] or [phrase("you_decide", language)]
+    options = entry.options or entry.all_of("recommend")[-1:] or [translate("you_decide", language)]
     choices: dict[str, str] = {}
     for number, option in enumerate(options[:MAX_OPTIONS], 1):
         label = one_line(option, _MAX_LABEL)
         choices[f"{number}. {label}" if label in choices else label] = option
     if len(choices) == 1:
-        choices[phrase("later", language)] = ""
+        choices[translate("later", language)] = ""
     return choices
 
 
@@ -176,5 +179,5 @@ def _description(entry: Entry, option: str, language: str) -> str:
     advised = entry.options[entry.recommended.index] if entry.recommended else entry["recommend"]
     text = option if len(option) > _MAX_LABEL else ""
     if option and option == advised:
-        text = f"{phrase('recommended', language)}{phrase('colon', language)}{entry['recommend']}"
+        text = f"{translate('recommended', language)}{translate('colon', language)}{entry['recommend']}"
     return plain(one_line(text, _MAX_TEXT))

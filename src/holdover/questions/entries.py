@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from holdover.questions import ids, syntax
 from holdover.questions.entry import Entry, Table
-from holdover.questions.language import Field, asks, is_no_answer, state_of
+from holdover.questions.language import Field, has_question_mark, is_no_answer, state_of
 from holdover.questions.outline import Part
 from holdover.text import inline, markdown
 from holdover.text.markdown import BULLET, Block
@@ -104,12 +104,12 @@ def _is_entry(lines: list[str], block: Block, part: Part) -> bool:
     title = syntax.read_title(text)
     if part.role == "prose":
         has_fields = any(map(syntax.read_label, lines[block.start + 1 : block.stop]))
-        return title.has_marked_id and (asks(text) or has_fields)
+        return title.has_marked_id and (has_question_mark(text) or has_fields)
     if title.has_marked_id:
         return True
     if not part.area.state or syntax.is_placeholder(text.removeprefix(title.checkbox)):
         return False
-    return not part.area.is_only_title or asks(text) or bool(title.checkbox)
+    return not part.area.is_only_title or has_question_mark(text) or bool(title.checkbox)
 
 
 def _item_entry(lines: list[str], block: Block, blocks: deque[Block]) -> Entry:
@@ -143,7 +143,7 @@ def _is_field_bullet(lines: list[str], block: Block) -> bool:
     labelled = syntax.read_label(lines[block.start])
     if block.kind != "item" or not labelled or labelled.name == "question":
         return False
-    return not asks(labelled.value) or labelled.name in _MAY_ASK
+    return not has_question_mark(labelled.value) or labelled.name in _MAY_ASK
 
 
 def _titled(title: syntax.Title) -> Entry:

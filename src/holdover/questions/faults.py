@@ -9,8 +9,8 @@ from holdover.core.config import Questions
 from holdover.core.project import Project
 from holdover.questions import copies, memory_line, moves
 from holdover.questions.registry import Registry
+from holdover.questions.texts import translate
 from holdover.text.display import one_line
-from holdover.text.phrases import phrase
 
 _UPSTREAM_NAME = "open-questions-ledger.md"
 _STRAYS_IN_BRIEF = 3
@@ -42,27 +42,30 @@ def find_faults(
 
 
 def _unmerged(registry: Registry, language: str) -> Iterator[Fault]:
-    repair = phrase("run_repair", language)
+    repair = translate("run_repair", language)
     if registry.conflict:
-        yield Fault(phrase("conflict", language, registry.path, registry.conflict), repair)
+        yield Fault(
+            translate("conflict", language, path=registry.path, line=registry.conflict), repair
+        )
     for path in copies.by_sync_tools(registry.path):
-        yield Fault(phrase("conflict_copy", language, path), repair)
+        yield Fault(translate("conflict_copy", language, path=path), repair)
     for question_id in sorted(registry.ambiguous):
-        yield Fault(phrase("ambiguous_id", language, question_id), repair)
+        yield Fault(translate("ambiguous_id", language, id=question_id), repair)
 
 
 def _strays(registry: Registry, language: str, *, in_brief: bool) -> Iterator[Fault]:
     listed = registry.strays[:_STRAYS_IN_BRIEF] if in_brief else registry.strays
     has_no_place = "open" not in registry.destinations and not registry.entries
     for stray in listed:
-        where = (registry.path, stray.line, one_line(stray.text, 120 if in_brief else 1_000))
+        excerpt = one_line(stray.text, 120 if in_brief else 1_000)
+        where = {"path": registry.path, "line": stray.line, "text": excerpt}
         if has_no_place and stray is listed[0]:
-            text = phrase("no_open_section", language, *where)
-            yield Fault(text, phrase("add_heading", language))
+            text = translate("no_open_section", language, **where)
+            yield Fault(text, translate("add_heading", language))
         else:
-            yield Fault(phrase("stray", language, *where), phrase("make_entry", language))
+            yield Fault(translate("stray", language, **where), translate("make_entry", language))
     if more := len(registry.strays) - len(listed):
-        yield Fault(phrase("more_strays", language, more), phrase("see_all", language))
+        yield Fault(translate("more_strays", language, number=more), translate("see_all", language))
 
 
 def _left_behind(project: Project, language: str) -> Iterator[Fault]:
@@ -70,28 +73,35 @@ def _left_behind(project: Project, language: str) -> Iterator[Fault]:
         count = len(home.open_entries(project))
         if not count:
             continue
-        text = phrase("left_behind", language, home.owner.main, count, home.registry)
+        text = translate(
+            "left_behind", language, folder=home.owner.main, number=count, path=home.registry
+        )
         if home.is_sure:
-            yield Fault(text, phrase("run_repair", language))
+            yield Fault(text, translate("run_repair", language))
         else:
-            yield Fault(text, phrase("repair_from", language, shlex.quote(home.owner.main)))
+            yield Fault(
+                text, translate("repair_from", language, folder=shlex.quote(home.owner.main))
+            )
 
 
 def _other_files(registry: Registry, language: str) -> Iterator[Fault]:
     for path in copies.of_unknown_origin(registry):
-        cure = phrase("merge_it", language, shlex.quote(path))
-        yield Fault(phrase("other_file", language, path), cure)
+        cure = translate("merge_it", language, path=shlex.quote(path))
+        yield Fault(translate("other_file", language, path=path), cure)
     for name in (Questions.file, _UPSTREAM_NAME):
         other = Path(registry.path).with_name(name)
         if other == Path(registry.path) or not other.is_file():
             continue
         if name == _UPSTREAM_NAME or copies.open_entries_in(str(other)):
-            yield Fault(phrase("other_file", language, other), phrase("name_it", language, name))
+            yield Fault(
+                translate("other_file", language, path=other),
+                translate("name_it", language, name=name),
+            )
 
 
 def _deleted(registry: Registry, language: str) -> Iterator[Fault]:
     if registry.destinations or registry.entries:
         return
     if count := memory_line.stated_count(registry.path):
-        text = phrase("deleted", language, registry.path, count)
-        yield Fault(text, phrase("restore_it", language))
+        text = translate("deleted", language, path=registry.path, number=count)
+        yield Fault(text, translate("restore_it", language))

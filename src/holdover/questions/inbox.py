@@ -12,9 +12,9 @@ from holdover.questions.block import Block
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
+from holdover.questions.texts import translate
 from holdover.text.errors import HoldoverError
 from holdover.text.markdown import squeeze
-from holdover.text.phrases import phrase
 
 _COMMANDS = ("/skip", "/back", "/plan", "/withdraw", "/quit")
 _SYNONYMS = {"/drop": "/withdraw", "/exit": "/quit", "q": "/quit", ":q": "/quit", "": "/skip"}
@@ -38,10 +38,12 @@ def gather(here: Project) -> tuple[list[Item], list[str]]:
     for project in projects if has_registry else [*projects, here]:  # it may have lost its own
         file = RegistryFile(project)
         try:
-            block = Block(file.load_to_show(), project)
+            registry = file.load()
         except HoldoverError as error:
             warnings.append(str(error))
             continue
+        file.prepare_to_show(registry)
+        block = Block(registry, project)
         warnings += block.warnings()
         for entry in views.each_entry_once(projects, project, block.entries):
             items.append(Item(file, entry, block.twins[entry], block.language))
@@ -82,6 +84,6 @@ def read_reply(reply: str, entry: Entry, language: str) -> tuple[str, str]:
     names = {name: name for name in _COMMANDS} | _SYNONYMS
     meant = {command for name, command in names.items() if name.startswith(found[1].lower())}
     if len(meant) != 1:
-        cause = phrase("no_command", language, found[1], ", ".join(_COMMANDS))
-        raise HoldoverError(cause, phrase("if_an_answer", language))
+        cause = translate("no_command", language, typed=found[1], commands=", ".join(_COMMANDS))
+        raise HoldoverError(cause, translate("if_an_answer", language))
     return meant.pop(), found[2] or ""

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, TypeVar
 
+from holdover.text.catalogue import LANGUAGES
 from holdover.text.markdown import fold
-from holdover.text.phrases import LANGUAGES
 
 Field = Literal[
     "id", "question", "other_version", "context", "option", "recommend", "expect", "done_when",
@@ -29,13 +29,15 @@ _LABELS: dict[Field, tuple[str, str, str]] = {
         "建議|建议",
     ),
     "expect": (
-        "Expected|expect|expects|expected of the user|expected from user|expected from the user|what is expected",
-        "Attendu du user|attendu|attendu de l'utilisateur|ce qui est demandé du user|ce qui est demandé|demande",
+        "Expected|expect|expects|expected of the user|expected from user"
+        "|expected from the user|what is expected",
+        "Attendu|attendu du user|attendu de l'utilisateur|ce qui est demandé du user"
+        "|ce qui est demandé|demande",
         "需要你|期望|預期|预期|期待|需要使用者|需要用户",
     ),
     "done_when": (
         "Done when|death criterion|death criteria|done|closes when|criterion",
-        "Critère de mort|comment vérifier qu'elle est morte|comment vérifier|critère",
+        "Critère|critère de mort|comment vérifier qu'elle est morte|comment vérifier",
         "結案條件|结案条件|完成條件|完成条件|關閉條件|关闭条件|死亡條件|死亡条件",
     ),
     "if_unanswered": (
@@ -51,7 +53,7 @@ _LABELS: dict[Field, tuple[str, str, str]] = {
         "Ouverte depuis|depuis",
         "提問日期|提问日期|日期|自",
     ),
-    "lane": ("Lane", "Lane", "工作線|工作线"),
+    "lane": ("Lane", "Voie", "工作線|工作线"),
     "project": ("Project", "Projet", "專案|项目"),
     "repository": ("Repository", "Dépôt", "儲存庫|仓库"),
     "status": ("Status", "Statut|état", "狀態|状态"),
@@ -70,7 +72,8 @@ BODY_FIELDS = FIELDS[2:]  # all but the id and the question, which stand in an e
 
 _HEADINGS: dict[State, tuple[str, str, str]] = {
     "open": (
-        "Open|open questions|questions open|pending|pending questions|unanswered|open entries|open items",
+        "Open|open questions|questions open|pending|pending questions|unanswered"
+        "|open entries|open items",
         "Ouvertes|questions ouvertes|ouverte|ouverts|en attente",
         "待回覆|待回复|待回答|未回答|未回覆|未回复|開放|开放|未解決|未解决|待處理|待处理|待確認"
         "|待确认|開放問題|开放问题|待回答問題|待答",
@@ -186,7 +189,7 @@ def state_of(title: str, *, may_say_more: bool = True) -> State | None:
     With `may_say_more`, the heading may also name a topic, as "Billing: open questions" does.
     """
     title = _ASIDE.sub("", title[:200])
-    if asks(title):
+    if has_question_mark(title):
         return None
     if not may_say_more:
         return _state_of_words(title)
@@ -232,7 +235,7 @@ def is_prose_title(title: str) -> bool:
     return bool(_PROSE_TITLE.fullmatch(fold(title[:200])))
 
 
-def asks(text: str) -> bool:
+def has_question_mark(text: str) -> bool:
     return bool(_QUESTION_MARK.search(text))
 
 

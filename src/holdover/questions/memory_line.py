@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from holdover.host import memory
 from holdover.questions.registry import Registry
+from holdover.questions.texts import translate
 from holdover.text import markdown
 from holdover.text.document import Document
-from holdover.text.phrases import phrase
 
 
 def path_beside(registry: str) -> str:
@@ -34,8 +34,8 @@ def is_right(registry: Registry) -> bool:
 
 
 def put_right(index: Document, registry: Registry) -> None:
-    title = phrase("title", registry.language)
-    count = phrase("count", registry.language, len(registry.waiting))
+    title = translate("title", registry.language)
+    count = translate("count", registry.language, number=len(registry.waiting))
     line = f"- [{title}]({quote(Path(registry.path).name)}) — {count}"
     ours = _our_lines(index, registry.path)
     index.delete(set(ours[1:]))

@@ -1,6 +1,7 @@
 """What `repair` does for the registry."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from holdover.core import repository
@@ -48,70 +49,50 @@ class _Repair:
     def resolve_conflict(self) -> None:
         if not conflicts.first_line(_load(self._path).lines):
             return
-        action = f"resolve the conflict in {self._path}, keeping both sides"
-        if self._mender.announce(action, self._path):
-            self._merge(lambda document: merge.resolve_conflict(document, self._file.read))
+        what = f"the conflict in {self._path}, keeping both sides"
+        work = partial(self._merge, partial(merge.resolve_conflict, read=self._file.read))
+        self._mender.repair([self._path], work, would=f"resolve {what}", did=f"Resolved {what}")
 
     def archive_oldest(self) -> None:
         closed = self._file.read(_load(self._path)).closed
-        if sum(entry.is_under_answered for entry in closed) > archive.KEPT:
-            action = f"archive all but the last {archive.KEPT} closed questions of {self._path}"
-            self._mender.change(self._path, action, self._trim)
+        if sum(entry.is_under_answered for entry in closed) <= archive.KEPT:
+            return
+        what = f"all but the last {archive.KEPT} closed questions of {self._path}"
+        work = partial(update, self._path, self._trim, limit=files.MAX_RESCUED)
+        self._mender.repair([self._path], work, would=f"archive {what}", did=f"Archived {what}")
 
     def merge_copy(self, path: str) -> None:
-        """The copy goes last, so a kill can only leave a question in both files."""
-        if not self._mender.announce(f"merge {path} into {self._path}", self._path, path):
-            return
-        if ".archive-" in Path(path).name:
-            theirs = archive.read(path)
-            self._merge(lambda document: merge.take_in(document, self._file.read, theirs, []))
-        else:
-            self._take_in(path, lambda entry: True)
-        files.remove(path)
+        what = f"{path} into {self._path}"
+        work = partial(self._merge_copy, path)
+        self._mender.repair([self._path, path], work, would=f"merge {what}", did=f"Merged {what}")
 
     def bring_over(self, home: FormerHome) -> None:
-        """What another project has in the same file stays there."""
         theirs = self._file.read(_load(home.registry)).entries
-        own = [entry for entry in theirs if home.holds(entry, self._project)]
-        action = f"take over the questions of {home.owner.main}, from {home.registry}"
-        if not own or not self._mender.announce(action, self._path, home.registry):
+        if not any(home.holds(entry, self._project) for entry in theirs):
             return
-        is_elsewhere = home.registry != self._path
-        if is_elsewhere:
-            self._take_in(home.registry, lambda entry: home.holds(entry, self._project))
-            for entry in own:
-                plans.bring_copy(home.registry, self._path, entry)
-        update(self._path, lambda document: self._adopt(document, home))
-        if is_elsewhere and len(own) == len(theirs):
-            files.remove(home.registry)
-        elif is_elsewhere:
-            update(home.registry, lambda document: self._delete(document, home))
+        what = f"over the questions of {home.owner.main}, from {home.registry}"
+        work = partial(self._bring_over, home, theirs)
+        changed = [self._path, home.registry]
+        self._mender.repair(changed, work, would=f"take {what}", did=f"Took {what}")
 
     def catch_up_with_archive(self) -> None:
         """A sync tool may have put a stale registry in the place of the one that archived them."""
-
-        def catch_up(document: Document) -> Merged:
-            return merge.take_in(document, self._file.read, [], [])
-
+        catch_up = partial(merge.take_in, read=self._file.read, theirs=[], strays=[])
         document = _load(self._path)
         if document.is_blank or conflicts.first_line(document.lines) or not catch_up(document):
             return
-        if self._mender.announce(f"merge what the archive knows into {self._path}", self._path):
-            self._merge(catch_up)
+        what = f"{self._path} up to date with its archive"
+        work = partial(self._merge, catch_up)
+        self._mender.repair([self._path], work, would=f"bring {what}", did=f"Brought {what}")
 
     def renumber_duplicates(self) -> None:
         """Each gets the number that the block has shown for it."""
-
-        def renumber(document: Document) -> None:
-            draft = Draft(self._file.read(document))
-            for entry in _duplicates(draft):
-                draft.put(entry)
-            document.apply(writer.splices(document.lines, draft))
-
         duplicates = _duplicates(Draft(self._file.read(_load(self._path))))
-        if duplicates:
-            actions = [_renumbering(entry.written_id, entry) for entry in duplicates]
-            self._mender.change(self._path, "; ".join(actions), renumber)
+        if not duplicates:
+            return
+        what = "; ".join(_renumbering(entry.written_id, entry) for entry in duplicates)
+        work = partial(update, self._path, self._renumber, limit=files.MAX_RESCUED)
+        self._mender.repair([self._path], work, would=f"renumber {what}", did=f"Renumbered {what}")
 
     def finish(self) -> None:
         if self._mender.has_mended and Path(self._path).exists():
@@ -120,7 +101,40 @@ class _Repair:
         for fault in find_faults(self._file.load(), self._project, language):
             self._mender.leave(str(fault))
 
-    def _take_in(self, path: str, is_wanted: Callable[[Entry], bool]) -> None:
+    def _merge_copy(self, path: str) -> list[str]:
+        """The copy goes last, so a kill can only leave a question in both files."""
+        if ".archive-" in Path(path).name:
+            theirs = archive.read(path)
+            details = self._merge(lambda ours: merge.take_in(ours, self._file.read, theirs, []))
+        else:
+            details = self._take_in(path, lambda entry: True)
+        files.remove(path)
+        return details
+
+    def _bring_over(self, home: FormerHome, theirs: list[Entry]) -> list[str]:
+        """What another project has in the same file stays there."""
+        adopt = partial(update, self._path, partial(self._adopt, home=home))
+        if home.registry == self._path:
+            adopt()
+            return []
+        own = [entry for entry in theirs if home.holds(entry, self._project)]
+        details = self._take_in(home.registry, lambda entry: home.holds(entry, self._project))
+        for entry in own:
+            plans.bring_copy(home.registry, self._path, entry)
+        adopt()
+        if len(own) == len(theirs):
+            files.remove(home.registry)
+        else:
+            update(home.registry, lambda document: self._delete(document, home))
+        return details
+
+    def _renumber(self, document: Document) -> None:
+        draft = Draft(self._file.read(document))
+        for entry in _duplicates(draft):
+            draft.put(entry)
+        document.apply(writer.splices(document.lines, draft))
+
+    def _take_in(self, path: str, is_wanted: Callable[[Entry], bool]) -> list[str]:
         other = _load(path)
         registry = self._file.read(other)
         theirs = list(filter(is_wanted, archive.versions(path) + registry.entries))
@@ -134,10 +148,10 @@ class _Repair:
                 document.rewrite(writer.blank_registry(registry.language))
             return merge.take_in(document, self._file.read, theirs, registry.strays)
 
-        self._merge(take_in)
+        return self._merge(take_in)
 
-    def _merge(self, change: Callable[[Document], Merged]) -> None:
-        """Make the change, and tell the user what they will now find different."""
+    def _merge(self, change: Callable[[Document], Merged]) -> list[str]:
+        """Make the change. Returns what the user will now find different."""
 
         def merge_and_trim(document: Document) -> Merged:
             merged = change(document)
@@ -145,11 +159,13 @@ class _Repair:
             return merged
 
         merged = update(self._path, merge_and_trim, limit=files.MAX_RESCUED)
+        details = []
         for theirs, entry in merged.items():
             if entry.is_open and theirs.written_id and theirs.id != entry.id:
-                self._mender.announce(_renumbering(theirs.id, entry))
+                details.append(f"Renumbered {_renumbering(theirs.id, entry)}.")
             if entry.waits_for_user and entry["earlier"]:
-                self._mender.announce(f"put {entry.id} to you again, with what each side said")
+                details.append(f"{entry.id} waits for you again, with what was said before.")
+        return details
 
     def _trim(self, document: Document) -> None:
         archive.move_oldest(document, self._file.read(document))
@@ -186,4 +202,4 @@ def _duplicates(draft: Draft) -> list[Entry]:
 
 
 def _renumbering(old_id: str, entry: Entry) -> str:
-    return f'renumber "{one_line(entry["question"], 60)}" from {old_id} to {entry.id}'
+    return f'"{one_line(entry["question"], 60)}" from {old_id} to {entry.id}'

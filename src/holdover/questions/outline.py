@@ -6,7 +6,14 @@ from itertools import takewhile
 from typing import Literal
 
 from holdover.questions import syntax
-from holdover.questions.language import Field, State, asks, is_no_answer, is_prose_title, state_of
+from holdover.questions.language import (
+    Field,
+    State,
+    has_question_mark,
+    is_no_answer,
+    is_prose_title,
+    state_of,
+)
 from holdover.text import markdown
 from holdover.text.document import Document
 from holdover.text.markdown import Block, Section
@@ -137,9 +144,12 @@ class _Content:
 
     @property
     def is_over_questions(self) -> bool:
-        if any(asks(item.words) or item.checkbox for item in self.items):
+        if any(has_question_mark(item.words) or item.checkbox for item in self.items):
             return True
-        return bool(self.subheading and (self.subheading.written_id or asks(self.subheading.words)))
+        return bool(
+            self.subheading
+            and (self.subheading.written_id or has_question_mark(self.subheading.words))
+        )
 
 
 def _content(lines: list[str], section: Section, below: list[Section]) -> _Content:
@@ -210,7 +220,7 @@ def _is_question(content: _Content, area: Area, *, is_prose: bool) -> bool:
     """For a heading with neither an id nor our fields."""
     if content.has_question_table or any(item.has_marked_id for item in content.items):
         return False
-    if asks(content.title.words):
+    if has_question_mark(content.title.words):
         is_bare = not (content.items or content.paragraphs)
         return not (is_bare and content.subheading and content.subheading.written_id)
     if is_prose:
@@ -219,7 +229,9 @@ def _is_question(content: _Content, area: Area, *, is_prose: bool) -> bool:
         return True
     if content.is_over_questions:
         return False
-    if any(map(asks, content.paragraphs)) or (content.title.written_id and content.paragraphs):
+    if any(map(has_question_mark, content.paragraphs)) or (
+        content.title.written_id and content.paragraphs
+    ):
         return True
     is_listed = area.level > 1 and not content.has_placeholder
     return is_listed and not content.subheading

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from holdover.questions import entries, identity, ids, outline, syntax
 from holdover.questions.entries import Contents
 from holdover.questions.entry import Entry
-from holdover.questions.language import State, asks, column_of, language_of_heading
+from holdover.questions.language import State, column_of, has_question_mark, language_of_heading
 from holdover.questions.outline import Area, Part
 from holdover.questions.registry import Destination, Registry, Stray
 from holdover.text import markdown
@@ -148,7 +148,7 @@ def _strays(lines: list[str], parts: Parts, *, is_unstructured: bool) -> Iterato
     for part, contents in parts.items():
         if part.area.state == "answered":
             continue
-        if part.role != "entry" and asks(part.section.title):
+        if part.role != "entry" and has_question_mark(part.section.title):
             yield Stray(part.section.start + 1, part.section.title)
         for block in contents.leftovers:
             if syntax.is_placeholder_block(lines, block):
@@ -165,7 +165,7 @@ def _strays(lines: list[str], parts: Parts, *, is_unstructured: bool) -> Iterato
 def _strays_in(lines: list[str], block: Block, *, is_suspect: bool) -> Iterator[Stray]:
     """Each line that asks. A suspect block is reported whole, in pieces that begin at those."""
     span = range(block.start, block.stop)
-    asking = [at for at in span if block.kind != "code" and asks(lines[at])]
+    asking = [at for at in span if block.kind != "code" and has_question_mark(lines[at])]
     if not is_suspect:
         yield from (Stray(at + 1, syntax.without_bullet(lines[at])) for at in asking)
         return

@@ -7,8 +7,8 @@ from holdover.questions import ids
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field, is_no_answer, label
 from holdover.questions.registry import Registry
+from holdover.questions.texts import translate
 from holdover.text import inline
-from holdover.text.phrases import phrase
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Style:
         return entry.id
 
     def bullets(self, name: Field, values: list[str], indent: str) -> list[str]:
-        lead = f"{indent}- {label(name, self.language)}{phrase('colon', self.language)}"
+        lead = f"{indent}- {label(name, self.language)}{translate('colon', self.language)}"
         return [lead + encode(name, value) for value in values]
 
 

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from holdover.questions import ids
 from holdover.questions.entry import Table
 from holdover.questions.identity import KEY_LENGTH
-from holdover.questions.language import Field, asks, column_of, field_of, mentions_questions
+from holdover.questions.language import (
+    Field,
+    column_of,
+    field_of,
+    has_question_mark,
+    mentions_questions,
+)
 from holdover.text import inline, markdown
 from holdover.text.markdown import BULLET, Block
 
@@ -63,7 +69,7 @@ def read_label(line: str) -> Labelled | None:
     """Of a line such as `- Expected: …` or `**Attendu** : …`."""
     text = without_bullet(line)
     found = _LABEL.match(text)
-    if not found or asks(found[0]) or CHECKBOX.match(text):
+    if not found or has_question_mark(found[0]) or CHECKBOX.match(text):
         return None
     name, language = field_of(found[2])
     value = text[found.end() :]
@@ -81,7 +87,7 @@ def without_bullet(line: str) -> str:
 
 
 def is_placeholder(text: str) -> bool:
-    return markdown.is_placeholder(text) and not asks(text)
+    return markdown.is_placeholder(text) and not has_question_mark(text)
 
 
 def is_placeholder_block(lines: list[str], block: Block) -> bool:

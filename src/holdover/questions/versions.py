@@ -8,8 +8,8 @@ from collections import Counter
 
 from holdover.questions.entry import OUTCOME, WORDING, Entry, Values
 from holdover.questions.language import Field, label
+from holdover.questions.texts import begins_with, translate
 from holdover.text.markdown import squeeze
-from holdover.text.phrases import begins_with, phrase
 
 # An answer that was given without seeing these may be no answer to the question.
 _DECISIVE: tuple[Field, ...] = ("question", "other_version", "context", "option", "done_when")
@@ -43,7 +43,7 @@ def _wording(ours: Entry, theirs: Entry, language: str) -> Values:
     others = _both(first.all_of("other_version"), second.all_of("other_version"))
     for name in WORDING:
         if name not in _LISTS and first.contradicts(second, name):
-            lead = f"{label(name, language)}{phrase('colon', language)}"
+            lead = f"{label(name, language)}{translate('colon', language)}"
             others = _both(others, [lead + "\n".join(second.all_of(name))])
     return values | {"other_version": others}
 

@@ -13,17 +13,17 @@ from holdover.questions.entry import Entry
 from holdover.questions.language import State, heading
 from holdover.questions.registry import Destination, Draft, Registry
 from holdover.questions.style import Style
+from holdover.questions.texts import translate
 from holdover.text.document import Splice
 from holdover.text.markdown import BULLET
-from holdover.text.phrases import phrase
 
 _STATES: tuple[State, ...] = ("open", "answered")
 
 
 def blank_registry(language: str) -> str:
-    title = phrase("title", language)
+    title = translate("title", language)
     headings = [f"## {heading(state, language)}" for state in _STATES]
-    post = frontmatter.Post("\n\n".join([f"# {title}", phrase("intro", language), *headings]))
+    post = frontmatter.Post("\n\n".join([f"# {title}", translate("intro", language), *headings]))
     post["name"] = "user-question-registry"
     post["description"] = title
     post["metadata"] = {"type": "project"}
@@ -68,7 +68,7 @@ class _Writer:
                 yield self._removal(range(entry.start, entry.stop))
             else:
                 filled_topics.add(entry.topic)
-                yield Splice(entry.start, entry.stop, [phrase("none", self._style.language)])
+                yield Splice(entry.start, entry.stop, [translate("none", self._style.language)])
 
     def arrivals(self, state: State, entries: list[Entry]) -> Iterator[Splice]:
         if not entries:

@@ -1,0 +1,1 @@
+"""What a person reads of a ledger, in one catalogue per language."""
