@@ -279,3 +279,166 @@ def test_the_gates_state(machine, facts):
     machine.prompt("proceed")
     assert "Pending request: add a cache" in machine.start("resume").context
     assert "an LRU" in machine.prompt("B").context
+
+
+LEDGER_3 = """\
+## Goal
+A cache
+
+## Verified
+- a | verifier: sh t.sh (exit 0, run 2026-12-25 09:30:00 UTC; commit 1a2b3c4d5e plus uncommitted \
+changes; tree c6948f918106; clears 4f2a9c01 77b0e3d2; in web) | covers: c | not: d \
+| replaces: sh old.sh (exit 1)
+- password=MASKED works (tag 3fa9c1) | verifier: true (exit 0, run 2026-12-25 09:31:00 UTC; \
+files a.py @3046462f) | covers: 10&#160;km | not: none
+
+## Open
+- O1: FAILED: a | probe: sh old.sh (exit 1) | output: boom | covers: c | not: d \
+| run: 2026-12-25 09:29:00 UTC; commit 1a2b3c4d5e; id 4f2a9c01 77b0e3d2; in web
+- O2: FAILED: b | probe: test -f t.sh (exit 1) | output: (none) | covers: e | not: f \
+| run: 2026-12-25 09:32:00 UTC; id 0c1d2e3f; in web; files a.py @3046462f | deferred: later
+
+## Next
+Done (2026-12-25, gaps accepted in a terminal): all
+"""
+# Its fingerprints are those that format 2 gave to the files of `write_project`.
+LEDGER_2_THAT_HOLDS = """\
+## Goal
+A cache
+
+## Core
+
+## Verified
+- a | verifier: true (exit 0, run 2026-12-25 09:30:00 UTC; tree bc2b02cd6dbc) | covers: c | not: d
+- b | verifier: true (exit 0, run 2026-12-25 09:30:00 UTC; files . @6d353456) | covers: c | not: d
+- c | verifier: sh -c 'false \\| tail' (exit 0, run 2026-12-25 09:30:00 UTC; tree bc2b02cd6dbc) \
+| covers: c | not: d
+- d | verifier: true (exit 0, run 2026-01-02) | covers: c | not: d
+
+## Open
+- O1: FAILED: e | probe: test -f a.py (exit 1) | output: (none)
+
+## Next
+Edit a.py
+"""
+
+
+def write_project(machine, ledger):
+    machine.git("init")
+    machine.write("a.py", "x = 1\n")
+    machine.write("web/t.sh", "true\n").chmod(0o755)
+    machine.write(machine.ledger(), ledger)
+
+
+def states(machine):
+    claims = machine.json("ledger", "show", "task")["verified"]
+    return {claim["claim"]: claim["state"] for claim in claims}
+
+
+def test_a_ledger_with_failure_ids_modes_tags_and_uncommitted_changes(machine):
+    write_project(machine, LEDGER_3)
+    data = machine.json("ledger", "show", "task")
+    first, second = data["verified"]
+    assert states(machine) == {"a": "verified", "password=MASKED works (tag 3fa9c1)": "verified"}
+    assert (first["commit"], first["uncommitted"]) == ("1a2b3c4d5e", True)
+    assert first["replaces"] == "sh old.sh (exit 1)"
+    assert second["covers"] == "10\u00a0km"
+    assert [(entry["id"], entry["deferred"]) for entry in data["open"]] == [("O2", "later")]
+    assert "accepted in a terminal" in machine.cli("ledger", "report", "task", "--markdown")
+    assert "3 of 3 passed" in machine.cli("ledger", "recheck", "task", "--trust")
+
+
+def test_the_fingerprints_of_format_2_still_match(machine):
+    write_project(machine, LEDGER_2_THAT_HOLDS)
+    assert states(machine) == {"a": "verified", "b": "verified", "c": "unknown", "d": "unknown"}
+
+
+def test_recheck_settles_what_the_older_formats_left_in_doubt(machine):
+    write_project(machine, LEDGER_2_THAT_HOLDS)
+    machine.cli("ledger", "recheck", "--trust", code=1)
+    assert states(machine) == {**dict.fromkeys("abde", "verified"), "c": "failing"}
+    machine.cli("ledger", "check")
+
+
+REGISTRY_4 = """\
+## Open
+
+### Q3: Drop Python 3.9?
+- In another copy: Question: Drop Python 3.9 and 3.10?
+- Expected: yes or no
+- Done when: pyproject.toml says which
+- Blocks: editing python_requires
+- Asked: 2026-12-25
+- Earlier answer: not sure (typed in the chat, 2026-12-25)
+- Replaces wordings: 5b1e07c2 9d40a6f3
+- Key: 3fa9c1d2e4b5
+
+## Answered
+
+### Q1: Which licence?
+- Answer: MIT
+- Answer came: given in a terminal, 2026-12-25
+- Proof: exit 0: grep -q MIT LICENSE
+- Closed: 2026-12-25
+- Key: 77b0e3d2a1c4
+"""
+LEDGER_4 = """\
+## Goal
+A release
+
+## Open
+- O1: editing python_requires | owner: the user | question: Q1 (key 3fa9c1d2e4b5) Drop Python 3.9? \
+| question: Q2 (key 0c1d2e3f4a5b) Ship on Friday?
+- O2: Q1 figures need a signature | owner: the user | question: none
+- O3: expiry | owner: the user | question: Q4 (key 4f2a9c01b7d8) Which TTL? \
+| resolved: Q4 answered, on the agent's word, and closed: an hour
+- O4: the logo | owner: the user | question: Q5 | resolved: Q5 dropped: no logo
+
+## Next
+Edit a.py
+"""
+
+
+def test_a_registry_with_keys_and_merged_versions(machine):
+    machine.write(machine.registry, REGISTRY_4)
+    (entry,) = machine.json("questions")
+    assert entry["key"] == "3fa9c1d2e4b5"
+    assert entry["other_versions"] == ["Question: Drop Python 3.9 and 3.10?"]
+    assert entry["earlier"] == ["not sure (typed in the chat, 2026-12-25)"]
+    assert entry["notes"] == []
+
+
+def test_a_ledger_with_links_by_key(machine):
+    machine.write(machine.registry, REGISTRY_4)
+    machine.write(machine.ledger(), LEDGER_4)
+    assert [entry["question_state"] for entry in machine.json("ledger", "show")["open"]] == [
+        'Q3 waits for the user; waits for "Ship on Friday?", which is not in the registry on this '
+        "machine",
+        "",
+    ]
+    assert machine.cli("ledger", "report", "--markdown").endswith(
+        "- Which TTL?\n  - Answer, on the agent's word: an hour\n"
+        "- the logo\n  - Withdrawn by the user: no logo\n"
+    )
+
+
+FRENCH_REGISTRY_2 = """\
+## Ouvertes
+
+### Q1: Garder la v1 ?
+- Attendu du user : oui ou non
+- Critère de mort : la doc le dit
+- Ouverte depuis : 2026-01-02
+- Lane : api
+- Réponse : oui
+- Réponse reçue : donnée dans le prompt d'un run, 2026-01-03
+
+## Répondues
+"""
+
+
+def test_a_registry_in_the_french_of_earlier_releases(machine):
+    machine.write(machine.registry, FRENCH_REGISTRY_2)
+    entry = machine.json("show", "Q1")
+    read = [entry[name] for name in ("expect", "done_when", "lane", "source")]
+    assert read == ["oui ou non", "la doc le dit", "api", "prompt"]

@@ -270,3 +270,70 @@ def test_the_block_arrives_beside_a_stop_hook_that_loops(host, obeys):
 
     result = host.run("work", *[forgetful] * 20)
     assert ("Q1 · Keep the v1 API?" in result) == obeys and len(host.model.main.requests) == 5
+
+
+def test_after_a_cd_an_answer_still_wakes_the_session_which_shows_and_closes_it(host, terminal):
+    host.write("web/page.html", "")
+    asking = bash(f'{CHOICE} --context "Two clients use it."')
+    with terminal("--allowedTools", "Bash(cd *),Bash(holdover close *)") as ui:
+        ui.type("go ahead", asking, bash("cd web"), say("Filed."), until="Questions for you (1)")
+        close = bash("holdover close Q1 -- test -f page.html")
+        host.model.main.steps += [bash("holdover show Q1"), close, say("Acted on it.")]
+        host.cli("answer", "Q1", "b")
+        ui.wait_for("Acted on it.")
+    assert "Holdover will show this question to the user" in host.model.main.news(1)
+    assert "context: Two clients use it." in host.model.main.news(3)
+    assert "Answer: Delete it" in host.model.main.news(4)
+    assert "Closed Q1" in host.model.main.news(5)
+
+
+def test_of_two_live_sessions_one_acts_and_the_other_takes_over_when_it_ends(host, terminal):
+    host.ask("Refund order 7?")
+    with terminal() as first, terminal() as second:
+        for ui in (first, second):
+            ui.type("hello", say("Ready."), until="Ready.")
+        host.model.main.steps += [say("Refunding.")] * 2
+        host.cli("answer", "Q1", "yes")
+        first.wait_until(lambda: "Refunding." in first.screen() + second.screen())
+        taker, other = (first, second) if "Refunding." in first.screen() else (second, first)
+        time.sleep(3)
+        assert len(host.model.main.requests) == 3
+
+        host.model.main.steps.clear()
+        other.type("thanks", say("Not mine."), until="Not mine.")
+        assert "For your information only" in host.model.main.news()
+        taker.send("/exit")
+        taker.wait_until(lambda: not taker.screen())
+        other.type("thanks", say("Mine now."), until="Mine now.")
+    assert "check what it has done already" in host.model.main.news()
+
+
+def test_a_letter_with_a_remark_is_the_users_answer_and_holds_no_edit(host, terminal):
+    with terminal("--allowedTools", "Write") as ui:
+        ui.type("go ahead", bash(CHOICE), say("Filed."), until="Questions for you (1)")
+        screen = ui.type("q1 B, leave git alone", host.write_step(), say("Gone."), until="Gone.")
+    assert "answered: Delete it, leave git alone" in screen
+    assert (host.project / "made.txt").exists()
+
+
+def which_account():
+    options = [{"label": label, "description": "x"} for label in ("Staging", "Production")]
+    question = {"question": "Which account?", "header": "Account", "multiSelect": False}
+    return call("AskUserQuestion", questions=[question | {"options": options}])
+
+
+def test_the_dialog_opens_for_a_question_that_blocks_everything(host, terminal):
+    with terminal() as ui:
+        ui.type("go ahead", which_account(), which_account(), say("Noted."), until="2. Production")
+        ui.keys("1")
+        ui.wait_for("Noted.")
+    assert "call AskUserQuestion again" in host.model.main.news(1)
+    assert "Staging" in host.model.main.news(2)
+
+
+def test_the_dialog_opens_for_a_skill_that_the_user_typed(host, terminal):
+    host.configure('gate.mode = "off"')
+    host.write(".claude/skills/interview/SKILL.md", "---\ndescription: Set up\n---\nAsk the user.")
+    with terminal() as ui:
+        ui.type("/interview", which_account(), say("Noted."), until="2. Production")
+    assert len(host.model.main.requests) == 1

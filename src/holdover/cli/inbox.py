@@ -2,21 +2,37 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 
 import click
 
 from holdover.cli import output
 from holdover.cli.place import Place
+from holdover.core.session import Session
 from holdover.host import client
-from holdover.questions import actions, describe
-from holdover.questions.inbox import Item, gather, opened, read_reply
+from holdover.ledger.state import LedgerState
+from holdover.overview import linking, unanswered
+from holdover.questions import actions, describe, views
+from holdover.questions.entry import Entry
+from holdover.questions.inbox import opened, read_reply
+from holdover.questions.store import RegistryFile
 from holdover.questions.texts import translate
+from holdover.signals import taps
 from holdover.text import files
 from holdover.text.display import plain
 from holdover.text.errors import HoldoverError
 
 _ON = 1
 _BACK = -1
+
+
+@dataclass
+class Item:
+    file: RegistryFile
+    entry: Entry
+    twins: list[Entry]
+    language: str
+    result: str = ""  # what the user was told once it was settled
 
 
 @click.command()
@@ -32,14 +48,21 @@ def inbox() -> None:
         raise HoldoverError("The inbox is for the user.", hint)
     here = Place().identified()
     language = here.config.language
-    items, warnings = gather(here)
-    for warning in warnings:
-        output.warn(warning, language)
+    for project in views.known_projects(here):
+        taps.collect(project)  # what was answered on a phone is not asked again
+    waiting = unanswered.in_all_projects(here, RegistryFile.prepare_to_show)
+    items = [
+        Item(RegistryFile(each.project), each.entry, each.twins, each.language)
+        for each in waiting.questions
+    ]
+    for problem in waiting.problems:
+        output.warn(problem, language)
     if not items:
-        output.say(translate("none_in_sight" if warnings else "no_questions", language))
+        output.say(translate("none_in_sight" if waiting.problems else "no_questions", language))
         return
     output.say(translate("inbox_keys", language, number=len(items)))
-    with opened(items), suppress(click.Abort, KeyboardInterrupt, EOFError):
+    registries = {item.file.project.registry for item in items}
+    with opened(registries), suppress(click.Abort, KeyboardInterrupt, EOFError):
         _walk(items, language)
     settled = len([item for item in items if item.result])
     output.say(f"\n{translate('tally', language, settled=settled, left=len(items) - settled)}")
@@ -95,6 +118,8 @@ def _obey(item: Item, reply: str, language: str) -> int:
         case "/withdraw", reason:
             entry = actions.drop(item.file, item.entry, reason)
             item.result = translate("dropped", language, id=entry.id)
+            for error in linking.resolve_waiting(LedgerState(Session(""), item.file.project)):
+                output.warn(str(error), language)
         case _, text:
             entry = actions.answer(item.file, item.entry, text, "terminal")
             item.result = translate("answered_as", language, id=entry.id, answer=entry["answer"])

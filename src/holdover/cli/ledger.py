@@ -31,7 +31,7 @@ from holdover.ledger.reader import CORE_KINDS
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import ENGLISH, Wording
 from holdover.ledger.writer import Writer
-from holdover.overview import waiting
+from holdover.overview import linking
 from holdover.questions import ids
 from holdover.text import inline, markdown
 from holdover.text.errors import HoldoverError
@@ -304,7 +304,7 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
     question_id = ids.from_typed(question) if question else ""
 
     def add(writer: Writer) -> OpenEntry:
-        return waiting.open_entry(writer, place.project, text, fields, question_id)
+        return linking.open_entry(writer, place.project, text, fields, question_id)
 
     entry = _change(place, add)
     output.say(f"Opened {entry.id}.")

@@ -159,9 +159,7 @@ class _Listing:
 
 
 def _listing(project: Project, projects: list[Project], *, answered: bool) -> _Listing:
-    file = RegistryFile(project)
-    registry = file.load()
-    file.prepare_to_show(registry)
+    registry = RegistryFile(project).prepare_to_show()
     block = Block(registry, project, in_brief=False)
     block.add_unreported()
     wanted = views.settled(registry) if answered else registry.open
@@ -200,8 +198,7 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
       holdover show Q3
     """
     file = _file_of(Place(), folder)
-    registry = file.load()
-    file.prepare_to_show(registry)
+    registry = file.prepare_to_show()
     entry = actions.find(registry, ids.from_typed(question_id), file.project)
     if as_json:
         output.say_json(views.as_data(entry, file.project))
@@ -312,19 +309,19 @@ def _find(file: RegistryFile, typed_id: str) -> Entry:
 
 
 def _note_blocker(place: Place, question: Entry) -> None:
-    from holdover.overview import waiting  # `ask` mostly does without the ledger's code
+    from holdover.overview import linking  # `ask` mostly does without the ledger's code
 
     try:
-        if entry_id := waiting.note_blocker(place.ledgers, question):
+        if entry_id := linking.note_blocker(place.ledgers, question):
             output.say(f"It stands in the ledger as {entry_id}, until it is closed.")
     except HoldoverError as error:
         output.warn(f"the question is filed, but the ledger does not say so. {error}")
 
 
 def _tell_ledgers() -> None:
-    from holdover.overview import waiting  # `ask` does without the ledger's code
+    from holdover.overview import linking  # `ask` does without the ledger's code
 
-    for error in waiting.resolve_waiting(Place().ledgers):
+    for error in linking.resolve_waiting(Place().ledgers):
         output.warn(f"the ledger does not say so yet. {error}")
 
 

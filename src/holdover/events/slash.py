@@ -77,7 +77,7 @@ def _status(event: Event) -> Outcome:
 
 def _questions(event: Event) -> Outcome:
     """Where there is no dialog."""
-    found = unanswered.in_project(event.project, RegistryFile.load_to_show)
+    found = unanswered.in_project(event.project, RegistryFile.prepare_to_show)
     if not found.block:
         return _view(event, [], found.problems)
     if text := found.block.text():

@@ -48,7 +48,7 @@ def in_project(
 
 
 def in_all_projects(here: Project, load: Load = RegistryFile.load) -> Waiting:
-    """This writes nothing. Whoever takes answers passes `RegistryFile.load_to_show`, which does."""
+    """This writes nothing, unless it is passed `RegistryFile.prepare_to_show`, to take answers."""
     projects = views.known_projects(here)
     found = [in_project(project, load, projects) for project in projects]
     if not Path(here.registry).exists():  # it may have been lost, which is worth a warning

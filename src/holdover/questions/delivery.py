@@ -69,8 +69,7 @@ def on_start(event: Event) -> Outcome:
     file = RegistryFile(event.project, in_hook=True)
     stamp = paths.stamp(event.project.registry)
     repository.identify(event.project)
-    registry = file.load()
-    file.prepare_to_show(registry)
+    registry = file.prepare_to_show()
     block = Block(registry, event.project)
     state = QuestionsState(event.session)
     is_new_cycle = event.payload.source != "compact"
@@ -140,8 +139,7 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
 
 def _current_block(event: Event) -> Block:
     file = RegistryFile(event.project, in_hook=True)
-    registry = file.load()
-    file.prepare_to_show(registry)
+    registry = file.prepare_to_show()
     with suppress(HoldoverError):  # the next start reports it
         file.mend_memory_line(registry)  # a hand edit may have changed the count
     block = Block(registry, event.project)

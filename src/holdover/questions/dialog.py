@@ -126,9 +126,7 @@ def _answer_text(entry: Entry, question: Question, answer: str, language: str) -
 
 
 def _block_to_show(event: Event) -> Block:
-    file = RegistryFile(event.project, in_hook=True)
-    registry = file.load()
-    file.prepare_to_show(registry)
+    registry = RegistryFile(event.project, in_hook=True).prepare_to_show()
     return Block(registry, event.project)
 
 

@@ -1,17 +1,12 @@
-"""The inbox: every open question of every project, and what a reply to one of them means."""
+"""What a reply in the inbox means, and the note that the inbox is open."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
-from holdover.core.project import Project
-from holdover.questions import views
-from holdover.questions.block import Block
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
-from holdover.questions.store import RegistryFile
 from holdover.questions.texts import translate
 from holdover.text.errors import HoldoverError
 from holdover.text.markdown import squeeze
@@ -20,41 +15,9 @@ _COMMANDS = ("/skip", "/back", "/plan", "/withdraw", "/quit")
 _SYNONYMS = {"/drop": "/withdraw", "/exit": "/quit", "q": "/quit", ":q": "/quit", "": "/skip"}
 
 
-@dataclass
-class Item:
-    file: RegistryFile
-    entry: Entry
-    twins: list[Entry]
-    language: str
-    result: str = ""  # what the user was told once it was settled
-
-
-def gather(here: Project) -> tuple[list[Item], list[str]]:
-    """The questions, overdue ones first, and why there may be others."""
-    items = []
-    warnings = []
-    projects = views.known_projects(here)
-    has_registry = os.path.exists(here.registry)
-    for project in projects if has_registry else [*projects, here]:  # it may have lost its own
-        file = RegistryFile(project)
-        try:
-            registry = file.load()
-        except HoldoverError as error:
-            warnings.append(str(error))
-            continue
-        file.prepare_to_show(registry)
-        block = Block(registry, project)
-        warnings += block.warnings()
-        for entry in views.each_entry_once(projects, project, block.entries):
-            items.append(Item(file, entry, block.twins[entry], block.language))
-    items.sort(key=lambda item: not item.entry.is_overdue)
-    return items, list(dict.fromkeys(warnings))
-
-
 @contextmanager
-def opened(items: list[Item]) -> Iterator[None]:
+def opened(registries: set[str]) -> Iterator[None]:
     """While the inbox is open, an idle session waits a little longer for further answers."""
-    registries = {item.file.project.registry for item in items}
     _note(registries, is_open=True)
     try:
         yield

@@ -28,12 +28,14 @@ class RegistryFile:
         """Writes nothing."""
         return self._read_beside_copies(Document.load(self.project.registry))
 
-    def prepare_to_show(self, registry: Registry) -> None:
+    def prepare_to_show(self) -> Registry:
         """The user will answer by number and read plans, so save lent numbers and restore plans."""
+        registry = self.load()
         if registry.assigned and registry.assigned != self._known_numbers()[1]:
             with suppress(HoldoverError):
                 self._update(self.project.registry, self.read, self._after_save)
         plans.restore(self.project, registry)
+        return registry
 
     def read(self, document: Document) -> Registry:
         """A registry with a merge conflict reads as `repair` would leave it."""
