@@ -209,7 +209,7 @@ def _frontmatter_fault(text: str) -> str:
 
 
 def _ledgers(project: Project) -> Iterator[Finding]:
-    ledgers, errors = shelf.survey(LedgerState(Session(""), project), unfinished_only=True)
+    ledgers, errors = shelf.find_ledgers(LedgerState(Session(""), project), unfinished_only=True)
     for error in errors:
         yield problem("ledger", error.cause, error.hint)
     for ledger in ledgers:

@@ -74,7 +74,7 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     _bind(place, path)
     with suppress(HoldoverError):  # `_bind` has warned that our state cannot be written
         place.ledgers.keep_request(path)
-        shelf.survey(place.ledgers, unfinished_only=True)
+        shelf.refresh_unfinished(place.ledgers)
 
 
 @ledger.command()
@@ -111,7 +111,7 @@ def unbind(name: str | None) -> None:
 def list_ledgers(as_json: bool) -> None:
     """List the project's ledgers, and those of its lanes. A star marks the one in use."""
     place = Place()
-    own, errors = shelf.survey(place.ledgers)
+    own, errors = shelf.find_ledgers(place.ledgers)
     bound = shelf.bound(place.ledgers)
     rows = []
     for state, found in [(place.ledgers, each) for each in own] + shelf.in_lanes(place.project):
@@ -171,7 +171,7 @@ def print_report(name: str | None, as_markdown: bool) -> None:
 def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     place = Place()
-    ledgers, errors = shelf.survey(place.ledgers) if every else ([place.ledger(name)], [])
+    ledgers, errors = shelf.find_ledgers(place.ledgers) if every else ([place.ledger(name)], [])
     findings = {}
     for found in map(place.linked, ledgers):
         findings[found.path] = rules.check(found, standing.claim_states(found, place.ledgers))

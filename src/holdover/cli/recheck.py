@@ -67,7 +67,7 @@ def recheck(
 
 
 def _all_ledgers(place: Place) -> list[Ledger]:
-    ledgers, errors = shelf.survey(place.ledgers)
+    ledgers, errors = shelf.find_ledgers(place.ledgers)
     if errors:
         raise errors[0]
     return [ledger for ledger in ledgers if ledger.conflict or ledger.ending != "abandoned"]

@@ -45,9 +45,9 @@ def on_subagent_start(event: Event) -> Outcome:
     state = LedgerState(event.session, event.project)
     is_unbound = state.in_session and not state.sessions_binding
     if is_unbound and (os.path.isdir(event.project.ledger_root) or state.elsewhere):
-        from holdover.ledger.shelf import survey
+        from holdover.ledger.shelf import refresh_unfinished
 
-        survey(state, unfinished_only=True)  # which notes whether there is just one
+        refresh_unfinished(state)  # which notes whether there is just one
     if not state.in_use:
         return NOTHING
     return _brief(state, event.payload.agent_id, state.in_use, is_start=True)

@@ -49,7 +49,7 @@ def _offer(state: LedgerState, questions: LookUp) -> Outcome:
             return NOTHING
         instruction = "Confirm that Goal is still the request, then do Next."
         return _resume(state, ledger, questions, instruction)
-    unfinished, errors = shelf.survey(state, unfinished_only=True)
+    unfinished, errors = shelf.refresh_unfinished(state)
     problems = Outcome(notice="\n".join(f"Holdover: {error}" for error in errors[:3]))
     if len(unfinished) == 1:
         name = shlex.quote(shelf.name_of(state.project, unfinished[0].path))

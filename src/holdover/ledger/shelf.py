@@ -17,6 +17,8 @@ from holdover.text import files, paths
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 
+Found = tuple[list[Ledger], list[HoldoverError]]
+
 _ID = re.compile(r"\w[\w.-]{0,99}")
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no folder is named so
 _OTHER_DOCUMENTS = ("readme", "claude.", "agents.", "contributing")
@@ -62,34 +64,39 @@ def all_paths(state: LedgerState, but: Container[str] = ()) -> list[str]:
     return sorted(found, key=lambda path: (-os.path.getmtime(path), path))
 
 
-def survey(
-    state: LedgerState,
-    *,
-    unfinished_only: bool = False,
-) -> tuple[list[Ledger], list[HoldoverError]]:
-    """The ledgers that can be read, and why the others cannot.
-
-    One with a conflict counts as unfinished. Those known to have ended are not read again.
-    """
-    ended = {}
+def find_ledgers(state: LedgerState, *, unfinished_only: bool = False) -> Found:
+    """The ledgers that can be read, and why the others cannot. It writes nothing."""
     if unfinished_only:
-        ended = {path: stamp for path, stamp in state.ended.items() if stamp == paths.stamp(path)}
+        return _find_unfinished(state)[0]
+    return _load_each(all_paths(state))
+
+
+def refresh_unfinished(state: LedgerState) -> Found:
+    """Find the unfinished ledgers, and note the result for the hooks, which have no time to look."""
+    (ledgers, errors), ended = _find_unfinished(state)
+    with suppress(HoldoverError):  # it only saves time
+        state.note_unfinished([ledger.path for ledger in ledgers], ended)
+    return ledgers, errors
+
+
+def _find_unfinished(state: LedgerState) -> tuple[Found, dict[str, str]]:
+    """Also the stamp of each that has ended. One with a conflict counts as unfinished."""
+    ended = {path: stamp for path, stamp in state.ended.items() if stamp == paths.stamp(path)}
+    stamps = {path: paths.stamp(path) for path in all_paths(state, but=ended)}
+    ledgers, errors = _load_each(list(stamps))
+    ended |= {each.path: stamps[each.path] for each in ledgers if each.ending and not each.conflict}
+    return ([ledger for ledger in ledgers if ledger.path not in ended], errors), ended
+
+
+def _load_each(ledger_paths: list[str]) -> Found:
     ledgers = []
     errors = []
-    for path in all_paths(state, but=ended):
-        stamp = paths.stamp(path)
+    for path in ledger_paths:
         try:
-            ledger = load(path)
+            ledgers.append(load(path))
         except HoldoverError as error:
             errors.append(error)
-            continue
-        ledgers.append(ledger)
-        if ledger.ending and not ledger.conflict:
-            ended[path] = stamp
-    unfinished = [ledger for ledger in ledgers if ledger.path not in ended]
-    with suppress(HoldoverError):  # it only saves time
-        state.note_survey([ledger.path for ledger in unfinished], ended)
-    return unfinished if unfinished_only else ledgers, errors
+    return ledgers, errors
 
 
 def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
@@ -99,7 +106,7 @@ def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
     found = []
     for folder in filter(os.path.isdir, worktree.linked_trees(project.main)):
         state = LedgerState(Session(""), discovery.find(folder))
-        ledgers, _ = survey(state)
+        ledgers, _ = find_ledgers(state)
         for ledger in ledgers:
             own = Path(project.root, os.path.relpath(ledger.path, folder))
             if not own.is_file() or files.read_bytes(str(own)) != files.read_bytes(ledger.path):
@@ -169,7 +176,7 @@ def current(state: LedgerState) -> str:
         return path
     if state.sessions_binding:  # it is gone, and any ledger that is left is another task's
         raise _gone(state.sessions_binding)
-    ledgers, errors = survey(state, unfinished_only=True)
+    ledgers, errors = find_ledgers(state, unfinished_only=True)
     if errors and not ledgers:
         raise errors[0]
     if not ledgers:

@@ -49,7 +49,7 @@ class LedgerState:
         """The file stamp of each ledger that has ended, so that a start need not read it."""
         return self.project.store.get("ended-ledgers", dict[str, str]())
 
-    def note_survey(self, unfinished: list[str], ended: dict[str, str]) -> None:
+    def note_unfinished(self, unfinished: list[str], ended: dict[str, str]) -> None:
         if unfinished or ended or self.project.store.has("only-unfinished"):
             self.project.store.put("only-unfinished", unfinished[0] if len(unfinished) == 1 else "")
             self.project.store.put("ended-ledgers", ended)

@@ -56,7 +56,7 @@ def resolve_waiting(state: LedgerState) -> list[HoldoverError]:
                 writer.mark(entry.number, "resolved", entry.questions)
 
     errors = []
-    ledgers, _ = shelf.survey(state, unfinished_only=True)
+    ledgers, _ = shelf.find_ledgers(state, unfinished_only=True)
     for ledger in ledgers:
         try:
             if any(entry.questions_are_closed for entry in links.link(ledger, state.project).open):

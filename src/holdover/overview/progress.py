@@ -107,14 +107,14 @@ class Tasks:
 
 def unfinished(project: Project) -> Tasks:
     state = _read_only(project)
-    ledgers, errors = shelf.survey(state, unfinished_only=True)
+    ledgers, errors = shelf.find_ledgers(state, unfinished_only=True)
     return Tasks([Task(state, ledger) for ledger in ledgers], list(map(str, errors)))
 
 
 def in_all_lanes(project: Project) -> Tasks:
     """Those that have ended too. Only the main work tree sees the other lanes."""
     state = _read_only(project)
-    ledgers, errors = shelf.survey(state)
+    ledgers, errors = shelf.find_ledgers(state)
     tasks = [Task(state, ledger) for ledger in ledgers]
     in_main = {task.name: task.ledger for task in tasks}
     for lane in _lanes(project):
@@ -128,7 +128,7 @@ def one(project: Project, path: str) -> Task:
 
 def _changed_in_lane(lane: Project, in_main: dict[str, Ledger]) -> list[Task]:
     state = _read_only(lane)
-    ledgers, _ = shelf.survey(state)
+    ledgers, _ = shelf.find_ledgers(state)
     tasks = []
     for ledger in ledgers:
         current = in_main.get(shelf.name_of(lane, ledger.path))
