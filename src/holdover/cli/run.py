@@ -83,7 +83,7 @@ def _in_words(decision: Decision, say: Wording) -> str:
 def _show_block(project: Project) -> None:
     """A registry that cannot be read must not take the place of the command's exit code."""
     try:
-        block = Block(RegistryFile(project).load_to_show(), project)
+        block = Block(RegistryFile(project).prepare_to_show(), project)
     except HoldoverError as error:
         output.say(f"holdover: {error}", error=True)
         return
