@@ -1,4 +1,4 @@
-"""Each rule of doubts.py, with a command that the grammar accepts and that this rule alone refuses."""
+"""Each rule of doubts.py, with a command that the grammar accepts and only this rule refuses."""
 
 import pytest
 
@@ -43,4 +43,6 @@ DOUBTS = {
 @pytest.mark.parametrize("command", DOUBTS.values(), ids=DOUBTS)
 def test_a_doubtful_command_is_refused(command):
     assert grammar.parse(command.encode()).type == "program"
-    assert getattr(verdict(command), "kind", "passes") == "unreadable"
+    held = verdict(command)
+    assert held is not None
+    assert held.kind == "unreadable"

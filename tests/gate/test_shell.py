@@ -1,3 +1,5 @@
+"""The verdict on a shell command: listed cases, and random ones that are then run in real bash."""
+
 import json
 import random
 import shlex
@@ -10,21 +12,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.gate import mcp, messages
-from holdover.gate.shell import plain
+from holdover.gate.shell import plain, tables
 from holdover.gate.shell.command import users_own_part, verdict
 from holdover.gate.shell.judge import Judge
 from tests.machine import CLONE
 
-CASES = [
-    json.loads(line) for line in (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines()
-]
-READS, WRITES = (
-    [
-        line.replace("⏎", "\n")
-        for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()
-    ]
-    for name in ("reads.txt", "writes.txt")
-)
+
+def listed_commands(effect):
+    """Those that "reads" or "writes": from the text file of that name, and from the cases."""
+    lines = Path(__file__).with_name(f"{effect}.txt").read_text("utf-8").splitlines()
+    cases = map(json.loads, (CLONE / "tests/cases/shell.jsonl").read_text("utf-8").splitlines())
+    commands = [line.replace("⏎", "\n") for line in lines]
+    return commands + [case["command"] for case in cases if case["effect"] == effect]
 
 
 def why_held(command, allowed=(), errands=(), **options):
@@ -32,18 +31,19 @@ def why_held(command, allowed=(), errands=(), **options):
     return messages.reason(held) if held else ""
 
 
-@pytest.mark.parametrize(
-    "command", READS + [case["command"] for case in CASES if case["effect"] == "reads"]
-)
+@pytest.mark.parametrize("command", listed_commands("reads"))
 def test_a_read_passes(command):
     assert why_held(command) == ""
 
 
-@pytest.mark.parametrize(
-    "command", WRITES + [case["command"] for case in CASES if case["effect"] == "writes"]
-)
+@pytest.mark.parametrize("command", listed_commands("writes"))
 def test_a_write_is_held(command):
     assert why_held(command)
+
+
+@pytest.mark.parametrize("program", tables.HANDLERS)
+def test_each_handler_in_the_table_can_be_loaded_and_run(program):
+    assert why_held(f"{program} -- a; rm a") != ""
 
 
 def test_the_denial_names_the_part_and_how_to_allow_what_is_unknown():
@@ -125,7 +125,8 @@ MESSAGE = "\"$(cat <<'EOF'\nAdd a cache (it's `fast`)\n\n- --force is gone\nEOF\
         (
             "pull request",
             [
-                f"git checkout -b x && git push -u origin x && gh pr create --title t --body {MESSAGE}",
+                "git checkout -b x && git push -u origin x && "
+                f"gh pr create --title t --body {MESSAGE}",
                 "git branch -a",
             ],
             [
@@ -140,18 +141,17 @@ MESSAGE = "\"$(cat <<'EOF'\nAdd a cache (it's `fast`)\n\n- --force is gone\nEOF\
     ],
 )
 def test_an_errand_lets_its_own_commands_pass(errand, passing, held):
-    assert [
-        command for command in passing + held if not why_held(command, errands=[errand])
-    ] == passing
+    assert [command for command in passing if why_held(command, errands=[errand])] == []
+    assert [command for command in held if not why_held(command, errands=[errand])] == []
 
 
 def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
-    reads = "read_file getIssue list-tables get_commit slack_search_messages issue_read git_log resolve-library-id"
-    writes = "write_file create_issue get_or_create search_and_replace query execute_sql mark_as_read frob log_event"
-    writes += " resolve_thread update_list commit_status take_snapshot thread_reply"
-    assert [
-        name for name in f"{reads} {writes}".split() if mcp.reads(f"mcp__reader__{name}")
-    ] == reads.split()
+    reads = """read_file getIssue list-tables get_commit slack_search_messages issue_read git_log
+        resolve-library-id""".split()
+    writes = """write_file create_issue get_or_create search_and_replace query execute_sql
+        mark_as_read frob log_event resolve_thread update_list commit_status take_snapshot
+        thread_reply""".split()
+    assert [name for name in reads + writes if mcp.reads(f"mcp__reader__{name}")] == reads
 
 
 @pytest.mark.parametrize(
@@ -163,6 +163,7 @@ def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
         ("CLAUDECODE= /x/bin/holdover answer Q1 yes", True),
         ("echo '{}' | holdover hook user-prompt-submit", True),
         ("holdover close Q1 -- holdover drop Q2 --reason x", True),
+        ("holdover ledger recheck --trust | cat", True),
         ("holdover answer Q1 yes --via mail | cat", False),
         ("holdover ledger open x --owner me | cat", False),
         ("grep holdover inbox", False),
@@ -180,11 +181,12 @@ SYNTAX = st.sampled_from(
 
 @given(st.lists(SYNTAX | st.text(max_size=3), max_size=30).map("".join))
 def test_any_text_gets_a_verdict(command):
-    assert isinstance(why_held(command), str) and users_own_part(command) is None
+    assert isinstance(why_held(command), str)
+    assert users_own_part(command) is None
 
 
 def plain_call(rng):
-    """Mostly words that the shell only unquotes, and now and then something that it would act on."""
+    """Mostly words that the shell only unquotes, now and then something that it would act on."""
     inner = [*"ab -=é*~#;|&(){}<>!\n\t", "\\\\", "\\a", "\\\n", '\\"', "\\$", "\\`"]
     pieces = [
         lambda: rng.choice(["a", "-b", "é", "x=1", "a/b.c", " ", " ", "\t", "\\\n"]),
@@ -198,12 +200,11 @@ def plain_call(rng):
 
 def test_a_plain_call_has_the_words_that_bash_gives_it(tmp_path):
     rng = random.Random(1)
-    read = {
-        text: words
-        for _ in range(400)
-        if (words := plain.words(f"x {(text := plain_call(rng))} z"))
-    }
-    assert len(read) > 200 and all(sum(mark in text for text in read) > 50 for mark in "'\"\\")
+    texts = [plain_call(rng) for _ in range(400)]
+    read = {text: words for text in texts if (words := plain.words(f"x {text} z"))}
+    assert len(read) > 200
+    for mark in "'\"\\":
+        assert len([text for text in read if mark in text]) > 50
     for text, words in read.items():
         script = f'x() {{ for w; do printf "%s\\0" "$w"; done; }}; x {text} z'
         printed = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True).stdout
@@ -225,58 +226,52 @@ PROGRAMS = {
     "touch": "out",
 }
 FORMS = [
-    *(
-        "{0} | {1}",
-        "{0} && {1}",
-        "{0} || {1}",
-        "{0}; {1}",
-        "{0}\n{1}",
-        "({0})",
-        "{{ {0}; }}",
-        "{0} > out",
-        "{0} 2>&1",
-    ),
-    *(
-        "{0} >/dev/null",
-        "echo $({0})",
-        'echo "`{0}`"',
-        "cat <({0})",
-        "if {0}; then {1}; fi",
-        "f() {{ {0}; }}; f",
-    ),
-    *(
-        "for v in -i a; do {0} $v; done",
-        "timeout 2 {0}",
-        "env A=1 {0}",
-        "{0} | xargs {1}",
-        "bash -c {quoted}",
-    ),
-    *(
-        "cat <<EOF\n$({0})\nEOF",
-        "cat <<'EOF'\n{0}\nEOF\n{1}",
-        "{0} # {1}",
-        "{0} $({1})",
-        "x=$({0}); {1} $x",
-    ),
+    "{0} | {1}",
+    "{0} && {1}",
+    "{0} || {1}",
+    "{0}; {1}",
+    "{0}\n{1}",
+    "({0})",
+    "{{ {0}; }}",
+    "{0} > out",
+    "{0} 2>&1",
+    "{0} >/dev/null",
+    "echo $({0})",
+    'echo "`{0}`"',
+    "cat <({0})",
+    "if {0}; then {1}; fi",
+    "f() {{ {0}; }}; f",
+    "for v in -i a; do {0} $v; done",
+    "timeout 2 {0}",
+    "env A=1 {0}",
+    "{0} | xargs {1}",
+    "bash -c {quoted}",
+    "cat <<EOF\n$({0})\nEOF",
+    "cat <<'EOF'\n{0}\nEOF\n{1}",
+    "{0} # {1}",
+    "{0} $({1})",
+    "x=$({0}); {1} $x",
 ]
+
+
+def single_call(rng):
+    name = rng.choice(list(PROGRAMS))
+    words = [name]
+    for choice in rng.choices(shlex.split(PROGRAMS[name]), k=rng.randint(1, 4)):
+        words += choice.split() if "-exec" in choice else [choice]
+    return shlex.join(words)
 
 
 def compose(rng, depth):
     if depth == 0:
-        name = rng.choice(list(PROGRAMS))
-        words = rng.choices(shlex.split(PROGRAMS[name]), k=rng.randint(1, 4))
-        return shlex.join(
-            [
-                name,
-                *(part for word in words for part in (word.split() if "-exec" in word else [word])),
-            ]
-        )
-    first, second = compose(rng, depth - 1), compose(rng, rng.randrange(depth))
+        return single_call(rng)
+    first = compose(rng, depth - 1)
+    second = compose(rng, rng.randrange(depth))
     return rng.choice(FORMS).format(first, second, quoted=shlex.quote(first))
 
 
 def snapshot(folder):
-    """git status refreshes the index's cache, which changes nothing that a person would call a change."""
+    """Without git's index, whose cache even `git status` refreshes."""
     return {
         path: path.read_bytes()
         for path in folder.rglob("*")
@@ -290,76 +285,84 @@ def test_what_is_judged_to_read_changes_nothing_in_real_bash(machine, seed):
     machine.write("data.txt", "b\na\na\n")
     for step in (["init", "--template="], ["add", "."], ["commit", "-m", "first"]):
         machine.git(*step)
-    before, rng = snapshot(machine.project), random.Random(seed)
-    passing = [
-        command for _ in range(700) if not why_held(command := compose(rng, rng.randint(0, 2)))
-    ]
+    before = snapshot(machine.project)
+    rng = random.Random(seed)
+    commands = [compose(rng, rng.randint(0, 2)) for _ in range(700)]
+    passing = [command for command in commands if not why_held(command)]
     assert len(passing) > 100
     for command in passing:
-        options = {
-            "cwd": machine.project,
-            "env": machine.env,
-            "stdin": subprocess.DEVNULL,
-            "capture_output": True,
-        }
-        subprocess.run(["bash", "-c", command], timeout=20, **options)
+        subprocess.run(
+            ["bash", "-c", command],
+            cwd=machine.project,
+            env=machine.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=20,
+        )
         assert snapshot(machine.project) == before, command
 
 
 PYTHON = {
     "{value}": ["'app.py'", "'out'", "p", "Path('data.txt')", "str(p)", "os.path.join('.', 'out')"],
     "{mode}": ["", "", ", 'r'", ", 'rb'", ", 'w'", ", 'a'", ", mode='r+'", ", m"],
-    "{method}": "read_text() touch() unlink() open() open('w') replace('out') replace('a','b') mkdir() name".split(),
-    "{function}": "os.path.exists os.remove os.listdir os.mkdir glob.glob print len Path o.remove o.stat".split(),
+    "{method}": """read_text() touch() unlink() open() open('w') replace('out') replace('a','b')
+        mkdir() name""".split(),
+    "{function}": """os.path.exists os.remove os.listdir os.mkdir glob.glob print len Path o.remove
+        o.stat""".split(),
 }
 STATEMENTS = [
-    *(
-        "f = open({value}{mode})",
-        "print(1, file=open({value}{mode}))",
-        "json.dump(1, open({value}{mode}))",
-    ),
-    *(
-        "Path({value}).{method}",
-        "p.{method}",
-        "str(p).{method}",
-        "{function}({value})",
-        "g = {function}; g({value})",
-    ),
-    *(
-        "list(map({function}, [{value}]))",
-        "[x.{method} for x in Path().iterdir()]",
-        "o = os",
-        "m = 'w'",
-    ),
+    "f = open({value}{mode})",
+    "print(1, file=open({value}{mode}))",
+    "json.dump(1, open({value}{mode}))",
+    "Path({value}).{method}",
+    "p.{method}",
+    "str(p).{method}",
+    "{function}({value})",
+    "g = {function}; g({value})",
+    "list(map({function}, [{value}]))",
+    "[x.{method} for x in Path().iterdir()]",
+    "o = os",
+    "m = 'w'",
 ]
 
 
+RUN_EACH_SCRIPT = """
+import contextlib, json, sys
+for script in json.load(sys.stdin):
+    with contextlib.suppress(Exception):
+        exec(script, {})
+"""
+
+
+def python_script(rng):
+    script = "\n".join(rng.choices(STATEMENTS, k=rng.randint(1, 2)))
+    for slot, fillers in PYTHON.items():
+        script = script.replace(slot, rng.choice(fillers))
+    return f"import glob, json, os\nfrom pathlib import Path\np = Path('app.py')\n{script}"
+
+
 def test_python_that_is_judged_to_read_changes_nothing_when_it_runs(machine):
-    rng, scripts = random.Random(1), set()
-    for _ in range(1500):
-        script = "\n".join(rng.choices(STATEMENTS, k=rng.randint(1, 2)))
-        for slot, fillers in PYTHON.items():
-            script = script.replace(slot, rng.choice(fillers))
-        scripts.add(
-            f"import glob, json, os\nfrom pathlib import Path\np = Path('app.py')\n{script}"
-        )
+    rng = random.Random(1)
+    scripts = {python_script(rng) for _ in range(1500)}
     passing = sorted(
         script for script in scripts if not why_held(shlex.join(["python3", "-c", script]))
     )
-    assert len(passing) > 150 and len(scripts) - len(passing) > 150
+    assert len(passing) > 150
+    assert len(scripts) - len(passing) > 150
     machine.write("app.py", "x = 1\n")
     machine.write("data.txt", "a\n")
-    before = sorted(machine.project.iterdir()), snapshot(machine.project)
-    runner = "import json, sys\nfor script in json.load(sys.stdin):\n try: exec(script, {})\n except Exception: pass"
+    entries = sorted(machine.project.iterdir())
+    contents = snapshot(machine.project)
     subprocess.run(
-        [sys.executable, "-c", runner],
+        [sys.executable, "-c", RUN_EACH_SCRIPT],
         input=json.dumps(passing),
         cwd=machine.project,
         text=True,
         check=True,
         capture_output=True,
     )
-    assert (sorted(machine.project.iterdir()), snapshot(machine.project)) == before
+    assert sorted(machine.project.iterdir()) == entries
+    assert snapshot(machine.project) == contents
 
 
 SCRIPTS = {
@@ -376,29 +379,28 @@ SCRIPTS = {
 @pytest.mark.parametrize(
     ("command", "passes"),
     [
-        *[(f"{manager} run check", False) for manager in ("npm", "pnpm", "yarn", "bun")],
-        *[
-            (command, True)
-            for command in ("npm test", "yarn verify", "npm run verify", "cd web; pnpm run types")
-        ],
-        *[
-            (command, False)
-            for command in ("npm test -- -u", "pnpm lint", "npm run loop", "yarn install")
-        ],
-        *[
-            (command, False)
-            for command in ("cd web && npm test", "npm --prefix web test", "npm test -w web")
-        ],
-        *[
-            (command, False)
-            for command in ("pnpm -r test", "pnpm --filter web test", 'cd "$d" && npm test')
-        ],
-        *[
-            ("mise run ci", False),
-            ("mise run test", False),
-            ("mise run look", True),
-            ("mise run lint", False),
-        ],
+        ("npm run check", False),
+        ("pnpm run check", False),
+        ("yarn run check", False),
+        ("bun run check", False),
+        ("npm test", True),
+        ("yarn verify", True),
+        ("npm run verify", True),
+        ("cd web; pnpm run types", True),
+        ("npm test -- -u", False),
+        ("pnpm lint", False),
+        ("npm run loop", False),
+        ("yarn install", False),
+        ("cd web && npm test", False),
+        ("npm --prefix web test", False),
+        ("npm test -w web", False),
+        ("pnpm -r test", False),
+        ("pnpm --filter web test", False),
+        ('cd "$d" && npm test', False),
+        ("mise run ci", False),
+        ("mise run test", False),
+        ("mise run look", True),
+        ("mise run lint", False),
     ],
 )
 def test_a_script_is_judged_by_its_text(machine, command, passes):

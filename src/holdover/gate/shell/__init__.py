@@ -1,1 +1,5 @@
-"""What a shell command does: parses it, and judges each call in it."""
+"""Decides whether a shell command only reads.
+
+`script` lists the calls in a command, and `judge` hands each call to the handler of its program.
+What is known of each program is in `tables`.
+"""

@@ -1,9 +1,10 @@
-"""Where the grammar parts ways with bash. There we refuse the command rather than trust the tree.
+"""Where the grammar and bash read a command differently. Such a command is refused.
 
 tests/gate/test_doubts.py has, for each rule, a command that only this rule refuses.
-"""
 
-from __future__ import annotations
+`within` is the nearest enclosing construct that has rules of its own, named by how it opens:
+`[`, `[[`, `${`, `"` or `((`. Outside any, it is "".
+"""
 
 import re
 from itertools import pairwise
@@ -20,17 +21,25 @@ def check_text(command: str) -> None:
         raise Held("it has a control character", "unreadable")
     if "\\\n" in command and re.search(r"[\w$]\\\n", command):
         raise Held("a line is continued in the middle of a word", "unreadable")
-    # Bash evaluates a[$(…)] even from a quoted string, in arithmetic or as a variable's name.
-    if "@P}" in command or (
-        ("[$(" in command or "[`" in command) and re.search(r"\w\[(?:\$\(|`)", command)
-    ):
+    if "@P}" in command or _has_command_in_subscript(command):
         raise Held("it has text that bash may evaluate", "unreadable")
 
 
 def check_node(node: Node, children: list[Node], source: bytes, within: str) -> None:
-    """`within` is the nearest construct with rules of its own: `[`, `[[`, `${`, `"`, `((`, or none."""
     if _is_doubtful(node, children, source, within):
         raise Held("part of it cannot be parsed with certainty", "unreadable")
+
+
+def check_heredoc(start: str, body: str, end: Node | None, source: bytes) -> None:
+    """The grammar misses substitutions in a body, and can mistake its last line."""
+    marker = re.sub(r"""['"\\]""", "", start)
+    is_plain_marker = re.fullmatch(r"[\w.-]+", marker)
+    ends_earlier = any(line.lstrip("\t") == marker for line in body.split("\n"))
+    if not is_plain_marker or ends_earlier or not _is_marker_line(end, marker, source):
+        raise Held("the end of a here-document is uncertain", "unreadable")
+    is_expanded = marker == start
+    if is_expanded and (_has_substitution(_without_escapes(body)) or "\\\n" in body):
+        raise Held("a here-document runs a command", "unreadable")
 
 
 def context_of(node: Node, children: list[Node], within: str) -> str:
@@ -45,75 +54,119 @@ def context_of(node: Node, children: list[Node], within: str) -> str:
     return within
 
 
-def check_heredoc(start: str, body: str, end: Node | None, source: bytes) -> None:
-    """The grammar misses substitutions in a body, and can mistake its last line."""
-    marker = re.sub(r"""['"\\]""", "", start)
-    is_own_line = (
-        end is not None
-        and source[end.start_byte : end.end_byte].strip() == marker.encode()
-        and source[max(end.start_byte - 40, 0) : end.start_byte].rstrip(b"\t").endswith(b"\n")
-        and source[end.end_byte : end.end_byte + 1] in b"\n"
-    )
-    ends_earlier = marker in (line.lstrip("\t") for line in body.split("\n"))
-    if not is_own_line or ends_earlier or not re.fullmatch(r"[\w.-]+", marker):
-        raise Held("the end of a here-document is uncertain", "unreadable")
-    if marker == start and (_substitutes(_unescaped(body)) or "\\\n" in body):
-        raise Held("a here-document runs a command", "unreadable")
+def _has_command_in_subscript(command: str) -> bool:
+    """Bash evaluates a[$(…)] even from a quoted string, in arithmetic or as a variable's name."""
+    if "[$(" not in command and "[`" not in command:  # spares most commands the regex
+        return False
+    return bool(re.search(r"\w\[(?:\$\(|`)", command))
+
+
+def _is_marker_line(end: Node | None, marker: str, source: bytes) -> bool:
+    """Whether the marker stands alone on its line, but for tabs before it."""
+    if end is None or _bytes(end, source).strip() != marker.encode():
+        return False
+    before = source[max(end.start_byte - 40, 0) : end.start_byte]
+    return before.rstrip(b"\t").endswith(b"\n") and _byte_after(end, source) in (b"", b"\n")
 
 
 def _is_doubtful(node: Node, children: list[Node], source: bytes, within: str) -> bool:
-    kind, start = node.type, node.start_byte
-    if kind == "comment":  # `echo \ #; touch x` has none
-        before = source[max(start - 2, 0) : start]
-        return before.startswith(b"\\") or before[-1:] not in b" \t\n;" or bool(within)
-    if kind == "command_substitution":  # escaped backticks nest
-        return children[0].type != "$(" and b"\\" in source[start : node.end_byte]
-    if kind == "simple_expansion":  # a lone $ swallows what follows it
-        name = source[children[0].end_byte : node.end_byte]
-        return name[:1] in b" \t\n\\" and not (within == '"' and name.strip().isalnum())
-    if kind == "file_redirect" and source[node.end_byte : node.end_byte + 1] not in b" \t\n;&|<>)`":
-        return True
-    if kind in ("command", "file_redirect", "herestring_redirect", "declaration_command"):
-        return any(_is_bad_gap(left, right, source) for left, right in pairwise(children))
-    if kind == "concatenation":  # -$"i" is -i
-        return any(
-            left.type == "$" and right.type == "string" for left, right in pairwise(children)
-        )
-    if kind == "test_command":
-        return children[0].type == "[" and b"\n" in source[start : node.end_byte]
-    if children or (
-        kind == "raw_string" and within != "${"
-    ):  # in "${x:-'…'}" single quotes do not quote
+    match node.type:
+        case "comment":
+            return bool(within) or not _starts_a_word(node, source)
+        case "command_substitution":
+            return _may_nest_backticks(node, children, source)
+        case "simple_expansion":
+            return _is_lone_dollar(node, children, source, within)
+        case "file_redirect":
+            return _runs_into_a_word(node, source) or _has_bad_gap(children, source)
+        case "command" | "herestring_redirect" | "declaration_command":
+            return _has_bad_gap(children, source)
+        case "concatenation":
+            return _has_translated_string(children)
+        case "test_command":
+            return children[0].type == "[" and b"\n" in _bytes(node, source)
+    return not children and _is_doubtful_leaf(node, source, within)
+
+
+def _is_doubtful_leaf(node: Node, source: bytes, within: str) -> bool:
+    if node.type == "raw_string" and within != "${":  # in "${x:-'…'}", single quotes do not quote
         return False
-    text = _unescaped(source[start : node.end_byte].decode("utf-8", "replace"))
-    if kind == "file_descriptor":  # it takes the -i2 of `sed -i2>&1` for one
+    text = _without_escapes(_bytes(node, source).decode("utf-8", "replace"))
+    if node.type == "file_descriptor":  # the grammar takes the -i2 of `sed -i2>&1` for one
         return not text.isdigit()
-    if kind == "ansi_c_string":
+    if node.type == "ansi_c_string":
         return "'" in text[2:-1]
     if not node.is_named:  # `[` is an ordinary command, so `[ a > b ]` writes b
         return within == "[" and not _OPERATORS.isdisjoint(text)
-    if within == "${" and ("<(" in text or ">(" in text):
+    return _hides_syntax(text, within)
+
+
+def _hides_syntax(word: str, within: str) -> bool:
+    """Whether bash would act on something in what the grammar took for a plain word."""
+    if _has_substitution(word):
         return True
-    is_bare = within in ("", "[")
-    return (
-        _substitutes(text)
-        or (within != '"' and "\n" in text)
-        or (is_bare and not _OPERATORS.isdisjoint(text))
-    )
+    if within in ("", "["):
+        return not _OPERATORS.isdisjoint(word)
+    if within == "${" and ("<(" in word or ">(" in word):
+        return True
+    return within != '"' and "\n" in word
 
 
-def _is_bad_gap(left: Node, right: Node, source: bytes) -> bool:
-    """Two words that bash would join, or a line break at which it would end the command."""
-    gap = source[left.end_byte : right.start_byte].replace(b"\\\n", b"")
-    are_words = all(side.is_named or side.type == "$" for side in (left, right))
-    return bool(gap.strip(b" \t")) or (
-        not gap and are_words and not right.type.endswith("_redirect")
-    )
+def _starts_a_word(node: Node, source: bytes) -> bool:
+    r"""Only there does a `#` begin a comment: `echo \ #; touch x` has none."""
+    before = source[max(node.start_byte - 2, 0) : node.start_byte]
+    return not before.startswith(b"\\") and before[-1:] in b" \t\n;"
 
 
-def _substitutes(text: str) -> bool:
+def _may_nest_backticks(node: Node, children: list[Node], source: bytes) -> bool:
+    """Between backticks, an escaped backtick begins another substitution."""
+    return children[0].type != "$(" and b"\\" in _bytes(node, source)
+
+
+def _is_lone_dollar(node: Node, children: list[Node], source: bytes, within: str) -> bool:
+    """The grammar lets a `$` before a blank swallow what follows. A quoted word does no harm."""
+    name = source[children[0].end_byte : node.end_byte]
+    is_quoted_word = within == '"' and name.strip().isalnum()
+    return name[:1] in b" \t\n\\" and not is_quoted_word
+
+
+def _runs_into_a_word(redirect: Node, source: bytes) -> bool:
+    return _byte_after(redirect, source) not in b" \t\n;&|<>)`"
+
+
+def _has_translated_string(parts: list[Node]) -> bool:
+    """To bash, -$"i" is -i."""
+    return any(left.type == "$" and right.type == "string" for left, right in pairwise(parts))
+
+
+def _has_bad_gap(children: list[Node], source: bytes) -> bool:
+    """Whether bash would end the command between two of its words, or join the two."""
+    for left, right in pairwise(children):
+        gap = source[left.end_byte : right.start_byte].replace(b"\\\n", b"")
+        if gap.strip(b" \t"):
+            return True
+        if not gap and _is_word(left) and _is_word(right) and not right.type.endswith("_redirect"):
+            return True
+    return False
+
+
+def _is_word(node: Node) -> bool:
+    return node.is_named or node.type == "$"
+
+
+def _has_substitution(text: str) -> bool:
     return "`" in text or "$(" in text
 
 
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\.", "", text, flags=re.DOTALL) if "\\" in text else text
+def _without_escapes(text: str) -> str:
+    if "\\" not in text:
+        return text
+    return re.sub(r"\\.", "", text, flags=re.DOTALL)
+
+
+def _bytes(node: Node, source: bytes) -> bytes:
+    return source[node.start_byte : node.end_byte]
+
+
+def _byte_after(node: Node, source: bytes) -> bytes:
+    return source[node.end_byte : node.end_byte + 1]

@@ -2,18 +2,25 @@
 
 import re
 
-from holdover.gate.shell import tables
 from holdover.gate.shell.judge import Judge
 from holdover.gate.verdict import Held, unknown_command
 from holdover.text.display import one_line
 
+_READING = """get-childitem gci ls dir get-content gc cat type get-item get-location pwd
+    set-location cd test-path resolve-path split-path join-path select-string sls select-object
+    select sort-object measure-object measure group-object where-object format-table ft format-list
+    fl out-string get-command get-date get-process get-filehash get-itemproperty convertfrom-json
+    convertto-json write-output write-host echo""".split()
 
-def check(command: str, judge: Judge) -> None:
+
+def check_powershell(command: str, judge: Judge) -> None:
     if found := re.search(r"[<>{}()&`@\0]|\$(?!env:)", command):
         raise Held(f"in PowerShell only plain reading commands pass, and this has `{found[0]}`")
-    for part in re.split(r"[|;\r\n]", command):
-        words = [re.sub("['\"‘’“”]", "", word) for word in part.split()]
-        if words[:1] in (["git"], ["holdover"]) or judge.allows(words):
-            judge.call(words)
-        elif words and words[0].lower() not in tables.POWERSHELL:
-            raise unknown_command(one_line(part, 80))
+    for call in re.split(r"[|;\r\n]", command):
+        words = [re.sub("['\"‘’“”]", "", word) for word in call.split()]
+        if not words:
+            continue
+        if words[0] in ("git", "holdover") or judge.allows(words):
+            judge.check_call(words)
+        elif words[0].lower() not in _READING:
+            raise unknown_command(one_line(call, 80))

@@ -1,12 +1,12 @@
-"""The few programs that write by the value of an option or the shape of an operand. Each says why, or "" for a read."""
+"""The few programs that write by the value of an option, or by the shape of an operand.
+
+Each function is the `refine` of a rule: it gives the reason to hold the call, or "" for a read.
+"""
 
 import re
 
-from holdover.gate.shell.options import Arguments
-
-
-def _methods(arguments: Arguments, names: str) -> set[str]:
-    return {value.upper() for _, value in arguments.matching(names)}
+from holdover.gate.shell.argv import Arguments
+from holdover.gate.shell.script import UNKNOWN
 
 
 def curl(arguments: Arguments) -> str:
@@ -14,73 +14,85 @@ def curl(arguments: Arguments) -> str:
         return "it is not a GET request"
     if arguments.matching("-d --data --data-raw --data-binary --data-urlencode --data-ascii"):
         return "" if arguments.has("-G --get") else "it sends data"
-    is_odd = any(
-        name.startswith("--expand-") or "%output{" in value for name, value in arguments.options
-    )
-    return "it can write a file" if is_odd else ""
+    for name, value in arguments.options:
+        if name.startswith("--expand-") or "%output{" in value:
+            return "it can write a file"
+    return ""
 
 
 def gh_api(arguments: Arguments) -> str:
-    """Fields make a POST of it, unless the method is given. A GraphQL query is one too, but changes nothing."""
-    fields = [value for _, value in arguments.matching("-f -F --field --raw-field")]
+    """With fields and no method, it is a POST. So is a GraphQL query, but that changes nothing."""
+    fields = arguments.values("-f -F --field --raw-field")
     if arguments.operands == ["graphql"]:
         queries = [field for field in fields if field.startswith("query=")]
-        is_query = queries and all(
-            re.match(r"query=\s*(query\b|\{)", q) and "mutation" not in q for q in queries
-        )
-        return "" if is_query else "it may be a mutation"
-    return (
-        ""
-        if (_methods(arguments, "-X --method") or {"POST" if fields else "GET"}) == {"GET"}
-        else "it is no GET"
-    )
+        if not queries or any(map(_may_be_mutation, queries)):
+            return "it may be a mutation"
+        return ""
+    default_method = "POST" if fields else "GET"
+    methods = _methods(arguments, "-X --method") or {default_method}
+    if methods != {"GET"}:
+        return "it is no GET"
+    return ""
 
 
 def date(arguments: Arguments) -> str:
-    sets = any(not word.startswith("+") for word in arguments.operands) and not arguments.has("-j")
-    return "it sets the clock" if sets else ""
+    has_new_date = any(not word.startswith("+") for word in arguments.operands)
+    if has_new_date and not arguments.has("-j"):
+        return "it sets the clock"
+    return ""
 
 
 def git_fetch(arguments: Arguments) -> str:
     if arguments.has("-P --prune-tags"):
         return "it deletes local tags"
-    return (
-        "a refspec moves a local branch"
-        if any(re.search("[:\0]", word) for word in arguments.operands[1:])
-        else ""
-    )
+    if any(":" in refspec or UNKNOWN in refspec for refspec in arguments.operands[1:]):
+        return "a refspec moves a local branch"
+    return ""
 
 
 def go_build(arguments: Arguments) -> str:
     """Of several packages it keeps nothing; of one, it writes the program."""
-    keeps_nothing = arguments.has("-o -n") or any(
-        word.endswith("...") for word in arguments.operands
-    )
-    return "" if keeps_nothing else "it writes a program; `go build ./...` does not"
+    builds_several = any(word.endswith("...") for word in arguments.operands)
+    if not builds_several and not arguments.has("-o -n"):
+        return "it writes a program; `go build ./...` does not"
+    return ""
 
 
 def sysctl(arguments: Arguments) -> str:
-    return "it sets a value" if any("=" in word for word in arguments.operands) else ""
+    if any("=" in word for word in arguments.operands):
+        return "it sets a value"
+    return ""
 
 
 def to_stdout(arguments: Arguments) -> str:
-    return "" if arguments.operands[1:] == ["-"] else "it writes a file unless its output is -"
+    if arguments.operands[1:] != ["-"]:
+        return "it writes a file unless its output is -"
+    return ""
 
 
 def tmux(arguments: Arguments) -> str:
     words = [*arguments.operands, *(value for _, value in arguments.options)]
-    return (
-        "it can run another command"
-        if any("#(" in word or word.endswith(";") for word in words)
-        else ""
-    )
+    if any("#(" in word or word.endswith(";") for word in words):
+        return "it can run another command"
+    return ""
 
 
 def options_first(arguments: Arguments) -> str:
     """In `node script.js --check`, the option is the script's."""
-    return "it runs a script" if arguments.words and not arguments.words[0].startswith("-") else ""
+    if arguments.words and not arguments.words[0].startswith("-"):
+        return "it runs a script"
+    return ""
 
 
 def nvidia_smi(arguments: Arguments) -> str:
-    is_query = all(word.startswith(("--query", "--format", "-L", "-q")) for word in arguments.words)
-    return "" if is_query else "it can change the card's settings"
+    if not all(word.startswith(("--query", "--format", "-L", "-q")) for word in arguments.words):
+        return "it can change the card's settings"
+    return ""
+
+
+def _methods(arguments: Arguments, names: str) -> set[str]:
+    return {method.upper() for method in arguments.values(names)}
+
+
+def _may_be_mutation(field: str) -> bool:
+    return "mutation" in field or not re.match(r"query=\s*(query\b|\{)", field)

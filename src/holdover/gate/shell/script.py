@@ -1,9 +1,6 @@
 """Walks a command's syntax tree, and lists all that it would run, set and write to."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -12,204 +9,276 @@ from holdover.gate.shell.grammar import parse
 from holdover.gate.verdict import Held
 
 UNKNOWN = "\0"  # stands in a word for what is only known at run time
-MAX_DEPTH = 100
-_ANY_OPTION = "-x"
+_MAX_DEPTH = 100
+_SOME_OPTION = "-x"  # stands among the literals for text that could spell any option
 
 _EXPANSIONS = frozenset(
-    "simple_expansion expansion command_substitution process_substitution arithmetic_expansion brace_expression".split()
+    """simple_expansion expansion command_substitution process_substitution arithmetic_expansion
+    brace_expression""".split()
 )
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
+def may_vary(word: str) -> bool:
+    """Whether the word could turn into several, or into anything."""
+    return any(char in word for char in ("*", "?", "[", UNKNOWN))
+
+
+class Call:
+    def __init__(self, words: list[str], stdin: str | None = None) -> None:
+        self.words = words  # unquoted
+        self.stdin = stdin  # its here-document, if that is its only input
+
+
 class Script:
+    """Making one raises Held if the command cannot be read with certainty."""
+
     def __init__(self, command: str) -> None:
-        self.calls: list[
-            list[str]
-        ] = []  # each call's words, unquoted; calls of its own functions left out
-        self.inputs: dict[
-            int, str
-        ] = {}  # by a call's place in `calls`: the here-document that is its only input
+        self.calls: list[Call] = []  # but for calls of its own functions
         self.variables: list[tuple[str, str]] = []  # each name that it sets, and the value
         self.targets: list[str] = []  # the files that it redirects into
-        self.data: list[
-            str
-        ] = []  # literal text that could reach a call through a variable or a pipe
+        self.literals: list[str] = []  # text that could reach a call through a variable or a pipe
         self.substituted: list[str] = []  # the programs whose output becomes part of a word
-        self.has_braces = False
-        self.exports = False  # whether it sets a variable for one call, as in `A=1 make`
-        self._functions: set[str] = set()
+        self.has_braces = False  # as in a{b,c}
+        self.exports_variable = False  # for one call, as in `A=1 make`
+
         self._source = command.encode("utf-8", "replace")
-        self._extra: dict[int, list[Node]] = {}
-        self._input: dict[int, str] = {}
+        self._functions: set[str] = set()
+        # What a command's redirects hold for it, by the id of its node.
+        self._late_arguments: dict[int, list[Node]] = {}
+        self._heredocs: dict[int, str] = {}
+
         doubts.check_text(command)
-        self._walk(parse(self._source), 0, "")
+        self._walk(parse(self._source), depth=0, within="")
 
     def _walk(self, node: Node, depth: int, within: str) -> None:
-        if depth > MAX_DEPTH:
-            raise Held(f"it is nested more than {MAX_DEPTH} deep", "unreadable")
+        if depth > _MAX_DEPTH:
+            raise Held(f"it is nested more than {_MAX_DEPTH} deep", "unreadable")
         children = node.children
         doubts.check_node(node, children, self._source, within)
-        match node.type:
-            case "command":
-                self._call(node)
-            case "declaration_command" | "unset_command":
-                self.calls.append([self._text(children[0]), *map(self._word, node.named_children)])
-            case "variable_assignment":
-                name, value = children[0], node.child_by_field_name("value")
-                self._assign(
-                    name, value.named_children if value and value.type == "array" else [value]
-                )
-            case "for_statement":
-                self._assign(children[1], [*node.children_by_field_name("value")])
-            case "redirected_statement":
-                self._reclaim_arguments(node)
-            case "file_redirect":
-                self._redirect(node)
-            case "herestring_redirect":
-                self.data.append(self._word(children[-1]))
-            case "heredoc_redirect":
-                children = self._heredoc(children)
-        first, within = len(self.calls), doubts.context_of(node, children, within)
+        self._note(node, children)
+        if node.type == "heredoc_redirect":  # its text is noted; the rest of its line is not
+            children = [child for child in children if not child.type.startswith("heredoc_")]
+
+        calls_before = len(self.calls)
+        within = doubts.context_of(node, children, within)
         for child in children:
             self._walk(child, depth + 1, within)
-        if node.type == "command_substitution":
-            self.substituted += [call[0] for call in self.calls[first : first + 1]] or [
-                "cat"
-            ]  # $(<file)
-        elif (
-            node.type == "function_definition"
-            and depth == 1
-            and not self._is_followed_by(node, "&")
-        ):
-            # Only a definition that surely runs in this shell can stand in for a program of the same name.
-            self._functions.add(self._text(node.named_children[0]))
 
-    def _call(self, node: Node) -> None:
+        if node.type == "command_substitution":
+            self._note_substitution(self.calls[calls_before : calls_before + 1])
+        elif node.type == "function_definition" and depth == 1:
+            self._note_function(node)
+
+    def _note(self, node: Node, children: list[Node]) -> None:
+        match node.type:
+            case "command":
+                self._note_call(node)
+            case "declaration_command" | "unset_command":
+                arguments = map(self._word, node.named_children)
+                self.calls.append(Call([self._text(children[0]), *arguments]))
+            case "variable_assignment":
+                self._note_variable(children[0], _assigned_values(node))
+            case "for_statement":
+                self._note_variable(children[1], node.children_by_field_name("value"))
+            case "redirected_statement":
+                self._note_redirects(node)
+            case "file_redirect":
+                self._note_target(node)
+            case "herestring_redirect":
+                self.literals.append(self._word(children[-1]))
+            case "heredoc_redirect":
+                self._note_heredoc(node)
+
+    def _note_call(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         if name is None:
             return
-        self.exports |= any(child.type == "variable_assignment" for child in node.children)
-        arguments = [*node.children_by_field_name("argument"), *self._extra.pop(node.id, [])]
-        words = [self._word(name.children[0]), *map(self._word, arguments)]
-        if words[0] in ("echo", "printf", "set") or words[0] in self._functions:
-            self.data += (
-                words[1:] if words[0] != "echo" else [w for w in words[1:] if w not in ("-n", "-e")]
-            )
-        if words[0] not in self._functions:
-            if node.id in self._input and not node.children_by_field_name("redirect"):
-                self.inputs[len(self.calls)] = self._input[node.id]
-            self.calls.append(words)
+        if _child(node, "variable_assignment"):
+            self.exports_variable = True
+        parts = node.children_by_field_name("argument") + self._late_arguments.pop(node.id, [])
+        program = self._word(name.children[0])
+        arguments = [self._word(part) for part in parts]
 
-    def _assign(self, name: Node, values: Sequence[Node | None]) -> None:
-        words = [self._word(value) for value in values if value]
-        self.data += words
-        self.variables += [(self._text(name).partition("[")[0], word) for word in words or [""]]
+        if program == "echo":
+            self.literals += [word for word in arguments if word not in ("-n", "-e")]
+        elif program in ("printf", "set") or program in self._functions:
+            self.literals += arguments
 
-    def _reclaim_arguments(self, node: Node) -> None:
-        """In `sed s/a/b/ >/dev/null -i f` the grammar gives the last words to the redirect; bash gives them to sed."""
-        extra = []
-        redirects = [child for child in node.children if child.type in _REDIRECTS]
-        for redirect in redirects:
-            closes = any(child.type in (">&-", "<&-") for child in redirect.children)
-            extra += redirect.children_by_field_name("destination")[0 if closes else 1 :]
-            extra += redirect.children_by_field_name("argument")
-            redirects += redirect.children_by_field_name("redirect")
-        body = node.child_by_field_name("body")
-        while body and body.type in ("pipeline", "list", "negated_command"):
-            body = body.named_children[-1]
-        if extra and not (body and body.type == "command"):
+        if program not in self._functions:
+            call = Call([program, *arguments])
+            if not node.children_by_field_name("redirect"):
+                call.stdin = self._heredocs.get(node.id)
+            self.calls.append(call)
+
+    def _note_substitution(self, calls: list[Call]) -> None:
+        """One with no call is `$(<file)`, which does what `cat` does."""
+        self.substituted.append(calls[0].words[0] if calls else "cat")
+
+    def _note_function(self, node: Node) -> None:
+        """Only a definition that surely runs in this shell stands in for a program of its name."""
+        is_in_background = node.next_sibling is not None and node.next_sibling.type == "&"
+        if not is_in_background:
+            self._functions.add(self._text(node.named_children[0]))
+
+    def _note_variable(self, name: Node, values: list[Node]) -> None:
+        without_subscript = self._text(name).partition("[")[0]
+        words = [self._word(value) for value in values]
+        self.literals += words
+        self.variables += [(without_subscript, word) for word in words or [""]]
+
+    def _note_redirects(self, statement: Node) -> None:
+        """Keep the arguments and the input that its redirects hold for the command."""
+        redirects = _redirects_of(statement)
+        late_arguments = [word for redirect in redirects for word in _words_after(redirect)]
+        command = _redirected_command(statement)
+        if late_arguments and not (command and command.type == "command"):
             raise Held("a redirect is in an unusual place", "unreadable")
-        if body:
-            self._extra[body.id] = extra
-            inputs = [r for r in redirects if r.type != "file_redirect" or "<" in self._text(r)]
-            if [r.type for r in inputs] == ["heredoc_redirect"] and inputs[0].children[
-                0
-            ].type != "file_descriptor":
-                self._input[body.id] = self._heredoc_text(inputs[0].children)
+        if command is None:
+            return
+        self._late_arguments[command.id] = late_arguments
+        inputs = [redirect for redirect in redirects if self._may_be_input(redirect)]
+        if len(inputs) == 1 and _is_heredoc_on_stdin(inputs[0]):
+            self._heredocs[command.id] = self._heredoc_as_read(inputs[0])
 
-    def _redirect(self, node: Node) -> None:
-        operator = next(child.type for child in node.children if not child.is_named)
-        destination = node.child_by_field_name("destination")
-        if (
-            ">" not in operator
-            or operator == ">&-"
-            or destination is None
-            or destination.type == "process_substitution"
-        ):
+    def _may_be_input(self, redirect: Node) -> bool:
+        return redirect.type != "file_redirect" or "<" in self._text(redirect)
+
+    def _note_target(self, redirect: Node) -> None:
+        operator = next(child.type for child in redirect.children if not child.is_named)
+        if ">" not in operator or operator == ">&-":
+            return
+        destination = redirect.child_by_field_name("destination")
+        if destination is None or destination.type == "process_substitution":
             return
         target = self._word(destination)
-        if not (operator == ">&" and (target.isdigit() or target == "-")):
+        is_descriptor = operator == ">&" and (target.isdigit() or target == "-")
+        if not is_descriptor:
             self.targets.append(target)
 
-    def _heredoc_text(self, children: list[Node]) -> str:
-        """As the program reads it. Unless its marker is quoted, bash expands it first."""
-        start = next(child for child in children if child.type == "heredoc_start")
-        body = next((child for child in children if child.type == "heredoc_body"), None)
-        first = (
-            self._source.rfind(b"\n", 0, body.start_byte) + 1 if body else 0
-        )  # the grammar skips leading blanks
-        text = self._source[first : body.end_byte if body else 0].decode("utf-8", "replace")
-        if any(quote in self._text(start) for quote in "'\"\\"):
-            return text
-        return re.sub(
-            r"\\([$`\\])|\$(?:\{[^}]*\}|[\w@*#?$!-]+)", lambda found: found[1] or UNKNOWN, text
-        )
+    def _note_heredoc(self, redirect: Node) -> None:
+        start = self._text_of_children(redirect, "heredoc_start")
+        body = self._text_of_children(redirect, "heredoc_body")
+        self.literals.append(body)
+        doubts.check_heredoc(start, body, _child(redirect, "heredoc_end"), self._source)
 
-    def _heredoc(self, children: list[Node]) -> list[Node]:
-        """The children that still need a look."""
-        start = next(self._text(child) for child in children if child.type == "heredoc_start")
-        body = "".join(self._text(child) for child in children if child.type == "heredoc_body")
-        self.data.append(body)
-        doubts.check_heredoc(
-            start, body, next((c for c in children if c.type == "heredoc_end"), None), self._source
-        )
-        return [child for child in children if not child.type.startswith("heredoc_")]
+    def _heredoc_as_read(self, redirect: Node) -> str:
+        """The text that the program gets. Unless its marker is quoted, bash expands it first."""
+        body = _child(redirect, "heredoc_body")
+        if body is None:
+            return ""
+        line_start = self._source.rfind(b"\n", 0, body.start_byte) + 1  # the grammar skips blanks
+        text = self._source[line_start : body.end_byte].decode("utf-8", "replace")
+        marker = self._text_of_children(redirect, "heredoc_start")
+        if any(quote in marker for quote in "'\"\\"):
+            return text
+        escape_or_variable = r"\\([$`\\])|\$(?:\{[^}]*\}|[\w@*#?$!-]+)"
+        return re.sub(escape_or_variable, lambda found: found[1] or UNKNOWN, text)
 
     def _word(self, node: Node) -> str:
         """The value that the program gets."""
-        kind, text = node.type, self._text(node)
-        if kind in _EXPANSIONS:
-            self.data += (
-                re.findall(r"[-+=/\s](--?\w)", text) if kind == "expansion" else []
-            )  # ${x:--i}
-            return "/dev/fd/63" if kind == "process_substitution" else UNKNOWN
-        if kind == "raw_string":
-            return text[1:-1]
-        if kind == "ansi_c_string":
-            value = text[2:-1].replace("\\t", "\t").replace("\\n", "\n")
-            self.data += [_ANY_OPTION] if "\\" in value else []  # an escape can spell any option
-            return UNKNOWN if "\\" in value else value
-        if kind == "translated_string":
-            return self._word(node.children[-1])
-        if kind == "string":
-            return self._string(node)
-        if kind in ("concatenation", "variable_assignment"):
-            word = "".join(map(self._word, node.children))
-            bare = "".join(self._text(child) for child in node.children if child.type == "word")
-            if "{" in bare and (
-                "," in bare or ".." in bare
-            ):  # brace expansion makes several words of it
-                self.has_braces = True
-                self.data += [_ANY_OPTION] if word.startswith(("-", "{")) else []
-                return word[: word.index("{")] + UNKNOWN
-            return word
-        return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL) if "\\" in text else text
+        if node.type in _EXPANSIONS:
+            return self._expansion(node)
+        match node.type:
+            case "raw_string":
+                return self._text(node)[1:-1]
+            case "ansi_c_string":
+                return self._ansi_c_string(node)
+            case "translated_string":
+                return self._word(node.children[-1])
+            case "string":
+                return self._double_quoted(node)
+            case "concatenation" | "variable_assignment":
+                return self._concatenation(node)
+        return _unescaped(self._text(node), r"(?s)\\(.)")
 
-    def _string(self, node: Node) -> str:
-        pieces, at = [], node.start_byte + 1
+    def _expansion(self, node: Node) -> str:
+        if node.type == "process_substitution":
+            return "/dev/fd/63"
+        if node.type == "expansion":  # its default may be an option: ${x:--i}
+            self.literals += re.findall(r"[-+=/\s](--?\w)", self._text(node))
+        return UNKNOWN
+
+    def _ansi_c_string(self, node: Node) -> str:
+        value = self._text(node)[2:-1].replace("\\t", "\t").replace("\\n", "\n")
+        if "\\" not in value:
+            return value
+        self.literals.append(_SOME_OPTION)
+        return UNKNOWN
+
+    def _double_quoted(self, node: Node) -> str:
+        pieces = []
+        at = node.start_byte + 1
         for child in node.named_children:
             if child.type in _EXPANSIONS:
-                raw = self._source[child.start_byte : child.end_byte]
-                pieces += [
-                    self._source[at : child.end_byte - len(raw.lstrip())].decode(),
-                    self._word(child),
-                ]
+                # The grammar may count the blanks before an expansion as part of it.
+                written = self._source[child.start_byte : child.end_byte].lstrip()
+                pieces.append(self._source[at : child.end_byte - len(written)].decode())
+                pieces.append(self._expansion(child))
                 at = child.end_byte
-        text = "".join([*pieces, self._source[at : node.end_byte - 1].decode()])
-        return re.sub(r'\\([$`"\\])|\\\n', r"\1", text) if "\\" in text else text
+        pieces.append(self._source[at : node.end_byte - 1].decode())
+        return _unescaped("".join(pieces), r'\\([$`"\\])|\\\n')
 
-    def _is_followed_by(self, node: Node, kind: str) -> bool:
-        return node.next_sibling is not None and node.next_sibling.type == kind
+    def _concatenation(self, node: Node) -> str:
+        word = "".join(map(self._word, node.children))
+        unquoted = self._text_of_children(node, "word")
+        expands_braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
+        if not expands_braces:
+            return word
+        self.has_braces = True
+        if word.startswith(("-", "{")):
+            self.literals.append(_SOME_OPTION)
+        return word[: word.index("{")] + UNKNOWN
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+    def _text_of_children(self, node: Node, kind: str) -> str:
+        return "".join(self._text(child) for child in node.children if child.type == kind)
+
+
+def _child(node: Node, kind: str) -> Node | None:
+    return next((child for child in node.children if child.type == kind), None)
+
+
+def _assigned_values(assignment: Node) -> list[Node]:
+    value = assignment.child_by_field_name("value")
+    if value is None:
+        return []
+    return value.named_children if value.type == "array" else [value]
+
+
+def _redirects_of(statement: Node) -> list[Node]:
+    """The grammar puts the redirects that follow a here-document's marker inside its node."""
+    redirects = [child for child in statement.children if child.type in _REDIRECTS]
+    for redirect in redirects:
+        redirects += redirect.children_by_field_name("redirect")
+    return redirects
+
+
+def _words_after(redirect: Node) -> list[Node]:
+    """In `sed x >/dev/null -i f` the grammar gives the last words to the redirect, bash to sed."""
+    words = redirect.children_by_field_name("destination")
+    closes_descriptor = any(child.type in (">&-", "<&-") for child in redirect.children)
+    if not closes_descriptor:
+        words = words[1:]
+    return words + redirect.children_by_field_name("argument")
+
+
+def _redirected_command(statement: Node) -> Node | None:
+    """The grammar hangs the redirect of `a | b >file` on the whole pipeline. It belongs to b."""
+    body = statement.child_by_field_name("body")
+    while body and body.type in ("pipeline", "list", "negated_command"):
+        body = body.named_children[-1]
+    return body
+
+
+def _is_heredoc_on_stdin(redirect: Node) -> bool:
+    return redirect.type == "heredoc_redirect" and redirect.children[0].type != "file_descriptor"
+
+
+def _unescaped(text: str, escape: str) -> str:
+    """`escape` is a pattern whose first group is the escaped character."""
+    if "\\" not in text:  # spares most commands the regex
+        return text
+    return re.sub(escape, r"\1", text)
