@@ -6,6 +6,7 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session, sessions
 from holdover.gate import messages, pending, storage
+from holdover.gate.prompt import vocabulary
 from holdover.gate.record import Record, Turn
 from holdover.gate.state import GateState, raises_by_itself
 from holdover.host import client, prompts, registration, transcript
@@ -21,6 +22,7 @@ def on_start(event: Event) -> Outcome:
     event.session.note_dialog(registration.hears_dialog(event.project.start, event.project.main))
     if state.mode == "off":
         return NOTHING
+    vocabulary.of(state.config).store()
     parent = _parent(event) if event.payload.source == "fork" else None
     with state.changing():
         notice = _clear_stale_flag(event, state)

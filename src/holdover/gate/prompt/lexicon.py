@@ -2,27 +2,27 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
 from unicodedata import normalize
 
 from holdover.gate.prompt import languages
 from holdover.gate.prompt.languages import Sense
 
 Words = tuple[str, ...]
-Table = tuple[Sense, set[str]]
+Index = dict[str, str]  # each phrase, folded, and its senses, parted by commas
 _LONGEST = 8  # words in a phrase
 _ACCENTS = range(0x300, 0x370)
 _FIRST_IDEOGRAPH = "\u2e80"
 
 
-class Term(NamedTuple):
+class Term:
     """A known phrase, or one unknown word, which has no senses."""
 
-    words: Words
-    senses: frozenset[Sense]
+    def __init__(self, words: Words, senses: Iterable[str]) -> None:
+        self.words = words
+        self.senses = frozenset(senses)
 
     def means(self, *senses: Sense) -> bool:
         return not self.senses.isdisjoint(senses)
@@ -48,21 +48,8 @@ def skip(terms: Terms, *senses: Sense, until: Sequence[Sense] = ()) -> Terms:
 
 
 class Lexicon:
-    def __init__(self, tables: list[Table]) -> None:
-        self._tables = tables
-        self._phrases = set[str]().union(*(phrases for _, phrases in tables))
-        self._met: dict[str, frozenset[Sense]] = {}
-
-    @classmethod
-    def with_words(cls, approve: list[Words], hold: list[Words]) -> "Lexicon":
-        """The words of all languages, and those from the config."""
-        approvals = {_phrase(words) for words in approve if words}
-        holds = {_phrase(words) for words in hold if words}
-        return cls([("approval word", approvals), ("hold word", holds), *_tables("WORDS")])
-
-    @cached_property
-    def for_replies(self) -> "Lexicon":
-        return Lexicon([*self._tables, *_tables("CUES")])
+    def __init__(self, index: Index) -> None:
+        self._index = index
 
     def terms(self, words: Words) -> list[Term]:
         found = []
@@ -74,23 +61,36 @@ class Lexicon:
 
     def _first_term(self, words: Words) -> Term:
         for length in range(len(words), 0, -1):
-            phrase = _phrase(words[:length])
-            if phrase in self._phrases and not self._cuts_approval(words, length):
-                return Term(words[:length], self._senses_of(phrase))
-        return Term(words[:1], frozenset())
-
-    def _senses_of(self, phrase: str) -> frozenset[Sense]:
-        if phrase not in self._met:
-            senses = [sense for sense, phrases in self._tables if phrase in phrases]
-            self._met[phrase] = frozenset(senses)
-        return self._met[phrase]
+            senses = self._index.get(_phrase(words[:length]))
+            if senses and not self._cuts_approval(words, length):
+                return Term(words[:length], senses.split(","))
+        return Term(words[:1], ())
 
     def _cuts_approval(self, words: Words, length: int) -> bool:
         """In "let's go ahead", "let's go" must not take the first half of "go ahead"."""
         overlap = words[length - 1 : length + 1]
         if length == 1 or len(overlap) < 2:
             return False
-        return "approval word" in self._senses_of(_phrase(overlap))
+        return "approval word" in self._index.get(_phrase(overlap), "")
+
+
+def index(table: str, configured: Iterable[tuple[Sense, Words]] = ()) -> Index:
+    """Of that table in every language's file, and of the words from the config."""
+    pairs = [(sense, _phrase(words)) for sense, words in configured if words]
+    for language in _languages():
+        for sense, phrases in getattr(language, table).items():
+            text = fold(phrases).replace("'", "").replace("-", " ")
+            pairs += [(sense, phrase) for phrase in " ".join(text.split()).split(", ")]
+    senses: dict[str, list[str]] = {}
+    for sense, phrase in pairs:
+        senses.setdefault(phrase, []).append(sense)
+    return {phrase: ",".join(found) for phrase, found in senses.items()}
+
+
+def language_files() -> list[str]:
+    folder = languages.__path__[0]
+    names = [name for name in os.listdir(folder) if name[0].isalpha() and name.endswith(".py")]
+    return [os.path.join(folder, name) for name in sorted(names)]
 
 
 def fold(text: str) -> str:
@@ -115,9 +115,8 @@ def is_past(term: Term) -> bool:
 
 @cache
 def _languages() -> list[ModuleType]:
-    names = [name for name in sorted(os.listdir(languages.__path__[0])) if name[0].isalpha()]
-    modules = [name.removesuffix(".py") for name in names if name.endswith(".py")]
-    return [import_module(f"{languages.__name__}.{name}") for name in modules]
+    names = [os.path.basename(file).removesuffix(".py") for file in language_files()]
+    return [import_module(f"{languages.__name__}.{name}") for name in names]
 
 
 @cache
@@ -131,18 +130,6 @@ def _plain_letters() -> dict[str, str]:
     for file in _languages():
         table.update(zip(*getattr(file, "SAME_LETTERS", ()), strict=True))
     return table
-
-
-@cache
-def _tables(name: str) -> list[Table]:
-    """Every prompt pays for this, so each file's text is folded in one go."""
-    merged: dict[Sense, set[str]] = {}
-    for file in _languages():
-        listed = getattr(file, name)
-        text = fold("|".join(listed.values())).replace("'", "").replace("-", " ")
-        for sense, phrases in zip(listed, " ".join(text.split()).split("|"), strict=True):
-            merged.setdefault(sense, set()).update(phrases.split(", "))
-    return list(merged.items())
 
 
 def _phrase(words: Words) -> str:

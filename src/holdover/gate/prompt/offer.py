@@ -8,8 +8,9 @@ from typing import Literal
 from holdover.gate.prompt import clauses, verbs
 from holdover.gate.prompt.clauses import Clause
 from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Lexicon, Term, Terms, has, skip
+from holdover.gate.prompt.lexicon import Term, Terms, has, skip
 from holdover.gate.prompt.options import Options
+from holdover.gate.prompt.vocabulary import Vocabulary
 
 Stance = Literal[
     "offers",  # it ends with an offer or a proposal
@@ -26,10 +27,11 @@ _STEM = 5  # letters that two forms of a word must share
 
 
 class Offer:
-    def __init__(self, reply: str, lexicon: Lexicon, *, wanted_to_write: bool = False) -> None:
+    def __init__(self, reply: str, words: Vocabulary, *, wanted_to_write: bool = False) -> None:
         """A write that was held in its turn makes an offer of a reply in any language."""
         self.text = reply
-        self.lexicon = lexicon
+        self.lexicon = words.for_prompts
+        self._words = words
         self._wanted_to_write = wanted_to_write
 
     @cached_property
@@ -147,7 +149,8 @@ class Offer:
     @cached_property
     def _paragraphs(self) -> list[str]:
         prose = "\n\n".join(self.text.split("```")[::2]).replace("`", "")
-        return [text for text in re.split(r"\n\s*\n", prose) if text.strip("-*_ \n")]
+        lines = [line.rstrip() for line in prose.split("\n")]
+        return [text for text in "\n".join(lines).split("\n\n") if text.strip("-*_ \n")]
 
     @cached_property
     def _closing(self) -> list[Clause]:
@@ -161,7 +164,7 @@ class Offer:
         return closing
 
     def _clauses(self, text: str) -> list[Clause]:
-        return clauses.split(text, self.lexicon.for_replies)
+        return clauses.split(text, self._words.for_replies)
 
     @cached_property
     def _whole(self) -> list[Clause]:

@@ -6,23 +6,21 @@ from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from holdover.core.config import Gate
-from holdover.gate.prompt import choices, clauses, errands, quotes, rules
-from holdover.gate.prompt.lexicon import Lexicon, has
+from holdover.gate.prompt import choices, errands, quotes, rules, vocabulary
+from holdover.gate.prompt.lexicon import has
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.rules import Meaning
 from holdover.gate.verdict import Errand
 
-Kind = (
-    Meaning
-    | Literal[
-        "scheduled",
-        "notification",
-        "command",  # a slash command
-        "answer",  # to a filed question, and nothing else
-        "aside",  # one of our own slash commands that only shows or asks something
-    ]
-)
+Kind = Literal[
+    Meaning,
+    "scheduled",
+    "notification",
+    "command",  # a slash command
+    "answer",  # to a filed question, and nothing else
+    "aside",  # one of our own slash commands that only shows or asks something
+]
 HOLDS = ("hold", "stop")
 _THUMBS_UP = ("👍", "👌", "✅", ":+1:")
 
@@ -46,13 +44,10 @@ class Reader:
         """`proposal` is the reply that waits for an approval. The last reply may be a later one."""
         self._gate = gate
         self.is_plain = gate.consent == "plain"
-        self._lexicon = Lexicon.with_words(
-            approve=[clauses.words(word) for word in gate.approve_words if word[0] != "/"],
-            hold=[clauses.words(word) for word in gate.hold_words if word[0] != "/"],
-        )
-        self._reply = Offer(reply or proposal, self._lexicon, wanted_to_write=wanted_to_write)
+        words = vocabulary.of(gate)
+        self._reply = Offer(reply or proposal, words, wanted_to_write=wanted_to_write)
         is_earlier = proposal and proposal != self._reply.text
-        self.proposal = Offer(proposal, self._lexicon) if is_earlier else self._reply
+        self.proposal = Offer(proposal, words) if is_earlier else self._reply
 
     @property
     def offer(self) -> Offer:
@@ -162,5 +157,7 @@ def _speaks_of_options(message: Message) -> bool:
 
 def _slash_command(text: str) -> str:
     """`/review x` is one; `/etc/hosts is wrong` and `/tmp is full` are not."""
+    if not text.startswith("/"):
+        return ""
     found = re.match(r"/[^\s/.]+(?!\S)", text)
     return found[0] if found and not os.path.exists(found[0]) else ""
