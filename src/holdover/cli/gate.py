@@ -9,10 +9,9 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core.event import Event
 from holdover.core.session import Session
-from holdover.gate import held, messages
+from holdover.gate import hooks, messages, notices
 from holdover.host import payload
 from holdover.text.errors import HoldoverError
-from holdover.text.phrases import phrase
 
 _session_option = click.option(
     "--session", "session_id", metavar="ID", help="`holdover status` lists the sessions."
@@ -35,11 +34,10 @@ def gate() -> None:
 def hold(session_id: str | None) -> None:
     """Hold edits, as a hold word does. From a terminal, in the project's latest session."""
     place = _place(session_id)
-    spoken, found = place.project.config.language, place.sessions()
+    say = notices.wording(place.project.config.language)
+    found = place.sessions()
     if place.gate(found[0] if found else place.session).mode == "off":
-        raise HoldoverError(
-            phrase("cannot_hold", spoken), 'set gate.mode to "on-request", "once" or "always"'
-        )
+        raise HoldoverError(say("cannot_hold"), 'set gate.mode to "queries" or another mode')
     if not found:
         raise HoldoverError(
             "This project has no session to hold.",
@@ -48,45 +46,52 @@ def hold(session_id: str | None) -> None:
     state = place.gate(found[0])
     with state.changing():
         state.hold("hold_command")
-    output.say(phrase("held_in", spoken, found[0].id))
+    output.say(say("held_in", session=found[0].id))
 
 
 @gate.command("open")
 @_session_option
 def open_gate(session_id: str | None) -> None:
-    """Approve what is pending and let edits pass, whatever state the gate is in. For the user alone."""
+    """Approve what is pending and let edits pass, whatever the gate's state. For the user alone."""
     place = _place(session_id)
-    pending = [session for session in place.sessions() if place.gate(session).has_own_request]
-    raised = [session for session in pending if place.gate(session).flag == "up"] or pending
-    if len(raised) > 1:
-        choices = [
-            f"  holdover gate open --session {s.id}   # {' '.join(place.gate(s).record.requests[-1:])[:60]!r}"
-            for s in raised[:10]
-        ]
-        raise HoldoverError(
-            "Several sessions here are held.",
-            "\n".join(["open one, the latest being first:", *choices]),
-        )
-    session, spoken = raised[0] if raised else place.session, place.project.config.language
+    say = notices.wording(place.project.config.language)
+    session = _session_to_open(place)
     state = place.gate(session)
     with state.changing():
         was_pending = state.approve("open_command")
     if was_pending:
-        output.say(phrase("open_in" if session.id else "open_now", spoken, session.id))
-    elif ended := [s for s in place.ended_sessions() if place.gate(s).has_own_request]:
-        output.say(phrase("only_ended", spoken))
+        output.say(say("open_in", session=session.id) if session.id else say("open_now"))
+    elif ended := _waiting(place, place.ended_sessions()):
+        output.say(say("only_ended"))
         output.say(f"  holdover gate open --session {ended[0].id}")
     else:
-        output.say(phrase("was_open", spoken))
+        output.say(say("was_open"))
+
+
+def _session_to_open(place: Place) -> Session:
+    waiting = _waiting(place, place.sessions())
+    held = [session for session in waiting if place.gate(session).flag == "up"] or waiting
+    if len(held) <= 1:
+        return held[0] if held else place.session
+    hint = ["open one, the latest being first:"]
+    for session in held[:10]:
+        request = " ".join(place.gate(session).record.requests[-1:])
+        hint.append(f"  holdover gate open --session {session.id}   # {request[:60]!r}")
+    raise HoldoverError("Several sessions here are held.", "\n".join(hint))
+
+
+def _waiting(place: Place, sessions: list[Session]) -> list[Session]:
+    return [session for session in sessions if place.gate(session).has_own_request]
 
 
 @gate.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True)
 def explain(command: tuple[str, ...]) -> None:
     """Say whether a shell command passes while edits are held, and why. It is not run."""
-    place, text = Place(), command[0] if len(command) == 1 else shlex.join(command)
+    place = Place()
+    text = command[0] if len(command) == 1 else shlex.join(command)
     event = Event(payload.bash_call(text, os.getcwd(), place.session.id))
-    if verdict := held.verdict(event, place.ledgers, is_held=True):
+    if verdict := hooks.verdict(event, place.ledgers, is_held=True):
         output.say(f"Held: {messages.reason(verdict)}", "red")
     else:
         output.say(

@@ -1,14 +1,13 @@
 """One module per hook event: each asks the features and merges their outcomes."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol
 
-    from holdover.core.event import Event
-    from holdover.core.outcome import Outcome
+from holdover.core.event import Event
+from holdover.core.outcome import Outcome
 
-    class Ask(Protocol):
-        """Runs each step within the boundary, and merges their outcomes."""
 
-        def __call__(self, *steps: Callable[[Event], Outcome]) -> Outcome: ...
+class Ask(Protocol):
+    """Runs each step within the boundary, and merges their outcomes."""
+
+    def __call__(self, *steps: Callable[[Event], Outcome]) -> Outcome: ...

@@ -1,9 +1,13 @@
-"""The hooks' one boundary. A hook never prints a traceback or invalid JSON, and exits 2 only to wake a session."""
+"""The hooks' one boundary.
 
-from __future__ import annotations
+A hook never prints a traceback or invalid JSON, and exits 2 only to wake a session.
+"""
 
 import os
 import sys
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
@@ -12,37 +16,43 @@ from holdover.host.table import EVENTS, WAKE_BY_SHELL
 from holdover.text.display import clip, plain
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 
 def main(arguments: list[str]) -> int:
-    """`arguments` are what follows `hook`. Those that we do not know are ignored, as a later release may add some."""
+    """`arguments` follow `hook`. Unknown ones are ignored, as a later release may add some."""
     if client.switch() == "off":
         return 0
     name = next((word for word in arguments if not word.startswith("-")), "")
     if name not in EVENTS or sys.stdin is None:
-        print(
-            f"usage: holdover hook {{{'|'.join(EVENTS)}}} [--debug] < payload.json", file=sys.stderr
-        )
+        names = "|".join(EVENTS)
+        print(f"usage: holdover hook {{{names}}} [--debug] < payload.json", file=sys.stderr)
         return 1
     sent = payload.read(sys.stdin.buffer)
-    outcome = _attempt(name, sent, lambda: _handle(name, sent), guards_gate=True)
+    is_a_write = name in ("pre-tool-use", "pre-skill-shell-command")
+    outcome = _attempt(sent, lambda: _handle(name, sent), is_a_write=is_a_write)
     if "--debug" in arguments:
-        from holdover.events.debug import explain
+        _attempt(sent, lambda: _load("debug").explain(name, sent, outcome))
+    if name == "file-changed":
+        return _wake(outcome, by_shell="--by-shell" in arguments)
+    return _answer(name, outcome)
 
-        _attempt(name, sent, lambda: explain(name, sent, outcome))
-    if name == "file-changed":  # it runs in the background, where 2 blocks nothing
-        print(plain(outcome.context), end="", file=sys.stderr)
-        return 0 if not outcome.context else WAKE_BY_SHELL if "--by-shell" in arguments else 2
+
+def _load(name: str) -> ModuleType:
+    """A hook loads only the code of its own event, and that for a failure only when it fails."""
+    return import_module(f"holdover.events.{name.replace('-', '_')}")
+
+
+def _wake(outcome: Outcome, *, by_shell: bool) -> int:
+    """This hook runs in the background, where exit 2 blocks nothing."""
+    if not outcome.context:
+        return 0
+    print(plain(outcome.context), end="", file=sys.stderr)
+    return WAKE_BY_SHELL if by_shell else 2
+
+
+def _answer(name: str, outcome: Outcome) -> int:
+    host_event, _ = EVENTS[name]
     text = reply.render(
-        EVENTS[name][0],
-        outcome.decision,
-        outcome.reason,
-        outcome.context,
-        outcome.notice,
-        outcome.extra,
+        host_event, outcome.decision, outcome.reason, outcome.context, outcome.notice, outcome.extra
     )
     data = text.encode()
     try:
@@ -54,22 +64,17 @@ def main(arguments: list[str]) -> int:
 
 
 def _attempt(
-    name: str, sent: payload.Payload, step: Callable[[], Outcome], *, guards_gate: bool = False
+    sent: payload.Payload, step: Callable[[], Outcome], *, is_a_write: bool = False
 ) -> Outcome:
     try:
         return step()
     except Exception as error:  # noqa: BLE001
-        from holdover.events.failure import recover
-
-        return recover(
-            sent,
-            error,
-            is_a_write=guards_gate and name in ("pre-tool-use", "pre-skill-shell-command"),
-        )
+        recovery: Outcome = _load("failure").recover(sent, error, is_a_write=is_a_write)
+        return recovery
 
 
 def _handle(name: str, sent: payload.Payload) -> Outcome:
-    """Each step is attempted on its own, so that a broken registry takes neither the gate nor the ledger with it."""
+    """Each step is attempted on its own, so that a broken registry spares the gate and ledger."""
     if sent.fault:
         raise HoldoverError(
             f"The hook's payload cannot be read: {sent.fault}.", "try again, with a smaller input"
@@ -80,21 +85,19 @@ def _handle(name: str, sent: payload.Payload) -> Outcome:
         return merge(*map(ask_one, steps))
 
     def ask_one(step: Callable[[Event], Outcome]) -> Outcome:
-        return _attempt(name, sent, lambda: step(event))
+        return _attempt(sent, lambda: step(event))
 
     noted = ask(lambda event: _take_note(name, event))
-    module = __import__(
-        f"holdover.events.{name.replace('-', '_')}", fromlist=["handle"]
-    )  # this event's code alone
-    outcome: Outcome = module.handle(event, ask)
+    outcome: Outcome = _load(name).handle(event, ask)
     if outcome.decision:
         event.session.log(outcome.decision, outcome.reason)
     return merge(outcome, noted)
 
 
 def _take_note(name: str, event: Event) -> Outcome:
-    """Keep the snapshot for the rest of the turn, and the time for `doctor`. Say what is wrong with a new config."""
-    session, project = event.session, event.project
+    """Keep the turn's snapshot, and the time for `doctor`. Say what is wrong with a new config."""
+    session = event.session
+    project = event.project
     is_news = name == "session-start" and event.payload.source != "compact"
     if event.is_fresh:
         is_news |= session.snapshot.get("problems") != project.problems
@@ -106,6 +109,5 @@ def _take_note(name: str, event: Event) -> Outcome:
     project.note_hook(name)
     if not (is_news and project.problems):
         return NOTHING
-    return Outcome(
-        notice=clip("\n".join(f"Holdover: {problem}" for problem in project.problems), 700)
-    )
+    problems = "\n".join(f"Holdover: {problem}" for problem in project.problems)
+    return Outcome(notice=clip(problems, 700))

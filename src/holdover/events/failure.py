@@ -1,4 +1,7 @@
-"""When a hook fails: with the flag up the write is denied with a remedy; otherwise work goes on, with one warning."""
+"""When a hook fails while edits are held, the write is denied with a remedy.
+
+Otherwise work goes on, with one warning.
+"""
 
 import os
 import shlex
@@ -19,41 +22,59 @@ from holdover.text.errors import HoldoverError, WriteError
 
 
 def recover(sent: Payload, error: Exception, *, is_a_write: bool) -> Outcome:
-    if isinstance(error, HoldoverError):
-        cause, hint = error.cause, error.hint
-    elif isinstance(error, ImportError):
-        cause, hint = f"A package is missing ({error}).", "install Holdover again"
-    else:
-        cause, hint = f"Internal error ({one_line(repr(error), 200)}).", "run `holdover doctor`"
+    explained = _explained(error)
     session = Session("")
     with suppress(HoldoverError):  # with no home, there is no state to look in
         session = Session(sent.session_id)
-    session.log("error", cause)
+    session.log("error", explained.cause)
     if is_a_write and (held := _held_session(sent, session)) is not None:
-        which = f" --session {shlex.quote(held.id)}" if held.id.isprintable() and held.id else ""
-        remedy = f"To open the gate, the user can run this in a terminal: {agent_path.own_command()} gate open{which}"
-        return Outcome(
-            "deny", f"Holdover: {cause} Edits are held, so this call is too: {hint}. {remedy}"
-        )
-    is_state = (
-        bool(session.folder)
-        and isinstance(error, WriteError)
-        and paths.is_inside(error.path, state_dir())
+        return _denial(explained, held)
+    return _warning(explained, session)
+
+
+def _explained(error: Exception) -> HoldoverError:
+    if isinstance(error, HoldoverError):
+        return error
+    if isinstance(error, ImportError):
+        return HoldoverError(f"A package is missing ({error}).", "install Holdover again")
+    return HoldoverError(f"Internal error ({one_line(repr(error), 200)}).", "run `holdover doctor`")
+
+
+def _denial(error: HoldoverError, held: Session) -> Outcome:
+    command = f"{agent_path.own_command()} gate open"
+    if held.id and held.id.isprintable():
+        command += f" --session {shlex.quote(held.id)}"
+    reason = (
+        f"Holdover: {error.cause} Edits are held, so this call is too: {error.hint}. "
+        f"To open the gate, the user can run this in a terminal: {command}"
     )
-    effect = "Work goes on, but a request may not hold edits" if is_state else "Work goes on"
-    # The temp folder remembers for a session whose own state cannot be written.
-    spare = Store(
-        session.folder
-        and os.path.join(discovery.private_temp(), "warned", paths.checksum(session.folder))
-    )
-    is_news = first_warning([session, spare], "state" if is_state else paths.checksum(cause))
-    return Outcome(notice=f"Holdover: {cause} {effect}; {hint}.") if is_news else NOTHING
+    return Outcome("deny", reason)
+
+
+def _warning(error: HoldoverError, session: Session) -> Outcome:
+    topic = paths.checksum(error.cause)
+    effect = "Work goes on"
+    stores: list[Store] = [session]
+    if session.folder:
+        # The temp folder remembers for a session whose own state cannot be written.
+        spare = os.path.join(discovery.private_temp(), "warned", paths.checksum(session.folder))
+        stores.append(Store(spare))
+        if isinstance(error, WriteError) and paths.is_inside(error.path, state_dir()):
+            topic = "state"
+            effect += ", but a request may not hold edits"
+    if not first_warning(stores, topic):
+        return NOTHING
+    return Outcome(notice=f"Holdover: {error.cause} {effect}; {error.hint}.")
 
 
 def _held_session(sent: Payload, session: Session) -> Session | None:
-    """From the files alone, since whatever else has just failed. A payload that names no session could be any here."""
+    """From the files alone, since anything else may be what failed.
+
+    A payload that names no session could be that of any session here.
+    """
     known = project.restore(session)
-    root, config = (known.root, known.config.gate) if known else ("", Gate())
+    root = known.root if known else ""
+    config = known.config.gate if known else Gate()
     with suppress(HoldoverError, OSError, ValueError):
         root = root or discovery.find_root(os.path.realpath(client.start_folder() or sent.cwd))
     if GateState(session, root, config).flag == "up":

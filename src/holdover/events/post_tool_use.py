@@ -24,7 +24,9 @@ def handle(event: Event, ask: events.Ask) -> Outcome:
 
 def _dialog(event: Event) -> Outcome:
     """An answer to a filed question is that and no more, even if its label reads "Go ahead"."""
-    from holdover.gate import prompts as gate  # these load the word tables and the Markdown parser
+    from holdover.gate import (
+        user_input as gate,  # these load the word tables and the Markdown parser
+    )
     from holdover.questions import dialog as questions
 
     answers = dialog.answered(event.payload, event.session.prefilled)

@@ -1,15 +1,10 @@
-"""PreSkillShellCommand: a skill's inline command fires no PreToolUse, and is judged like any other."""
-
-from __future__ import annotations
+"""PreSkillShellCommand: judges a skill's inline command, for which no PreToolUse fires."""
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate import tools as gate
+from holdover.events import Ask
+from holdover.gate import hooks as gate
 from holdover.ledger.state import LedgerState
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.events import Ask
 
 
 def handle(event: Event, ask: Ask) -> Outcome:

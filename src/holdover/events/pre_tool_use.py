@@ -1,19 +1,14 @@
 """PreToolUse: the gate, the guards on hand edits, questions that can wait, and checkpoints."""
 
-from __future__ import annotations
-
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
-from holdover.gate import tools as gate
+from holdover.events import Ask
+from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
 from holdover.host import tools
 from holdover.ledger import checkpoints
 from holdover.ledger.state import LedgerState
 from holdover.questions import hooks as questions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.events import Ask
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
@@ -27,7 +22,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
 def _questions(event: Event) -> Outcome:
     is_asking = event.payload.tool_name == tools.DIALOG
     if is_asking:
-        from holdover.host.dialog import prefilled
+        from holdover.host.dialog import prefilled  # an edit or a command does without it
 
         event.session.note_prefilled(prefilled(event.payload))
     return questions.on_tool(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from holdover.core import config, discovery
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
-from holdover.gate import prompts as gate
+from holdover.gate import user_input as gate
 from holdover.gate.prompt.reading import Reading
 from holdover.host import client
 from holdover.overview import (

@@ -1,15 +1,10 @@
-"""SubagentStart: the subagent keeps the approval that it starts under, and is handed Core and the known failures."""
-
-from __future__ import annotations
+"""SubagentStart: the subagent keeps the approval in force, and is briefed from the ledger."""
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
+from holdover.events import Ask
 from holdover.gate import turns
 from holdover.ledger import checkpoints
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdover.events import Ask
 
 
 def handle(event: Event, ask: Ask) -> Outcome:

@@ -1,4 +1,7 @@
-"""All that the gate says. An approval word is always in quotes, so that pasting a message back approves nothing."""
+"""What the gate tells the agent.
+
+An approval word is always in quotes, so that pasting a message back approves nothing.
+"""
 
 from collections.abc import Sequence
 
@@ -9,10 +12,22 @@ from holdover.host import client
 from holdover.text.display import clip, one_line
 from holdover.text.phrases import phrase
 
+NOT_APPROVED_IN_DIALOG = "Holdover: that answer was not an approval, and edits are still held."
+ORDERED = "Holdover: edits pass again, for what the user now asks."
+UNKNOWN_REQUEST = "(not known: edits were held from outside the chat)"
+SCHEDULED = (
+    "Holdover: this prompt is scheduled or a plugin's, not the user's. "
+    "It approves nothing, and edits are still held."
+)
+SCHEDULED_AND_OPEN = (
+    "Holdover: this prompt turns out not to be the user's, so it holds nothing. Go on with it."
+)
+_DO_NOT_PROMPT = "Answer in words, and do not ask for approval: the user will say when to go on."
+_CONFIG = ".claude/holdover.toml"
 _USUAL_WORD = {"en": "go ahead", "fr": "vas-y", "zh-TW": "執行"}
 _WAY_ON: dict[Kind, str] = {
-    "unknown command": ". If it does only read, the user can add it to gate.allow_commands in .claude/holdover.toml",
-    "unknown tool": ". If it does, the user can add it to gate.allow_tools in .claude/holdover.toml",
+    "unknown command": f". If it does, the user can add it to gate.allow_commands in {_CONFIG}",
+    "unknown tool": f". If it does, the user can add it to gate.allow_tools in {_CONFIG}",
     "unreadable": "; run it in simpler pieces",
 }
 _WHAT_HOLDS = {
@@ -24,7 +39,7 @@ _WHAT_HOLDS = {
 _LASTS_UNTIL = {"always": "the next request", "queries": "the next question"}
 
 
-def word(event: Event, state: GateState, prompt: str = "") -> str:
+def approval_word(event: Event, state: GateState, prompt: str = "") -> str:
     """An approval word that will work: one in force, in the user's language, and no cron's text."""
     is_chinese = any("一" <= char <= "鿿" for char in prompt[:200])
     language = "zh-TW" if is_chinese else event.config.language
@@ -38,17 +53,14 @@ def suggested_word(language: str, in_force: Sequence[str], scheduled: Sequence[s
 
 
 def reason(held: Held) -> str:
-    return _fault(held) + _WAY_ON.get(held.kind, "")
-
-
-def _fault(held: Held) -> str:
-    return f"`{held.part}`: {held.why}" if held.part else held.why
+    why = held.why + _WAY_ON.get(held.kind, "")
+    return f"`{held.part}`: {why}" if held.part else why
 
 
 def rules(event: Event, state: GateState) -> str:
     """Said once, at the start."""
     mode = state.mode
-    assent = f"{word(event, state)} or an option"
+    assent = f"{approval_word(event, state)} or an option"
     if state.config.consent == "plain":
         assent = f"a yes to your offer, {assent}"
     if mode == "queries":
@@ -95,7 +107,7 @@ def denial(event: Event, state: GateState, held: Held) -> str:
 def _how_to_ask(event: Event, state: GateState, prompt: str = "") -> str:
     if event.payload.agent_id:
         return "say in your report what you would change."
-    approval = word(event, state, prompt)
+    approval = approval_word(event, state, prompt)
     if _has_dialog(event):
         return (
             "say briefly what you will change, and call AskUserQuestion in this same turn. Begin "
@@ -109,13 +121,6 @@ def _how_to_ask(event: Event, state: GateState, prompt: str = "") -> str:
 
 def _has_dialog(event: Event) -> bool:
     return client.attended() and event.session.hears_dialog
-
-
-def ask_to_run(event: Event, held: Held) -> str:
-    """The user reads this, in Claude Code's permission prompt."""
-    return notice(
-        event.config.language, "ask_to_run", held.part or one_line(event.payload.command, 80)
-    )
 
 
 def permitted(errands: Sequence[str], *, is_pending: bool) -> str:
@@ -147,39 +152,12 @@ def notice(language: str, key: str, *values: str) -> str:
     return f"Holdover: {phrase(key, language, *values)}"
 
 
-def opened(language: str, chosen: dict[str, str]) -> str:
-    options = " + ".join(f"{label} ({one_line(text, 60)})" for label, text in chosen.items())
-    return notice(language, "opened_for" if chosen else "opened", options)
-
-
-def near_miss(language: str, word: str, labels: list[str]) -> str:
-    return notice(
-        language,
-        "near_miss",
-        word,
-        phrase("or_choose", language, labels[0].upper()) if labels else "",
-    )
-
-
-def still_held(language: str, word: str, why: str) -> str:
-    return notice(language, "to_approve", phrase(why, language), word)
-
-
 def after_compaction(*, is_up: bool) -> str:
     state = (
         "Edits are still held." if is_up else "Compaction ended the hold, but that is no approval."
     )
     return (
         f"Holdover: the request below was never authorised. {state} "
-        "Restate the request and your proposal first, and wait for the user's approval before you build it."
+        "Restate the request and your proposal first, and wait for the user's approval before "
+        "you build it."
     )
-
-
-_DO_NOT_PROMPT = "Answer in words, and do not ask for approval: the user will say when to go on."
-NOT_APPROVED_IN_DIALOG = "Holdover: that answer was not an approval, and edits are still held."
-ORDERED = "Holdover: edits pass again, for what the user now asks."
-UNKNOWN_REQUEST = "(not known: edits were held from outside the chat)"
-SCHEDULED = "Holdover: this prompt is scheduled or a plugin's, not the user's. It approves nothing, and edits are still held."
-SCHEDULED_AND_OPEN = (
-    "Holdover: this prompt turns out not to be the user's, so it holds nothing. Go on with it."
-)

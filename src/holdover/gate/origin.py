@@ -1,6 +1,6 @@
-"""Who sent the prompt? When it arrives only its text can tell. By the first call the transcript does.
+"""Who sent the prompt? When it arrives only its text can tell, and later the transcript does.
 
-If the text misled us, the gate goes back to its previous value, and the prompt is taken for what it is.
+If the text misled us, the gate goes back to its previous value.
 """
 
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from functools import partial
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate import messages
+from holdover.gate import messages, notices
 from holdover.gate.record import Undo
 from holdover.gate.state import GateState
 from holdover.host import transcript
@@ -49,5 +49,5 @@ def _go_back(event: Event, state: GateState, undo: Undo) -> Outcome:
     state.log(state.flag, "undone")
     if state.flag != "up":
         return Outcome(context=messages.SCHEDULED_AND_OPEN) if was_up else NOTHING
-    notice = "" if was_up else messages.notice(event.config.language, "was_scheduled")
+    notice = "" if was_up else notices.notice(event.config.language, "was_scheduled")
     return Outcome(context=messages.SCHEDULED, notice=notice)

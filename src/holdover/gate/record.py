@@ -87,16 +87,9 @@ class Record(NamedTuple):
         )
 
     def lowered(self) -> "Record":
-        return (
-            self.without_requests()
-            .without_proposal()
-            ._replace(
-                flag="down",
-                cause="",
-                was_told_of_schedule=False,
-                turn=self.turn._replace(permit=()),
-            )
-        )
+        settled = self.without_requests().without_proposal()
+        turn = self.turn._replace(permit=())
+        return settled._replace(flag="down", cause="", was_told_of_schedule=False, turn=turn)
 
     def without_requests(self) -> "Record":
         return self._replace(requests=(), orders_change=False)

@@ -5,7 +5,7 @@ import time
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session, sessions
-from holdover.gate import messages, pending, storage
+from holdover.gate import messages, notices, pending, storage
 from holdover.gate.prompt import vocabulary
 from holdover.gate.record import Record, Turn
 from holdover.gate.state import GateState, raises_by_itself
@@ -54,15 +54,15 @@ def _clear_stale_flag(event: Event, state: GateState) -> str:
         if state.flag != "up":
             return ""
         if state.config.after_compaction == "keep":
-            return messages.notice(language, "kept")
+            return notices.notice(language, "kept")
         if not pending.is_waiting(state):
             state.put_down("compaction")
             return ""
         state.clear()
-        return messages.notice(language, "cleared")
+        return notices.notice(language, "cleared")
     if event.payload.source != "resume" and state.drop_workspace_file():
         state.log("cleared", "left_over", state.config.workspace_flag)
-        return messages.notice(language, "left_over", state.config.workspace_flag)
+        return notices.notice(language, "left_over", file=state.config.workspace_flag)
     return ""
 
 
@@ -71,7 +71,7 @@ def _inherit(event: Event, state: GateState, parent: Record) -> str:
     if not state.has_own_request:
         return ""
     state.log(state.flag, "fork")
-    return messages.notice(event.config.language, "forked") if pending.is_waiting(state) else ""
+    return notices.notice(event.config.language, "forked") if pending.is_waiting(state) else ""
 
 
 def _parent(event: Event) -> Session | None:

@@ -32,9 +32,10 @@ class GateState:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Assign to `record` and `undo` within this. They are read afresh and saved in one step, under a lock."""
+        """Assign to `record` and `undo` within this: it locks, reads afresh, and saves once."""
         with self.session.locked(storage.KEY):
-            self.record, self.undo = before = storage.load(self.session)
+            before = storage.load(self.session)
+            self.record, self.undo = before
             yield
             if (self.record, self.undo) != before:
                 storage.save(self.session, self.record, self.undo)

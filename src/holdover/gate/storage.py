@@ -57,9 +57,10 @@ def save(session: Session, record: Record, undo: Undo | None) -> None:
 
 def _to_json(value: Record | Turn | Undo) -> dict[str, object]:
     fields = value._asdict()
-    return fields | {
-        name: _to_json(part) for name, part in fields.items() if isinstance(part, Record | Turn)
-    }
+    for name, part in fields.items():
+        if isinstance(part, Record | Turn):
+            fields[name] = _to_json(part)
+    return fields
 
 
 def _record(data: object) -> Record:

@@ -1,4 +1,4 @@
-"""What a prompt does to the gate. Nothing here reads or writes; `prompts` applies the result."""
+"""What a prompt does to the gate. Nothing here reads or writes; `user_input` applies it."""
 
 from typing import Literal, NamedTuple
 
@@ -24,35 +24,62 @@ class Situation(NamedTuple):
     on_hold: bool  # the user has said a hold word, and approved nothing since
     request_waits: bool
 
+    @property
+    def is_amid_approved_work(self) -> bool:
+        return self.flag == "down" and self.in_mid_turn
+
+    @property
+    def orders_need_no_approval(self) -> bool:
+        return self.raises == "questions" and not (self.on_hold or self.in_mid_turn)
+
 
 def after_prompt(now: Situation, reading: Reading) -> Transition:
-    flag = now.flag
-    needs_no_approval = now.raises == "questions" and not (now.on_hold or now.in_mid_turn)
     match reading.kind:
-        case "scheduled" if flag == "up":
-            return "not the user"
         case "hold" | "stop":
             return "hold"
         case "approval":
             return "approve"
-        case "request" | "question" | "remark" | "errand" if flag == "down" and now.in_mid_turn:
-            return "stay"  # a remark on approved work
-        case "request" | "errand" if needs_no_approval:
-            return "move on"
-        case "errand" if now.on_hold:
+        case "request" | "question" | "remark":
+            return _after_new_words(now, reading)
+        case "errand":
+            return _after_errand(now)
+    return _while_held(now, reading) if now.flag == "up" else "stay"
+
+
+def _after_new_words(now: Situation, reading: Reading) -> Transition:
+    if now.is_amid_approved_work:
+        return "stay"
+    if reading.kind == "request" and now.orders_need_no_approval:
+        return "move on"
+    if now.flag == "up":
+        return "near miss" if reading.near_miss else "raise"
+    if now.raises == "requests" or (now.raises == "questions" and reading.kind == "question"):
+        return "raise"
+    if now.flag == "cleared" and not now.in_mid_turn:
+        return "move on"
+    return "stay"
+
+
+def _after_errand(now: Situation) -> Transition:
+    if now.is_amid_approved_work:
+        return "stay"
+    if now.orders_need_no_approval:
+        return "move on"
+    if now.on_hold:
+        return "near miss"
+    if now.flag == "up" or now.raises == "requests":
+        return "permit"
+    return "stay"
+
+
+def _while_held(now: Situation, reading: Reading) -> Transition:
+    match reading.kind:
+        case "scheduled":
+            return "not the user"
+        case "command" if not now.on_hold:
+            return "permit"
+        case "answer" if not (now.on_hold or now.request_waits or now.in_mid_turn):
+            return "permit"
+        case "neutral" if reading.near_miss:
             return "near miss"
-        case "errand" if flag == "up" or now.raises == "requests":
-            return "permit"
-        case "command" if flag == "up" and not now.on_hold:
-            return "permit"
-        case "answer" if flag == "up" and not (now.on_hold or now.request_waits or now.in_mid_turn):
-            return "permit"
-        case "request" | "question" | "remark" | "neutral" if flag == "up" and reading.near_miss:
-            return "near miss"
-        case "request" | "question" | "remark" if flag == "up" or now.raises == "requests":
-            return "raise"
-        case "question" if now.raises == "questions":
-            return "raise"
-        case "request" | "question" | "remark" if flag == "cleared" and not now.in_mid_turn:
-            return "move on"
     return "stay"

@@ -1,11 +1,11 @@
-"""The gate within a turn and at its end: an accepted plan, a subagent's start, and Stop."""
+"""The gate within a turn (an accepted plan, a subagent's start) and at its end."""
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate import messages
+from holdover.gate import messages, notices
+from holdover.gate.prompt.options import Options
 from holdover.gate.record import Turn
 from holdover.gate.state import GateState
-from holdover.gate.tools import settle_origin
 from holdover.host import prompts
 
 _MAX_PROPOSAL = 12_000
@@ -19,7 +19,7 @@ def on_plan_accepted(event: Event) -> Outcome:
         was_pending = state.approve("plan")
     if not was_pending:
         return NOTHING
-    return Outcome(context=messages.approved({}), notice=messages.opened(event.config.language, {}))
+    return Outcome(context=messages.approved({}), notice=notices.opened(event.config.language, {}))
 
 
 def on_subagent_start(event: Event) -> Outcome:
@@ -33,47 +33,47 @@ def on_subagent_start(event: Event) -> Outcome:
     return NOTHING
 
 
-def on_stop(event: Event) -> Outcome:
-    state = GateState.of(event)
-    correction = settle_origin(event, state).notice
+def end(event: Event, state: GateState, correction: str) -> Outcome:
+    """At Stop. A `correction` of who sent the prompt is told in the place of a reminder."""
     scheduled = event.payload.scheduled_prompts + prompts.durable_crons(event.project.start)
     with state.changing():
         turn = state.record.turn
-        _keep_reply(event, state)
+        if reply := _reply_to_keep(event, state):
+            state.record = state.record._replace(reply=reply, wanted_to_write=turn.was_denied)
+            if _replaces_proposal(state):
+                state.record = state.record._replace(proposal=reply)
         ended = turn._replace(has_stopped=True, was_denied=False, wraps_up=False)
         state.record = state.record.with_scheduled(scheduled)._replace(turn=ended)
         why = "" if correction else _why_to_speak(state, turn)
     if not why:
         return Outcome(notice=correction)
-    return Outcome(
-        notice=messages.still_held(event.config.language, messages.word(event, state), why)
-    )
+    word = messages.approval_word(event, state)
+    return Outcome(notice=notices.still_held(event.config.language, word, why))
 
 
-def _keep_reply(event: Event, state: GateState) -> None:
+def _reply_to_keep(event: Event, state: GateState) -> str:
     reply = event.payload.reply
     turn = state.record.turn
     # A wake-up is "active" too, but its turn has not stopped before.
     is_afterthought = event.payload.stop_hook_active and (turn.has_stopped or not turn.prompt_id)
-    if not reply or is_afterthought or state.mode == "off":
-        return
-    if len(reply) > _MAX_PROPOSAL:  # options tend to come last
-        third = _MAX_PROPOSAL // 3
-        reply = f"{reply[:third]}\n…\n{reply[-2 * third :]}"
-    state.record = state.record._replace(reply=reply, wanted_to_write=turn.was_denied)
-    if state.flag != "down" and _replaces_proposal(reply, state.record.proposal, turn):
-        state.record = state.record._replace(proposal=reply)
+    if is_afterthought or state.mode == "off":
+        return ""
+    if len(reply) <= _MAX_PROPOSAL:
+        return reply
+    third = _MAX_PROPOSAL // 3  # options tend to come last
+    return f"{reply[:third]}\n…\n{reply[-2 * third :]}"
 
 
-def _replaces_proposal(reply: str, proposal: str, turn: Turn) -> bool:
-    """A proposal that is still there met no new request. A reply with no options leaves its own."""
-    if not proposal:
-        return not turn.is_aside or turn.was_denied
-    if turn.is_aside:
+def _replaces_proposal(state: GateState) -> bool:
+    """Whether the last reply is the proposal now. One with no options leaves earlier ones open."""
+    record = state.record
+    if state.flag == "down":
         return False
-    from holdover.gate.prompt.options import Options  # most Stops need none of its patterns
-
-    return bool(Options(reply).texts) or not Options(proposal).texts
+    if not record.proposal:
+        return not record.turn.is_aside or record.turn.was_denied
+    if record.turn.is_aside:
+        return False
+    return bool(Options(record.reply).texts) or not Options(record.proposal).texts
 
 
 def _why_to_speak(state: GateState, turn: Turn) -> str:

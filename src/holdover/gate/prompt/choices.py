@@ -39,9 +39,9 @@ def read(terms: Terms, offer: Offer) -> Choice | None:
     if len(terms) > _MAX_CLAUSE:
         return None
     for at, term in enumerate(terms[:_MAX_LEAD]):
-        if choice := _by_label(terms[:at], terms[at:], offer) or _by_name(
-            terms[:at], terms[at:], offer
-        ):
+        lead = terms[:at]
+        rest = terms[at:]
+        if choice := _by_label(lead, rest, offer) or _by_name(lead, rest, offer):
             return choice
         if not term.means(*_BEFORE):
             break

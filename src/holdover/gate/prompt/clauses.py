@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from unicodedata import category
 
-from holdover.gate.prompt.lexicon import Lexicon, Terms, Words, fold, is_ideograph
+from holdover.gate.prompt.lexicon import Lexicon, Terms, Words, fold, is_ideograph, words_of
 from holdover.host.prompts import QUOTED
 
 URL = "§"
@@ -25,7 +25,7 @@ class Clause(NamedTuple):
 
     @property
     def words(self) -> Words:
-        return tuple(word for term in self.terms for word in term.words)
+        return words_of(self.terms)
 
 
 def split(text: str, lexicon: Lexicon) -> list[Clause]:

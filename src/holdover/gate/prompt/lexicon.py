@@ -47,6 +47,10 @@ def skip(terms: Terms, *senses: Sense, until: Sequence[Sense] = ()) -> Terms:
     return ()
 
 
+def words_of(terms: Iterable[Term]) -> Words:
+    return tuple(word for term in terms for word in term.words)
+
+
 class Lexicon:
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -127,8 +131,8 @@ def _past_endings() -> tuple[str, ...]:
 @cache
 def _plain_letters() -> dict[str, str]:
     table = dict.fromkeys(map(chr, _ACCENTS), "")
-    for file in _languages():
-        table.update(zip(*getattr(file, "SAME_LETTERS", ()), strict=True))
+    for language in _languages():
+        table.update(zip(*getattr(language, "SAME_LETTERS", ()), strict=True))
     return table
 
 

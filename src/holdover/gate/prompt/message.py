@@ -55,22 +55,16 @@ class Message:
         """The options that the message picks, by label, if it opens or closes with them."""
         picks = [clause for clause in self.said if clause.tag == "choice"]
         if self.head is None or self.head.tag != "choice" or self._is_numbered_list:
-            picks = [
-                clause for clause in picks if clause.shade == "label" and self.has("approval word")
-            ]
+            if not self.has("approval word"):
+                return {}
+            picks = [clause for clause in picks if clause.shade == "label"]
         labels = [label for clause in picks for label in clause.labels]
         return {label.upper(): self.proposal.choices[label] for label in labels}
 
     @property
     def _is_numbered_list(self) -> bool:
         """As in "1. it is intended 2. no idea", but not "2. An LRU", copied from the options."""
-        items = [
-            (number, text)
-            for number, text in pairwise(self.said)
-            if number.clause.words[0].isdigit()
-            and len(number.clause.words) == 1
-            and text.tag != "choice"
-        ]
+        items = [pair for pair in pairwise(self.said) if _is_numbered_item(*pair)]
         if len(items) != 1:
             return bool(items)
         number, text = items[0]
@@ -123,7 +117,7 @@ class Message:
         return any(self._puts_condition_on(at, other) for other in later)
 
     def _puts_condition_on(self, at: int, other: int) -> bool:
-        """ "But only if CI is green." does. "If it fails, revert." is an order of its own."""
+        """As "but only if CI is green" does. "If it fails, revert" is an order of its own."""
         condition = self.said[other]
         if condition.tag != "condition" or self._is_on_telling(other):
             return False
@@ -133,7 +127,7 @@ class Message:
         return condition.shade == "if" and (is_alone or condition.opens_with("but"))
 
     def _is_on_telling(self, at: int) -> bool:
-        """In "tell me if it breaks" and "if it breaks, tell me", only the telling has a condition."""
+        """In "tell me if it breaks" and "if it breaks, tell me", the "if" is on the telling."""
         before = self._before_in_sentence(at)[-1:]
         after = [c for c in self._after_in_sentence(at)[:1] if not c.opens_with("and")]
         return any(clause.shade == "report" for clause in before + after)
@@ -143,19 +137,16 @@ class Message:
         following = [c for c in self.said[at + 1 :] if c.tag not in ("assent", "choice")]
         if not following:
             return False
+        approving = self.said[at]
         clause = following[0]
-        is_same_sentence = clause.clause.sentence == self.said[at].clause.sentence
-        if clause.opens_with("also") or (
-            self.said[at].shade == "echo" and clause.tag == "question"
-        ):
+        if clause.opens_with("also"):
             return False
-        if clause.tag == "question" and is_same_sentence:
+        if clause.tag == "question" and approving.shade == "echo":
+            return False
+        if clause.tag == "question" and clause.clause.sentence == approving.clause.sentence:
             return True
-        if (
-            self.said[at].shade in _FIRM
-            or self.has("back")
-            or (self.said[at].tag == "assent" and self.has("echo"))
-        ):
+        goes_on_to_order = self.has("back") or (approving.tag == "assent" and self.has("echo"))
+        if approving.shade in _FIRM or goes_on_to_order:
             return False
         is_against = clause.opens_with("but") and clause.tag != "order"
         return is_against or _is(clause, "statement", "question")
@@ -174,6 +165,11 @@ class Message:
     def _after_in_sentence(self, at: int) -> list[Tagged]:
         sentence = self.said[at].clause.sentence
         return [c for c in self.said[at + 1 : at + 20] if c.clause.sentence == sentence]
+
+
+def _is_numbered_item(number: Tagged, text: Tagged) -> bool:
+    words = number.clause.words
+    return len(words) == 1 and words[0].isdigit() and text.tag != "choice"
 
 
 def _is(clause: Tagged, *kinds: Tag | Shade) -> bool:

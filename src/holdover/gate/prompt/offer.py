@@ -8,7 +8,7 @@ from typing import Literal
 from holdover.gate.prompt import clauses, verbs
 from holdover.gate.prompt.clauses import Clause
 from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Term, Terms, has, skip
+from holdover.gate.prompt.lexicon import Term, Terms, has, skip, words_of
 from holdover.gate.prompt.options import Options
 from holdover.gate.prompt.vocabulary import Vocabulary
 
@@ -88,9 +88,8 @@ class Offer:
         """A numbered list may as well be the steps of a plan, and then a bare "2" says nothing."""
         if not self.options.may_be_steps or self._question:
             return True
-        return _has_cue(self._whole, "option", "which", "recommend") or _has_cue(
-            self._closing, "invite"
-        )
+        speaks_of_options = _has_cue(self._whole, "option", "which", "recommend")
+        return speaks_of_options or _has_cue(self._closing, "invite")
 
     @property
     def asks_to_choose(self) -> bool:
@@ -184,10 +183,8 @@ class Offer:
             return []
         if self._ends_with_list or has(_terms(offer), "which", "option"):
             return self._closing
-        before = [
-            clause.sentence for clause in self._closing if clause.sentence < offer[0].sentence
-        ]
-        first = max(before, default=0)
+        sentences = [clause.sentence for clause in self._closing]
+        first = max((number for number in sentences if number < offer[0].sentence), default=0)
         return [clause for clause in self._closing if clause.sentence >= first]
 
 
@@ -218,9 +215,10 @@ def _offers_only_to_look(said: list[Clause]) -> bool:
     for clause in said:
         cues = [at for at, term in enumerate(clause.terms) if term.means("invite", "or", "wish")]
         offered += [_from_verb(clause.terms[at + 1 :]) for at in cues]
-        others += (
-            verbs.parts(skip(clause.terms, "invite"))[1:] if cues else verbs.parts(clause.terms)
-        )
+        if cues:
+            others += verbs.parts(skip(clause.terms, "invite"))[1:]
+        else:
+            others += verbs.parts(clause.terms)
     looks = any(map(verbs.only_looks, offered[:1]))
     return looks and not any(map(verbs.changes, offered + others))
 
@@ -234,4 +232,4 @@ def _terms(said: list[Clause]) -> list[Term]:
 
 
 def _text(terms: Terms) -> str:
-    return " ".join(word for term in skip(terms, "invite") for word in term.words)
+    return " ".join(words_of(skip(terms, "invite")))

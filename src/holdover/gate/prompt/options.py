@@ -5,7 +5,8 @@ from unicodedata import normalize
 
 NUMERALS = dict(zip("一二三四五六七八九", "123456789", strict=True))
 _NOUN = r"(?:(?i:option|approach|choice|plan|choix|solution)|方案|選項|选项) ?"
-# A character class that goes beyond Latin-1 is slow to compile, so lines are matched with stand-ins: ¤ for a numeral.
+# A character class that goes beyond Latin-1 is slow to compile, so lines are matched with
+# stand-ins: ¤ for a numeral, ¦ for a dash.
 _STAND_INS = str.maketrans("一二三四五六七八九•、—–¤¦", "¤¤¤¤¤¤¤¤¤*¦¦¦??")
 _LABEL = r"(?P<label>[A-Ha-h1-9¤])"
 _BULLET = r"[\s#>*+|-]*+"
@@ -25,9 +26,8 @@ class Options:
         listed = _at_line_starts(_LISTED, lines)
         lettered = {label: text for label, text in listed.items() if label.isalpha()}
         inline = next((found for found in map(_within, lines) if len(found) > 1), {})
-        self.texts = next(
-            (found for found in (named, lettered, inline, listed) if len(found) > 1), {}
-        )
+        candidates = [found for found in (named, lettered, inline, listed) if len(found) > 1]
+        self.texts = candidates[0] if candidates else {}
         self.may_be_steps = self.texts is listed and not lettered
 
 

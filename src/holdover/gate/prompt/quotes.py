@@ -12,34 +12,34 @@ def own_words(text: str) -> str:
     for wrapper in WRAPPERS:
         if wrapper.startswith("<"):
             text = _mask(text, wrapper, f"</{wrapper[1:]}>", f"\n{QUOTED}\n")
-    lines = text.strip().split("\n")
-    text = "\n".join(QUOTED if _is_quoted_line(line) else line.removeprefix("# ") for line in lines)
-    for opening, closing in _QUOTES:
-        inner = text.rstrip("!.。 ")
-        if (
-            inner.startswith(opening)
-            and inner.find(closing, 1) == len(inner) - 1
-            and len(inner) < 30
-        ):
-            return inner[
-                1:-1
-            ]  # 「執行」 as the whole message is emphasis, with nobody else to quote
+    text = "\n".join(map(_own_line, text.strip().split("\n")))
+    if _is_emphasis(whole := text.rstrip("!.。 ")):
+        return whole[1:-1]
     for opening, closing in (("`", "`"), ("~~", "~~"), ("<!--", "-->"), *_QUOTES):
         text = _mask(text, opening, closing, f" {QUOTED} ")
     return text
 
 
-def _is_quoted_line(line: str) -> bool:
-    return (
-        line.lstrip().startswith((">", "⎿"))
-        or line.startswith(("    ", "\t"))
-        or "Holdover:" in line
+def _own_line(line: str) -> str:
+    is_quoted = line.lstrip().startswith((">", "⎿"))
+    is_code = line.startswith(("    ", "\t"))
+    if is_quoted or is_code or "Holdover:" in line:
+        return QUOTED
+    return line.removeprefix("# ")
+
+
+def _is_emphasis(message: str) -> bool:
+    """Quotes around the whole of a short message, as in 「執行」, quote nobody."""
+    return len(message) < 30 and any(
+        message.startswith(opening) and message.find(closing, 1) == len(message) - 1
+        for opening, closing in _QUOTES
     )
 
 
 def _mask(text: str, opening: str, closing: str, mask: str) -> str:
     """What is opened and never closed runs to the end."""
-    kept, end = [], 0
+    kept = []
+    end = 0
     while (start := text.find(opening, end)) >= 0:
         kept += [text[end:start], mask]
         stop = text.find(closing, start + len(opening))

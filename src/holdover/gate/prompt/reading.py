@@ -82,15 +82,14 @@ class Reader:
         return Reading("remark", text)
 
     def is_signal(self, line: str) -> bool:
-        """Whether a line among answers is meant for the gate. "B" or "yes" may well be an answer."""
+        """Whether a line among answers is meant for the gate. "B" or "yes" may be an answer."""
         if len(line) > 200 or line.startswith(("  ", "\t")):
             return False
         message = self._message(line)
         if rules.has_approval_word_at_an_end(message):
             return True
-        return message.has("hold word", "wrap up") and message.has_only(
-            "hold word", "wrap up", "assent"
-        )
+        says_nothing_else = message.has_only("hold word", "wrap up", "assent")
+        return message.has("hold word", "wrap up") and says_nothing_else
 
     def label_approves(self, label: str) -> bool:
         """Of an option that the user picked in the dialog: "Go ahead", or "Go ahead: Redis"."""

@@ -28,20 +28,20 @@ class Rule(NamedTuple):
 
 
 def says_hold_word(message: Message) -> bool:
-    places = message.places("hold word")
-    meant = [
-        at for at in places if at <= message.head_at or not message.said[at].opens_with("etcetera")
-    ]
-    return any(map(message.is_unconditional, meant))
+    for at in message.places("hold word"):
+        ends_a_list = at > message.head_at and message.said[at].opens_with("etcetera")
+        if not ends_a_list and message.is_unconditional(at):
+            return True
+    return False
 
 
 def opens_with_stop(message: Message) -> bool:
     """Not "fix it, then stop", nor "stop, if the build is red"."""
     said = [c for c in message.said if c.tag != "assent" and c.shade != "no"]
-    is_conditional = any(
-        c.tag == "condition" for c in said[1:2] if c.clause.sentence == said[0].clause.sentence
-    )
-    return bool(said) and said[0].shade == "stop" and not is_conditional
+    if not said or said[0].shade != "stop":
+        return False
+    following = [c for c in said[1:2] if c.clause.sentence == said[0].clause.sentence]
+    return not any(c.tag == "condition" for c in following)
 
 
 def forbids_edits(message: Message) -> bool:
@@ -81,9 +81,8 @@ def chooses_in_own_words(message: Message) -> bool:
 def points_back(message: Message) -> bool:
     if message.head is None or message.head.shade != "back":
         return False
-    is_about_paste = message.head_at == 0 and any(
-        c.clause.words == (QUOTED,) for c in message.said[1:2]
-    )
+    is_paste_next = any(c.clause.words == (QUOTED,) for c in message.said[1:2])
+    is_about_paste = message.head_at == 0 and is_paste_next
     has_proposal = message.offer.stance not in ("asks", "looks", "absent")
     is_errand = not message.offer.is_question and orders_errand(message)
     return has_proposal and not is_about_paste and not is_errand and message.stands(message.head_at)
@@ -150,9 +149,8 @@ def only_remarks(message: Message) -> bool:
     """It orders nothing, and agrees, puts off, or gives a fact that the agent asked for."""
     if message.has("change", "run", "wish") or message.is_pasted:
         return False
-    gives_fact = (
-        message.offer.stance == "asks" and len(message.said) < 3 and not message.has("statement")
-    )
+    is_brief = len(message.said) < 3 and not message.has("statement")
+    gives_fact = is_brief and message.offer.stance == "asks"
     return gives_fact or message.opens_with("yes", "thanks", "choice") or message.has("later")
 
 
@@ -186,7 +184,7 @@ def has_approval_word_at_an_end(message: Message) -> bool:
 
 
 def _reports_bug(message: Message) -> bool:
-    """ "It fails, check the logs" wants it mended, and "it fails, check why" wants to know."""
+    """In "it fails, check the logs" the user wants a fix, and in "check why" an answer."""
     questions = [clause.clause for clause in message.said if clause.tag == "question"]
     only_probes = all(has(c.terms, "probe") and not has(c.terms, "wh", "asks") for c in questions)
     is_trouble = any(has(c.clause.terms, "trouble") for c in message.said if c.shade == "statement")
@@ -217,11 +215,9 @@ def _approval_words(message: Message) -> list[int]:
 
 
 def _is_at_an_end(message: Message, at: int) -> bool:
-    is_first = all(c.tag in ("assent", "choice") for c in message.said[:at])
-    after = message.said[at + 1 :]
-    return is_first or all(
-        c.tag in ("assent", "choice") or c.opens_with("and", "with", "but") for c in after
-    )
+    before = [c for c in message.said[:at] if c.tag not in ("assent", "choice")]
+    after = [c for c in message.said[at + 1 :] if c.tag not in ("assent", "choice")]
+    return not before or all(c.opens_with("and", "with", "but") for c in after)
 
 
 def _chooses(message: Message) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from holdover.gate.prompt import choices, verbs
 from holdover.gate.prompt.clauses import URL, Clause
 from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Terms, has, is_past, only, skip
+from holdover.gate.prompt.lexicon import Terms, has, is_past, only, skip, words_of
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.verbs import ASSENT, SMALL
 from holdover.host.prompts import QUOTED
@@ -145,22 +145,20 @@ def _begins_clause(terms: Terms, at: int) -> bool:
         return False
     rest = terms[at : at + 8]
     if _hands_over(rest):
-        return not has(
-            terms[:at], "not", "is"
-        )  # "never push without asking me", "it does not ask me"
-    return _forbids_edits(rest) != "" and _is_own_clause(terms[:at], rest)
+        # But not in "never push without asking me", nor in "it does not ask me".
+        return not has(terms[:at], "not", "is")
+    return bool(_forbids_edits(rest)) and _is_own_clause(terms[:at], rest)
 
 
 def _is_own_clause(before: Terms, forbidding: Terms) -> bool:
-    """Not so in "these flags don't change anything", nor in 測試先不要改, which is about the tests."""
+    """Not where a subject goes before: "these flags don't change anything", 測試先不要改."""
     if has(before[-20:], "look", "asks", "wh") or has(forbidding[:1], "without"):
         return True
-    return has(forbidding, "yet") and (
-        forbidding[0].means("not") or has(forbidding, "code", "anything")
-    )
+    is_general = forbidding[0].means("not") or has(forbidding, "code", "anything")
+    return is_general and has(forbidding, "yet")
 
 
-def _hold(clause: Clause) -> Shade | Literal[""]:
+def _hold(clause: Clause) -> Shade | None:
     terms = clause.terms
     said = skip(terms, "filler", "but", "no", "okay", "yes", "yet", until=["hold word", "not"])
     if has(said[:1], "hold word") and only(said, "hold word", "stop", "filler", "yet", "little"):
@@ -170,49 +168,47 @@ def _hold(clause: Clause) -> Shade | Literal[""]:
     is_then_look = has(rest[:1], "and") and verbs.only_looks(verbs.from_verb(rest))
     if has(said[:1], "stop") and (not rest or is_then_look):
         return "stop"
-    return "" if clause.is_asked and not has(terms, "yet") else _forbids_edits(terms)
+    if clause.is_asked and not has(terms, "yet"):
+        return None
+    return _forbids_edits(terms)
 
 
-def _forbids_edits(terms: Terms) -> Literal["no edits", "no code", ""]:
-    """ "Don't edit yet" and "no code changes", but not "don't change the tests"."""
+def _forbids_edits(terms: Terms) -> Shade | None:
+    """As in "don't edit yet" and "no code changes", but not "don't change the tests"."""
     said = skip(terms, *SMALL, "bid", "yet", "or", until=[*_NEGATIONS, "hands off"])
     if not has(said[:1], *_NEGATIONS, "hands off"):
-        return ""
+        return None
     verb_senses: tuple[Sense, ...] = ("edit", "anything", "code", "hands off", *_NEGATIONS)
     rest = skip(said, *verb_senses, "yet", "first", "that", "or", *SMALL, until=["and"])
     said = said[: len(said) - len(rest)]
-    if (rest and not has(rest[:1], "and", "when", "preposition")) or not has(
-        said, "edit", "hands off"
-    ):
-        return ""
+    has_object = bool(rest) and not has(rest[:1], "and", "when", "preposition")
+    if has_object or not has(said, "edit", "hands off"):
+        return None
     if has(rest[:1], "preposition") and not has(rest[1:2], "that"):  # "… in src/"
-        return ""
+        return None
     if has(terms, "yet") or has(rest[:1], "when") or has(said, "anything"):
         return "no edits"
     if has(said, "code"):
         return "no code"
     is_about_a_thing = any(term.means("that") and not term.means("edit") for term in said)
-    return "" if is_about_a_thing else "no edits"
+    return None if is_about_a_thing else "no edits"
 
 
-def _question(clause: Clause) -> Shade | Literal[""]:
+def _question(clause: Clause) -> Shade | None:
     terms = clause.terms
     parts = verbs.parts(terms)
     opening = skip(terms, *SMALL, "okay", "or", until=["wh", "polite", "auxiliary"])
     is_polite = has(opening[:1], "polite") or (has(opening[:1], "bid") and clause.is_asked)
     if any(map(verbs.orders, parts)) and (is_polite or not _is_asked(clause, opening)):
-        return ""
+        return None
     if parts and verbs.is_report(parts[0]):
-        return ""
-    if (
-        any(map(verbs.only_looks, parts))
-        and not has(terms, "object")
-        and not only(terms, *ASSENT, *SMALL)
-    ):
+        return None
+    is_a_response = has(terms, "object") or only(terms, *ASSENT, *SMALL)
+    if any(map(verbs.only_looks, parts)) and not is_a_response:
         return "looks"
     if has(opening[:1], "polite"):
-        return ""
-    return "asks" if _is_asked(clause, opening) else ""
+        return None
+    return "asks" if _is_asked(clause, opening) else None
 
 
 def _is_asked(clause: Clause, opening: Terms) -> bool:
@@ -225,21 +221,21 @@ def _is_asked(clause: Clause, opening: Terms) -> bool:
     return has(opening[:1], "wh") and not has(opening[:1], "when")
 
 
-def _assent(clause: Clause) -> Shade | Literal[""]:
+def _assent(clause: Clause) -> Shade | None:
     terms = clause.terms
     if clause.is_asked or choices.is_pick(terms[0]):
-        return ""
+        return None
     if _hands_over(terms):
         return "handover"
     is_content = has(terms[:1], "subject") and only(terms[1:], "okay", "fine")  # "it's fine"
     if is_content or has(terms, "but", "if"):
-        return ""
+        return None
     if _is_praise(terms):
         return "yes"
     lead = skip(terms, "that", "subject", "bid", "little", "and", "filler", "do", until=ASSENT)
     if not only(lead, *ASSENT, "filler", "that"):
-        return ""
-    return next((shade for sense, shade in _STRENGTHS.items() if has(lead, sense)), "")
+        return None
+    return next((shade for sense, shade in _STRENGTHS.items() if has(lead, sense)), None)
 
 
 def _is_praise(terms: Terms) -> bool:
@@ -255,38 +251,36 @@ def _hands_over(terms: Terms) -> bool:
     asked = skip(said[1:], "filler", "little", "and", "wish")
     if not has(said[:1], *_NEGATIONS) or not has(asked[:1], "consult"):
         return False
-    return len(asked[0].words) > 1 or only(
-        asked[1:], *SMALL, "first"
-    )  # not "don't ask for a password"
+    names_the_user = len(asked[0].words) > 1  # "ask me", but not "ask for a password"
+    return names_the_user or only(asked[1:], *SMALL, "first")
 
 
-def refusal(terms: Terms) -> Shade | Literal[""]:
-    """A refusal has no object of its own: "skip it" is one, and "skip the empty rows" is an order."""
+def refusal(terms: Terms) -> Shade | None:
+    """A refusal has no object: "skip it" is one, and "skip the empty rows" is an order."""
     if has(terms, "object"):
         return "objection"
     padding: tuple[Sense, ...] = (*SMALL, *ASSENT, "that", "yet", "edit", "do", "bid", "or", "if")
-    if not has(terms, *_REFUSALS) or not only(
-        terms, *_REFUSALS, *padding, "preposition", "subject"
-    ):
-        return ""
+    is_bare = only(terms, *_REFUSALS, *padding, "preposition", "subject")
+    if not has(terms, *_REFUSALS) or not is_bare:
+        return None
     return "negation" if has(terms, "not") else "no"
 
 
-def _condition(terms: Terms) -> Shade | Literal[""]:
+def _condition(terms: Terms) -> Shade | None:
     pointing: tuple[Sense, ...] = (*SMALL, *ASSENT, "do", "that", "bid")
     opens_with_when = has(skip(terms, *pointing, until=["when"])[:1], "when")
     comes_first = has(terms[:1], "but") and has(terms, "first", "consult", "when")
     if has(terms, "if") or opens_with_when or comes_first or has(terms[-1:], "when last"):
         return "if"
-    return "later" if has(terms, "later") else ""
+    return "later" if has(terms, "later") else None
 
 
-def _order(clause: Clause, offer: Offer) -> Shade | Literal[""]:
+def _order(clause: Clause, offer: Offer) -> Shade | None:
     terms = clause.terms
     parts = verbs.parts(terms)
     is_polite = has(terms, "polite")
     if _other(terms) in ("wrap up", "report"):
-        return ""
+        return None
     if not clause.is_asked and _points_back(clause, offer):
         return "back"
     if not clause.is_asked and _repeats_offer(clause, offer):
@@ -301,21 +295,20 @@ def _order(clause: Clause, offer: Offer) -> Shade | Literal[""]:
     is_wished = has(terms, "wish") and not has(terms, "denial", "past")
     if is_polite and parts:
         return "change"
-    return "wish" if is_wished or is_bidden else ""
+    return "wish" if is_wished or is_bidden else None
 
 
 def _points_back(clause: Clause, offer: Offer) -> bool:
-    """ "Fix it", "apply the changes". "start with the index". "Delete it" needs the offer's verb."""
+    """As "fix it" and "start with the index" do. "Delete it" does if the offer has that verb."""
     said = verbs.from_verb(clause.terms)
     if not verbs.orders(said) or ":" in clause.end or has(said[:3], "past"):
         return False
     rest = skip(said[1:], "that", "little", "filler", "do", "thanks", until=["and"])
     if has(said[1:2], "that") and rest and rest[0].words[0].isdigit():  # "fix all 11 issues"
         rest = skip(rest[1:], "that", "filler")
-    takes_up_part = has(said[:1], "pick") and all(
-        offer.mentions(w) for term in rest for w in term.words
-    )
-    if rest and not has(rest[:1], "and") and not (takes_up_part and len(said[0].words) > 1):
+    picks_a_part = said[0].means("pick") and len(said[0].words) > 1  # "start with"
+    is_offered_part = picks_a_part and all(map(offer.mentions, words_of(rest)))
+    if rest and not has(rest[:1], "and") and not is_offered_part:
         return False
     return said[0].means("do") or (offer.proposes_change and offer.closes_with(said[0].words[0]))
 
@@ -328,7 +321,7 @@ def _repeats_offer(clause: Clause, offer: Offer) -> bool:
     is_order = verbs.orders(said)
     if said[0].means("do") and len(said) > 1:
         said = said[1:]
-    words = [word for term in said if not term.means(*SMALL, "that") for word in term.words]
+    words = words_of(term for term in said if not term.means(*SMALL, "that"))
     shared = [word for word in words if offer.closes_with(word)]
     if not words or len(shared) < _ECHO_SHARE * len(words):
         return False

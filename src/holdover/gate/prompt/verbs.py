@@ -35,7 +35,7 @@ def only_looks(part: Terms) -> bool:
 
 
 def is_report(part: Terms) -> bool:
-    """ "Let me know", and "tell me when…", but not "tell me why"."""
+    """As in "let me know" and "tell me when…", but not "tell me why"."""
     if not has(part[:1], "report"):
         return False
     return only(part[1:2], "when", "if") or not part[0].means("look")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate import messages, origin, pending, transitions
+from holdover.gate import messages, notices, origin, pending, transitions
 from holdover.gate.prompt.reading import HOLDS, Reader, Reading
 from holdover.gate.record import EVERYTHING, Cause, Turn, Undo
 from holdover.gate.state import GateState, raises_by_itself
@@ -78,10 +78,8 @@ def on_dialog(event: Event, answers: list[tuple[Question, str]]) -> Outcome:
         if approvals and state.flag != "down":
             chosen = {label: text for found in approvals for label, text in found.chosen.items()}
             return _approve(event, state, approvals[0]._replace(chosen=chosen))
-        orders = [
-            reading for reading in readings if reading.kind == "request" and reading.orders_change
-        ]
-        if orders and _raises(state) == "questions" and not state.is_on_hold:
+        is_order = any(each.kind == "request" and each.orders_change for each in readings)
+        if is_order and _raises(state) == "questions" and not state.is_on_hold:
             return _move_on(event, state)
     return Outcome(context=messages.NOT_APPROVED_IN_DIALOG) if state.flag == "up" else NOTHING
 
@@ -162,21 +160,21 @@ def _raise(event: Event, state: GateState, reading: Reading) -> Outcome:
 def _put_up(state: GateState, reading: Reading) -> None:
     is_question = reading.kind != "request" and state.mode == "queries"
     _make_room_for(state, reading)
-    state.put_up("question" if is_question else "request", _request(reading))
+    state.put_up("question" if is_question else "request", request_of(reading))
 
 
 def _hold(event: Event, state: GateState, reading: Reading) -> Outcome:
     cause: Cause = "stop_word" if reading.kind == "stop" else "hold_word"
     _make_room_for(state, reading)
-    state.hold(cause, _request(reading))
+    state.hold(cause, request_of(reading))
     return Outcome(context=messages.raised(event, state, reading.text))
 
 
 def _approve(event: Event, state: GateState, reading: Reading) -> Outcome:
-    was_pending = state.approve("approval", _request(reading))
+    was_pending = state.approve("approval", request_of(reading))
     if not was_pending and not reading.chosen:
         return NOTHING
-    notice = messages.opened(event.config.language, reading.chosen)
+    notice = notices.opened(event.config.language, reading.chosen)
     return Outcome(context=messages.approved(reading.chosen), notice=notice)
 
 
@@ -197,8 +195,8 @@ def _near_miss(event: Event, state: GateState, reading: Reading) -> Outcome:
     if reading.kind in _ASKS_SOMETHING:
         _put_up(state, reading)
     labels = list(pending.reader(state).proposal.options.texts)
-    notice = messages.near_miss(
-        event.config.language, messages.word(event, state, reading.text), labels
+    notice = notices.near_miss(
+        event.config.language, messages.approval_word(event, state, reading.text), labels
     )
     return Outcome(context=messages.not_approved(event, state), notice=notice)
 
@@ -219,10 +217,11 @@ def _still_held(event: Event, state: GateState, reading: Reading, why: str) -> s
     """A notice for a user who may have meant to approve."""
     if not reading.near_miss:
         return ""
-    return messages.still_held(
-        event.config.language, messages.word(event, state, reading.text), why
+    return notices.still_held(
+        event.config.language, messages.approval_word(event, state, reading.text), why
     )
 
 
-def _request(reading: Reading) -> str:
+def request_of(reading: Reading) -> str:
+    """The prompt as it may be stored."""
     return secrets.mask(clip(reading.text, _MAX_REQUEST))

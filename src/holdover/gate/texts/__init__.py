@@ -1,0 +1,1 @@
+"""What the gate says to the user, in each language."""
