@@ -84,9 +84,7 @@ def test_essential_and_unknown_fields_both_work_and_debug_explains(machine):
     )
     data = b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": "rm x"}}'
     reply = machine.send("pre-tool-use", data, "--debug", env={"CLAUDE_PROJECT_DIR": None})
-    assert (
-        reply.decision == "deny" and "up (request)" in reply.stderr and "`rm x`" in reply.stderr
-    )
+    assert reply.decision == "deny" and "up (request)" in reply.stderr and "`rm x`" in reply.stderr
 
 
 def test_a_usage_error_does_not_exit_2(machine):

@@ -224,3 +224,56 @@ def test_a_new_language_is_one_file(tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stdout == "approval question\n"
+
+
+SAY_FIRST = [
+    "add a cache - but show me the plan before you touch anything",
+    "refactor the parser, but ask me before making changes",
+    "add caching but wait for my ok before editing",
+    "add a cache, check with me first",
+    "I want to add OAuth. let's discuss first",
+    "ajoute un cache mais propose-moi d'abord un plan",
+    "加个缓存，改之前先问我",
+]
+NO_SAY_FIRST = [
+    "add a cache, but ask me before you push",
+    "add a cache. if anything is unclear, ask me first",
+    "add a cache, ask me first if anything is unclear",
+    "add a cache, don't ask me first",
+    "read the plan first, then add the cache",
+    "先看计划，然后加缓存",
+]
+MERE_REMARKS = [
+    "I need to ask my team lead first",
+    "interesting",
+    "one sec",
+    "I still don't get it",
+    "more detail please",
+    "2 sounds risky",
+    "ah ok",
+    "ah I see, that makes sense now",
+    "je vais réfléchir",
+    "没看懂",
+    "原来如此",
+]
+TERSE_WORK = ["tweak the padding", "login returns 500", "the button is invisible", "still nothing"]
+
+
+@pytest.mark.parametrize("prompt", SAY_FIRST)
+def test_wanting_a_say_before_any_change_holds(prompt):
+    assert kind(prompt, OFFER) == "hold"
+
+
+@pytest.mark.parametrize("prompt", NO_SAY_FIRST)
+def test_wanting_a_say_in_one_step_or_one_case_does_not_hold(prompt):
+    assert kind(prompt, OFFER) in ("request", "approval")
+
+
+@pytest.mark.parametrize("prompt", MERE_REMARKS)
+def test_a_mere_remark_neither_orders_nor_approves(prompt):
+    assert kind(prompt, OFFER) in ("remark", "question", "neutral")
+
+
+@pytest.mark.parametrize("prompt", TERSE_WORK)
+def test_a_terse_order_or_bug_report_is_a_request(prompt):
+    assert kind(prompt, OFFER) == "request"

@@ -80,6 +80,10 @@ class Message:
         """Whether no "if" stands before it in its sentence: "if the build is running, wait"."""
         return not any(_is(clause, "if") for clause in self._before_in_sentence(at))
 
+    def has_condition_beside(self, at: int) -> bool:
+        nearby = self._before_in_sentence(at) + self._after_in_sentence(at)[:1]
+        return any(_is(clause, "if") for clause in nearby)
+
     def is_within_question(self, at: int) -> bool:
         follows_question = any(_is(c, "asks", "if") for c in self._before_in_sentence(at))
         return follows_question and any(c.clause.is_asked for c in self._after_in_sentence(at))

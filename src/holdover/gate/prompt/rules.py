@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from holdover.gate.prompt import clauses, errands, tags, verbs
-from holdover.gate.prompt.lexicon import has, skip
+from holdover.gate.prompt.lexicon import has, skip, words_of
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.tags import Tagged
 from holdover.host.prompts import QUOTED
@@ -19,6 +19,7 @@ Meaning = Literal[
     "question",
     "request",
 ]
+_LONGEST_IMPRESSION = 5  # terms
 
 
 class Rule(NamedTuple):
@@ -33,6 +34,12 @@ def says_hold_word(message: Message) -> bool:
         if not ends_a_list and message.is_unconditional(at):
             return True
     return False
+
+
+def wants_a_say_first(message: Message) -> bool:
+    """Not "if it is unclear, ask me first", nor "ask me first if it is unclear"."""
+    places = message.places("ask first")
+    return any(not message.has_condition_beside(at) for at in places[:20])
 
 
 def opens_with_stop(message: Message) -> bool:
@@ -154,10 +161,22 @@ def only_remarks(message: Message) -> bool:
     return gives_fact or message.opens_with("yes", "thanks", "choice") or message.has("later")
 
 
+def shows_no_sign_of_work(message: Message) -> bool:
+    """A word or two, such as "one sec", or an impression, such as "that sounds risky"."""
+    terms = [term for clause in message.said for term in clause.clause.terms]
+    if message.has("order") or has(terms, "trouble", "denial", "not", "no"):
+        return False
+    if {QUOTED, clauses.URL} & set(words_of(terms)) or any(map(_has_unknown_verb, message.said)):
+        return False
+    telling = [term for term in terms if not term.means(*verbs.SMALL, "thanks")]
+    return len(telling) <= 2 or (has(terms, "seems") and len(telling) <= _LONGEST_IMPRESSION)
+
+
 RULES = (
     Rule(says_hold_word, "hold", under_words=True),
     Rule(opens_with_stop, "stop", under_words=True),
     Rule(forbids_edits, "stop", under_words=True),
+    Rule(wants_a_say_first, "hold", under_words=True),
     Rule(says_approval_word, "approval", under_words=True),
     Rule(is_bare_choice, "approval", under_words=True),
     Rule(hands_over, "approval", under_words=False),
@@ -171,6 +190,7 @@ RULES = (
     Rule(declines, "remark", under_words=True),
     Rule(asks, "question", under_words=True),
     Rule(only_remarks, "remark", under_words=True),
+    Rule(shows_no_sign_of_work, "remark", under_words=True),
 )
 
 
@@ -181,6 +201,12 @@ def wraps_up(clause: Tagged) -> bool:
 
 def has_approval_word_at_an_end(message: Message) -> bool:
     return bool(_approval_words(message))
+
+
+def _has_unknown_verb(clause: Tagged) -> bool:
+    """As in "tweak the padding"."""
+    said = verbs.from_verb(clause.clause.terms)
+    return len(said) > 1 and not said[0].senses and said[1].means("little", "that")
 
 
 def _reports_bug(message: Message) -> bool:

@@ -39,6 +39,7 @@ Shade = Literal[
     "later",
     # refusal
     "hold word",
+    "ask first",  # "show me the plan before you touch anything"
     "stop",
     "no edits",
     "no code",  # "don't change the code", which beside an order may only limit it
@@ -168,9 +169,20 @@ def _hold(clause: Clause) -> Shade | None:
     is_then_look = has(rest[:1], "and") and verbs.only_looks(verbs.from_verb(rest))
     if has(said[:1], "stop") and (not rest or is_then_look):
         return "stop"
+    if _wants_a_say_first(terms):
+        return "ask first"
     if clause.is_asked and not has(terms, "yet"):
         return None
     return _forbids_edits(terms)
+
+
+def _wants_a_say_first(terms: Terms) -> bool:
+    """As in "ask me first" and "let's discuss first", but not "ask me before you push"."""
+    if not has(terms, "consult", "discuss") or not has(terms, "first"):
+        return False
+    what_waits: tuple[Sense, ...] = ("edit", "anything", "code", "subject", "first", "when last")
+    the_say: tuple[Sense, ...] = ("consult", "discuss", "plan", "okay")
+    return only(terms, *the_say, *what_waits, *SMALL, "bid", "polite")
 
 
 def _forbids_edits(terms: Terms) -> Shade | None:
@@ -272,7 +284,7 @@ def _condition(terms: Terms) -> Shade | None:
     comes_first = has(terms[:1], "but") and has(terms, "first", "consult", "when")
     if has(terms, "if") or opens_with_when or comes_first or has(terms[-1:], "when last"):
         return "if"
-    return "later" if has(terms, "later") else None
+    return "later" if has(terms, "later", "own step") else None
 
 
 def _order(clause: Clause, offer: Offer) -> Shade | None:

@@ -36,11 +36,13 @@ Sense = Literal[
     "anything",  # its widest objects
     "code",
     "yet",
+    "discuss",  # "show me a plan": with "first", it holds, as "consult" does
     # Conditions
     "if",  # a condition wherever it stands
     "when",  # a condition at the start of a clause
     "when last",  # a condition at the end of a clause
     "later",
+    "own step",  # "I need to ask": the user has something to do before deciding
     "first",
     "report",  # "let me know": a condition beside it is on the telling alone
     # Asking

@@ -3,6 +3,7 @@
 from holdover.gate.prompt.languages import Sense
 
 PAST_ENDINGS = ("ed",)
+_PLAN_FOR_ME = "show me a plan, show me the plan, show me your plan, give me a plan"
 
 WORDS: dict[Sense, str] = {
     "firm": """yes please, yeah please, yes pls, please do, ok go, let's go, get started,
@@ -14,7 +15,7 @@ WORDS: dict[Sense, str] = {
         love it, why not, confirm, confirmed, approve, would be great, good call""",
     "okay": "ok, okay, k, kk, alright",
     "fine": "continue, carry on, go on, keep going, go, start, great, fine, perfect, excellent",
-    "thanks": "thanks, thank you, thx, ty, got it, understood, I see",
+    "thanks": "thanks, thank you, thx, ty, got it, understood, I see, ah ok, oh ok, makes sense now",
     "trust": """use your judgement, use your judgment, use your best judgement,
         use your best judgment, use your discretion, you decide, decide yourself,
         decide for yourself, up to you, I leave it to you, I'll leave it to you,
@@ -49,19 +50,24 @@ WORDS: dict[Sense, str] = {
     "anything": """anything, any files, any file, any changes, any edits, changes, edits, files,
         a thing, any code changes, code changes""",
     "code": "code, any code, codebase, no code, no code changes",
+    "discuss": f"discuss, talk, {_PLAN_FOR_ME}",
     "yet": "yet, for now, right now, for the moment, at this point, at this stage",
     "if": "if, unless, as long as, as soon as, provided, assuming, in case, maybe, perhaps",
     "when": "when, whenever, once, after, until, before, while, wait for",
     "later": """later, tomorrow, next week, next time, another day, another time, someday,
         in an hour, in a bit, on Monday, on Friday""",
+    "own step": """need to ask, have to ask, need to think, have to think, need to check with,
+        need to talk, I'll think""",
     "first": "first, before",
     "report": "let me know, tell me, ping me, ask me",
     "wh": """what, what's, why, how, how's, where, when, whether, any idea, any reason, thoughts,
-        question, quick question, I'm thinking, thinking about, I'm confused, I don't understand""",
+        question, quick question, I'm thinking, thinking about, I'm confused,
+        don't understand, I don't understand, don't get it""",
     "asks": "wonder, wondering, curious, just asking, do you think, your thoughts, your opinion",
     "auxiliary": """is, are, was, were, do you, do we, do I, does, did, should, shall, would,
         could, can, will, has, isn't, aren't, doesn't, didn't, shouldn't, wouldn't, won't""",
-    "look": """explain, check, double check, review, compare, look, take a look, have a look,
+    "look": f"""{_PLAN_FOR_ME},
+        explain, check, double check, review, compare, look, take a look, have a look,
         read, show, tell me, give me, send me, describe, list, summarize, summarise, analyze,
         analyse, investigate, dig, inspect, audit, assess, evaluate, verify, research, explore,
         search, find, figure out, diagnose, trace, think, consider, discuss, talk, brainstorm,
@@ -85,7 +91,7 @@ WORDS: dict[Sense, str] = {
         recommendations, proposal, approach, above, implementation, issues, steps, rest, two,
         three, four, five, proposed, suggested, recommended, what you suggested, what you said,
         this going""",
-    "polite": "can you, could you, would you, will you, can u",
+    "polite": "can you, could you, would you, will you, can u, would you mind, how about you",
     "bid": """please, pls, plz, let's, let us, you can, you may, you could, feel free to,
         I want you to, I want to, I'd like to, I'd like you to, I need you to, help me, can we,
         could we""",
