@@ -13,7 +13,7 @@ TEXTS = {
     "why_cron_text": "the text of a scheduled prompt cannot approve",
     "was_scheduled": "that prompt was not yours, so it approves nothing. Edits are held again.",
     "forked": (
-        "this session's parent has a request that you have not approved, so it waits here too."
+        "a request still waits for your approval, as in the session that you forked."
     ),
     "cleared": "edits are no longer held after compaction. Your request is still unapproved.",
     "kept": "edits are still held after compaction.",
