@@ -60,8 +60,6 @@ def test_the_slash_command_acts_for_the_user_and_not_for_the_agent(host, termina
         )
         ui.type("add a cache", *steps, until="I propose a cache.")
         assert not (host.project / "made.txt").exists()
-        assert "edits held after a request" in ui.type(
-            "/holdover ", say("Shown."), until="Shown."
-        )
+        assert "edits held after a request" in ui.type("/holdover ", say("Shown."), until="Shown.")
         ui.type("/holdover go", host.write_step(), say("Built it."), until="Built it.")
     assert (host.project / "made.txt").exists()

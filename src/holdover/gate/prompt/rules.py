@@ -209,6 +209,10 @@ def _has_unknown_verb(clause: Tagged) -> bool:
     return len(said) > 1 and not said[0].senses and said[1].means("little", "that")
 
 
+def _begins_with_change(clause: Tagged) -> bool:
+    return verbs.changes(verbs.from_verb(clause.clause.terms))
+
+
 def _reports_bug(message: Message) -> bool:
     """In "it fails, check the logs" the user wants a fix, and in "check why" an answer."""
     questions = [clause.clause for clause in message.said if clause.tag == "question"]
@@ -224,6 +228,7 @@ def _orders(message: Message) -> bool:
         return True
     orders = message.places("change", "back")
     orders += [at for at in message.places("run") if has(message.said[at].clause.terms, "polite")]
+    orders += [at for at in message.places("echo") if _begins_with_change(message.said[at])]
     if message.opens_with("echo"):
         return True
     return any(not message.is_within_question(at) for at in orders[:50])

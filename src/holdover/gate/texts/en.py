@@ -12,9 +12,7 @@ TEXTS = {
     "why_wrap_up": "you are wrapping up with a request still unapproved",
     "why_cron_text": "the text of a scheduled prompt cannot approve",
     "was_scheduled": "that prompt was not yours, so it approves nothing. Edits are held again.",
-    "forked": (
-        "a request still waits for your approval, as in the session that you forked."
-    ),
+    "forked": ("a request still waits for your approval, as in the session that you forked."),
     "cleared": "edits are no longer held after compaction. Your request is still unapproved.",
     "kept": "edits are still held after compaction.",
     "left_over": "removed the left-over {file}. That approves nothing.",
