@@ -19,6 +19,7 @@ def test_users_text_stays_text_everywhere(machine):
     commands = [
         ("questions",),
         ("status",),
+        ("digest",),
         ("ledger", "list"),
         ("ledger", "show"),
         ("inbox",),
@@ -26,28 +27,21 @@ def test_users_text_stays_text_everywhere(machine):
     ]
     printed = [machine.cli(*command, code=None) for command in commands] + [
         machine.stop().notice,
+        machine.prompt("/holdover").notice,
         machine.cli("questions", "--json"),
     ]
     for text in printed:
-        assert not set(text) & set("\x1b\x07\x9b\u202e") and "[red]x[/red] [/oops] :smile:" in text
-    assert (
-        json.loads(printed[-1])[0]["question"] == HOSTILE
-        and "\x1b" not in machine.registry.read_text()
-    )
+        assert not set(text) & set("\x1b\x07\x9b\u202e")
+        assert "[red]x[/red] [/oops] :smile:" in text
+    assert json.loads(printed[-1])[0]["question"] == HOSTILE
+    assert "\x1b" not in machine.registry.read_text()
 
 
 def test_tables_line_up_with_cjk_text(machine):
     machine.cli("ledger", "new", "快取", "--goal", "讓查詢變快", "--next", "NEXT a.py")
     machine.cli("ledger", "new", "b", "--goal", "Faster", "--next", "NEXT b.py")
-    assert (
-        len(
-            {
-                cell_len(line.upper().partition("NEXT")[0])
-                for line in machine.cli("ledger", "list").splitlines()
-            }
-        )
-        == 1
-    )
+    lines = machine.cli("ledger", "list").splitlines()
+    assert len({cell_len(line.upper().partition("NEXT")[0]) for line in lines}) == 1
 
 
 @pytest.mark.parametrize(("env", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
@@ -61,7 +55,8 @@ def test_colour_only_on_a_terminal_that_wants_it(machine, command, env, is_colou
         cwd=machine.project,
         env=machine.env | env | {"TERM": "xterm"},
     )
-    assert (b"\x1b[" in os.read(ours, 9999)) == is_coloured and "\x1b" not in machine.cli(*command)
+    assert (b"\x1b[" in os.read(ours, 9999)) == is_coloured
+    assert "\x1b" not in machine.cli(*command)
     os.close(ours)
     os.close(theirs)
 
@@ -70,8 +65,10 @@ def test_every_command_has_help(machine):
     context = click.Context(holdover)
     for name in holdover.list_commands(context):
         command = holdover.get_command(context, name)
-        assert command.help and all(sub.help for sub in getattr(command, "commands", {}).values())
-    assert "Examples:" in machine.cli("--help") and "--debug" in machine.cli("hook", "--help")
+        assert command.help
+        assert all(sub.help for sub in getattr(command, "commands", {}).values())
+    assert "Examples:" in machine.cli("--help")
+    assert "--debug" in machine.cli("hook", "--help")
 
 
 def test_completion(machine):
@@ -106,11 +103,8 @@ def test_the_demo_tells_its_story_and_touches_nothing(machine):
         "Needs you",
         "answered: 1 hour",
     ]
-    assert sorted(story, key=printed.index) == story and "to the agent" not in printed
-    assert (
-        machine.cli("demo", "--verbose", env={"COLUMNS": "300"}).count(
-            "Holdover keeps your questions"
-        )
-        == 1
-    )
+    assert sorted(story, key=printed.index) == story
+    assert "to the agent" not in printed
+    verbose = machine.cli("demo", "--verbose", env={"COLUMNS": "300"})
+    assert verbose.count("Holdover keeps your questions") == 1
     assert sorted(machine.root.rglob("*")) == [machine.home, machine.project, machine.tmp]

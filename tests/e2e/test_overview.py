@@ -1,6 +1,7 @@
+import re
 import shlex
 
-from tests.e2e.host import bash, say
+from tests.e2e.host import Script, api_error, bash, say
 from tests.machine import HOLDOVER
 
 ASK = 'holdover ask "{}" --expect "yes or no" --done-when "docs say which"'
@@ -30,3 +31,44 @@ def test_the_user_reads_the_night_inside_claude_code(host, terminal):
     assert "To accept the agent's word: /holdover digest --ack" in digest
     assert "Acknowledged: Q2 Use UTC? → yes" in acknowledged
     assert "agent's word" not in host.cli("digest")
+
+
+def tick(host, *steps, options=("--force",), flags=()):
+    host.model.main = Script(*steps)
+    claude = [host.binary, "-p", "Carry on", "--allowedTools", "Bash", *flags]
+    host.cli("run", *options, "--", *claude, code=None)
+
+
+def test_the_digest_tells_a_night_that_kept_no_ledger(host):
+    def digest():
+        return re.sub(r"(\d\d-\d\d )?\d\d:\d\d", "TIME", host.cli("digest")).splitlines()[2:]
+
+    host.git("init")
+    host.ask("Use UTC?")
+    host.cli("answer", "Q1", "yes")
+    tick(host, *[api_error(400, "invalid_request_error")] * 50)  # Claude Code tries again
+    assert digest()[:2] == ["Needs you", "  A run failed at TIME: API Error: 400 Out of order"]
+    tick(
+        host,
+        bash("echo UTC > dates.py; echo UTC > README.md"),
+        bash("holdover close Q1 -- grep UTC README.md"),
+        bash(ASK.format("Keep the v1 API?")),
+        say("Dates are now stored in UTC. The v1 routes are next."),
+    )
+    tick(host, bash("echo a > routes.py"), bash("ls"), flags=("--max-turns", "1"))
+    tick(host, options=("--max-runs", "3"))
+    cap = "it has reached its daily cap (--max-runs 3), with work left"
+    assert digest() == [
+        "Needs you",
+        f"  `holdover run` stopped at TIME: {cap}",
+        "  Q2 · Keep the v1 API?",
+        "",
+        "Runs",
+        "  TIME failed: API Error: 400 Out of order",
+        "  TIME finished · closed Q1 · README.md, dates.py",
+        "    “Dates are now stored in UTC. The v1 routes are next.”",
+        "  TIME cut off: it reached --max-turns · routes.py",
+        "",
+        "To answer: holdover inbox",
+        "To run again now: add --force to your `holdover run` command",
+    ]
