@@ -10,7 +10,7 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core import config
 from holdover.core.project import Project
-from holdover.signals import health, taps
+from holdover.signals import health, listening
 from holdover.text.catalogue import Wording
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
@@ -53,8 +53,8 @@ def _listen(project: Project) -> None:
         raise HoldoverError("There is no topic to listen to.", hint)
     say = Wording("holdover.signals.texts", project.config.language)
     with suppress(KeyboardInterrupt):
-        for news in taps.listen(project):
-            if isinstance(news, taps.Recorded):
+        for news in listening.listen(project):
+            if isinstance(news, listening.Recorded):
                 output.say(_describe(news, say), "green")
             elif news.failure:
                 output.say(say("reconnecting", cause=news.failure), "yellow", error=True)
@@ -62,7 +62,7 @@ def _listen(project: Project) -> None:
                 output.say(say("listening"))
 
 
-def _describe(recorded: taps.Recorded, say: Wording) -> str:
+def _describe(recorded: listening.Recorded, say: Wording) -> str:
     entry = recorded.entry
     return say(
         "recorded",

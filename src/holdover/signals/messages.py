@@ -5,9 +5,9 @@ from pathlib import Path
 
 from holdover.core.project import Project
 from holdover.questions.entry import Entry
-from holdover.signals import ntfy
 from holdover.signals.ntfy import Message
 from holdover.signals.offers import RECOMMENDATION, Offer
+from holdover.signals.state import RETENTION_HOURS
 from holdover.text import secrets
 from holdover.text.catalogue import Wording
 from holdover.text.display import plain
@@ -53,7 +53,7 @@ class Composer:
             self._how_to_answer(entry, offer),
         ]
         if offer.may_have_lost_tap:
-            paragraphs.append(self.say("sent_again", hours=ntfy.RETENTION_HOURS))
+            paragraphs.append(self.say("sent_again", hours=RETENTION_HOURS))
         buttons = {token: self._label(entry, number) for token, number in offer.tokens.items()}
         title = f"{self._place(entry['lane'])} · {entry.id}"
         return Message(title, "\n\n".join(filter(None, paragraphs)), buttons)

@@ -1,12 +1,12 @@
 """Talks to an ntfy server: publishes to the user's topic, and reads the taps from TOPIC-answers."""
 
 import json
+import queue
 import re
 import secrets
 import ssl
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -22,7 +22,6 @@ from holdover.signals.errors import PATIENCE, NoReplyError, RefusedError, Signal
 T = TypeVar("T")
 
 MAX_BUTTONS = 3
-RETENTION_HOURS = 12  # how long a server keeps a message, by default
 
 _TOKEN = re.compile(r"holdover-[0-9a-f]{32}")
 _MESSAGE_ID = re.compile(r"[A-Za-z0-9]{1,64}")
@@ -198,16 +197,19 @@ def _error_for_status(status: int) -> SignalError:
 
 def _in_time(work: Callable[[], T]) -> T:
     """A socket's timeout bounds neither a name lookup nor a reply that trickles in."""
-    result: Future[T] = Future()
+    results: queue.SimpleQueue[T | SignalError] = queue.SimpleQueue()
 
     def attempt() -> None:
         try:
-            result.set_result(work())
+            results.put(work())
         except SignalError as error:
-            result.set_exception(error)
+            results.put(error)
 
     threading.Thread(target=attempt, daemon=True).start()
     try:
-        return result.result(PATIENCE)
-    except TimeoutError:
+        result = results.get(timeout=PATIENCE)
+    except queue.Empty:
         raise NoReplyError from None
+    if isinstance(result, SignalError):
+        raise result
+    return result

@@ -30,7 +30,7 @@ class Offer:
     version: str
     topic: str  # a checksum of its URL
     tokens: dict[str, int]  # each with the number of its option, in the order of the buttons
-    checked_at: float  # no tap from before this time has been missed
+    sent_at: float = 0.0
     times_sent: int = 0
     may_have_lost_tap: bool = False
 
@@ -39,29 +39,23 @@ class Offer:
         """It is sent once, and once more if a tap may have expired on the server."""
         return self.times_sent == 0 or (self.may_have_lost_tap and self.times_sent == 1)
 
-    def note_check(self, moment: float) -> None:
-        if self.times_sent and moment - self.checked_at > ntfy.RETENTION_HOURS * 3600:
-            self.may_have_lost_tap = True
-        self.checked_at = moment
-
     def note_sent(self) -> None:
-        if not self.times_sent:
-            self.checked_at = time.time()
+        self.sent_at = time.time()
         self.times_sent += 1
 
 
 def make(entry: Entry, url: str) -> Offer:
     tokens = {ntfy.new_token(): number for number in _choices(entry)}
-    return Offer(entry.key, _version(entry), paths.checksum(url), tokens, time.time())
+    return Offer(entry.key, _version(entry), paths.checksum(url), tokens)
 
 
-def stored(state: SignalState) -> list[Offer]:
+def _stored(state: SignalState) -> list[Offer]:
     return [offer for offer in map(_parsed, state.offers) if offer]
 
 
 def standing(state: SignalState, registry: Registry, url: str) -> dict[Entry, Offer]:
     """The stored offers whose question still waits as it was sent."""
-    by_key = {offer.key: offer for offer in stored(state) if offer.topic == paths.checksum(url)}
+    by_key = {offer.key: offer for offer in _stored(state) if offer.topic == paths.checksum(url)}
     offered = [entry for entry in registry.entries if entry.waits_for_user and entry.key in by_key]
     return {
         entry: by_key[entry.key]
@@ -96,9 +90,9 @@ def _parsed(record: object) -> Offer | None:
             "version": str(version),
             "topic": str(topic),
             "tokens": dict(tokens),
-            "checked_at": float(checked_at),
+            "sent_at": float(sent_at),
             "times_sent": int(times_sent),
             "may_have_lost_tap": bool(may_have_lost_tap),
         }:
-            return Offer(key, version, topic, tokens, checked_at, times_sent, may_have_lost_tap)
+            return Offer(key, version, topic, tokens, sent_at, times_sent, may_have_lost_tap)
     return None

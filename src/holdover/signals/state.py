@@ -12,6 +12,8 @@ from holdover.text import paths
 
 Step = Literal["sending", "tapping", "collecting"]
 
+RETENTION_HOURS = 12  # how long an ntfy server keeps a message, by default
+RETENTION = RETENTION_HOURS * 3600
 _PAUSE_BETWEEN_TRIES = 300  # seconds
 
 
@@ -27,6 +29,9 @@ class SignalState:
 
     def was_sent(self, url: str, signal: str) -> bool:
         return self._store.has(_mark("signalled", url + signal))
+
+    def was_sent_everywhere(self, signal: str) -> bool:
+        return all(self.was_sent(url, signal) for url in self._project.config.notify.destinations)
 
     def note_sent(self, url: str, signal: str) -> None:
         self._store.claim(_mark("signalled", url + signal))
@@ -87,6 +92,32 @@ class SignalState:
 
     def keep_offers(self, offers: list[dict[str, object]]) -> None:
         self._store.put("phone-offers", offers)
+
+    @property
+    def tokens(self) -> set[str]:
+        """Of the buttons that are outstanding."""
+        found: set[str] = set()
+        for offer in self.offers:
+            match offer:
+                case {"tokens": dict(tokens)}:
+                    found.update(tokens)
+        return found
+
+    def offers_are_current(self) -> bool:
+        """Whether they have been compared with the registry as it is now."""
+        stamp = self.questions_stamp()
+        return bool(stamp) and stamp == self._store.get("phone-offers-stamp", "")
+
+    def note_offers_current(self, stamp: str) -> None:
+        self._store.put("phone-offers-stamp", stamp)
+
+    @property
+    def checked_at(self) -> float:
+        """When the answers topic was last read to its end."""
+        return self._store.get("phone-checked-at", 0.0)
+
+    def note_check(self, moment: float) -> None:
+        self._store.put("phone-checked-at", moment)
 
     @property
     def last_read(self) -> str:
