@@ -13,7 +13,7 @@ from holdover.text import dates, paths
 from holdover.text.display import one_line
 from holdover.text.markdown import squeeze
 
-Source = Literal["chat", "dialog", "prompt", "terminal", "relayed"]
+Source = Literal["chat", "dialog", "prompt", "terminal", "phone", "relayed"]
 Values = dict[Field, list[str]]
 
 REQUIRED: tuple[Field, ...] = ("question", "expect", "done_when")

@@ -11,6 +11,7 @@ TEXTS = {
     "none": "_(none)_",
     "chat": "typed in the chat",
     "terminal": "given in a terminal",
+    "phone": "given on a phone",
     "relayed": "relayed by the agent",
     "dialog": "given in Claude Code's dialog",
     "prompt": "given in the prompt of an unattended run",

@@ -12,6 +12,7 @@ TEXTS = {
     "none": "_(aucune)_",
     "chat": "tapée dans le chat",
     "terminal": "donnée dans un terminal",
+    "phone": "donnée sur un téléphone",
     "relayed": "relayée par l'agent",
     "dialog": "donnée dans la boîte de dialogue",
     "prompt": "donnée dans le prompt d'une exécution sans surveillance",

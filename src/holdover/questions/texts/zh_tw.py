@@ -9,6 +9,7 @@ TEXTS = {
     "none": "（無）",
     "chat": "在對話中輸入",
     "terminal": "在終端機輸入",
+    "phone": "在手機上回答",
     "relayed": "由 agent 轉述",
     "dialog": "在對話框中回答",
     "prompt": "寫在無人值守的提示中",
