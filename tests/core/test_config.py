@@ -23,7 +23,8 @@ def test_a_mistake_is_named_once_and_leaves_the_gate_on(machine, text, named):
     path = machine.configure(text)
     notice = machine.prompt("add a cache").notice
     assert all(part in notice for part in (str(path), *named)), notice
-    assert machine.is_held() and not machine.prompt("and a test").notice
+    assert machine.is_held()
+    assert not machine.prompt("and a test").notice
     machine.prompt("go ahead")
     assert not machine.is_held()
 
@@ -51,9 +52,8 @@ def test_a_linked_worktree_shares_an_uncommitted_config(machine):
 
 def test_letter_case_does_not_matter(machine):
     machine.configure('Language = "ZH-tw"\n[Gate]\nMode = "On-Request"')
-    assert (
-        machine.prompt("add a cache").raw == "" and '"執行"' in machine.prompt("plan first").context
-    )
+    assert machine.prompt("add a cache").raw == ""
+    assert '"執行"' in machine.prompt("plan first").context
 
 
 def test_a_projects_config_is_not_followed_out_of_it_but_the_users_own_may_be_a_link(machine):
@@ -61,7 +61,9 @@ def test_a_projects_config_is_not_followed_out_of_it_but_the_users_own_may_be_a_
     (machine.project / ".claude").mkdir()
     (machine.project / ".claude/holdover.toml").symlink_to(outside)
     notice = machine.prompt("add a cache").notice
-    assert "leaves the project" in notice and "secret" not in notice.lower() and machine.is_held()
+    assert "leaves the project" in notice
+    assert "secret" not in notice.lower()
+    assert machine.is_held()
     (machine.home / ".claude/holdover.toml").symlink_to(outside)
     machine.prompt("continue")
     assert not machine.is_held()
@@ -71,4 +73,26 @@ def test_a_projects_config_is_not_followed_out_of_it_but_the_users_own_may_be_a_
 def test_whatever_makes_a_config_unreadable_the_gate_is_on(machine, broken):
     machine.write(machine.home / ".claude/holdover.toml", 'gate.mode = "off"')
     machine.configure(broken)
-    assert "the gate is on" in machine.prompt("add a cache").notice and machine.is_held()
+    assert "the gate is on" in machine.prompt("add a cache").notice
+    assert machine.is_held()
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        ('ntfy = "SECRET"', "must be https://HOST/TOPIC"),
+        ('ntfy = "ntfy://SECRET"', "must be https://HOST/TOPIC"),
+        ('ntfy = "https://SECRET.example"', "must be https://HOST/TOPIC"),
+        ('ntfy = "https://host.example/SECRET topic"', "must be https://HOST/TOPIC"),
+        (f'ntfy = "https://host.example/{"SECRET" * 10}"', "up to 56"),
+        ('ntfy = "https://me:SECRET@host.example/night"', "use notify.ntfy_token"),
+        ('ntfy = "https://host.example/night?auth=SECRET"', "use notify.ntfy_token"),
+        ('ntfy = ["SECRET"]', "valid string"),
+        ('ntfy_token = "Bearer SECRET"', "must be an access token"),
+    ],
+)
+def test_a_mistake_in_notify_is_named_without_its_value(machine, line, rule):
+    machine.write(machine.home / ".claude/holdover.toml", f"notify.{line}")
+    notice = machine.start().notice
+    assert rule in notice
+    assert "SECRET" not in notice
