@@ -1,4 +1,4 @@
-"""What users stored with format 1 must open, whole, in every later release. Add to these; never change them."""
+"""What users stored must open, whole, in every later release. Add to these; never change them."""
 
 import json
 import sys
@@ -96,11 +96,9 @@ def test_a_sessions_state(machine):
     for name, value in facts.items():
         machine.write(machine.state() / name, json.dumps(value))
     context = machine.start("resume").context
-    assert (
-        "Pending request: add a cache" in context
-        and "Confirm that Goal" in context
-        and machine.is_held()
-    )
+    assert "Pending request: add a cache" in context
+    assert "Confirm that Goal" in context
+    assert machine.is_held()
     assert "an LRU" in machine.prompt("B").context
 
 
@@ -141,15 +139,13 @@ def register_format_1(machine):
 def test_the_six_registered_hooks(machine):
     register_format_1(machine)
     printed = machine.cli("doctor")
-    assert (
-        "No problems" in printed and "PreSkillShellCommand" in printed and "old matcher" in printed
-    )
+    assert "No problems" in printed
+    assert "PreSkillShellCommand" in printed
+    assert "old matcher" in printed
     assert "AskUserQuestion" not in machine.start().context
     machine.cli("install")
-    assert (
-        "holdover install" not in machine.cli("doctor")
-        and "AskUserQuestion" in machine.start().context
-    )
+    assert "holdover install" not in machine.cli("doctor")
+    assert "AskUserQuestion" in machine.start().context
 
 
 LEDGER_2 = """\
@@ -220,17 +216,17 @@ def test_an_upgrade_in_place(machine):
     }
     for name, value in facts.items():
         machine.write(machine.state() / name, json.dumps(value))
-    assert (
-        machine.is_held()
-        and machine.agent("status", "--line") == "edits held · 1 question · task: Edit a.py\n"
-    )
+    assert machine.is_held()
+    assert machine.agent("status", "--line") == "edits held · 1 question · task: Edit a.py\n"
     started = machine.start("resume")
-    assert "`holdover install` adds" in started.notice and not machine.start("resume").notice
+    assert "`holdover install` adds" in started.notice
+    assert not machine.start("resume").notice
     assert all(
         text in started.context for text in ("Q2 · Keep v1?", "Goal: A cache", "Want me to add it?")
     )
     machine.cli("install")
-    assert machine.is_held() and "answered: no" in machine.prompt("Q2: 2").notice
+    assert machine.is_held()
+    assert "answered: no" in machine.prompt("Q2: 2").notice
     machine.prompt("yes")
     assert not machine.is_held()
 

@@ -31,7 +31,8 @@ def test_ask_needs_no_permission_and_the_next_run_is_asked_for_the_block_once(ho
     assert len(host.model.main.requests) == 2
 
     host.run("do more", say("The report."), say("Still no block."), allowed="")
-    assert host.model.main.seen().count(REMINDER) == 1 and len(host.model.main.requests) == 2
+    assert host.model.main.seen().count(REMINDER) == 1
+    assert len(host.model.main.requests) == 2
 
     host.run("do more", report_with_block, allowed="")
     assert len(host.model.main.requests) == 1
@@ -46,11 +47,11 @@ def test_three_cron_cycles(host):
     proof = bash("holdover close Q1 -- grep -q March api.md")
     host.run("nightly", proof, bash("echo 'v1 stays until March' > api.md"), proof)
     assert "Q1 Keep the v1 API? → Yes, until March (given in a terminal" in host.model.main.seen(0)
-    assert "Q1 stays open" in host.model.main.news(1) and "Closed Q1" in host.model.main.news(3)
+    assert "Q1 stays open" in host.model.main.news(1)
+    assert "Closed Q1" in host.model.main.news(3)
     assert host.run("nightly", say("Just the report.")) == "Just the report."
-    assert (
-        "Questions for you" not in host.model.main.seen() and "— 0 open" in host.model.main.seen()
-    )
+    assert "Questions for you" not in host.model.main.seen()
+    assert "— 0 open" in host.model.main.seen()
 
 
 def test_an_answer_in_the_prompt_of_a_run_is_the_users_own(host):
@@ -73,7 +74,8 @@ def test_a_background_subagent_asks_and_the_block_follows_its_return(host):
     )
     assert "Q1 · Keep the v1 API?" in result
     seen = host.model.main.seen()
-    assert seen.count(REMINDER) == 1 and seen.index("<task-notification>\n") < seen.index(REMINDER)
+    assert seen.count(REMINDER) == 1
+    assert seen.index("<task-notification>\n") < seen.index(REMINDER)
 
 
 def test_quiet_gives_the_exact_output_under_max_turns(host):
@@ -127,10 +129,8 @@ def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
     host.env["TMPDIR"] = short.name
     host.settings(sandbox={"enabled": True})
     host.run("work", bash(ASK))
-    assert (
-        "Read-only file system" in host.model.main.news()
-        and "sandbox.excludedCommands" in host.model.main.news()
-    )
+    assert "Read-only file system" in host.model.main.news()
+    assert "sandbox.excludedCommands" in host.model.main.news()
     cure = next(
         finding["cure"] for finding in host.json("doctor", code=1) if finding["topic"] == "sandbox"
     )
@@ -139,9 +139,8 @@ def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
     )
     ledger = ("new task --goal 'A cache'", "verify works --covers all --not none -- true")
     host.run("work", bash(ASK), *(bash(f"holdover ledger {command}") for command in ledger))
-    assert (
-        len(host.json("questions")) == 1 and "- works | verifier: true" in host.ledger().read_text()
-    )
+    assert len(host.json("questions")) == 1
+    assert "- works | verifier: true" in host.ledger().read_text()
 
 
 def test_the_terminal_ui_shows_the_block_once_in_three_turns(host, terminal):
@@ -168,10 +167,8 @@ def test_a_wake_up_repeats_no_block_and_opens_no_gate(host, terminal):
         host.model.main.steps += [host.write_step(), say("Woke up.")]
         screen = ui.wait_for("Woke up.", seconds=150)
     assert screen.count("Questions for you (1)") == 1
-    assert (
-        "this prompt is scheduled" in host.model.main.seen()
-        and not (host.project / "made.txt").exists()
-    )
+    assert "this prompt is scheduled" in host.model.main.seen()
+    assert not (host.project / "made.txt").exists()
 
 
 def test_ask_user_question_is_deferred_during_approved_work(host, terminal):
@@ -223,7 +220,8 @@ def test_an_answer_from_a_second_terminal_wakes_the_idle_session(host, terminal)
         == seen.count("Keep the v2 API? → Keep it until March")
         == 1
     )
-    assert len(host.model.main.requests) == 5 and "you have answered a question" in screen
+    assert len(host.model.main.requests) == 5
+    assert "you have answered a question" in screen
     assert (host.project / "made.txt").exists()
 
 
@@ -243,7 +241,8 @@ def test_the_slash_command_puts_a_question_in_the_dialog_in_the_registrys_words(
             say("Noted."),
             until="2. Delete it",
         )
-        assert "Two clients use it." in ui.screen() and "Coffee" not in ui.screen()
+        assert "Two clients use it." in ui.screen()
+        assert "Coffee" not in ui.screen()
         ui.keys("2")
         assert 'Q1 "Keep the v1 API?" answered: Delete it' in ui.wait_for("Noted.")
     assert [(entry["answer"], entry["source"]) for entry in host.json("questions")] == [
@@ -254,7 +253,8 @@ def test_the_slash_command_puts_a_question_in_the_dialog_in_the_registrys_words(
 @pytest.mark.parametrize("obeys", [True, False])
 def test_the_block_arrives_beside_a_stop_hook_that_loops(host, obeys):
     host.ask()
-    loop = """echo x >> turns; [ $(wc -l < turns) -le 3 ] && echo '{"decision": "block", "reason": "LOOP"}'; true"""
+    block = json.dumps({"decision": "block", "reason": "LOOP"})
+    loop = f"echo x >> turns; [ $(wc -l < turns) -le 3 ] && echo '{block}'; true"
     host.settings(
         ".claude/settings.local.json",
         hooks={"Stop": [{"hooks": [{"type": "command", "command": loop}]}]},
@@ -269,7 +269,8 @@ def test_the_block_arrives_beside_a_stop_hook_that_loops(host, obeys):
         )
 
     result = host.run("work", *[forgetful] * 20)
-    assert ("Q1 · Keep the v1 API?" in result) == obeys and len(host.model.main.requests) == 5
+    assert ("Q1 · Keep the v1 API?" in result) == obeys
+    assert len(host.model.main.requests) == 5
 
 
 def test_after_a_cd_an_answer_still_wakes_the_session_which_shows_and_closes_it(host, terminal):

@@ -75,9 +75,8 @@ def test_an_answer_reaches_the_session_once(machine, next_event, by_hand):
         text in first
         for text in ("Act on each", "Which cache? → an LRU", "done when: cache.py has it")
     )
-    assert second == "" and machine.start("compact").context.startswith(
-        "Holdover: answered. Act on each"
-    )
+    assert second == ""
+    assert machine.start("compact").context.startswith("Holdover: answered. Act on each")
 
 
 def test_the_lanes_that_asked_act_and_the_coordinator_is_told(machine):
@@ -88,17 +87,17 @@ def test_the_lanes_that_asked_act_and_the_coordinator_is_told(machine):
         machine.agent(*ASK, session=name)
     machine.cli("answer", "Q1", "Redis")
     told = {name: machine.edit(session=name, env=env).context for name, env in lanes.items()}
-    assert (
-        "Act on each" in told["api"]
-        and "Q2 Which cache? → Redis" in told["web"]
-        and not told["idle"]
-    )
+    assert "Act on each" in told["api"]
+    assert "Q2 Which cache? → Redis" in told["web"]
+    assert not told["idle"]
     context = machine.start().context
-    assert "[lane api]" in context and "Act on each" not in context
+    assert "[lane api]" in context
+    assert "Act on each" not in context
 
 
 def test_answers_in_a_row_wake_the_asker_once_and_our_own_writes_never(machine):
-    asker, other = {"CLAUDE_PID": str(os.getpid())}, {"CLAUDE_PID": str(os.getppid())}
+    asker = {"CLAUDE_PID": str(os.getpid())}
+    other = {"CLAUDE_PID": str(os.getppid())}
     assert machine.start(env=asker).specific["watchPaths"] == [str(machine.registry)]
     machine.start(session="other", env=other)
     for text in ("One?", "Two?", "Three?", "Four?"):
@@ -113,13 +112,11 @@ def test_answers_in_a_row_wake_the_asker_once_and_our_own_writes_never(machine):
             machine.cli("answer", number, "yes")
             hooks += [pool.submit(machine.file_changed, session) for session in ("other", "s1")]
     (woken,) = [hook.result() for hook in hooks if hook.result() != (0, "")]
-    assert (
-        woken[0] == 2 and "Q1, Q2" in woken[1] and hooks[0].result() == hooks[2].result() == (0, "")
-    )
-    assert (
-        "One? → yes" in machine.prompt(f"<task-notification>{woken[1]}").context
-        and machine.is_held()
-    )
+    assert woken[0] == 2
+    assert "Q1, Q2" in woken[1]
+    assert hooks[0].result() == hooks[2].result() == (0, "")
+    assert "One? → yes" in machine.prompt(f"<task-notification>{woken[1]}").context
+    assert machine.is_held()
 
 
 def test_waking_can_be_switched_off(machine):
@@ -183,7 +180,8 @@ def test_the_picker(machine):
         cwd=machine.project,
         env=env,
     )
-    shown, down = "", "\x1b[B"
+    shown = ""
+    down = "\x1b[B"
 
     def after(text, keys=""):
         nonlocal shown
@@ -201,7 +199,8 @@ def test_the_picker(machine):
     after("[1/2]", f"{down * 3}\r")
     after("Q2 answered: an LRU, for now", "my own words\r")
     after("2 settled")
-    assert process.wait() == 0 and answers(machine) == ["my own words", "an LRU, for now"]
+    assert process.wait() == 0
+    assert answers(machine) == ["my own words", "an LRU, for now"]
     assert max(len(line) for line in shown.split("\r\n") if line.startswith("  word")) < 60
 
 
@@ -223,11 +222,9 @@ def test_what_is_settled_on_the_agents_word_is_reported_once_and_can_be_reopened
     machine.agent("close", "Q2", "--evidence", "done")
     machine.cli("close", "Q3", "--evidence", "seen")
     block = machine.stop().notice
-    assert (
-        "Q1 Relayed? → yes (relayed" in block
-        and "asserted, not run: done" in block
-        and "Q3" not in block
-    )
+    assert "Q1 Relayed? → yes (relayed" in block
+    assert "asserted, not run: done" in block
+    assert "Q3" not in block
     assert machine.stop(session="other").raw == ""
     machine.cli(*block.rpartition("holdover ")[2].split())
     assert "Q1 · Relayed?" in machine.stop().notice

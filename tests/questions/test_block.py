@@ -22,7 +22,8 @@ def test_one_block_in_twenty_turns_five_wake_ups_and_a_compaction(machine):
             machine.start("compact")
         machine.prompt("check the build" if turn % 5 == 4 else "continue")
         notices.append(machine.stop(session_crons=[{"prompt": "check the build"}]).raw)
-    assert "Keep the v1 API?" in notices[0] and not any(notices[1:])
+    assert "Keep the v1 API?" in notices[0]
+    assert not any(notices[1:])
 
 
 def test_what_makes_it_due_again(machine):
@@ -68,11 +69,9 @@ def test_other_clients_are_asked_once(machine, env, asks_for):
     machine.ask()
     assert "End your final report with this block" in machine.start(env=env).context
     asked = machine.stop("I also filed Q1.", env=env)
-    assert (
-        asks_for in asked.context
-        and "Keep the v1 API?" in asked.context
-        and "block" not in asked.raw[:30]
-    )
+    assert asks_for in asked.context
+    assert "Keep the v1 API?" in asked.context
+    assert "block" not in asked.raw[:30]
     assert [machine.stop(env=env, stop_hook_active=True).raw for _ in range(5)] == [""] * 5
     assert machine.stop(env=env).raw == ""
 
@@ -87,10 +86,8 @@ def test_it_never_asks_when_it_could_not_remember_having_asked(machine):
     assert machine.stop(env=UNATTENDED, session="").raw == ""
     machine.write(machine.state().parent, "not a folder")
     replies = [machine.stop(env=UNATTENDED) for _ in range(50)]
-    assert (
-        not any(reply.context for reply in replies)
-        and sum(bool(reply.notice) for reply in replies) == 1
-    )
+    assert not any(reply.context for reply in replies)
+    assert sum(bool(reply.notice) for reply in replies) == 1
 
 
 def test_with_no_question_open_the_reply_is_left_alone(machine):
@@ -99,7 +96,8 @@ def test_with_no_question_open_the_reply_is_left_alone(machine):
     machine.ask()
     machine.cli("answer", "Q1", "yes")
     machine.start(env=UNATTENDED)
-    assert machine.stop(env=UNATTENDED).raw == "" and machine.ledger().read_bytes() == before
+    assert machine.stop(env=UNATTENDED).raw == ""
+    assert machine.ledger().read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -113,7 +111,9 @@ def test_languages(machine, language, texts):
     machine.configure(f'language = "{language}"')
     machine.ask()
     block = machine.stop().notice
-    assert texts[0] in block and texts[1] in block and texts[2] in machine.registry.read_text()
+    assert texts[0] in block
+    assert texts[1] in block
+    assert texts[2] in machine.registry.read_text()
     machine.prompt(block)
     assert machine.json("questions")[0]["state"] == "open"
 
@@ -131,16 +131,14 @@ def test_oldest_first(machine):
 def test_it_cuts_detail_before_questions_and_says_so(machine):
     many(machine, 100, " long" * 100)
     block = machine.stop().notice
-    assert (
-        len(block) <= 9000 and "Q100 · Question 100?" in block and "Details were left out" in block
-    )
+    assert len(block) <= 9000
+    assert "Q100 · Question 100?" in block
+    assert "Details were left out" in block
     many(machine, 1000)
     block = machine.stop().notice
-    assert (
-        len(block) <= 9000
-        and f"{1000 - block.count(' · ')} more" in block
-        and str(machine.registry) in block
-    )
+    assert len(block) <= 9000
+    assert f"{1000 - block.count(' · ')} more" in block
+    assert str(machine.registry) in block
 
 
 def test_it_is_compact_and_says_nothing_twice(machine):
@@ -166,9 +164,11 @@ def test_it_is_compact_and_says_nothing_twice(machine):
     assert machine.stop().notice == (
         "Questions for you (2)\n\n"
         "Q2 · Which port? (OVERDUE)\n  Expected: yes or no\n  Due: 2020-01-01\n\n"
-        "Q1 · How stale?\n  Profiles change.\n  1. 1 minute\n  2. 1 hour (recommended: because reads are slow)\n"
+        "Q1 · How stale?\n  Profiles change.\n  1. 1 minute\n"
+        "  2. 1 hour (recommended: because reads are slow)\n"
         "  If unanswered: No cache\n\n"
-        'To answer, type "Q2: a number or your words" in the chat, or run `holdover inbox` in a terminal.'
+        'To answer, type "Q2: a number or your words" in the chat, '
+        "or run `holdover inbox` in a terminal."
     )
 
 
@@ -177,12 +177,10 @@ def test_a_later_block_shows_what_is_new_and_a_wrap_up_all(machine):
     machine.stop()
     machine.ask("Second?")
     later = machine.stop().notice
-    assert (
-        "Second?" in later
-        and "First?" not in later
-        and "(2)" in later
-        and "as shown before: 1 (Q1)" in later
-    )
+    assert "Second?" in later
+    assert "First?" not in later
+    assert "(2)" in later
+    assert "as shown before: 1 (Q1)" in later
     machine.prompt("wrap up")
     assert "First?" in machine.stop().notice
 
@@ -193,16 +191,13 @@ def test_counts_agree_everywhere(machine):
     machine.ask("Answered?")
     machine.cli("answer", "Q3", "yes")
     block = machine.stop().notice
-    assert (
-        "(1)" in block and block.count("Keep the v1 API?") == 1 and "also asked as Q2, b" in block
-    )
-    assert (
-        "1 open" in machine.cli("status")
-        and "— 1 open" in (machine.memory / "MEMORY.md").read_text()
-    )
-    assert "1 question" in machine.cli("status", "--line") and "Questions: 1." in machine.cli(
-        "inbox"
-    )
+    assert "(1)" in block
+    assert block.count("Keep the v1 API?") == 1
+    assert "also asked as Q2, b" in block
+    assert "1 open" in machine.cli("status")
+    assert "— 1 open" in (machine.memory / "MEMORY.md").read_text()
+    assert "1 question" in machine.cli("status", "--line")
+    assert "Questions: 1." in machine.cli("inbox")
 
 
 def test_beside_a_hook_that_keeps_the_agent_going_each_last_report_is_asked_for_the_block(machine):

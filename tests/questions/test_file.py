@@ -71,7 +71,8 @@ def read(text):
 
 
 def saved(text, entry):
-    document, draft = Document(text), Draft(read(text))
+    document = Document(text)
+    draft = Draft(read(text))
     draft.put(entry)
     document.apply(writer.splices(document.lines, draft))
     return document.to_bytes().decode()
@@ -84,14 +85,14 @@ def test_a_table_stays_a_table_in_its_own_language(machine):
     ]
     assert "Filed Q7" in machine.ask("Et v2 ?", "--option", "oui")
     (added,) = set(machine.registry.read_text().splitlines()) - set(TABLE.splitlines())
-    assert (
-        added.startswith("| 7 | Et v2 ?<br>**Option:** oui")
-        and machine.registry.read_text().replace(f"{added}\n", "") == TABLE
-    )
+    assert added.startswith("| 7 | Et v2 ?<br>**Option:** oui")
+    assert machine.registry.read_text().replace(f"{added}\n", "") == TABLE
     machine.prompt("Q4: oui")
     machine.cli("close", "4", "--", "true")
     text = machine.registry.read_text()
-    assert "| 4 |" not in text and "  - Réponse : oui\n" in text and "Équipe: web" in text
+    assert "| 4 |" not in text
+    assert "  - Réponse : oui\n" in text
+    assert "Équipe: web" in text
 
 
 def test_a_starter_file_has_no_entries(machine):
@@ -110,9 +111,10 @@ def test_a_starter_file_has_no_entries(machine):
 )
 @pytest.mark.parametrize("marker", ["### ", "- "])
 def test_ids(marker, written):
-    indent = "  " * (marker == "- ")
+    indent = "  " if marker == "- " else ""
     (entry,) = read(
-        f"## Open\n{marker}{written}Why?\n{indent}* **Expected**: a\n{indent}  b\n{indent}* DONE WHEN: c\n"
+        f"## Open\n{marker}{written}Why?\n{indent}* **Expected**: a\n{indent}  b\n"
+        f"{indent}* DONE WHEN: c\n"
     ).entries
     assert (entry.id, entry["question"], entry["expect"], entry["done_when"]) == (
         "Q7",
@@ -125,8 +127,10 @@ def test_ids(marker, written):
 @pytest.mark.parametrize(
     "text",
     [
-        "# Open questions\n\nAn intro.\n\n---\n\n## Q-001: Why?\n\n**By**: me · **Status**: new\n\n- **A** — x\n",
-        "# Open questions\n## Format\n- a field\n## OPEN (1)\n### Lane web\n#### Q1: Why?\n## Notes\n- other\n",
+        "# Open questions\n\nAn intro.\n\n---\n\n## Q-001: Why?\n\n"
+        "**By**: me · **Status**: new\n\n- **A** — x\n",
+        "# Open questions\n## Format\n- a field\n## OPEN (1)\n### Lane web\n"
+        "#### Q1: Why?\n## Notes\n- other\n",
         "## Open\n\n## Why?\n- Expected: a\n\n## Answered\n",
         "## Waiting\n\n### 1 Why?\n- Done when: b\n",
         "Open\n----\n\n- [ ] Why?\n",
@@ -162,7 +166,8 @@ def test_stray_text_is_reported_with_its_line_and_never_dropped(machine):
     )
     machine.registry.write_text(text)
     line = text.splitlines().index("also ask about the budget") + 1
-    assert f"line {line}" in machine.stop().notice and f"line {line}" in machine.cli("questions")
+    assert f"line {line}" in machine.stop().notice
+    assert f"line {line}" in machine.cli("questions")
     machine.cli("drop", "Q1", "--reason", "old")
     machine.ask("Second?")
     assert [stray.text for stray in read(machine.registry.read_text()).strays] == [
@@ -172,7 +177,8 @@ def test_stray_text_is_reported_with_its_line_and_never_dropped(machine):
 
 def test_what_is_typed_after_an_entry_is_not_swallowed_by_it():
     registry = read(
-        "## Open\n### Q1: Why?\n- Project: /shop\na remark\n### Q2: How?\n- Expected: a\n\n- When?\n"
+        "## Open\n### Q1: Why?\n- Project: /shop\na remark\n### Q2: How?\n- Expected: a\n"
+        "\n- When?\n"
     )
     assert [entry["question"] for entry in registry.open] == ["Why?", "How?", "When?"]
     assert (registry.find("Q1")["project"], registry.strays) == ("/shop", [Stray(4, "a remark")])
@@ -223,7 +229,8 @@ def test_any_text_survives_a_whole_life_and_forges_nothing(
 ):
     values |= {"option": options, "key": [KEY]}
     others = [(entry.number, entry.is_open, entry.values) for entry in read(form).entries]
-    text, new_id = saved(form, Entry(dict(values), key=KEY)), f"Q{read(form).last_number + 1}"
+    text = saved(form, Entry(dict(values), key=KEY))
+    new_id = f"Q{read(form).last_number + 1}"
     steps = [
         ({}, True),
         ({"answer": [answer]}, True),
@@ -294,7 +301,8 @@ def test_hand_edits(opened, answered, rule):
     broken = guard.broken_rule(
         read(f"## Open\n{ENTRY}## Answered\n"), read(f"## Open\n{opened}## Answered\n{answered}")
     )
-    assert rule in broken and bool(broken) == bool(rule)
+    assert rule in broken
+    assert bool(broken) == bool(rule)
 
 
 def test_the_guard_sees_each_editing_tool_gate_or_no_gate(machine):

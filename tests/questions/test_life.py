@@ -31,9 +31,11 @@ def test_it_leaves_open_only_with_an_answer_and_proof(machine):
     assert "Cannot run" in machine.cli("close", "Q1", "--", "no-such-program", code=1)
     machine.cli("close", "Q1", "touch", "ran", code=2)
     machine.cli("close", "--evidence", "seen", "Q1", "--", "touch", "ran", code=1)
-    assert states(machine) == {"Q1": "answered"} and not (machine.project / "ran").exists()
+    assert states(machine) == {"Q1": "answered"}
+    assert not (machine.project / "ran").exists()
     machine.cli("close", "Q1", "--", "true")
-    assert states(machine) == {} and states(machine, "--answered") == {"Q1": "closed"}
+    assert states(machine) == {}
+    assert states(machine, "--answered") == {"Q1": "closed"}
     assert "exit 0: true" in machine.cli("questions", "--answered")
 
 
@@ -52,12 +54,10 @@ def test_a_question_from_years_ago_is_still_open_and_keeps_its_age(machine):
     assert "Updated Q1" in machine.ask("keep the  v1 API?", "--context", "v2 is out")
     assert "Updated Q1" in machine.cli("ask", "Retire v1?", "--id", "Q1")
     printed = machine.cli("questions")
-    assert (
-        "Q1 · Retire v1?" in printed
-        and "v2 is out" in printed
-        and "2019-03-04" in printed
-        and "years ago" in printed
-    )
+    assert "Q1 · Retire v1?" in printed
+    assert "v2 is out" in printed
+    assert "2019-03-04" in printed
+    assert "years ago" in printed
 
 
 def test_an_id_is_never_reused_even_when_its_entry_was_deleted(machine):
@@ -73,12 +73,12 @@ def test_asking_again_does_not_nag_but_id_puts_it_to_the_user_again(machine):
     machine.cli("answer", "Q1", "yes")
     assert "was answered: yes" in machine.ask()
     machine.cli("close", "Q1", "--", "true")
-    assert "was answered: yes" in machine.ask() and states(machine) == {}
+    assert "was answered: yes" in machine.ask()
+    assert states(machine) == {}
     machine.ask("Keep the v1 API?", "--id", "Q1")
     (entry,) = machine.json("questions")
-    assert (entry["state"], entry["proof"]) == ("open", "") and entry["earlier"][0].startswith(
-        "yes (given in a terminal"
-    )
+    assert (entry["state"], entry["proof"]) == ("open", "")
+    assert entry["earlier"][0].startswith("yes (given in a terminal")
 
 
 def test_the_agents_record_is_shown_as_the_agents(machine):
@@ -86,10 +86,8 @@ def test_the_agents_record_is_shown_as_the_agents(machine):
     assert "--via" in machine.agent("answer", "Q1", "approved", code=1)
     machine.agent("answer", "Q1", "approved", "--via", "typed in the chat")
     assert machine.json("questions")[0]["source"] == "relayed"
-    assert (
-        "relayed by the agent" in machine.cli("questions")
-        and "relayed by the agent" in machine.start().context
-    )
+    assert "relayed by the agent" in machine.cli("questions")
+    assert "relayed by the agent" in machine.start().context
 
 
 def test_only_the_user_drops(machine):
@@ -111,14 +109,18 @@ def test_answers_in_the_chat_beside_an_approval(machine):
         ("yes", "chat"),
         ("好\n第二行", "chat"),
     ]
-    assert 'Q1 "First?" answered: yes' in reply.notice and "There is no question Q9" in reply.notice
-    assert "done when: docs say which" in reply.context and not machine.is_held()
+    assert 'Q1 "First?" answered: yes' in reply.notice
+    assert "There is no question Q9" in reply.notice
+    assert "done when: docs say which" in reply.context
+    assert not machine.is_held()
 
 
 def test_a_new_registry_follows_the_hosts_convention(machine):
     machine.ask()
     post = frontmatter.load(machine.registry)
-    assert post["name"] and post["description"] and post["metadata"] == {"type": "project"}
+    assert post["name"]
+    assert post["description"]
+    assert post["metadata"] == {"type": "project"}
 
 
 @pytest.mark.parametrize(
@@ -150,7 +152,8 @@ def test_a_plan_is_shown_by_path_and_survives_a_wiped_temp_folder(machine):
     machine.ask("Is the plan fine?", "--plan", machine.write("plan.md", "SECRET STEPS"))
     (plan,) = machine.scratchpad.iterdir()
     plan.write_text("SECRET STEPS, revised")
-    assert str(plan) in (block := machine.stop().notice) and "SECRET" not in block
+    assert str(plan) in (block := machine.stop().notice)
+    assert "SECRET" not in block
     shutil.rmtree(machine.scratchpad.parent)
     assert str(plan) in machine.start().context
     assert plan.read_text() == "SECRET STEPS, revised"
@@ -172,17 +175,18 @@ def test_a_lane_shows_its_own_and_the_coordinator_all(machine):
     machine.ask("From search?", cwd=lane)
     machine.ask("From night?", env={"HOLDOVER_LANE": "night"})
     own = machine.stop(session="lane", cwd=lane).notice
-    assert "From search?" in own and "From main?" not in own and "In other lanes: 2." in own
+    assert "From search?" in own
+    assert "From main?" not in own
+    assert "In other lanes: 2." in own
     whole = machine.stop().notice
-    assert (
-        "[Lane search]\n\nQ2 · From search?" in whole
-        and "[Lane night]" in whole
-        and "From main?" in whole
-    )
+    assert "[Lane search]\n\nQ2 · From search?" in whole
+    assert "[Lane night]" in whole
+    assert "From main?" in whole
 
 
 def test_two_projects_that_share_a_memory_folder_are_told_apart(tmp_path):
-    news, cache = Machine(tmp_path, "新聞"), Machine(tmp_path, "暫存")
+    news = Machine(tmp_path, "新聞")
+    cache = Machine(tmp_path, "暫存")
     news.ask("Same words?")
     cache.ask("Same words?")
     assert news.registry == cache.registry
@@ -194,13 +198,15 @@ def test_two_projects_that_share_a_memory_folder_are_told_apart(tmp_path):
 
 
 def test_the_inbox_walks_every_project_and_stores_nothing_of_its_own(tmp_path):
-    first, second = Machine(tmp_path, "a"), Machine(tmp_path, "b")
+    first = Machine(tmp_path, "a")
+    second = Machine(tmp_path, "b")
     second.write(".claude/settings.json", '{"autoMemoryDirectory": "~/elsewhere"}')
     for text in ("One?", "Two?", "Three?"):
         first.ask(text)
     second.ask("Four?")
     printed = first.cli("inbox", stdin="yes\n\n/drop\n/drop stale\n好\n", cwd=first.home)
-    assert "3 settled, 1 still open" in printed and "needs its reason" in printed
+    assert "3 settled, 1 still open" in printed
+    assert "needs its reason" in printed
     assert states(first) == {"Q1": "answered", "Q2": "open"}
     assert [(entry["answer"], entry["source"]) for entry in second.json("questions")] == [
         ("好", "terminal")
@@ -214,10 +220,8 @@ def test_ask_user_question_is_deferred_only_during_authorised_work(machine):
         "questions": [{"question": "Is it Bob's?", "options": [{"label": "Yes"}, {"label": "No"}]}]
     }
     reason = machine.tool("AskUserQuestion", asking).reason
-    assert (
-        "holdover ask 'Is it Bob'\"'\"'s?' --option Yes --option No --expect" in reason
-        and "go on with work" in reason
-    )
+    assert "holdover ask 'Is it Bob'\"'\"'s?' --option Yes --option No --expect" in reason
+    assert "go on with work" in reason
     assert machine.tool("AskUserQuestion", asking, permission_mode="plan").raw == ""
     machine.prompt("add a cache")
     assert machine.tool("AskUserQuestion", asking).raw == ""

@@ -114,7 +114,8 @@ def test_a_move_within_one_memory_folder_after_an_amend(at):
 
 
 def test_a_project_that_shared_the_memory_folder_keeps_its_own(at):
-    leaving, staying = in_git(at("新聞"), "one"), in_git(at("暫存"), "two")
+    leaving = in_git(at("新聞"), "one")
+    staying = in_git(at("暫存"), "two")
     leaving.ask("Left behind?")
     staying.ask("Stays?")
     new = moved(leaving, "news")

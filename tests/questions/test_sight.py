@@ -16,8 +16,8 @@ from tests.questions.test_file import TEXT, read
 CASES = CLONE / "tests/cases/files"
 ENTRY = "### Q{}: {}\n- Expected: a\n- Done when: b\n"
 CLOSED = (
-    ENTRY
-    + "- Answer: yes\n- Answer came: typed in the chat\n- Proof: exit 0: true\n- Closed: 2025-01-01\n\n"
+    ENTRY + "- Answer: yes\n- Answer came: typed in the chat\n- Proof: exit 0: true\n"
+    "- Closed: 2025-01-01\n\n"
 )
 
 
@@ -47,17 +47,17 @@ def test_after_a_move_repair_brings_the_questions_over(tmp_path, has_own):
     old = in_git(Machine(tmp_path, "shop"))
     old.ask("Left behind?", "--plan", old.write("plan.md", "STEPS"))
     old.project.rename(tmp_path / "store")
-    new, unrelated = Machine(tmp_path, "store"), in_git(Machine(tmp_path, "other"), "another")
+    new = Machine(tmp_path, "store")
+    unrelated = in_git(Machine(tmp_path, "other"), "another")
     if has_own:
         new.ask("Asked here?")
-    assert is_told_everywhere(new, "Run `holdover repair`") and not unrelated.start().notice
+    assert is_told_everywhere(new, "Run `holdover repair`")
+    assert not unrelated.start().notice
     new.cli("repair")
     shutil.rmtree(new.tmp)
     new.tmp.mkdir()
-    assert (
-        list(listed(new).values()) == ["Asked here?"] * has_own + ["Left behind?"]
-        and not new.start().notice
-    )
+    assert list(listed(new).values()) == (["Asked here?"] if has_own else []) + ["Left behind?"]
+    assert not new.start().notice
     assert next(new.tmp.rglob("plan*.md")).read_text() == "STEPS"
 
 
@@ -65,14 +65,16 @@ def test_with_no_repository_to_go_by_the_user_says_where_it_was(tmp_path):
     Machine(tmp_path, "shop").ask()
     (tmp_path / "shop").rename(tmp_path / "shop2")
     new = Machine(tmp_path, "shop2")
-    assert "--from" in new.cli("repair", code=1) and listed(new) == {}
+    assert "--from" in new.cli("repair", code=1)
+    assert listed(new) == {}
     new.cli("repair", "--from", tmp_path / "shop")
     assert listed(new) == {"Q1": "Keep the v1 API?"}
 
 
 @pytest.mark.parametrize("by_first_release", [False, True])
 def test_a_registry_synced_to_another_checkout_path(tmp_path, by_first_release):
-    first, second = in_git(Machine(tmp_path / "a")), Machine(tmp_path / "b", "elsewhere")
+    first = in_git(Machine(tmp_path / "a"))
+    second = Machine(tmp_path / "b", "elsewhere")
     second.git("clone", first.project, ".")
     first.ask()
     lines = first.registry.read_text().splitlines(keepends=True)
@@ -81,10 +83,8 @@ def test_a_registry_synced_to_another_checkout_path(tmp_path, by_first_release):
         "".join(line for line in lines if not (by_first_release and "Repository" in line)),
     )
     second.start()
-    assert (
-        "Keep the v1 API?" in second.stop().notice
-        and "answered: yes" in second.prompt("Q1: yes").notice
-    )
+    assert "Keep the v1 API?" in second.stop().notice
+    assert "answered: yes" in second.prompt("Q1: yes").notice
 
 
 def test_unrelated_repositories_that_share_a_memory_folder_stay_apart_even_if_one_is_absent(
@@ -95,7 +95,8 @@ def test_unrelated_repositories_that_share_a_memory_folder_stay_apart_even_if_on
     first.ask("First?")
     second.ask("Second?")
     shutil.rmtree(second.project)
-    assert listed(first) == {"Q1": "First?"} and len(listed(first, "--all-projects")) == 2
+    assert listed(first) == {"Q1": "First?"}
+    assert len(listed(first, "--all-projects")) == 2
     assert "2 settled" in first.cli("inbox", stdin="yes\nno\n")
 
 
@@ -107,10 +108,8 @@ def test_an_id_that_two_questions_have_is_refused_until_repair_renumbers(machine
     assert "nothing recorded" in machine.prompt("Q2: yes").notice
     machine.cli("repair")
     machine.cli("answer", "Q2", "yes")
-    assert (
-        listed(machine) == {"Q2": "Ours?", "Q3": "Theirs?"}
-        and "### Q3: Theirs?" in machine.registry.read_text()
-    )
+    assert listed(machine) == {"Q2": "Ours?", "Q3": "Theirs?"}
+    assert "### Q3: Theirs?" in machine.registry.read_text()
 
 
 @pytest.mark.parametrize(
@@ -125,7 +124,8 @@ def test_an_id_that_two_questions_have_is_refused_until_repair_renumbers(machine
 def test_two_machines_versions_are_merged(machine, copy):
     for text in ("Agreed?", "Disputed?", "Closed there?"):
         machine.ask(text)
-    base, versions = machine.write("base", machine.registry.read_bytes()), []
+    base = machine.write("base", machine.registry.read_bytes())
+    versions = []
     for side in ("theirs", "ours"):
         machine.registry.write_bytes(base.read_bytes())
         (machine.memory / ".user-question-registry.ids").unlink()
@@ -158,19 +158,20 @@ def test_two_machines_versions_are_merged(machine, copy):
     assert is_told_everywhere(machine, "holdover repair")
     machine.cli("repair")
     entries = {entry["question"]: entry for entry in machine.json("questions")}
-    assert (
-        sorted(entries) == ["Agreed?", "Disputed?", "Only ours?", "Only theirs?"]
-        and len(listed(machine)) == 4
-    )
-    assert entries["Disputed?"]["state"] == "open" and len(entries["Disputed?"]["earlier"]) == 2
-    assert listed(machine, "--answered") == {"Q3": "Closed there?"} and not machine.start().notice
+    assert sorted(entries) == ["Agreed?", "Disputed?", "Only ours?", "Only theirs?"]
+    assert len(listed(machine)) == 4
+    assert entries["Disputed?"]["state"] == "open"
+    assert len(entries["Disputed?"]["earlier"]) == 2
+    assert listed(machine, "--answered") == {"Q3": "Closed there?"}
+    assert not machine.start().notice
 
 
 def test_a_deleted_registry_is_noticed(machine):
     machine.ask()
     machine.registry.unlink()
     assert is_told_everywhere(machine, "MEMORY.md still counts open questions: 1")
-    assert "No open questions" not in machine.cli("questions") and "is gone" in machine.ask("Next?")
+    assert "No open questions" not in machine.cli("questions")
+    assert "is gone" in machine.ask("Next?")
 
 
 def test_upstreams_other_file_name(machine):
@@ -180,10 +181,8 @@ def test_upstreams_other_file_name(machine):
     assert is_told_everywhere(machine, 'questions.file = "open-questions-ledger.md"')
     machine.configure('questions.file = "open-questions-ledger.md"')
     machine.ask("How?")
-    assert (
-        listed(machine, "--all-projects") == {"Q1": "Why?", "Q2": "How?"}
-        and not machine.registry.exists()
-    )
+    assert listed(machine, "--all-projects") == {"Q1": "Why?", "Q2": "How?"}
+    assert not machine.registry.exists()
     assert "(open-questions-ledger.md) — 2 open" in (machine.memory / "MEMORY.md").read_text()
 
 
@@ -196,10 +195,8 @@ def closed(number):
 def test_old_entries_move_to_an_archive_and_a_kill_between_its_two_writes_loses_none(machine):
     machine.write(machine.registry, closed(230))
     machine.ask()
-    assert (
-        machine.registry.read_text().count("- Closed") == archive.KEPT
-        and "Old 30?" not in machine.registry.read_text()
-    )
+    assert machine.registry.read_text().count("- Closed") == archive.KEPT
+    assert "Old 30?" not in machine.registry.read_text()
     machine.write(machine.registry, closed(230))
     assert len(machine.json("questions", "--answered")) == 230
     machine.ask()
@@ -218,10 +215,8 @@ def test_repair_rescues_files_that_are_too_large_and_none_is_written_that_large(
     assert machine.edit(machine.registry, CLOSED.format(1, "Old 1?"), "").decision == ""
     assert "would pass the limit" in machine.cli("ledger", "core", "paths", "src/", code=1)
     machine.cli("repair")
-    assert (
-        listed(machine) == {"Q6401": "Still open?"}
-        and len(machine.json("questions", "--answered")) == 6_400
-    )
+    assert listed(machine) == {"Q6401": "Still open?"}
+    assert len(machine.json("questions", "--answered")) == 6_400
     assert (
         sum(path.read_text().count("- claim") for path in machine.ledger().parent.iterdir())
         == files.MAX_LINES - 5
@@ -256,10 +251,8 @@ def test_an_archive_section(machine):
 
 def test_a_file_with_no_heading_that_we_know(machine):
     machine.write(machine.registry, (CASES / "unknown-heading.md").read_text())
-    assert (
-        is_told_everywhere(machine, "has text but no Open section")
-        and "어느 포트를" in machine.stop().notice
-    )
+    assert is_told_everywhere(machine, "has text but no Open section")
+    assert "어느 포트를" in machine.stop().notice
     machine.ask()
     assert "어느 포트를" in machine.cli("questions")
 
@@ -269,12 +262,14 @@ def test_a_file_with_no_heading_that_we_know(machine):
     [
         ((CASES / "prose-section.md").read_text(), ["Which port?", "Keep the logo?"], 0),
         (
-            "# Open questions\n## About this file\n- add yours\n## Billing\n- Euro?\n- pick a tax rate\n",
+            "# Open questions\n## About this file\n- add yours\n## Billing\n- Euro?\n"
+            "- pick a tax rate\n",
             ["Euro?", "pick a tax rate"],
             0,
         ),
         (
-            "# Open questions\n## Recently resolved\n- Old?\n## Search\n1. Fuzzy?\n## UI\n1. Dark?\n",
+            "# Open questions\n## Recently resolved\n- Old?\n## Search\n1. Fuzzy?\n## UI\n"
+            "1. Dark?\n",
             ["Fuzzy?", "Dark?"],
             0,
         ),
@@ -289,7 +284,8 @@ def test_a_file_with_no_heading_that_we_know(machine):
             0,
         ),
         (
-            "## Outstanding items\n### Billing\n- Euro?\n## Decided\n- Dollar?\n## Ideas\n- A dark mode?\n",
+            "## Outstanding items\n### Billing\n- Euro?\n## Decided\n- Dollar?\n## Ideas\n"
+            "- A dark mode?\n",
             ["Euro?"],
             1,
         ),
@@ -373,7 +369,8 @@ def test_a_formatter_changes_no_value(machine, value):
     before = values()
     for path in (machine.registry, machine.ledger()):
         path.write_text(formatted(path.read_text()))
-    assert values() == before and "asked the same" in machine.ask(value)
+    assert values() == before
+    assert "asked the same" in machine.ask(value)
 
 
 @given(TEXT)

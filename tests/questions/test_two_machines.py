@@ -105,7 +105,8 @@ class TwoMachines(RuleBasedStateMachine):
 
     @rule(at=SIDES, choice=CHOICE, name=st.sampled_from(["question", "context", "option"]))
     def update(self, at, choice, name):
-        side, text = self.sides[at], self.fresh(name)
+        side = self.sides[at]
+        text = self.fresh(name)
         if entry := side.pick(choice, "open"):
             values = {name: [*entry.options, text] if name == "option" else [text]}
             side.did(name, actions.put_again(side.file, entry.id, values), text)
@@ -131,7 +132,8 @@ class TwoMachines(RuleBasedStateMachine):
 
     @rule(at=SIDES, choice=CHOICE)
     def drop(self, at, choice):
-        side, reason = self.sides[at], self.fresh("reason")
+        side = self.sides[at]
+        reason = self.fresh("reason")
         if entry := side.pick(choice, "open", "answered"):
             side.did("drop", actions.drop(side.file, entry, reason), reason)
 

@@ -72,7 +72,7 @@ def find_ledgers(state: LedgerState, *, unfinished_only: bool = False) -> Found:
 
 
 def refresh_unfinished(state: LedgerState) -> Found:
-    """Find the unfinished ledgers, and note the result for the hooks, which have no time to look."""
+    """Find the unfinished ledgers, and note them for the hooks, which have no time to look."""
     (ledgers, errors), ended = _find_unfinished(state)
     with suppress(HoldoverError):  # it only saves time
         state.note_unfinished([ledger.path for ledger in ledgers], ended)

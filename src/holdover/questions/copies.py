@@ -25,7 +25,7 @@ def by_sync_tools(registry: str) -> list[str]:
 
 
 def of_unknown_origin(registry: Registry) -> list[str]:
-    """Files named after the registry, but not as a sync tool would, with questions that it lacks."""
+    """Files named after the registry, though by no sync tool, with questions that it lacks."""
     siblings = [path for path, mark in _siblings(registry.path).items() if not _is_sync_mark(mark)]
     if not siblings:
         return []

@@ -106,7 +106,7 @@ def _recently_closed(registry: Registry, project: Project) -> Render:
 
 
 def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> Outcome:
-    """State is saved before anything is said, or a Stop that cannot save it would remind for ever."""
+    """State is saved before anything is said. A Stop that cannot save it would remind for ever."""
     state = QuestionsState(event.session)
     block = _current_block(event)
     waiting = block.fingerprints

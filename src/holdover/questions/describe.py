@@ -72,7 +72,7 @@ def in_full(entry: Entry, language: str) -> str:
     for name in BODY_FIELDS:
         if name == "option":
             lines += [_shaped(line, UNLIMITED) for line in options(entry, language)]
-        elif name != "replaces":
+        elif name != "replaces" and not (name == "recommend" and entry.recommended):
             values = (_shaped(value, UNLIMITED) for value in entry.all_of(name))
             lines += [labelled(name, value, language) for value in values]
     return "\n  ".join(lines)

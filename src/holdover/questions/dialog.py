@@ -177,5 +177,6 @@ def _description(entry: Entry, option: str, language: str) -> str:
     advised = entry.options[entry.recommended.index] if entry.recommended else entry["recommend"]
     text = option if len(option) > _MAX_LABEL else ""
     if option and option == advised:
-        text = f"{translate('recommended', language)}{translate('colon', language)}{entry['recommend']}"
+        text = translate("recommended", language) + translate("colon", language)
+        text += entry["recommend"]
     return plain(one_line(text, _MAX_TEXT))

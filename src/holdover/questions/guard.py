@@ -114,7 +114,7 @@ def _check_strays(before: Registry, after: Registry) -> str:
 
 
 def _broken_in_conflict(sides: list[Registry], after: Registry) -> str:
-    """Both sides' questions stay, and no answer is made up. Ids may clash, so words are compared."""
+    """Both sides' questions stay, and no answer is made up. Ids may clash, so it goes by words."""
     entries = [entry for side in sides for entry in side.entries]
     settled = [entry for entry in entries if not entry.is_open]
     kept = {squeeze(entry["question"]) for entry in after.open + settled}

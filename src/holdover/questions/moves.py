@@ -32,7 +32,7 @@ class FormerHome:
 
 
 def former_homes(project: Project) -> list[FormerHome]:
-    """Only the very same checkout is sure. A second clone has the same commits, as a template has."""
+    """Only the very same checkout is sure. A second clone or a template has the same commits."""
     found = []
     for checkout in repository.checkouts():
         registry = _registry_in(checkout.memory, project)

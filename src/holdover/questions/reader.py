@@ -119,7 +119,8 @@ def _destination(lines: list[str], parts: Parts, area: Area) -> Destination:
     """After the area's last entry, and so never in the place of another section's "(none)"."""
     in_order = list(parts)
     at = _last_with_entries(parts, area)
-    last, contents = in_order[at], parts[in_order[at]]
+    last = in_order[at]
+    contents = parts[last]
     level = area.level or 2
     destination = Destination(level, last.section.stop, min(level + 1, 6), table=contents.table)
     if contents.entries:
