@@ -3,11 +3,11 @@
 import getopt
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from holdover.core import config, discovery
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
+from holdover.events import Ask
 from holdover.gate import user_input as gate
 from holdover.gate.prompt.reading import Reading
 from holdover.host import client
@@ -28,9 +28,6 @@ from holdover.questions.store import RegistryFile
 from holdover.text.display import clip, plain
 from holdover.text.errors import HoldoverError
 
-if TYPE_CHECKING:
-    from holdover.events import Ask
-
 _SHOWN = (
     "Holdover has done this and shown the result to the user. "
     "Do nothing more; reply with a word or two."
@@ -38,7 +35,7 @@ _SHOWN = (
 _MAX_SHOWN = 9_000  # Claude Code cuts a longer message to a preview
 
 
-def handle(event: Event, ask: "Ask", words: list[str]) -> Outcome:
+def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
     def aside(event: Event) -> Outcome:
         return gate.on_prompt(event, Reading("aside"))
 
