@@ -16,6 +16,7 @@ RARE = (
     "SessionStart",
     "Stop with a block",
     "ask",
+    "run, no work",
 )  # the others are short, hence noisier: they run four times a round
 SIZES = {
     "1x": (20, 10),
@@ -125,6 +126,8 @@ def ours(machine, python):
         "--done-when",
         "b",
     ]
+    tick = [python, "-EP", "-m", "holdover", "run", "--", "true"]
+    Case(machine, tick, {}, None).run()  # the first time, there is work
     return {
         "PreToolUse, flag down, Edit": Case(machine, argv["PreToolUse"], EDIT, None),
         "PreToolUse, flag down, Bash": Case(machine, argv["PreToolUse"], BASH, None),
@@ -154,6 +157,7 @@ def ours(machine, python):
             forget("block", "block-shown", "block-settled"),
         ),
         "ask": Case(asker, ask, {}, "Filed", lambda: asker.write(asker.registry, registry)),
+        "run, no work": Case(machine, tick, {}),
     }
 
 

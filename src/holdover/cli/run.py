@@ -7,16 +7,17 @@ from pathlib import Path
 import click
 
 from holdover.cli import output
-from holdover.cli.place import cwd
 from holdover.core import discovery
 from holdover.core.project import Project
 from holdover.cron import child
+from holdover.cron.child import Exit
+from holdover.cron.job import Job
 from holdover.cron.rules import Decision, Reason
-from holdover.cron.tick import Result, Tick
+from holdover.cron.tick import tick
 from holdover.host import client
 from holdover.questions.block import Block
 from holdover.questions.store import RegistryFile
-from holdover.runs import history
+from holdover.runs import history, lane
 from holdover.text.catalogue import Wording
 from holdover.text.errors import HoldoverError
 
@@ -54,19 +55,19 @@ def run(
     Example:
       holdover run -- claude -p "Carry on with the ledger." --permission-mode acceptEdits
     """
-    project = discovery.find(cwd())
+    project = discovery.find(str(Path.cwd()))
     say = Wording("holdover.cron.texts", project.config.language)
     watched = [str(Path(path).expanduser().absolute()) for path in when_changed]
-    tick = Tick(project, command, watched, max_runs, force)
+    job = Job(project, command, watched, max_runs, force)
     if dry_run:
-        output.say(_in_words(tick.look(), say))
+        output.say(_in_words(job.foresee(), say))
     elif client.inside_claude():
         raise HoldoverError(say("not_for_agents"), say("not_for_agents_hint"))
-    elif result := tick.go():
+    elif ended := tick(job):
         _show_block(project)
-        _show_what_follows(result, say)
-        child.die_likewise(result.exit)
-        sys.exit(result.exit.code)
+        _show_what_follows(project, ended, say)
+        child.die_likewise(ended)
+        sys.exit(ended.code)
 
 
 def _in_words(decision: Decision, say: Wording) -> str:
@@ -92,12 +93,12 @@ def _show_block(project: Project) -> None:
         output.say(f"\n{block.text(sys.maxsize)}")
 
 
-def _show_what_follows(result: Result, say: Wording) -> None:
-    lane = result.lane
-    if result.exit.not_started:
-        output.say(say("not_started", cause=result.exit.not_started), error=True)
-    if lane.stopped_by:
-        cause = history.as_stoppage(lane, say.language).cause
-        output.say(say("gives_up", number=len(lane.failures), cause=cause), error=True)
-    elif (next_try := datetime.fromtimestamp(lane.not_before)) > datetime.now():
+def _show_what_follows(project: Project, ended: Exit, say: Wording) -> None:
+    known = lane.load(project)
+    if ended.not_started:
+        output.say(say("not_started", cause=ended.not_started), error=True)
+    if known.stopped_by:
+        cause = history.as_stoppage(known, say.language).cause
+        output.say(say("gives_up", number=len(known.failures), cause=cause), error=True)
+    elif (next_try := datetime.fromtimestamp(known.not_before)) > datetime.now():
         output.say(say("tries_later", time=f"{next_try:%H:%M}"), error=True)

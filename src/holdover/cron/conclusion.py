@@ -17,7 +17,7 @@ def close(project: Project, opened: Record, ended: Exit | None) -> Record:
     """What came of the run as a whole. There is no exit if `holdover run` itself was killed."""
     for each in record.still_open(project):
         if each.session and each.tick == opened.tick and not each.is_alive:
-            recording.close(project, each, hearsay.listen, ends_now=ended is not None)
+            recording.close(project, each, hearsay.listen, ends_now=True)
     sessions = [each for each in record.ended(project) if each.tick == opened.tick]
     files = _without_our_log(changes.since(opened.baseline, opened.root), opened.root)
     if sessions:

@@ -1,10 +1,13 @@
-"""Stop: the single question block, and the gate's one line."""
+"""Stop: the single question block, the signals, and the gate's one line.
+
+It leaves the record of runs alone, which learns from the transcript how the last turn went.
+"""
 
 from __future__ import annotations
 
 from holdover import events
 from holdover.core.event import Event
-from holdover.core.outcome import Outcome, merge
+from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
 from holdover.ledger import checkpoints
@@ -13,11 +16,16 @@ from holdover.questions import hooks as questions
 
 def handle(event: Event, ask: events.Ask) -> Outcome:
     said = ask(gate.on_stop)  # first, since it may find that a scheduled prompt moved the flag
-    return merge(
-        ask(
-            lambda event: questions.on_stop(event, flag_is_up=GateState.of(event).flag == "up"),
-            questions.signal,
-            checkpoints.on_stop,
-        ),
-        said,
-    )
+    return merge(ask(_questions, _signals, checkpoints.on_stop), said)
+
+
+def _questions(event: Event) -> Outcome:
+    return questions.on_stop(event, flag_is_up=GateState.of(event).flag == "up")
+
+
+def _signals(event: Event) -> Outcome:
+    if not event.config.notify.is_set:
+        return NOTHING
+    from holdover.signals import hooks as signals  # even this light module shows in Stop's time
+
+    return signals.on_stop(event)
