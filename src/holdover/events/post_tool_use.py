@@ -1,17 +1,15 @@
 """PostToolUse: an accepted plan or a pick in the dialog approves, and a subagent's return is a checkpoint."""
 
-from __future__ import annotations
-
-from holdover import events
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.events import Ask
 from holdover.gate import turns
 from holdover.host import dialog, tools
 from holdover.ledger import checkpoints
 from holdover.text.errors import HoldoverError
 
 
-def handle(event: Event, ask: events.Ask) -> Outcome:
+def handle(event: Event, ask: Ask) -> Outcome:
     payload = event.payload
     if payload.tool_name == tools.ACCEPT_PLAN:
         return ask(turns.on_plan_accepted)

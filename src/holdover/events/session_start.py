@@ -1,16 +1,14 @@
 """SessionStart: clears a stale flag, and gives back what compaction or a restart took away."""
 
-from __future__ import annotations
-
 import os
 import shutil
 
-from holdover import events
 from holdover.core import memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
 from holdover.cron import hooks as runs
+from holdover.events import Ask
 from holdover.gate import messages
 from holdover.gate import start as gate
 from holdover.gate.storage import has_flag
@@ -54,7 +52,7 @@ Holdover keeps your questions and your place across compaction and restarts \
 - Plans and notes go in the scratchpad; give the user the path: {}"""
 
 
-def handle(event: Event, ask: events.Ask) -> Outcome:
+def handle(event: Event, ask: Ask) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted; its parent has lost nothing
         return ask(checkpoints.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.

@@ -3,18 +3,16 @@
 It leaves the record of runs alone, which learns from the transcript how the last turn went.
 """
 
-from __future__ import annotations
-
-from holdover import events
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.events import Ask
 from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
 from holdover.ledger import checkpoints
 from holdover.questions import hooks as questions
 
 
-def handle(event: Event, ask: events.Ask) -> Outcome:
+def handle(event: Event, ask: Ask) -> Outcome:
     said = ask(gate.on_stop)  # first, since it may find that a scheduled prompt moved the flag
     return merge(ask(_questions, _signals, checkpoints.on_stop), said)
 

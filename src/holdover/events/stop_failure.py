@@ -1,14 +1,12 @@
 """StopFailure: an API error has ended the turn."""
 
-from __future__ import annotations
-
-from holdover import events
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
+from holdover.events import Ask
 from holdover.runs import state
 
 
-def handle(event: Event, ask: events.Ask) -> Outcome:
+def handle(event: Event, ask: Ask) -> Outcome:
     if not event.payload.agent_id:
         state.note_failure(event.session, event.payload.error, event.payload.reply)
     return NOTHING
