@@ -103,8 +103,8 @@ def test_a_sessions_state(machine):
 
 
 MATCHERS_1 = {
-    "PreToolUse": "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree|AskUserQuestion|CronCreate"
-    "|ScheduleWakeup|mcp__.*)$",
+    "PreToolUse": "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree"
+    "|AskUserQuestion|CronCreate|ScheduleWakeup|mcp__.*)$",
     "PostToolUse": "^(Agent|ExitPlanMode)$",
 }
 HOOKS_1 = {
@@ -117,7 +117,8 @@ HOOKS_1 = {
 }
 LAUNCHER_1 = (
     "try: from holdover.__main__ import main\n"
-    "except ImportError: raise SystemExit('Holdover is gone: install it again, or delete its hooks from settings')\n"
+    "except ImportError: raise SystemExit('Holdover is gone: install it again, "
+    "or delete its hooks from settings')\n"
     "main()"
 )
 
