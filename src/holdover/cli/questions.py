@@ -12,7 +12,7 @@ from holdover.cli.place import Place, cwd
 from holdover.core.project import Project
 from holdover.host import client
 from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
-from holdover.questions.block import Block
+from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.faults import find_faults
 from holdover.questions.language import Field, label
@@ -155,12 +155,12 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
 class _Listing:
     project: Project
     entries: list[Entry]
-    block: Block
+    block: QuestionBlock
 
 
 def _listing(project: Project, projects: list[Project], *, answered: bool) -> _Listing:
     registry = RegistryFile(project).prepare_to_show()
-    block = Block(registry, project, in_brief=False)
+    block = QuestionBlock(registry, project, in_brief=False)
     block.add_unreported()
     wanted = views.settled(registry) if answered else registry.open
     return _Listing(project, views.each_entry_once(projects, project, wanted), block)
@@ -203,7 +203,7 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
     if as_json:
         output.say_json(views.as_data(entry, file.project))
     else:
-        output.say(describe.in_full(entry, Block(registry, file.project).language))
+        output.say(describe.in_full(entry, QuestionBlock(registry, file.project).language))
 
 
 @click.command()
@@ -325,7 +325,7 @@ def _tell_ledgers() -> None:
         output.warn(f"the ledger does not say so yet. {error}")
 
 
-def _show_open(block: Block) -> None:
+def _show_open(block: QuestionBlock) -> None:
     text = block.text(sys.maxsize)
     if client.inside_claude() and (block.entries or block.settled):
         text = delivery.tagged(text)

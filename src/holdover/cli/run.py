@@ -15,7 +15,7 @@ from holdover.cron.job import Job
 from holdover.cron.rules import Decision, Reason
 from holdover.cron.tick import tick
 from holdover.host import client
-from holdover.questions.block import Block
+from holdover.questions.block import QuestionBlock
 from holdover.questions.store import RegistryFile
 from holdover.runs import history, lane
 from holdover.text.catalogue import Wording
@@ -84,7 +84,7 @@ def _in_words(decision: Decision, say: Wording) -> str:
 def _show_block(project: Project) -> None:
     """A registry that cannot be read must not take the place of the command's exit code."""
     try:
-        block = Block(RegistryFile(project).prepare_to_show(), project)
+        block = QuestionBlock(RegistryFile(project).prepare_to_show(), project)
     except HoldoverError as error:
         output.say(f"holdover: {error}", error=True)
         return

@@ -5,7 +5,7 @@ from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.events import Ask
 from holdover.gate import turns
 from holdover.host import dialog, tools
-from holdover.ledger import checkpoints
+from holdover.ledger import hooks as ledger
 from holdover.text.errors import HoldoverError
 
 
@@ -16,7 +16,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
     if payload.tool_name == tools.DIALOG:
         return ask(_dialog)
     if payload.tool_name == tools.AGENT and not payload.only_launched:
-        return ask(checkpoints.on_subagent_return)
+        return ask(ledger.on_subagent_return)
     return NOTHING
 
 

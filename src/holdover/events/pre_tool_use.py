@@ -6,7 +6,7 @@ from holdover.events import Ask
 from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
 from holdover.host import tools
-from holdover.ledger import checkpoints
+from holdover.ledger import hooks as ledger
 from holdover.ledger.state import LedgerState
 from holdover.questions import hooks as questions
 
@@ -16,7 +16,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
     verdict = gate.on_tool(event, LedgerState(event.session, event.project))
     if verdict.decision == "deny":
         return merge(verdict, ask(questions.tell_answers))
-    return merge(verdict, ask(_questions, checkpoints.on_tool, questions.tell_answers))
+    return merge(verdict, ask(_questions, ledger.on_tool, questions.tell_answers))
 
 
 def _questions(event: Event) -> Outcome:

@@ -14,8 +14,8 @@ from holdover.gate import start as gate
 from holdover.gate.storage import has_flag
 from holdover.host import agent_path, client, registration, settings
 from holdover.host.table import EVENTS
-from holdover.ledger import checkpoints
-from holdover.ledger import handover as ledger
+from holdover.ledger import handover
+from holdover.ledger import hooks as ledger
 from holdover.overview import links
 from holdover.questions import delivery, hooks
 from holdover.text import budget, paths
@@ -54,7 +54,7 @@ Holdover keeps your questions and your place across compaction and restarts \
 
 def handle(event: Event, ask: Ask) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted; its parent has lost nothing
-        return ask(checkpoints.on_subagent_start)
+        return ask(ledger.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
     steps = (
         _teach,
@@ -96,7 +96,7 @@ def _announce_upgrade(event: Event) -> Outcome:
 
 
 def _ledger(event: Event) -> Outcome:
-    return ledger.on_start(event, links.look_up(event.project))
+    return handover.on_start(event, links.look_up(event.project))
 
 
 def _equip(event: Event) -> Outcome:

@@ -8,13 +8,13 @@ from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.events import Ask
 from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
-from holdover.ledger import checkpoints
+from holdover.ledger import hooks as ledger
 from holdover.questions import hooks as questions
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
     said = ask(gate.on_stop)  # first, since it may find that a scheduled prompt moved the flag
-    return merge(ask(_questions, _signals, checkpoints.on_stop), said)
+    return merge(ask(_questions, _signals, ledger.on_stop), said)
 
 
 def _questions(event: Event) -> Outcome:

@@ -4,8 +4,8 @@ from holdover.core.event import Event
 from holdover.core.outcome import Outcome
 from holdover.events import Ask
 from holdover.gate import turns
-from holdover.ledger import checkpoints
+from holdover.ledger import hooks as ledger
 
 
 def handle(event: Event, ask: Ask) -> Outcome:
-    return ask(turns.on_subagent_start, checkpoints.on_subagent_start)
+    return ask(turns.on_subagent_start, ledger.on_subagent_start)

@@ -10,7 +10,7 @@ from holdover.gate import user_input as gate
 from holdover.gate.prompt.reading import Reader, Reading
 from holdover.gate.state import GateState
 from holdover.host import prompts
-from holdover.ledger import checkpoints
+from holdover.ledger import hooks as ledger
 from holdover.ledger.state import LedgerState
 from holdover.questions import answer_lines
 from holdover.questions import hooks as questions
@@ -32,7 +32,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
 def _from_a_machine(event: Event, ask: Ask, reading: Reading) -> Outcome:
     outcome = ask(partial(gate.on_prompt, reading=reading))
     if reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt):
-        return merge(outcome, ask(checkpoints.on_subagent_return))
+        return merge(outcome, ask(ledger.on_subagent_return))
     return outcome
 
 

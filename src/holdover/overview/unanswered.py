@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holdover.core.project import Project
 from holdover.questions import views
-from holdover.questions.block import Block
+from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.registry import Registry
 from holdover.questions.store import RegistryFile
@@ -27,7 +27,7 @@ class Question:
 class Waiting:
     questions: list[Question] = field(default_factory=list)  # the overdue ones first
     problems: list[str] = field(default_factory=list)  # why there may be others
-    block: Block | None = None  # of a single project, if its registry can be read
+    block: QuestionBlock | None = None  # of a single project, if its registry can be read
 
 
 def in_project(
@@ -37,7 +37,7 @@ def in_project(
 ) -> Waiting:
     """A question that several of the projects `among` could own is listed for one of them only."""
     try:
-        block = Block(load(RegistryFile(project)), project)
+        block = QuestionBlock(load(RegistryFile(project)), project)
     except HoldoverError as error:
         return Waiting(problems=[str(error)])
     entries = block.entries

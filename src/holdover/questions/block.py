@@ -24,7 +24,7 @@ _RECENT = timedelta(days=30)
 _SHORTEST_ENTRY = 8  # characters, as in "Q1 · a?"
 
 
-class Block:
+class QuestionBlock:
     """Making one writes nothing. With `in_brief`, it only counts most of the unreadable lines."""
 
     def __init__(self, registry: Registry, project: Project, *, in_brief: bool = True) -> None:

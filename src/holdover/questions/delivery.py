@@ -8,7 +8,7 @@ from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.project import Project
 from holdover.host import client, transcript
 from holdover.questions import answers
-from holdover.questions.block import Block
+from holdover.questions.block import QuestionBlock
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
 from holdover.questions.state import QuestionsState, RegistryState
@@ -70,7 +70,7 @@ def on_start(event: Event) -> Outcome:
     stamp = paths.stamp(event.project.registry)
     repository.identify(event.project)
     registry = file.prepare_to_show()
-    block = Block(registry, event.project)
+    block = QuestionBlock(registry, event.project)
     state = QuestionsState(event.session)
     is_new_cycle = event.payload.source != "compact"
     warnings = block.warnings() if is_new_cycle else []
@@ -91,7 +91,7 @@ def on_start(event: Event) -> Outcome:
     return Outcome(parts=parts, notice="\n".join(f"Holdover: {each}" for each in warnings))
 
 
-def _waiting_questions(block: Block, state: QuestionsState) -> Render:
+def _waiting_questions(block: QuestionBlock, state: QuestionsState) -> Render:
     if not block.entries:
         return budget.whole("\n".join(block.footnotes()))
     is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
@@ -137,17 +137,17 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
     return _shown(block) if has_news else NOTHING
 
 
-def _current_block(event: Event) -> Block:
+def _current_block(event: Event) -> QuestionBlock:
     file = RegistryFile(event.project, in_hook=True)
     registry = file.prepare_to_show()
     with suppress(HoldoverError):  # the next start reports it
         file.mend_memory_line(registry)  # a hand edit may have changed the count
-    block = Block(registry, event.project)
+    block = QuestionBlock(registry, event.project)
     block.add_unreported()
     return block
 
 
-def _note_reported(event: Event, block: Block) -> None:
+def _note_reported(event: Event, block: QuestionBlock) -> None:
     for entry in block.settled:
         RegistryState(event.project.registry).note_reported(entry.settlement)
 
@@ -157,7 +157,7 @@ def _put_off(state: QuestionsState, stamp: str, notice: str) -> Outcome:
     return Outcome(notice=notice) if is_first_time else NOTHING
 
 
-def _shown(block: Block) -> Outcome:
+def _shown(block: QuestionBlock) -> Outcome:
     """By Claude Code where it shows a hook's message, and elsewhere by the agent."""
     if client.shows_notices():
         return Outcome(notice=block.text())

@@ -11,7 +11,7 @@ from holdover.host import client
 from holdover.host import dialog as host_dialog
 from holdover.host.dialog import MAX_OPTIONS, MAX_QUESTIONS, Question
 from holdover.questions import chat, describe, ids
-from holdover.questions.block import Block
+from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.state import QuestionsState
 from holdover.questions.store import RegistryFile
@@ -125,9 +125,9 @@ def _answer_text(entry: Entry, question: Question, answer: str, language: str) -
     return "" if question.picked(answer) else answer
 
 
-def _block_to_show(event: Event) -> Block:
+def _block_to_show(event: Event) -> QuestionBlock:
     registry = RegistryFile(event.project, in_hook=True).prepare_to_show()
-    return Block(registry, event.project)
+    return QuestionBlock(registry, event.project)
 
 
 def _id_in(wording: str) -> str:
@@ -135,7 +135,7 @@ def _id_in(wording: str) -> str:
     return found[1] if found else ""
 
 
-def _entry_of(question: Question, block: Block, *, by_id_alone: bool) -> Entry | None:
+def _entry_of(question: Question, block: QuestionBlock, *, by_id_alone: bool) -> Entry | None:
     """The filed question that it names and quotes, or that it repeats word for word."""
     named = _id_in(question.wording)
     wording = squeeze(question.wording)

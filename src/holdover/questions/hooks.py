@@ -110,15 +110,3 @@ def _asks_without_filing(event: Event, state: QuestionsState) -> bool:
         return False
     report = event.payload.reply.lower()
     return any(mark in report for mark in _MARKS_OF_A_QUESTION) and not state.has_filed
-
-
-def signal(event: Event) -> Outcome:
-    """At Stop, whether or not a block is shown."""
-    if not event.config.notify.urls or event.payload.subagent_is_running:
-        return NOTHING
-    stamp = paths.stamp(event.project.registry)
-    if stamp and QuestionsState(event.session).claim_signalling(stamp):
-        from holdover.questions import notify
-
-        notify.new_questions(event.project)
-    return NOTHING

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
 from holdover.core.project import Project
-from holdover.questions.block import Block
+from holdover.questions.block import QuestionBlock
 from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.text.phrases import phrase
@@ -26,7 +26,7 @@ sys.exit(3 if not services.add(url) else 0 if services.notify(body, "Holdover", 
 def new_questions(project: Project) -> None:
     """Each URL hears of each question once. What could not be sent is tried again by the next run."""
     block, state = (
-        Block(RegistryFile(project, in_hook=True).load(), project),
+        QuestionBlock(RegistryFile(project, in_hook=True).load(), project),
         RegistryState(project.registry),
     )
     questions = [f"{entry.fingerprint}:{entry['asked']}" for entry in block.entries]

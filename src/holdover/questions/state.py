@@ -75,10 +75,6 @@ class QuestionsState:
     def note_filed(self) -> None:
         self._session.claim("filed")
 
-    def claim_signalling(self, stamp: str) -> bool:
-        """True once for each state of the registry, so a dead service does not slow every turn."""
-        return self._session.claim(_mark("signalled", stamp))
-
     # Answers
 
     def is_up_to_date(self, stamp: str) -> bool:
