@@ -129,7 +129,7 @@ class SignalState:
 
 
 def claim_try(session: Session, stamps: str) -> bool:
-    """A session tries the same signals only every few minutes, so a dead service slows few turns."""
+    """A session retries a signal only every few minutes, so a dead service slows few turns."""
     checksum = paths.checksum(stamps)
     match session.record("signals-tried"):
         case {"stamps": tried, "at": float(at)} if tried == checksum:
