@@ -179,19 +179,6 @@ class RegistryState:
     def note_reported(self, settlement: str) -> None:
         self._store.claim(_mark("reported", settlement))
 
-    def claim_signal(self, url: str, question: str) -> bool:
-        return self._store.claim(_mark("signalled", url + question))
-
-    def release_signal(self, url: str, question: str) -> None:
-        self._store.drop(_mark("signalled", url + question))
-
-    def signal_failure(self, url: str) -> str:
-        """Why the last message to that URL was not sent, if it was not."""
-        return self._store.get(_mark("unsent", url), "")
-
-    def note_signal(self, url: str, failure: str) -> None:
-        self._store.put(_mark("unsent", url), failure)
-
     # The inbox
 
     @property
