@@ -31,16 +31,15 @@ def append(document):
 
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 def test_a_write_keeps_encoding_line_ends_mode_and_symlink(tmp_path, save):
-    real, link = tmp_path / "real.md", tmp_path / "link.md"
+    real = tmp_path / "real.md"
+    link = tmp_path / "link.md"
     real.write_bytes(save("é\nb\n"))
     real.chmod(0o640)
     link.symlink_to(real)
     update(str(link), append)
-    assert (
-        real.read_bytes() == save("é\nb\n新\n")
-        and link.is_symlink()
-        and real.stat().st_mode & 0o777 == 0o640
-    )
+    assert real.read_bytes() == save("é\nb\n新\n")
+    assert link.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o640
     assert sorted(os.listdir(tmp_path)) == ["link.md", "real.md"]
 
 
@@ -50,19 +49,16 @@ def test_every_file_that_we_read_may_be_saved_that_way(machine, save):
     machine.write(machine.memory / "MEMORY.md", save("- thé\n- eau\n"))
     machine.write(machine.ledger(), save("## Goal\nUn été\n## Next\nEdit a.py\n"))
     machine.write("tasks.md", save("- [ ] tâche\n"))
-    machine.write(".claude/settings.json", save('{\n  "model": "é"\n}\n'))
+    settings = save('{\n  "model": "é"\n}\n')
+    machine.write(".claude/settings.json", settings)
     machine.configure(save('language = "fr"\n'))
     reply = machine.start("compact")
     assert not reply.notice
-    assert all(
-        text in reply.context
-        for text in ("Q1 · Café?", "pour vous", "- thé\n- eau", "Goal: Un été\n", "- tâche")
-    )
+    for text in ("Q1 · Café?", "pour vous", "- thé\n- eau", "Goal: Un été\n", "- tâche"):
+        assert text in reply.context
     machine.cli("install")
     machine.cli("uninstall")
-    assert (machine.project / ".claude/settings.json").read_bytes() == save(
-        '{\n  "model": "é"\n}\n'
-    )
+    assert (machine.project / ".claude/settings.json").read_bytes() == settings
 
 
 @pytest.mark.parametrize(
@@ -71,7 +67,8 @@ def test_every_file_that_we_read_may_be_saved_that_way(machine, save):
     ids=len,
 )
 def test_a_file_that_cannot_be_read_is_never_rewritten(tmp_path, data):
-    (path := tmp_path / "a.md").write_bytes(data)
+    path = tmp_path / "a.md"
+    path.write_bytes(data)
     with pytest.raises(HoldoverError, match=r"a\.md"):
         update(str(path), append)
     assert path.read_bytes() == data
@@ -84,7 +81,8 @@ def test_a_pipe_is_refused_and_not_waited_on(tmp_path):
 
 
 def test_a_hand_edit_between_our_read_and_our_write_is_kept(tmp_path):
-    (path := tmp_path / "a.md").write_text("a\n")
+    path = tmp_path / "a.md"
+    path.write_text("a\n")
 
     def change(document):
         if "by hand" not in document.lines:
@@ -103,15 +101,18 @@ def test_a_disk_that_refuses_leaves_the_old_file(tmp_path, monkeypatch, code, hi
     def refuse(_):
         raise OSError(code, os.strerror(code))
 
-    (path := tmp_path / "a.md").write_text("a\n")
+    path = tmp_path / "a.md"
+    path.write_text("a\n")
     monkeypatch.setattr(os, "fsync", refuse)
     with pytest.raises(HoldoverError, match=hint):
         update(str(path), append)
-    assert path.read_text() == "a\n" and os.listdir(tmp_path) == ["a.md"]
+    assert path.read_text() == "a\n"
+    assert os.listdir(tmp_path) == ["a.md"]
 
 
 def test_replace_is_retried_while_another_program_has_the_file_open(tmp_path, monkeypatch):
-    refusals, replace = [PermissionError(), PermissionError()], os.replace
+    refusals = [PermissionError(), PermissionError()]
+    replace = os.replace
 
     def as_on_windows(source, target):
         if refusals:
@@ -140,12 +141,10 @@ def test_parallel_writers_lose_nothing(machine):
 
 def test_killed_writers_leave_whole_files_and_no_lock(machine):
     result = durability.kills(machine, 30)
-    assert (
-        result["killed"],
-        result["broken files"],
-        result["lost writes"],
-        result["stuck locks"],
-    ) == (30, 0, 0, 0)
+    assert result["killed"] == 30
+    assert result["broken files"] == 0
+    assert result["lost writes"] == 0
+    assert result["stuck locks"] == 0
 
 
 @pytest.mark.parametrize(
@@ -160,10 +159,11 @@ def test_killed_writers_leave_whole_files_and_no_lock(machine):
         "Sept. 15th, 2024",
         "2024年9月15日",
         "20240915",
+        "le 15 septembre 2024",
     ],
 )
-def test_dates(text):
-    assert dates.readings(text) == dates.readings("le 15 septembre 2024") == [date(2024, 9, 15)]
+def test_a_date_is_read_however_it_is_spelled(text):
+    assert dates.readings(text) == [date(2024, 9, 15)]
 
 
 def test_an_ambiguous_date_is_not_guessed(machine):

@@ -3,8 +3,8 @@
 import re
 
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*|\s*)")
-# Where we are, and the sign of a marker: where that leads. "" is outside any conflict.
-_NEXT = {
+# (the side that we are in, a marker's sign) -> the side that begins. "" is outside any conflict.
+_NEXT_SIDE = {
     ("", "<"): "ours",
     ("ours", "|"): "base",
     ("ours", "="): "theirs",
@@ -30,7 +30,7 @@ def sides(lines: list[str]) -> tuple[list[str], list[str]]:
 
 
 def ancestor(lines: list[str]) -> list[str] | None:
-    """The whole file as it was before either side changed it, if diff3 style shows that."""
+    """The whole file as it was before either side changed it. None unless in diff3 style."""
     has_base = any(line.startswith("|") and _MARKER.fullmatch(line) for line in lines)
     return _version(lines, "base") if has_base else None
 
@@ -41,8 +41,8 @@ def _version(lines: list[str], wanted: str) -> list[str]:
     for line in lines:
         marker = _MARKER.fullmatch(line)
         sign = marker[1] if marker else ""
-        if (side, sign) in _NEXT:
-            side = _NEXT[side, sign]
+        if (side, sign) in _NEXT_SIDE:
+            side = _NEXT_SIDE[side, sign]
         elif sign not in ("<", ">") and side in ("", wanted):
             kept.append(line)
     return kept

@@ -1,26 +1,34 @@
 """Users' text made fit to show: inert in a terminal, and no longer than its place."""
 
-_BIDI = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_VISIBLE = {
-    code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"
-}
-_VISIBLE |= {code: f"\\u{code:04x}" for code in _BIDI}
+from functools import cache
 
 
 def plain(text: str) -> str:
     """Spell out control characters, so that none can move the cursor or reorder what is shown."""
     if text.isprintable():
         return text
-    return text.translate(_VISIBLE).encode("utf-8", "backslashreplace").decode()
+    return text.translate(_spelled_out()).encode("utf-8", "backslashreplace").decode()
+
+
+@cache
+def _spelled_out() -> dict[int, str]:
+    """Built on first use, since most hooks show nothing."""
+    controls = (*range(0x20), *range(0x7F, 0xA0))
+    direction_marks = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
+    table = {code: f"\\x{code:02x}" for code in controls if chr(code) not in "\n\t"}
+    return table | {code: f"\\u{code:04x}" for code in direction_marks}
 
 
 def size(text: str) -> int:
     """Length as Claude Code will count it: in UTF-16 units, once made plain."""
     text = plain(text)
-    return len(text) if text.isascii() else len(text.encode("utf-16")) // 2 - 1
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16")) // 2 - 1  # less the byte-order mark
 
 
 def clip(text: str, limit: int) -> str:
+    """The text, cut and ended with … if its `size` is over the limit."""
     if len(text) <= limit and size(text) <= limit:
         return text
     text = text[: max(limit - 1, 0)]
@@ -34,4 +42,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Such as "1 line" or "1,200 lines". English only."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"

@@ -1,4 +1,4 @@
-"""A user's text file as lines, which saves back byte for byte but for the lines that were changed."""
+"""A user's text file as lines. It saves back byte for byte, but for the lines that were changed."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from holdover.text import files
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
+_NEARLY = 0.95
 
 
 class Splice(NamedTuple):
@@ -22,14 +23,17 @@ class Document:
     def __init__(
         self, text: str = "", path: str = "", mark: bytes = b"", encoding: str = "utf-8"
     ) -> None:
-        self.path, self._mark, self._encoding = path, mark, encoding
+        self.path = path
         self.max_lines = files.MAX_LINES  # that may be parsed; `repair` lifts it
+        self._byte_order_mark = mark
+        self._encoding = encoding
+
         pieces = _LINE_END.split(text)
         self.lines: list[str] = pieces[::2]
-        self._ends: list[str] = pieces[1::2]
+        self._ends: list[str] = pieces[1::2]  # one for each line
         self._usual_end = self._ends[0] if self._ends else "\n"
-        self._unterminated = bool(self.lines[-1])
-        if self._unterminated:
+        self._lacks_last_end = bool(self.lines[-1])
+        if self._lacks_last_end:
             self._ends.append(self._usual_end)
         else:
             self.lines.pop()
@@ -54,9 +58,9 @@ class Document:
 
     @property
     def is_nearly_full(self) -> bool:
-        return (
-            len(self.lines) > 0.95 * files.MAX_LINES or len(self.to_bytes()) > 0.95 * files.MAX_FILE
-        )
+        if len(self.lines) > _NEARLY * files.MAX_LINES:
+            return True
+        return len(self.to_bytes()) > _NEARLY * files.MAX_FILE
 
     @property
     def is_blank(self) -> bool:
@@ -69,7 +73,7 @@ class Document:
         self._ends[start:stop] = kept + [self._usual_end] * (len(lines) - len(kept))
 
     def apply(self, splices: list[Splice]) -> None:
-        """They all count the lines as they are now. Those at one place keep their order."""
+        """Each splice counts the lines as they are now. Those at one place keep their order."""
         in_order = sorted(splices, key=lambda splice: (splice.start, splice.stop))
         for splice in reversed(in_order):
             self.splice(*splice)
@@ -79,7 +83,8 @@ class Document:
 
     def delete(self, numbers: set[int]) -> None:
         kept = [at for at in range(len(self.lines)) if at not in numbers]
-        self.lines[:], self._ends = [self.lines[at] for at in kept], [self._ends[at] for at in kept]
+        self.lines[:] = [self.lines[at] for at in kept]
+        self._ends = [self._ends[at] for at in kept]
 
     def rewrite(self, text: str) -> None:
         self.splice(0, len(self.lines), Document(text).lines)
@@ -88,6 +93,8 @@ class Document:
         return "".join(line + "\n" for line in self.lines)
 
     def to_bytes(self) -> bytes:
-        ends = [*self._ends[:-1], ""] if self._unterminated and self._ends else self._ends
+        ends = self._ends
+        if ends and self._lacks_last_end:
+            ends = [*ends[:-1], ""]
         text = "".join(line + end for line, end in zip(self.lines, ends, strict=True))
-        return self._mark + text.encode(self._encoding)
+        return self._byte_order_mark + text.encode(self._encoding)

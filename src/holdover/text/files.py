@@ -8,11 +8,12 @@ import time
 
 from holdover.text.errors import HoldoverError, WriteError
 
-MAX_FILE, MAX_LINES = 4 * 2**20, 50_000
+MAX_FILE = 4 * 2**20
+MAX_LINES = 50_000
 MAX_RESCUED = 16 * MAX_FILE  # what `repair` can still read
 TOO_LARGE = "for a registry or a ledger, `holdover repair` moves the older part to another file"
 BINARY = getattr(os, "O_BINARY", 0)
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -28,40 +29,47 @@ def read_bytes(path: str, limit: int = MAX_FILE) -> bytes | None:
         if not stat.S_ISREG(info.st_mode):  # opening a pipe would wait for ever
             raise HoldoverError(f"{path} is not a regular file.", "move it out of the way")
         if info.st_size > limit:
-            raise HoldoverError(
-                f"{path} has {info.st_size:,} bytes; the limit is {limit:,}.", TOO_LARGE
-            )
+            cause = f"{path} has {info.st_size:,} bytes; the limit is {limit:,}."
+            raise HoldoverError(cause, TOO_LARGE)
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise HoldoverError(
-            f"Cannot read {path}: {error.strerror}.", "check its owner and permissions"
-        ) from error
+        cause = f"Cannot read {path}: {error.strerror}."
+        raise HoldoverError(cause, "check its owner and permissions") from error
 
 
 def decode(data: bytes, path: str) -> tuple[str, bytes, str]:
-    """The text, its byte-order mark, and its encoding. Never a guess: a wrong one would be written back."""
-    mark, encoding = next((known for known in _MARKS if data.startswith(known[0])), (b"", "utf-8"))
+    """The text, its byte-order mark, and its encoding.
+
+    The encoding is never a guess: a wrong one would be written back.
+    """
+    mark, encoding = _mark_and_encoding(data)
     hint = "save it as UTF-8; Holdover has not changed it"
     try:
         text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start + len(mark)) + 1
-        raise HoldoverError(
-            f"{path}, line {line}: the text is not valid {encoding.upper()}.", hint
-        ) from error
+        cause = f"{path}, line {line}: the text is not valid {encoding.upper()}."
+        raise HoldoverError(cause, hint) from error
     if "\0" in text:
-        raise HoldoverError(
-            f"{path} has NUL bytes: it is binary, or UTF-16 with no byte-order mark.", hint
-        )
+        cause = f"{path} has NUL bytes: it is binary, or UTF-16 with no byte-order mark."
+        raise HoldoverError(cause, hint)
     return text, mark, encoding
+
+
+def _mark_and_encoding(data: bytes) -> tuple[bytes, str]:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return mark, encoding
+    return b"", "utf-8"
 
 
 def read_text(path: str, limit: int = MAX_FILE) -> str:
     """The file's text with plain line ends, which is empty if there is no such file."""
-    return decode(read_bytes(path, limit) or b"", path)[0].replace("\r\n", "\n").replace("\r", "\n")
+    text, _, _ = decode(read_bytes(path, limit) or b"", path)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def make_private_folder(folder: str) -> None:
@@ -83,7 +91,7 @@ def write_new(path: str, data: bytes, mode: int, *, sync: bool = False) -> None:
 
 
 def write_private(path: str, data: bytes, mode: int = 0o600) -> None:
-    """Replace one of our own files in one step. Readers see the old or the new, and writers need no lock."""
+    """Replace one of our own files in one step, so that neither readers nor writers need a lock."""
     draft = f"{path}.{os.getpid()}.tmp"
     try:
         make_private_folder(os.path.dirname(path))
@@ -97,7 +105,7 @@ def write_private(path: str, data: bytes, mode: int = 0o600) -> None:
 
 
 def replace(source: str, target: str) -> None:
-    """`os.replace`, tried again for a while: Windows refuses as long as another program has the target open."""
+    """`os.replace`, with retries: Windows refuses while another program has the target open."""
     for pause in (0.01, 0.03, 0.06, 0.1, 0.2):
         try:
             return os.replace(source, target)
@@ -116,13 +124,18 @@ def remove(path: str) -> bool:
 
 
 def write_error(path: str, error: OSError) -> WriteError:
+    """The system's refusal as an error of ours, with a hint that fits it."""
     if error.errno == errno.EROFS:
         hint = (
-            "if Claude Code's Bash sandbox is on, it makes this folder read-only. Make the change with the Edit or "
-            "Write tool, or have the user add the sandbox.excludedCommands that `holdover doctor` prints"
+            "if Claude Code's Bash sandbox is on, it makes this folder read-only. "
+            "Make the change with the Edit or Write tool, or have the user add the "
+            "sandbox.excludedCommands that `holdover doctor` prints"
         )
     elif error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
         hint = "free some space on that disk, then try again"
     else:
-        hint = f"make {error.filename or path} and its folder writable, or move it out of the way, then try again"
+        hint = (
+            f"make {error.filename or path} and its folder writable, "
+            "or move it out of the way, then try again"
+        )
     return WriteError(path, f"Cannot write {path}: {error.strerror}. The file is as it was.", hint)

@@ -13,26 +13,26 @@ from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 from holdover.text.files import TOO_LARGE
 
-_MAX_UNCLOSED = 6
+_MAX_UNCLOSED = 6  # fences or comments in one file that are read as plain text
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0\u202f]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}$")
 _OPENS_WITH_KEY = re.compile(r"(?:\s*+#.*+)*+\s*+(?:[\w'\"-]++ ?:|\Z)")
-_PLACEHOLDERS = {
+_PLACEHOLDERS = {  # as `fold` gives them: English, then French and Chinese
     *("", "none", "nothing", "empty", "n a", "na", "none yet", "nothing yet", "no open questions"),
     *("aucun", "aucune", "rien", "neant", "vide", "無", "无", "暫無", "暂无"),
 }
 _PARSER = MarkdownIt("zero", {"html": True, "maxNesting": 12})
-_PARSER.enable(["code", "fence", "hr", "list", "html_block", "heading", "lheading"]).disable(
-    ["inline", "text_join"]
-)
+_PARSER.enable(["code", "fence", "hr", "list", "html_block", "heading", "lheading"])
+_PARSER.disable(["inline", "text_join"])
 
 
 @dataclass(slots=True)
 class Block:
-    """A list item with what is nested in it, a paragraph, a table row or fenced code: lines[start:stop].
+    """A list item with what is nested in it, a paragraph, a table row or fenced code.
 
-    A reader that folds one section into another keeps its heading as a block too.
+    It covers lines[start:stop]. A reader that folds one section into another keeps that section's
+    heading as a block too.
     """
 
     kind: Literal["item", "text", "row", "code", "heading"]
@@ -42,12 +42,12 @@ class Block:
 
 @dataclass(slots=True)
 class Section:
-    """A heading and the blocks up to the next heading. What comes before the first one is a section of level 0."""
+    """A heading and the blocks up to the next one. Before the first, there is one of level 0."""
 
     level: int
     title: str
-    start: int
-    body: int
+    start: int  # the line of its heading
+    body: int  # the line after its heading
     blocks: list[Block] = field(default_factory=list)
 
     @property
@@ -62,14 +62,13 @@ class Section:
 
 def sections(document: Document) -> list[Section]:
     """Frontmatter, comments and horizontal rules belong to no block."""
-    lines, path = document.lines, document.path
+    lines = document.lines
     if len(lines) > document.max_lines:
-        raise HoldoverError(
-            f"{path} has {len(lines):,} lines; the limit is {document.max_lines:,}.", TOO_LARGE
-        )
+        cause = f"{document.path} has {len(lines):,} lines; the limit is {document.max_lines:,}."
+        raise HoldoverError(cause, TOO_LARGE)
     number = frontmatter_end(lines)
     found = [Section(0, "", number, number)]
-    landmarks = _landmarks(lines, number, path)
+    landmarks = _landmarks(lines, number, document.path)
     while number < len(lines):
         token, stop = landmarks.get(number, (None, number + 1))
         if token is None:
@@ -77,27 +76,37 @@ def sections(document: Document) -> list[Section]:
         elif token.type == "fence":
             found[-1].blocks.append(Block("code", number, stop))
         elif token.type == "heading_open":
-            title = lines[number].strip()
-            found.append(Section(int(token.tag[1]), title.lstrip("#").strip(), number, stop))
+            level = int(token.tag.removeprefix("h"))
+            title = lines[number].strip().lstrip("#").strip()
+            found.append(Section(level, title, number, stop))
         number = stop
     return found
 
 
 def frontmatter_end(lines: list[str]) -> int:
-    """The first line after the frontmatter. Text between two horizontal rules is none: it may hold questions."""
-    handler, text = YAMLHandler(), "\n".join(lines)
+    """The first line after the frontmatter, or 0.
+
+    Prose between two horizontal rules is not frontmatter: it may hold questions.
+    """
+    handler = YAMLHandler()
+    text = "\n".join(lines)
+    if not handler.detect(text):
+        return 0
     try:
-        head, body = handler.split(text) if handler.detect(text) else ("", text)
+        head, body = handler.split(text)
     except ValueError:  # it is never closed
         return 0
-    fenced = text.removesuffix(body).rstrip()
-    return fenced.count("\n") + 1 if fenced and _OPENS_WITH_KEY.match(head) else 0
+    if not _OPENS_WITH_KEY.match(head):
+        return 0
+    return text.removesuffix(body).rstrip().count("\n") + 1
 
 
 def unwrap(lines: list[str]) -> str:
     """A wrapped paragraph or item as one line, without its bullet."""
-    first = lines[0][bullet.end() :] if (bullet := BULLET.match(lines[0])) else lines[0]
-    return " ".join(filter(None, (line.strip() for line in (first, *lines[1:]))))
+    first, *others = lines
+    if bullet := BULLET.match(first):
+        first = first[bullet.end() :]
+    return " ".join(line.strip() for line in (first, *others) if line.strip())
 
 
 def is_table_rule(line: str) -> bool:
@@ -111,9 +120,8 @@ def is_rule(line: str) -> bool:
 def fold(text: str) -> str:
     """A title or label without its case, accents, width, emphasis or punctuation."""
     if not text.isascii():
-        text = "".join(
-            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
-        )
+        decomposed = unicodedata.normalize("NFKD", text)
+        text = "".join(char for char in decomposed if not unicodedata.combining(char))
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
@@ -123,83 +131,104 @@ def squeeze(text: str) -> str:
 
 
 def is_placeholder(text: str) -> bool:
-    """Whether the text only says that there is nothing here, as `- none` and `_(aucune — …)_` do."""
+    """Whether the text only says that nothing is here, as `- none` and `_(aucune — …)_` do."""
     if len(text) > 200:
         return False
-    if text.strip("_* ").startswith(("(", "（")) and text.strip("_*. ").endswith((")", "）")):
+    opens_bracket = text.strip("_* ").startswith(("(", "（"))
+    closes_bracket = text.strip("_*. ").endswith((")", "）"))
+    if opens_bracket and closes_bracket:  # an explanation may follow the word
         text = re.split(r"[—–,:;]| - ", text)[0]
     return fold(text) in _PLACEHOLDERS
 
 
 def _landmarks(lines: list[str], start: int, path: str) -> dict[int, tuple[Token, int]]:
-    """Top-level headings, fences and comments: first line -> token, and the line after."""
-    # The parser's time goes into list items, and one plain bullet after another changes nothing in the structure.
-    plain = [bool(_PLAIN_BULLET.match(line)) and "-->" not in line for line in lines]
-    numbers = [
-        at for at in range(start, len(lines)) if not (at > start and plain[at] and plain[at - 1])
-    ]
-    outline = ["- item" if plain[at] else _outline(lines[at]) for at in numbers]
-    tokens = _top_level(outline)
-    for _ in range(_MAX_UNCLOSED):
-        if (stray := _unclosed(tokens, outline)) is None:
-            break
-        outline[stray] = "text"  # a stray ``` or <!-- must not hide the rest of the file
-        tokens = _top_level(outline)
+    """The top-level headings, fences and comments: by first line, the token and the line after."""
+    numbers, outline = _outline(lines, start)
+    tokens = _tokens_without_strays(outline)
     if (stray := _unclosed(tokens, outline)) is not None:
-        raise HoldoverError(
-            f"{path}, line {numbers[stray] + 1}: a fence or comment is never closed.", "close it"
-        )
+        cause = f"{path}, line {numbers[stray] + 1}: a fence or comment is never closed."
+        raise HoldoverError(cause, "close it")
     found = {}
     for token in tokens:
         if token.map and token.type in ("heading_open", "fence", "html_block"):
-            first, last = numbers[token.map[0]], numbers[token.map[1] - 1]
-            if token.type != "heading_open" or last - first < 2:
-                found[first] = token, last + 1
+            first = numbers[token.map[0]]
+            stop = numbers[token.map[1] - 1] + 1
+            is_paragraph_above_rule = token.type == "heading_open" and stop - first > 2
+            if not is_paragraph_above_rule:
+                found[first] = token, stop
     return found
 
 
-def _outline(line: str) -> str:
-    """As much of a line as bears on structure. Of HTML, only whole-line comments may hide anything."""
+def _outline(lines: list[str], start: int) -> tuple[list[int], list[str]]:
+    """The numbers of the lines that bear on the structure, and a short form of each to parse.
+
+    The parser's time goes into list items, so a run of plain bullets is cut to its first.
+    """
+    numbers = []
+    outline = []
+    follows_bullet = False
+    for number, line in enumerate(lines[start:], start):
+        is_bullet = bool(_PLAIN_BULLET.match(line)) and "-->" not in line
+        if not (is_bullet and follows_bullet):
+            numbers.append(number)
+            outline.append("- item" if is_bullet else _short_form(line))
+        follows_bullet = is_bullet
+    return numbers, outline
+
+
+def _short_form(line: str) -> str:
+    """Of HTML, only a comment that takes up whole lines may hide anything."""
     text = line.strip()
-    if text.startswith("<") and not (
-        text.startswith("<!--") and (text.endswith("-->") or "-->" not in text)
-    ):
+    is_comment = text.startswith("<!--") and (text.endswith("-->") or "-->" not in text)
+    if text.startswith("<") and not is_comment:
         line = line.replace("<", "x", 1)
-    return line if len(line) < 120 else line[:80] + ("-->" if "-->" in line else "…")
+    if len(line) < 120:
+        return line
+    ending = "-->" if "-->" in line else "…"
+    return line[:80] + ending
 
 
-def _top_level(outline: list[str]) -> list[Token]:
-    return [
-        token
-        for token in _PARSER.parse("\n".join(outline) + "\n")
-        if token.level == 0 and token.map
-    ]
+def _tokens_without_strays(outline: list[str]) -> list[Token]:
+    """A stray ``` or <!-- must not hide the rest of the file, so in `outline` it becomes text."""
+    tokens = _top_level_tokens(outline)
+    for _ in range(_MAX_UNCLOSED):
+        stray = _unclosed(tokens, outline)
+        if stray is None:
+            break
+        outline[stray] = "text"
+        tokens = _top_level_tokens(outline)
+    return tokens
+
+
+def _top_level_tokens(outline: list[str]) -> list[Token]:
+    tokens = _PARSER.parse("\n".join(outline) + "\n")
+    return [token for token in tokens if token.level == 0 and token.map]
 
 
 def _unclosed(tokens: list[Token], outline: list[str]) -> int | None:
-    """The first line of a fence or comment that runs to the end of the file."""
-    if not tokens or not (span := tokens[-1].map):
+    """The first line of a fence or comment that runs to the end of the file, or None."""
+    if not tokens or not tokens[-1].map:
         return None
-    token, last = tokens[-1], outline[span[1] - 1].strip()
+    token = tokens[-1]
+    start, stop = tokens[-1].map
+    last_line = outline[stop - 1].strip()
     if token.type == "fence":
-        is_closed = (
-            span[1] - span[0] > 1
-            and last.startswith(token.markup)
-            and not last.strip(token.markup[0])
-        )
-        return None if is_closed else span[0]
-    return span[0] if token.type == "html_block" and "-->" not in last else None
+        is_fence_line = last_line.startswith(token.markup) and not last_line.strip(token.markup[0])
+        is_closed = is_fence_line and stop - start > 1
+    else:
+        is_closed = token.type != "html_block" or "-->" in last_line
+    return None if is_closed else start
 
 
 def _add_line(blocks: list[Block], lines: list[str], number: int) -> None:
+    """Let the line continue the last block, or begin a new one."""
     line = lines[number]
     if not line.strip() or is_rule(line):
         return
     last = blocks[-1] if blocks else None
-    bullet = BULLET.match(line)
     if last and last.kind == "item" and _indent(line) >= _indent(lines[last.start]) + 2:
         last.stop = number + 1
-    elif bullet:
+    elif BULLET.match(line):
         blocks.append(Block("item", number, number + 1))
     elif "|" in line and _is_row(lines, number, last):
         blocks.append(Block("row", number, number + 1))
@@ -212,11 +241,9 @@ def _add_line(blocks: list[Block], lines: list[str], number: int) -> None:
 def _is_row(lines: list[str], number: int, last: Block | None) -> bool:
     """The bars at a row's two ends are optional."""
     follows_row = last is not None and last.kind == "row" and last.stop == number
-    return (
-        lines[number].lstrip().startswith("|")
-        or follows_row
-        or any(map(is_table_rule, lines[number + 1 : number + 2]))
-    )
+    if follows_row or lines[number].lstrip().startswith("|"):
+        return True
+    return number + 1 < len(lines) and is_table_rule(lines[number + 1])
 
 
 def _indent(line: str) -> int:

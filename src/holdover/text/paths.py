@@ -1,6 +1,8 @@
-"""Questions about paths. Plain strings, because the frequent hooks cannot afford to import pathlib."""
+"""Questions about paths. They are plain strings: the frequent hooks cannot afford pathlib."""
 
 import os
+
+_SAFE_IN_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -51,5 +53,7 @@ def checksum(text: str) -> str:
 
 def safe_name(name: str) -> str:
     """A file name that stands for `name` alone, and cannot lead out of its folder."""
-    kept = "".join(c for c in name[:80] if c.isascii() and (c.isalnum() or c in "-_"))
-    return name if name and kept == name else f"{kept[:40]}.{checksum(name)}".lstrip(".")
+    kept = "".join(char for char in name[:80] if char in _SAFE_IN_NAME)
+    if name and kept == name:
+        return name
+    return f"{kept[:40]}.{checksum(name)}".lstrip(".")

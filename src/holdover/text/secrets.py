@@ -35,12 +35,16 @@ _PASSWORD_OPTIONS = (
     ("redis-cli", "-a ", ""),
 )
 _PATTERNS = (
+    # The password in a URL
     r"://[^\s/:@]{0,100}:(?P<secret>(?!\$)[^\s/]{1,200})@",
+    # HTTP credentials
     r"(?i)\bauthorization: *(?:bearer|basic|token) +(?P<secret>[\w.~+/=-]{8,})",
     r"(?i)\bbearer +(?P<secret>(?=[a-z_.~+/=-]*\d|[\w.~+/=-]{20})[\w.~+/=-]{8,})",
+    # A name that says so: `token=…`, `--token …`, `X-Token: …`
     rf"(?<![\w.-]){_NAME}(?:=| = (?=[\"'])|[\"']: *){_VALUE}",
     rf"(?<![\w-])(?=--){_NAME} +(?!-){_VALUE}",
     rf"(?m)(?:\b(?=[A-Z_-]{{3}}|[Xx]-)|^ *){_NAME}: +(?P<secret>(?=\S*\d)\S{{6,}})",
+    # A shape that says so: a service's token, an AWS key, a JWT, a private key
     rf"\b(?P<secret>(?:{_PREFIX})(?=[\w-]*[A-Z\d])[\w-]{{16,}})",
     r"\b(?P<secret>A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>.*?(?=-----END|\Z))",
@@ -81,21 +85,29 @@ def mask_words(words: list[str], known: tuple[str, ...]) -> list[str]:
 
 def values_around(words: list[str]) -> tuple[str, ...]:
     """The secrets in the environment and in a command, since its output may show them bare."""
-    inherited = []
-    for name, value in os.environ.items():
-        is_default = value.lower() in name.lower()  # POSTGRES_PASSWORD=postgres
-        if len(value) >= _SHORTEST_IN_ENVIRONMENT and _is_secret_name(name) and not is_default:
-            inherited.append(value)
-    typed = _secret_endings(words)
-    for word in words:
-        matches = [found for pattern in _patterns_for(word) for found in re.finditer(pattern, word)]
-        typed += [found["secret"].strip("\"'") for found in matches if _is_secret(found)]
-    return (*inherited, *(value for value in typed if len(value) >= _SHORTEST_IN_COMMAND))
+    return (*_secrets_in_environment(), *_secrets_in_command(words))
 
 
 def is_script_option(word: str) -> bool:
     """Whether the next word is a whole script, as after the `-c` of `sh -c`."""
     return bool(re.fullmatch(r"-[a-z]*c", word))
+
+
+def _secrets_in_environment() -> list[str]:
+    values = []
+    for name, value in os.environ.items():
+        is_default = value.lower() in name.lower()  # POSTGRES_PASSWORD=postgres
+        if len(value) >= _SHORTEST_IN_ENVIRONMENT and _is_secret_name(name) and not is_default:
+            values.append(value)
+    return values
+
+
+def _secrets_in_command(words: list[str]) -> list[str]:
+    values = _secret_endings(words)
+    for word in words:
+        matches = [found for pattern in _patterns_for(word) for found in re.finditer(pattern, word)]
+        values += [found["secret"].strip("\"'") for found in matches if _is_secret(found)]
+    return [value for value in values if len(value) >= _SHORTEST_IN_COMMAND]
 
 
 def _secret_endings(words: list[str]) -> list[str]:

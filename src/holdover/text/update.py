@@ -15,6 +15,8 @@ from holdover.text.errors import HoldoverError
 T = TypeVar("T")
 COMMAND_PATIENCE = 30.0
 HOOK_PATIENCE = 0.4  # a hook must have decided within a second
+_MAX_TRIES = 5
+_MAX_WAITS = 20
 
 
 def update(
@@ -26,38 +28,38 @@ def update(
     limit: int = files.MAX_FILE,
     is_read_back: bool = True,
 ) -> T:
-    """Apply `change` under the file's lock, save the result in one step, and call `then` before letting go.
+    """Apply `change` under the file's lock, save in one step, and call `then` before letting go.
 
-    An editor takes no lock. If the file was changed meanwhile, `change` runs again on the new text. A file that we
-    will read back is never written past the limits for reading. `repair` raises `limit` to open one that is past them.
+    An editor takes no lock. If the file was changed meanwhile, `change` runs again on the new text.
+    A file that we will read back is never written past the limits for reading. `repair` raises
+    `limit` to open one that is past them.
     """
     target = os.path.realpath(path)  # a symlink stays one
     try:
         with _locked(target, patience):
-            for _ in range(5):
+            for _ in range(_MAX_TRIES):
                 before = files.read_bytes(target, limit)
                 document = Document.from_bytes(before, path)
                 document.max_lines *= limit // files.MAX_FILE
                 result = change(document)
                 after = document.to_bytes()
-                if (
-                    is_read_back
-                    and after != before
-                    and (len(after) > files.MAX_FILE or len(document.lines) > files.MAX_LINES)
-                ):
-                    limits = f"{files.MAX_FILE:,} bytes or {files.MAX_LINES:,} lines"
-                    raise HoldoverError(
-                        f"{path} would pass the limit of {limits}, and is as it was.",
-                        files.TOO_LARGE,
-                    )
-                if after == (before or b"") or _save(target, before, after):
+                if is_read_back and after != before:
+                    _check_limits(path, len(after), len(document.lines))
+                is_unchanged = after == (before or b"")
+                if is_unchanged or _save(target, before, after):
                     then(result)
                     return result
     except OSError as error:
         raise files.write_error(path, error) from error
-    raise HoldoverError(
-        f"{path} keeps changing, so nothing was written.", "stop what writes to it, then try again"
-    )
+    cause = f"{path} keeps changing, so nothing was written."
+    raise HoldoverError(cause, "stop what writes to it, then try again")
+
+
+def _check_limits(path: str, size: int, lines: int) -> None:
+    if size > files.MAX_FILE or lines > files.MAX_LINES:
+        limits = f"{files.MAX_FILE:,} bytes or {files.MAX_LINES:,} lines"
+        cause = f"{path} would pass the limit of {limits}, and is as it was."
+        raise HoldoverError(cause, files.TOO_LARGE)
 
 
 @contextmanager
@@ -69,52 +71,59 @@ def _locked(target: str, patience: float) -> Iterator[None]:
     try:
         yield
     finally:
-        # Leave no litter in the user's project. A waiter that gets the unlinked file notices, and starts over.
+        # Leave no litter in the user's project. A waiter that gets the unlinked file starts over.
         with suppress(OSError):
             os.unlink(path)
         lock.release()
 
 
 def _acquire(lock: BaseFileLock, target: str, patience: float) -> None:
-    """A queue that moves is worth waiting in. Give up once the file has stood still for `patience` seconds."""
-    for _ in range(20):
+    """Wait as long as others keep writing. Give up once the file stands still for `patience` s."""
+    for _ in range(_MAX_WAITS):
         stamp = paths.stamp(target)
         with suppress(Timeout):
             lock.acquire(timeout=patience, poll_interval=0.02)
             return
         if stamp == paths.stamp(target):
             break
-    hint = "try again; the lock goes with the process that holds it"
-    raise HoldoverError(
-        f"Another process holds the lock on {target}, so nothing was written.", hint
-    )
+    cause = f"Another process holds the lock on {target}, so nothing was written."
+    raise HoldoverError(cause, "try again; the lock goes with the process that holds it")
 
 
 def _save(target: str, before: bytes | None, after: bytes) -> bool:
+    """Replace the file in one step. False, and nothing is saved, if it no longer holds `before`."""
     old = os.stat(target) if before is not None else None
     if old and not old.st_mode & 0o222:
-        raise HoldoverError(
-            f"{target} is read-only, and is as it was.", "make it writable, then try again"
-        )
-    draft = paths.draft_file(
-        target
-    )  # one name under the lock, so that killed writers leave no heap
+        cause = f"{target} is read-only, and is as it was."
+        raise HoldoverError(cause, "make it writable, then try again")
+    draft = paths.draft_file(target)  # always the same name, so killed writers leave one at most
     try:
-        files.write_new(draft, after, 0o600 if old else 0o666, sync=True)
-        if old:
-            if hasattr(os, "chown"):
-                with suppress(PermissionError):
-                    os.chown(draft, old.st_uid, old.st_gid)
-            os.chmod(draft, stat.S_IMODE(old.st_mode))
+        _write_draft(draft, after, old)
         if files.read_bytes(target, files.MAX_RESCUED) != before:
             return False
         files.replace(draft, target)
     finally:
         files.remove(draft)
-    with suppress(OSError):  # Windows, and some network disks, cannot sync a folder
-        folder = os.open(os.path.dirname(target), os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    _sync_folder(os.path.dirname(target))
     return True
+
+
+def _write_draft(draft: str, data: bytes, old: os.stat_result | None) -> None:
+    """It gets the owner and the mode of the file that it is to replace, if there is one."""
+    if old is None:
+        files.write_new(draft, data, 0o666, sync=True)
+        return
+    files.write_new(draft, data, 0o600, sync=True)
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):
+            os.chown(draft, old.st_uid, old.st_gid)
+    os.chmod(draft, stat.S_IMODE(old.st_mode))
+
+
+def _sync_folder(folder: str) -> None:
+    with suppress(OSError):  # Windows, and some network disks, cannot
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
