@@ -4,38 +4,44 @@ from holdover.host.payload import Payload, objects, text
 from holdover.text import files
 from holdover.text.errors import HoldoverError
 
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")  # the host matches straight quotes to curly ones
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def preview(payload: Payload, before: str) -> str | None:
-    """None if the call cannot apply, and so will fail by itself."""
+    """The file's new text. None if the call cannot apply, and so will fail by itself."""
     if payload.tool_name == "Write":
-        return _bounded(text(payload.tool_input, "content")).removeprefix("\ufeff")
-    after = before
+        content = text(payload.tool_input, "content")
+        _check_length(len(content))
+        return content.removeprefix("\ufeff")
+    content = before
     for edit in objects(payload.tool_input, "edits") or [payload.tool_input]:
-        old, new = (text(edit, key).replace("\r\n", "\n") for key in ("old_string", "new_string"))
-        start = (
-            after.find(old)
-            if old in after
-            else after.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
-        )
-        if start < 0 or (not old and after.strip()):
+        old = _as_found(text(edit, "old_string").replace("\r\n", "\n"), content)
+        if old is None:
             return None
-        old = after[start : start + len(old)]
-        times = after.count(old) if edit.get("replace_all") and old else 1
-        if len(new) * times > files.MAX_FILE:
-            raise _too_long()
-        after = _bounded(after.replace(old, new, times))
-    return after
-
-
-def _bounded(content: str) -> str:
-    if len(content) > files.MAX_FILE:
-        raise _too_long()
+        new = text(edit, "new_string").replace("\r\n", "\n")
+        times = content.count(old) if old and edit.get("replace_all") else 1
+        _check_length(len(new) * times)  # before a huge text is built
+        content = content.replace(old, new, times)
+        _check_length(len(content))
     return content
 
 
-def _too_long() -> HoldoverError:
-    return HoldoverError(
-        f"The file would pass the limit of {files.MAX_FILE:,} bytes.", "put long text elsewhere"
-    )
+def _as_found(old: str, content: str) -> str | None:
+    """The text that an edit replaces, as the file spells it, or None.
+
+    The host matches straight quotes to curly ones. An empty text matches only a blank file.
+    """
+    if not old and content.strip():
+        return None
+    if old in content:
+        return old
+    start = content.translate(_STRAIGHT_QUOTES).find(old.translate(_STRAIGHT_QUOTES))
+    if start < 0:
+        return None
+    return content[start : start + len(old)]
+
+
+def _check_length(length: int) -> None:
+    if length > files.MAX_FILE:
+        cause = f"The file would pass the limit of {files.MAX_FILE:,} bytes."
+        raise HoldoverError(cause, "put long text elsewhere")

@@ -1,4 +1,4 @@
-"""What Claude Code puts in a prompt besides a person's words: its own messages, IDE context, and marked pastes."""
+"""What a prompt holds besides a person's words: Claude Code's messages, IDE context, pastes."""
 
 from __future__ import annotations
 
@@ -12,21 +12,21 @@ from holdover.text.errors import HoldoverError
 
 MAX_PROMPT = 1_000_000  # with its marked pastes
 MAX_TYPED = 50_000  # without them
-QUOTED = (
-    "▯"  # stands for words that are not the user's own, so that what is beside them keeps its place
-)
-WRAPPERS = (
-    *(
-        "<task-notification",
-        "<agent-message",
-        "<cross-session-message",
-        "<teammate-message",
-        "<channel",
-    ),
-    *("<scheduled-task", "[SYSTEM NOTIFICATION", "Another Claude session sent a message"),
+# Stands for words that are not the user's own, so that what is beside them keeps its place.
+QUOTED = "▯"
+WRAPPERS = (  # a prompt that begins with one of these comes from no person
+    "<task-notification",
+    "<agent-message",
+    "<cross-session-message",
+    "<teammate-message",
+    "<channel",
+    "<scheduled-task",
+    "[SYSTEM NOTIFICATION",
+    "Another Claude session sent a message",
 )
 _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
-_CLIPPED = "… [+"
+_KEPT_AT_EACH_END = 2000  # of a prompt that is past the limits
+_LONGEST_LISTED = 1000  # Stop lists a scheduled text cut to this length
 _EXPANDED = {"<<autonomous-loop": "# Autonomous loop"}  # a scheduled text, and how it arrives
 
 Pieces = list[tuple[str, bool]]  # each piece of text, and whether it is a marked paste
@@ -37,87 +37,109 @@ def is_scheduled(payload: Payload, scheduled: list[str]) -> bool:
     if payload.source:
         return payload.source.endswith("wakeup")
     prompt = payload.prompt.strip()
-    for known in scheduled:
-        head = (
-            known.rpartition(_CLIPPED)[0]
-            if known.endswith(" chars]")
-            else known
-            if len(known) >= 1000
-            else ""
-        )
-        head = next(
-            (arrives for name, arrives in _EXPANDED.items() if known.startswith(name)), head
-        )
-        if prompt == known.strip() or (head and prompt.startswith(head.strip())):
-            return True
-    return False
+    return any(_is_arrival_of(known, prompt) for known in scheduled)
+
+
+def _is_arrival_of(known: str, prompt: str) -> bool:
+    if prompt == known.strip():
+        return True
+    beginning = _known_beginning(known)
+    return bool(beginning) and prompt.startswith(beginning.strip())
+
+
+def _known_beginning(known: str) -> str:
+    """How a scheduled text begins when it arrives, if we do not know all of it. Otherwise ""."""
+    for name, expanded in _EXPANDED.items():
+        if known.startswith(name):
+            return expanded
+    if known.endswith(" chars]"):  # as in "… [+120 chars]"
+        return known.rpartition("… [+")[0]
+    if len(known) >= _LONGEST_LISTED:
+        return known
+    return ""
 
 
 def durable_crons(start: str) -> list[str]:
     """The prompts of the crons that outlive a session, and that Stop does not list."""
+    path = os.path.join(start, ".claude", "scheduled_tasks.json")
     try:
-        stored = json.loads(
-            files.read_text(os.path.join(start, ".claude", "scheduled_tasks.json")) or "{}"
-        )
+        stored = json.loads(files.read_text(path) or "{}")
     except (HoldoverError, ValueError, RecursionError):
         return []
-    return (
-        [text(task, "prompt") for task in objects(stored, "tasks")]
-        if isinstance(stored, dict)
-        else []
-    )
+    if not isinstance(stored, dict):
+        return []
+    return [text(task, "prompt") for task in objects(stored, "tasks")]
 
 
 def is_notification(payload: Payload) -> bool:
-    return payload.source not in ("", "user", "sdk") or _without_context(payload.prompt).startswith(
-        WRAPPERS
-    )
+    if payload.source not in ("", "user", "sdk"):
+        return True
+    return _without_context(payload.prompt).startswith(WRAPPERS)
 
 
 def our_command(prompt: str) -> list[str] | None:
-    """The words after `/holdover`, or None for any other prompt. The plugin's is `/holdover:holdover`."""
-    words = _without_context(prompt).lower().split() if "/holdover" in prompt[:MAX_TYPED] else []
-    return words[1:] if words[:1] in (["/holdover"], ["/holdover:holdover"]) else None
+    """The words after `/holdover`, or None for any other prompt."""
+    if "/holdover" not in prompt[:MAX_TYPED]:
+        return None
+    match _without_context(prompt).lower().split():
+        case ["/holdover" | "/holdover:holdover", *words]:  # the second is the plugin's
+            return words
+    return None
 
 
 def reports_subagent(prompt: str) -> bool:
-    """A background command's end and a monitor's event come in the same wrapper."""
+    """Whether a notification is of a subagent's return, not of a command's end or a monitor."""
     summary = prompt.partition("<task-notification")[2].partition("<summary>")[2]
     return bool(re.match(r"\s*(?:Agent|(?:Dynamic )?[Ww]orkflow)\b", summary))
 
 
 def pieces(prompt: str) -> tuple[Pieces, bool]:
-    """What the person sent, and whether that is all of it: of a prompt past the limits, only the two ends are."""
+    """What the person sent, and whether that is all of it. Past the limits, it is the two ends."""
     sent = _without_context(prompt.replace("\r\n", "\n").replace("\r", "\n"))
-    found = _split_pastes(sent) if len(sent) <= MAX_PROMPT else [(sent, False)]
-    if sum(len(piece) for piece, is_paste in found if not is_paste) <= MAX_TYPED:
-        return found, True
-    return [(f"{sent[:2000]}\n{QUOTED}\n{sent[-2000:]}", False)], False
+    if len(sent) <= MAX_PROMPT:
+        found = _split_pastes(sent)
+        if sum(len(piece) for piece, is_paste in found if not is_paste) <= MAX_TYPED:
+            return found, True
+    ends = f"{sent[:_KEPT_AT_EACH_END]}\n{QUOTED}\n{sent[-_KEPT_AT_EACH_END:]}"
+    return [(ends, False)], False
 
 
 def _without_context(prompt: str) -> str:
-    """Up to the last closing tag, since a selection may itself contain one."""
     for tag in _CONTEXT_TAGS:
-        head, opened, rest = prompt.partition(f"<{tag}>")
-        if opened:
-            inside, closed, tail = rest.rpartition(f"</{tag}>")
-            between = (
-                inside.partition(f"</{tag}>")[2].partition(f"<{tag}>")
-                if tag == "system-reminder"
-                else ("", "")
-            )
-            prompt = f"{head}\n{between[0] if between[1] else ''}\n{tail if closed else ''}"
+        prompt = _without_tag(prompt, tag)
     return prompt.strip()
 
 
+def _without_tag(prompt: str, tag: str) -> str:
+    """Cut from the first opening tag to the last closing one, since a selection may hold one."""
+    before, opened, rest = prompt.partition(f"<{tag}>")
+    if not opened:
+        return prompt
+    inside, closed, after = rest.rpartition(f"</{tag}>")
+    if not closed:
+        after = ""
+    between = _between_reminders(inside) if tag == "system-reminder" else ""
+    return f"{before}\n{between}\n{after}"
+
+
+def _between_reminders(inside: str) -> str:
+    """The person's words may stand between the first reminder and the second."""
+    _, _, after_first = inside.partition("</system-reminder>")
+    between, has_second, _ = after_first.partition("<system-reminder>")
+    return between if has_second else ""
+
+
 def _split_pastes(prompt: str) -> Pieces:
-    found, end = [], 0
+    found = []
+    end = 0
     while (start := prompt.find("<pasted_content", end)) >= 0:
         found.append((prompt[end:start], False))
-        body = prompt.find(">", start) + 1 or len(prompt)
-        closing = (
-            "</" + prompt[start + 1 : body]
-        )  # it repeats the id, so a paste cannot close itself early
+        tag_end = prompt.find(">", start)
+        if tag_end < 0:
+            return [*found, ("", True)]
+        body = tag_end + 1
+        # The closing tag repeats the id, so a paste cannot close itself early.
+        closing = "</" + prompt[start + 1 : body]
         stop = prompt.find(closing, body)
         if stop < 0:
             return [*found, (prompt[body:], True)]

@@ -5,58 +5,52 @@ from __future__ import annotations
 import json
 import os
 import sys
+from typing import Any
 
 from holdover.host import client
 from holdover.text import files
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_MANAGED = {
+_MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": r"C:\Program Files\ClaudeCode",
 }
 
 
 def path(scope: str, folder: str) -> str:
+    """The file of the scope "user", "project" or "local"."""
     if scope == "user":
         return os.path.join(client.config_dir(), "settings.json")
-    return os.path.join(
-        folder, ".claude", "settings.local.json" if scope == "local" else "settings.json"
-    )
+    name = "settings.local.json" if scope == "local" else "settings.json"
+    return os.path.join(folder, ".claude", name)
 
 
 def install_flag(file: str) -> str:
-    """What `holdover install` needs to reach that file."""
-    return (
-        " --local"
-        if file.endswith(".local.json")
-        else " --user"
-        if file == path("user", "")
-        else ""
-    )
+    """What must follow `holdover install` for it to reach that file."""
+    if file.endswith(".local.json"):
+        return " --local"
+    if file == path("user", ""):
+        return " --user"
+    return ""
 
 
 def in_force(start: str, main: str) -> list[str]:
     """The files that a session started in `start` obeys, the strongest first."""
-    managed = os.path.join(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
-    scopes = (("local", main), ("local", start), ("project", start), ("user", ""))
-    return [managed, *dict.fromkeys(path(scope, folder) for scope, folder in scopes)]
+    managed_folder = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
+    own = [path("local", main), path("local", start), path("project", start), path("user", "")]
+    return [os.path.join(managed_folder, "managed-settings.json"), *dict.fromkeys(own)]
 
 
 def parse(text: str, file: str) -> dict[str, Any]:
+    if not text.strip():
+        return {}
+    hint = "mend it; Holdover has not changed it"
     try:
-        settings = json.loads(text) if text.strip() else {}
+        settings = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise HoldoverError(
-            f"{file} is not valid JSON: {error}.", "mend it; Holdover has not changed it"
-        ) from error
+        raise HoldoverError(f"{file} is not valid JSON: {error}.", hint) from error
     if not isinstance(settings, dict):
-        raise HoldoverError(
-            f"{file} must hold a JSON object.", "mend it; Holdover has not changed it"
-        )
+        raise HoldoverError(f"{file} must hold a JSON object.", hint)
     return settings
 
 
@@ -66,11 +60,10 @@ def load(file: str) -> dict[str, Any]:
 
 def merged(start: str, main: str) -> dict[str, Any]:
     """Each top-level key, from the strongest file that has it."""
-    return {
-        key: value
-        for settings in reversed(readable(start, main).values())
-        for key, value in settings.items()
-    }
+    found: dict[str, Any] = {}
+    for settings in reversed(readable(start, main).values()):
+        found |= settings
+    return found
 
 
 def collected(start: str, main: str, table: str, key: str) -> list[object]:
@@ -84,7 +77,7 @@ def collected(start: str, main: str, table: str, key: str) -> list[object]:
 
 
 def readable(start: str, main: str) -> dict[str, dict[str, Any]]:
-    """By file. Like the host, this skips a broken one."""
+    """The settings in force, by file. Like the host, this skips a broken file."""
     found = {}
     for file in in_force(start, main):
         try:

@@ -6,18 +6,20 @@ from importlib.resources import files as package_files
 
 from holdover.text import files
 
-_MARK = "<!-- Written by `holdover install`, which replaces this file; `holdover uninstall` removes it. -->"
+_MARK = (
+    "<!-- Written by `holdover install`, which replaces this file; "
+    "`holdover uninstall` removes it. -->"
+)
 
 
 def wanted(folder: str) -> dict[str, str]:
-    """Each file and its text, for the folder that holds a settings file."""
-    return {
-        os.path.join(
-            folder, "skills", skill.name, "SKILL.md"
-        ): f"{(skill / 'SKILL.md').read_text('utf-8')}\n{_MARK}\n"
-        for skill in (package_files("holdover") / "skills").iterdir()
-        if skill.is_dir()
-    }
+    """Each file to write and its text, for the folder that holds a settings file."""
+    texts = {}
+    for skill in (package_files("holdover") / "skills").iterdir():
+        if skill.is_dir():
+            text = (skill / "SKILL.md").read_text("utf-8")
+            texts[os.path.join(folder, "skills", skill.name, "SKILL.md")] = f"{text}\n{_MARK}\n"
+    return texts
 
 
 def is_ours(path: str) -> bool:
@@ -27,6 +29,7 @@ def is_ours(path: str) -> bool:
 def remove(folder: str) -> None:
     for path in filter(is_ours, wanted(folder)):
         files.remove(path)
-        with suppress(OSError):  # if anything else is in them, they stay
-            os.rmdir(os.path.dirname(path))
-            os.rmdir(os.path.dirname(os.path.dirname(path)))
+        skill_folder = os.path.dirname(path)
+        with suppress(OSError):  # a folder with anything else in it stays
+            os.rmdir(skill_folder)
+            os.rmdir(os.path.dirname(skill_folder))

@@ -1,15 +1,20 @@
-"""Claude Code's tools, by what they can do."""
+"""Claude Code's tools, by what they can do. A test fails when it offers one that is not here."""
 
-EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-BASH, MONITOR, POWERSHELL = "Bash", "Monitor", "PowerShell"
-SHELLS = (BASH, MONITOR, POWERSHELL)
-SCHEDULERS = ("CronCreate", "ScheduleWakeup")
-AGENT, DIALOG, ACCEPT_PLAN = "Agent", "AskUserQuestion", "ExitPlanMode"
+BASH = "Bash"
+MONITOR = "Monitor"
+POWERSHELL = "PowerShell"
+AGENT = "Agent"
+DIALOG = "AskUserQuestion"
+ACCEPT_PLAN = "ExitPlanMode"
 ENTER_WORKTREE = "EnterWorktree"
+WORKFLOW = "Workflow"  # harmless unless its script gives an agent a work tree
 MCP_PREFIX = "mcp__"
 
-# Every other tool that Claude Code offers or declares. A test fails when the real one offers a tool that is not here.
-# These change something, unless this key of their input has one of these values ("" for none):
+EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+SHELLS = (BASH, MONITOR, POWERSHELL)
+SCHEDULERS = ("CronCreate", "ScheduleWakeup")
+
+# These change something, unless this key of their input has one of these values ("" for none).
 HARMLESS_WITH = {
     ENTER_WORKTREE: ("", ()),
     "ExitWorktree": ("action", ("keep",)),
@@ -33,11 +38,12 @@ BY_ACTION = (
     "SavePlugin",
     "SendToProject",
 )
-WORKFLOW = "Workflow"  # harmless unless its script gives an agent a work tree
-# These only read, talk, or change the session itself, and so are not hooked. A skill's inline commands have their own
-# event, and a scheduled prompt approves nothing.
-HARMLESS = """Read Glob Grep LSP WebFetch WebSearch ToolSearch DeferredToolPlaceholder Skill StructuredOutput
-    ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools McpTaskCheck EnterPlanMode TodoWrite
-    TaskCreate TaskGet TaskUpdate TaskList TaskOutput TaskStop CronDelete CronList ListAgents SendMessage ReportFindings
-    ReadNotifications PushNotification ProposeSkills ProposeGoal ShowOnboardingRolePicker OfferChromeSetup""".split()
+# These only read, talk, or change the session itself, and so are not hooked. A skill's inline
+# commands have their own event, and a scheduled prompt approves nothing.
+HARMLESS = """Read Glob Grep LSP WebFetch WebSearch ToolSearch DeferredToolPlaceholder Skill
+    StructuredOutput ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools
+    McpTaskCheck EnterPlanMode TodoWrite TaskCreate TaskGet TaskUpdate TaskList TaskOutput TaskStop
+    CronDelete CronList ListAgents SendMessage ReportFindings ReadNotifications PushNotification
+    ProposeSkills ProposeGoal ShowOnboardingRolePicker OfferChromeSetup""".split()
+
 HOOKED = (*EDITS, *SHELLS, *HARMLESS_WITH, *BY_ACTION, WORKFLOW, DIALOG, *SCHEDULERS)

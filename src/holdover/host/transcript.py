@@ -1,19 +1,16 @@
-"""The few facts that only a session's transcript has. It can be huge, so only a bounded part near its end is read."""
+"""The few facts that only a session's transcript has. It can be huge, so only a part is read."""
 
 from __future__ import annotations
 
 import json
 import os
 import time
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any, TypeVar
-
-    T = TypeVar("T")
-
-_SLACK, _MAX_READ = 2**16, 4 * 2**20
+T = TypeVar("T")
+_LOOK_BACK = 2**16  # bytes that are read before the place where a row is expected
+_MAX_READ = 4 * 2**20
 
 
 def size(path: str) -> int:
@@ -25,18 +22,16 @@ def turn_origin(path: str, prompt_id: str, size_before: int) -> str | None:
 
     `size_before` is the transcript's size when the prompt arrived: its row comes soon after.
     """
-    rows = [
-        row
-        for row in _rows(path, size_before - _SLACK, prompt_id)
-        if row.get("promptId") == prompt_id
-    ]
-    # A fork gives the rows that it inherits the new prompt's id too.
-    own = [
-        row
-        for row in rows
-        if "turnOrigin" in row and row.get("turnPromptId", prompt_id) == prompt_id
-    ]
-    return str(own[-1]["turnOrigin"]) if own else "" if rows else None
+    candidates = _rows(path, size_before - _LOOK_BACK, containing=prompt_id)
+    rows = [row for row in candidates if row.get("promptId") == prompt_id]
+    if not rows:
+        return None
+    for row in reversed(rows):
+        # A fork gives the rows that it inherits the new prompt's id too.
+        is_inherited = row.get("turnPromptId", prompt_id) != prompt_id
+        if "turnOrigin" in row and not is_inherited:
+            return str(row["turnOrigin"])
+    return ""
 
 
 def is_machine(origin: str | None) -> bool:
@@ -45,31 +40,32 @@ def is_machine(origin: str | None) -> bool:
 
 
 def last_reply_time(path: str) -> float | None:
-    replies = [
-        row
-        for row in _rows(path, size(path) - _MAX_READ, '"assistant"')
-        if row.get("type") == "assistant"
-    ]
+    rows = _last_rows(path, containing='"assistant"')
+    replies = [row for row in rows if row.get("type") == "assistant"]
     return _time(replies[-1]) if replies else None
 
 
 def prolonged_by_another_hook(path: str, since: float) -> bool | None:
-    """Whether a Stop hook that is not ours kept the agent going at the Stop of that time. None while no row says."""
-    rows = _rows(path, size(path) - _MAX_READ, '"stop_hook_summary"')
-    last = next(reversed([row for row in rows if (_time(row) or 0) >= since]), None)
-    if last is None:
+    """Whether a Stop hook that is not ours kept the agent going, at the Stop of that time.
+
+    None while no row says.
+    """
+    rows = _last_rows(path, containing='"stop_hook_summary"')
+    summaries = [row for row in rows if (_time(row) or 0) >= since]
+    if not summaries:
         return None
-    errors, failed, contexts = (
-        value if isinstance(value := last.get(key), list) else []
-        for key in ("hookErrors", "failedHookErrorIndexes", "hookAdditionalContext")
-    )
-    return len(errors) > len(failed) or any(
-        not str(context).startswith("Holdover:") for context in contexts
-    )
+    last = summaries[-1]
+    # The errors are those of hooks that blocked, and those of hooks that failed.
+    has_blocked = len(_list(last, "hookErrors")) > len(_list(last, "failedHookErrorIndexes"))
+    contexts = _list(last, "hookAdditionalContext")
+    return has_blocked or any(not str(context).startswith("Holdover:") for context in contexts)
 
 
 def soon(read: Callable[[], T | None]) -> T | None:
-    """Claude Code writes its rows in batches, so a very fast model can get a hook here first. Wait half a second."""
+    """Call `read` until it finds something, for half a second at most.
+
+    Claude Code writes its rows in batches, so with a very fast model a hook can come first.
+    """
     for _ in range(10):
         if (found := read()) is not None:
             return found
@@ -86,12 +82,24 @@ def _time(row: dict[str, Any]) -> float | None:
         return None
 
 
+def _list(row: dict[str, Any], key: str) -> list[object]:
+    value = row.get(key)
+    return value if isinstance(value, list) else []
+
+
+def _last_rows(path: str, containing: str) -> Iterator[dict[str, Any]]:
+    return _rows(path, size(path) - _MAX_READ, containing)
+
+
 def _rows(path: str, start: int, containing: str) -> Iterator[dict[str, Any]]:
+    """The rows from that byte on. Only a line with the text `containing` is parsed."""
     if not os.path.isfile(path):
         return
+    start = min(start, size(path) - _LOOK_BACK)
     with open(path, "rb") as file:
-        file.seek(max(min(start, size(path) - _SLACK), 0))
-        lines, wanted = file.read(_MAX_READ).split(b"\n"), containing.encode("utf-8", "replace")
+        file.seek(max(start, 0))
+        lines = file.read(_MAX_READ).split(b"\n")
+    wanted = containing.encode("utf-8", "replace")
     for line in lines:
         try:
             if wanted in line and isinstance(row := json.loads(line), dict):

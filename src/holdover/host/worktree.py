@@ -1,4 +1,4 @@
-"""Git's work trees, read from its files: git may be absent, and a hook has no time for a subprocess."""
+"""Git's work trees, read from its files: git may be absent, and a hook has no time to run it."""
 
 import os
 
@@ -8,32 +8,40 @@ from holdover.text.errors import HoldoverError
 
 def top(folder: str) -> str:
     """The work tree that holds the folder, or "" outside git."""
-    return next((at for at in paths.upward(folder) if os.path.exists(os.path.join(at, ".git"))), "")
+    for parent in paths.upward(folder):
+        if os.path.exists(os.path.join(parent, ".git")):
+            return parent
+    return ""
 
 
 def main_tree(tree: str) -> str:
     """The main work tree of a linked one. Any other tree, a submodule too, is its own."""
-    private = _follow(tree, ".git", "gitdir:")
-    common = private and _follow(private, "commondir")
-    # Git links both ways. Without the way back, a downloaded folder could claim another project's memory.
-    if not common or _follow(private, "gitdir") != os.path.join(tree, ".git"):
+    git_dir = _follow(tree, ".git", "gitdir:")
+    if not git_dir:
         return tree
-    return os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    common_dir = _follow(git_dir, "commondir")
+    # Git links both ways. Without this check, a downloaded folder could claim a project's memory.
+    links_back = _follow(git_dir, "gitdir") == os.path.join(tree, ".git")
+    if not common_dir or not links_back:
+        return tree
+    is_bare = os.path.basename(common_dir) != ".git"
+    return common_dir if is_bare else os.path.dirname(common_dir)
 
 
 def linked_trees(main: str) -> list[str]:
     folder = os.path.join(main, ".git", "worktrees")
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [
-        os.path.dirname(link)
-        for name in names
-        if (link := _follow(os.path.join(folder, name), "gitdir"))
-    ]
+    if not os.path.isdir(folder):
+        return []
+    links = [_follow(os.path.join(folder, name), "gitdir") for name in sorted(os.listdir(folder))]
+    return [os.path.dirname(link) for link in links if link]
 
 
 def _follow(folder: str, name: str, prefix: str = "") -> str:
+    """The path that one of git's pointer files holds, resolved. "" if there is no such file."""
     try:
         target = files.read_text(os.path.join(folder, name), 8192).removeprefix(prefix).strip()
     except HoldoverError:
         return ""
-    return target and os.path.realpath(os.path.join(folder, target))
+    if not target:
+        return ""
+    return os.path.realpath(os.path.join(folder, target))
