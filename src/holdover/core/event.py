@@ -13,28 +13,38 @@ from holdover.text import paths
 
 class Event:
     def __init__(self, payload: Payload, *, starts_turn: bool = False) -> None:
-        """Within a turn the session's snapshot rules, so that an edit of the config cannot open the gate."""
+        """Within a turn the session's snapshot is used, so no edit of the config opens the gate."""
         self.payload = payload
         self.session = Session(payload.session_id)
-        known = project.restore(self.session)
-        self.is_fresh = starts_turn or known is None
-        if known and not starts_turn:
-            self.project = known
+        restored = project.restore(self.session)
+        self.is_fresh = starts_turn or restored is None  # the project is not from the snapshot
+        if restored and not starts_turn:
+            self.project = restored
         else:
-            from holdover.core.discovery import find  # a tool call has the snapshot
-
-            start = client.start_folder() or (known.start if known else payload.cwd or os.getcwd())
-            self.project = find(start, self.session.chosen_mode)
+            self.project = self._find_project(restored)
         self.config = self.project.config
         self.cwd = payload.cwd or self.project.start
-        self.edited_file = (
-            self.resolve(payload.file_path) if payload.tool_name in tools.EDITS else ""
-        )
+        self.edited_file = ""
+        if payload.tool_name in tools.EDITS:
+            self.edited_file = self.resolve(payload.file_path)
 
     def resolve(self, path: str) -> str:
-        """With `..` and links resolved; "" if where it leads depends on which of the two comes first."""
+        """The path with `..` and links resolved.
+
+        It is "" for an impossible path, and for one whose end depends on which is resolved first.
+        """
         if not paths.is_possible(path):
             return ""
         path = os.path.join(self.cwd, os.path.expanduser(path))
         real = os.path.realpath(path)
-        return real if ".." not in path or real == os.path.realpath(os.path.normpath(path)) else ""
+        if ".." in path and real != os.path.realpath(os.path.normpath(path)):
+            return ""
+        return real
+
+    def _find_project(self, restored: project.Project | None) -> project.Project:
+        from holdover.core.discovery import find  # a tool call has the snapshot, and is spared this
+
+        start = client.start_folder()
+        if not start and restored:
+            start = restored.start
+        return find(start or self.payload.cwd or os.getcwd(), self.session.chosen_mode)

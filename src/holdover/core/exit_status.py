@@ -23,12 +23,14 @@ if TYPE_CHECKING:
 
 _SHELLS = frozenset("sh bash dash ash ksh zsh".split())
 _SHELLS_WITH_PIPEFAIL = frozenset("bash ksh zsh".split())
+# A shell that one of these starts is on this machine, so we can tell whether bash is there.
 _STAYS_ON_THIS_MACHINE = _SHELLS | {"env", "timeout", "nice", "time", "nohup", "uv", "poetry"}
 # These prepare, report or tidy up. They check nothing, so their status may be lost.
 _CHORES = frozenset(
     """: true echo printf date pwd yes sleep set export local unset umask trap exit return break
     continue mkdir rm touch kill pkill killall""".split(),
 )
+# A quiet grep, which tests the output of what comes before it
 _OUTPUT_CHECK = re.compile(r"(?s)(?:[ef]?grep|rg)(?: .*)? (?:-[a-zA-Z]*q\w*|--quiet)(?: .*)?")
 _LONGEST_SCRIPT = 20_000
 
@@ -100,19 +102,27 @@ def hidden_check(argv: Sequence[str]) -> str:
 
 
 def _shell_call(words: list[str]) -> _ShellCall | None:
+    """The first one in the command, under whatever wrapper."""
     for position, word in enumerate(words):
         if _program_name(word) not in _SHELLS:
             continue
-        options: list[str] = []
-        for following in words[position + 1 :]:
-            is_value = bool(options) and re.fullmatch(r"[-+][a-z]*[oO]", options[-1])
-            if is_value or following.startswith(("-", "+")):
-                options.append(following)
-            elif any(re.fullmatch(r"-[a-z]*c[a-z]*", option) for option in options):
-                return _ShellCall(position, options, following)
-            else:
-                break
+        options = _leading_options(words[position + 1 :])
+        script_at = position + 1 + len(options)
+        takes_script = any(re.fullmatch(r"-[a-z]*c[a-z]*", option) for option in options)
+        if takes_script and script_at < len(words):
+            return _ShellCall(position, options, words[script_at])
     return None
+
+
+def _leading_options(words: list[str]) -> list[str]:
+    """A shell's options, with the value of each `-o`."""
+    options: list[str] = []
+    for word in words:
+        is_value = options and re.fullmatch(r"[-+][a-z]*[oO]", options[-1])
+        if not (is_value or word.startswith(("-", "+"))):
+            break
+        options.append(word)
+    return options
 
 
 def _stricter_forms(words: list[str]) -> Iterator[list[str]]:
@@ -206,7 +216,10 @@ def _status_reader(following: list[Node]) -> Node | None:
     saved = re.match(rf'(\w+)="?(?:{status})', _text(following[0]))
     if saved:
         status = rf"\b{saved[1]}\b"
-    for statement in following[1:] if saved else following[:1]:
+        candidates = following[1:]
+    else:
+        candidates = following[:1]  # the next command overwrites the status
+    for statement in candidates:
         is_exit = _words(statement)[:1] in (["exit"], ["return"])
         is_test = re.match(r"(?:test|if|\[+) ", _text(statement))
         if (is_exit or is_test) and re.search(status, _text(statement)):
@@ -218,15 +231,21 @@ def _hidden_in_list(left: Node, operator: str, right: Node, shell: _Shell) -> It
     if operator == "&&":
         # In `grep -q TODO a.py && exit 1`, it is the success of the left that would be a failure.
         left_counts = shell.is_result or _always_fails(right)
-    elif _always_fails(right) or re.fullmatch(r'exit(?: "?\$\?"?)?', _text(right)):
-        exits = _last_words(right)[:1] == ["exit"] and right.type != "subshell"
-        left_counts = shell.exit_is_result if exits else shell.notices_failure
     else:
-        is_retry = _words(left) != [] and _words(right)[: len(_words(left))] == _words(left)
-        left_counts = (is_retry or _is_test(right)) and shell.notices_failure
+        left_counts = _counts_before_or(left, right, shell)
     yield from _hidden(left, shell.condition(is_result=left_counts))
     if not _always_fails(right):
         yield from _hidden(right, shell)
+
+
+def _counts_before_or(left: Node, right: Node, shell: _Shell) -> bool:
+    """Whether in `left || right` a failure of the left can still fail the script."""
+    if _always_fails(right) or re.fullmatch(r'exit(?: "?\$\?"?)?', _text(right)):
+        exits = _last_words(right)[:1] == ["exit"] and right.type != "subshell"
+        return shell.exit_is_result if exits else shell.notices_failure
+    check = _words(left)
+    is_retry = bool(check) and _words(right)[: len(check)] == check
+    return (is_retry or _is_test(right)) and shell.notices_failure
 
 
 def _hidden_in_pipeline(stages: list[Node], shell: _Shell) -> Iterator[Node]:
@@ -325,8 +344,10 @@ def _last_words(node: Node) -> list[str]:
 def _words(node: Node) -> list[str]:
     """A simple command's program and arguments, unquoted. Anything else has none."""
     command = node.child_by_field_name("body") if node.type == "redirected_statement" else node
-    name = command and command.type == "command" and command.child_by_field_name("name")
-    if not command or not name:
+    if command is None or command.type != "command":
+        return []
+    name = command.child_by_field_name("name")
+    if name is None:
         return []
     words = [_unquoted(argument) for argument in command.children_by_field_name("argument")]
     return [_program_name(_unquoted(name)), *words]

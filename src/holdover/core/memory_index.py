@@ -8,28 +8,33 @@ from holdover.host import memory
 from holdover.text import budget, files
 from holdover.text.display import size
 
+_TITLE = "MEMORY.md, reloaded:"
+_SURELY_LOADED = 8_000  # characters; even at three bytes each, they are within the host's limit
+
 
 def on_start(event: Event) -> Outcome:
     path = os.path.join(event.project.memory, memory.INDEX)
     text = files.read_text(path).rstrip()
     if not text:
         return NOTHING
-    lines = text.split("\n")
-    cut = (
-        memory.loaded_lines(lines)
-        if len(lines) > memory.LOADED_LINES or len(text) > 8_000
-        else len(lines)
-    )
-    whole = f"MEMORY.md, reloaded:\n{text}"
+    whole = f"{_TITLE}\n{text}"
+    excerpt = _excerpt(text, path)
 
     def render(room: int) -> str:
-        if len(whole) <= room and size(whole) <= room:
-            return whole
-        if cut == len(lines):
-            return budget.excerpt("MEMORY.md, reloaded:", lines, path)(room)
-        title = (
-            f"MEMORY.md from line {cut + 1}, where Claude Code stops loading it, then from its top:"
-        )
-        return budget.excerpt(title, lines[cut:] + lines[:cut], path)(room)
+        fits = len(whole) <= room and size(whole) <= room
+        return whole if fits else excerpt(room)
 
     return Outcome(parts={"memory": render})
+
+
+def _excerpt(text: str, path: str) -> budget.Render:
+    """The lines that the host does not load come first."""
+    lines = text.split("\n")
+    loaded = memory.loaded_lines(lines)
+    is_short = len(lines) <= memory.LOADED_LINES and len(text) <= _SURELY_LOADED
+    if is_short or loaded == len(lines):
+        return budget.excerpt(_TITLE, lines, path)
+    title = (
+        f"MEMORY.md from line {loaded + 1}, where Claude Code stops loading it, then from its top:"
+    )
+    return budget.excerpt(title, lines[loaded:] + lines[:loaded], path)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+if TYPE_CHECKING:  # most hooks need not load these
     from holdover.host.reply import Extra
     from holdover.text.budget import Render
 
@@ -34,19 +33,16 @@ NOTHING = Outcome()
 
 def merge(*outcomes: Outcome) -> Outcome:
     """Deny beats allow, and the texts add up."""
-    decided = (
-        [o for o in outcomes if o.decision == "deny"]
-        or [o for o in outcomes if o.decision]
-        or [NOTHING]
+    denials = [outcome for outcome in outcomes if outcome.decision == "deny"]
+    decisions = denials or [outcome for outcome in outcomes if outcome.decision]
+    winner = decisions[0] if decisions else NOTHING
+    merged = Outcome(
+        winner.decision,
+        winner.reason,
+        context="\n\n".join(outcome.context for outcome in outcomes if outcome.context),
+        notice="\n".join(outcome.notice for outcome in outcomes if outcome.notice),
     )
-    extra: Extra = {}
     for outcome in outcomes:
-        extra.update(outcome.extra)
-    return Outcome(
-        decided[0].decision,
-        decided[0].reason,
-        context="\n\n".join(o.context for o in outcomes if o.context),
-        notice="\n".join(o.notice for o in outcomes if o.notice),
-        parts={name: render for o in outcomes for name, render in o.parts.items()},
-        extra=extra,
-    )
+        merged.parts.update(outcome.parts)
+        merged.extra.update(outcome.extra)
+    return merged

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING, TypedDict
 
 from holdover.core.config import Config
 from holdover.core.session import Session
@@ -10,9 +11,7 @@ from holdover.core.store import Store, state_dir, stores
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict
+if TYPE_CHECKING:  # building the class would slow every hook
 
     class Snapshot(TypedDict):
         format: int
@@ -33,42 +32,42 @@ LEDGER_IN_THREAD = os.path.join("artifacts", "specs", "ledger.md")
 
 class Project:
     def __init__(self, snapshot: Snapshot) -> None:
-        """From plain data, so that a session can keep it and a hook need not work it out again."""
+        """A snapshot is plain data, so a session can keep it and its hooks need not redo the work.
+
+        A corrupt one raises KeyError, TypeError or AttributeError.
+        """
         self.snapshot = snapshot
-        self.start, self.root, self.main = map(
-            os.fspath, (snapshot["start"], snapshot["root"], snapshot["main"])
-        )
-        self.memory, self.plans = os.fspath(snapshot["memory"]), os.fspath(snapshot["plans"])
-        self.lane, self.scratchpad = os.fspath(snapshot["lane"]), os.fspath(snapshot["scratchpad"])
-        self.config, self.problems = Config(snapshot["config"]), snapshot["problems"]
+        self.start = _text(snapshot["start"])
+        self.root = _text(snapshot["root"])
+        self.main = _text(snapshot["main"])
+        self.lane = _text(snapshot["lane"])
+        self.memory = _text(snapshot["memory"])
+        self.plans = _text(snapshot["plans"])
+        self.scratchpad = _text(snapshot["scratchpad"])
+        self.config = Config(snapshot["config"])
+        self.problems = snapshot["problems"]
         self.store = project_store(snapshot["key"])
         self.registry = os.path.join(self.memory, self.config.questions.file)
         self.ledger_root = os.path.join(self.root, self.config.ledger.root)
 
     def own_file(self, path: str) -> str:
-        """The resolved path, or "" if it leads out of the project, as a link in a cloned repository may."""
+        """The resolved path, or "" if it leads out of the project, as a link in a clone may."""
         real = os.path.realpath(os.path.join(self.root, path))
         return real if paths.is_inside(real, self.root) else ""
 
     def is_thread_ledger(self, real: str) -> bool:
-        if not real.endswith(os.sep + LEDGER_IN_THREAD):
-            return False
-        return os.path.dirname(real[: -len(LEDGER_IN_THREAD) - 1]) == self.own_file(
-            self.ledger_root
-        )
+        """Whether this resolved path is the ledger of a folder right under the ledger root."""
+        thread = real.removesuffix(os.sep + LEDGER_IN_THREAD)
+        return thread != real and os.path.dirname(thread) == self.own_file(self.ledger_root)
 
     def open_scratchpad(self) -> str:
-        """Create the scratchpad if need be. The temp folder is shared, so make sure that ours is ours."""
-        private = os.path.dirname(self.scratchpad)
+        """Create the scratchpad if need be, and check that nobody else can reach it."""
+        parent = os.path.dirname(self.scratchpad)  # in the temp folder, which all users share
         try:
-            files.make_private_folder(private)
-            info = os.lstat(private)
-            foreign = hasattr(os, "getuid") and (info.st_uid != os.getuid() or info.st_mode & 0o077)
-            if foreign or os.path.realpath(self.scratchpad) != self.scratchpad:
-                raise HoldoverError(
-                    f"{private} is not private, so there is no scratchpad.",
-                    "remove it, or set TMPDIR",
-                )
+            files.make_private_folder(parent)
+            if not _is_private(parent) or os.path.realpath(self.scratchpad) != self.scratchpad:
+                cause = f"{parent} is not private, so there is no scratchpad."
+                raise HoldoverError(cause, "remove it, or set TMPDIR")
             files.make_private_folder(self.scratchpad)
         except OSError as error:
             raise files.write_error(self.scratchpad, error) from error
@@ -76,8 +75,10 @@ class Project:
 
     def is_in_scratchpad(self, real: str) -> bool:
         """A hard link does not count, since the same file also lies somewhere else."""
-        is_inside = paths.is_inside(real, self.scratchpad) and self.open_scratchpad()
-        return bool(is_inside) and (not os.path.isfile(real) or os.stat(real).st_nlink == 1)
+        if not paths.is_inside(real, self.scratchpad):
+            return False
+        self.open_scratchpad()
+        return not os.path.isfile(real) or os.stat(real).st_nlink == 1
 
     def remember(self) -> None:
         """Make the project known to `--all-projects`, which cannot work a path out from a slug."""
@@ -96,6 +97,19 @@ class Project:
         return os.path.getmtime(path) if os.path.exists(path) else None
 
 
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{value!r} is not a text")
+    return value
+
+
+def _is_private(folder: str) -> bool:
+    info = os.lstat(folder)
+    if not hasattr(os, "getuid"):  # Windows gives each user a temp folder of their own
+        return True
+    return info.st_uid == os.getuid() and not info.st_mode & 0o077
+
+
 def restore(session: Session) -> Project | None:
     """The project as it was at the start of the session's turn."""
     try:
@@ -111,20 +125,19 @@ def remembered() -> list[tuple[str, str]]:
 
 def remembered_trees(main: str) -> list[str]:
     """The project's other folders in which Holdover has run, such as worktrees since removed."""
-    roots = (
-        str(store.record("place").get("root")) for store, place in places() if place[1] == main
-    )
+    of_project = [store for store, (_, its_main) in places() if its_main == main]
+    roots = [str(store.record("place").get("root")) for store in of_project]
     return [root for root in roots if root != main]
 
 
 def places() -> list[tuple[Store, tuple[str, str]]]:
-    """The same, each with the store that it comes from."""
-    known = ((store, store.record("place")) for store in stores("projects"))
-    return [
-        (store, (str(at["memory"]), str(at["main"])))
-        for store, at in known
-        if at.keys() >= {"memory", "main"}
-    ]
+    """What `remembered` gives, each with the store that it comes from."""
+    found = []
+    for store in stores("projects"):
+        place = store.record("place")
+        if "memory" in place and "main" in place:
+            found.append((store, (str(place["memory"]), str(place["main"]))))
+    return found
 
 
 def project_store(key: str) -> Store:

@@ -70,6 +70,7 @@ def as_typed(words: Sequence[str]) -> str:
 
 
 def _quote(word: str) -> str:
+    """Unlike `shlex.quote`, this leaves accents bare, and prefers "it's" to an escaped quote."""
     if re.fullmatch(r"[\w@%+=:,./-]+", word):
         return word
     if "'" in word and not re.search(r'["$`\\!]', word):
@@ -101,7 +102,7 @@ def _wait(process: subprocess.Popen[bytes], relay: _Relay, timeout: float | None
     try:
         relay.start()
         code = process.wait(timeout)
-        exit_code = code if code >= 0 else 128 - code
+        exit_code = code if code >= 0 else 128 + abs(code)  # a signal's number is negative
     except subprocess.TimeoutExpired:
         _kill_with_children(process)
         exit_code = None

@@ -5,29 +5,27 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Callable
+from typing import Any
 
 from holdover.core.store import Store, state_dir, stores
 from holdover.host import client
 from holdover.text import paths
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-_MAX_LOG = 32_000
+_MAX_LOG = 32_000  # bytes
 _PRUNED_AT_ONCE = 50  # so that a start costs the same after thousands of sessions
-_LONGEST_SILENCE = 6 * 3_600
+_LONGEST_SILENCE = 6 * 3_600  # seconds
 _MONTH = 30 * 86_400
 
 
 class Session(Store):
     def __init__(self, session_id: str) -> None:
-        """An empty id matches nobody."""
-        super().__init__(
-            session_id and os.path.join(state_dir(), "sessions", paths.safe_name(session_id))
-        )
+        """With an empty id, it is no session: it holds nothing and keeps nothing."""
+        folder = ""
+        if session_id:
+            folder = os.path.join(state_dir(), "sessions", paths.safe_name(session_id))
+        super().__init__(folder)
         self.id = session_id
 
     @property
@@ -44,7 +42,7 @@ class Session(Store):
 
     @property
     def chosen_mode(self) -> str:
-        """By `/holdover mode`. It goes into each snapshot, over the config's."""
+        """The mode set by `/holdover mode`, or "". In each snapshot it overrides the config's."""
         return self.get("mode", "")
 
     def choose_mode(self, mode: str) -> None:
@@ -77,12 +75,15 @@ class Session(Store):
 
     @property
     def has_ended(self) -> bool:
-        """It may still be resumed."""
+        """A session that has ended may still be resumed."""
         return self.has("ended") or client.has_exited(self.process)
 
     @property
     def is_at_work(self) -> bool:
-        """Whether it runs, in a folder that still exists. With no known process, silence ends it."""
+        """Whether it runs, in a folder that still exists.
+
+        If its process is not known, it counts as running until it has been silent for hours.
+        """
         if self.has_ended or not os.path.isdir(self.root):
             return False
         return bool(self.process) or time.time() - self.last_active < _LONGEST_SILENCE
@@ -95,13 +96,13 @@ class Session(Store):
         self.claim("ended")
 
     def note_transcript(self, path: str) -> None:
-        """Only a transcript that once existed can be gone: a new window has none until its first prompt."""
+        """Only one that exists is noted, or `prune` would take a new window for a deleted one."""
         if os.path.isfile(path):
             self.put("transcript", path)
 
     @property
     def hears_dialog(self) -> bool:
-        """Whether a hook of ours runs when the user picks in the dialog. In 0.1's settings none does."""
+        """Whether a hook of ours runs when the user picks in the dialog. Release 0.1 had none."""
         return not self.has("no-dialog")
 
     def note_dialog(self, is_heard: bool) -> None:
@@ -119,27 +120,26 @@ class Session(Store):
             "kind": kind,
             "cause": mask(cause[:2000])[:300],
         }
-        line = json.dumps(row | {"code": code} if code else row)
+        if code:
+            row["code"] = code
         try:
-            if self.append("log", line.encode() + b"\n") > _MAX_LOG:
+            log_size = self.append("log", json.dumps(row).encode() + b"\n")
+            if log_size > _MAX_LOG:
                 os.replace(self.path("log"), self.path("log.1"))
         except (HoldoverError, OSError):
             pass
 
     def history(self) -> list[dict[str, Any]]:
+        """The rows of the log, the oldest first."""
         rows = self.rows("log.1") + self.rows("log")
-        return [
-            row for row in rows if isinstance(row, dict) and row.keys() >= {"time", "kind", "cause"}
-        ]
+        needed = {"time", "kind", "cause"}
+        return [row for row in rows if isinstance(row, dict) and row.keys() >= needed]
 
 
 def sessions(root: str | None = None) -> list[Session]:
     """The sessions of one project, or of all."""
-    return [
-        session
-        for session in map(_session_in, stores("sessions"))
-        if root is None or session.root == root
-    ]
+    found = map(_session_in, stores("sessions"))
+    return [session for session in found if root is None or session.root == root]
 
 
 def _session_in(store: Store) -> Session:
@@ -149,7 +149,10 @@ def _session_in(store: Store) -> Session:
 
 
 def running(found: list[Session]) -> list[Session]:
-    """The latest first. A process serves one session at a time: `/clear` ends the one before, hook or no hook."""
+    """Those that still run, the latest first.
+
+    A process serves one session at a time: `/clear` ends the one before, even if no hook said so.
+    """
     latest: dict[int | str, Session] = {}
     for session in sorted(found, key=lambda session: -session.last_active):
         if not session.has_ended:
@@ -158,7 +161,7 @@ def running(found: list[Session]) -> list[Session]:
 
 
 def first_warning(stores: list[Store], topic: str) -> bool:
-    """Whether the user has yet to be warned of this. The first store that can be written remembers."""
+    """True the first time for each topic. The first store that can be written remembers it."""
     for store in stores:
         try:
             return store.claim(f"warned-{topic}")
@@ -168,17 +171,21 @@ def first_warning(stores: list[Store], topic: str) -> bool:
 
 
 def prune(current: Session, is_held: Callable[[Session], bool]) -> None:
-    """Remove the sessions whose transcript is gone, and after a month those that have none and are not held."""
+    """Look at some of the stored sessions, and remove those that are over."""
     import random  # only a start prunes
 
     found = stores("sessions")
-    for session in map(_session_in, random.sample(found, min(len(found), _PRUNED_AT_ONCE))):
+    for store in random.sample(found, min(len(found), _PRUNED_AT_ONCE)):
         try:
-            if transcript := session.transcript:
-                ended = not os.path.exists(transcript)
-            else:
-                ended = not is_held(session) and time.time() - session.last_active > _MONTH
-            if ended and session.folder != current.folder:
-                Store(os.path.dirname(session.folder)).drop(os.path.basename(session.folder))
+            if store.folder != current.folder and _is_over(_session_in(store), is_held):
+                parent, name = os.path.split(store.folder)
+                Store(parent).drop(name)
         except (HoldoverError, OSError):
             continue  # another start is pruning too
+
+
+def _is_over(session: Session, is_held: Callable[[Session], bool]) -> bool:
+    """Its transcript is gone; or it never had one, holds no edits, and was idle for a month."""
+    if transcript := session.transcript:
+        return not os.path.exists(transcript)
+    return not is_held(session) and time.time() - session.last_active > _MONTH

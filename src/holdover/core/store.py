@@ -1,6 +1,7 @@
 """A private folder of small facts, one JSON file each.
 
-A fact is replaced whole, so readers need no lock. Only a writer that builds on the old value takes one.
+A fact is replaced whole, so readers need no lock. Only a writer that builds on the old value
+takes one.
 """
 
 from __future__ import annotations
@@ -8,24 +9,17 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from holdover.host import client
 from holdover.text import files
 from holdover.text.errors import HoldoverError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    T = TypeVar("T")
-
-
-_LOCK_LIFE = (
-    0.5  # seconds. Its holder needs a few milliseconds, so an older lock is a killed hook's
-)
+T = TypeVar("T")
+# In seconds. A holder needs a few milliseconds, so an older lock was left by a killed hook.
+_STALE_LOCK_AGE = 0.5
 
 
 def state_dir() -> str:
@@ -34,10 +28,11 @@ def state_dir() -> str:
 
 class Store:
     def __init__(self, folder: str) -> None:
-        self.folder = folder  # with none, the store is nobody's: it holds nothing and keeps nothing
+        """With "" for a folder, the store is always empty, and what is put in it is lost."""
+        self.folder = folder
 
     def path(self, key: str) -> str:
-        return self.folder and os.path.join(self.folder, key)
+        return os.path.join(self.folder, key) if self.folder else ""
 
     def has(self, key: str) -> bool:
         return os.path.lexists(self.path(key))
@@ -58,13 +53,12 @@ class Store:
         return self.get(key, dict[str, object]())
 
     def rows(self, key: str) -> list[object]:
-        """Of a file that was appended to, one JSON value a line. A line that a kill cut short is left out."""
+        """The JSON values of a file that has one a line. A line that was cut short is left out."""
+        path = self.path(key)
+        if not os.path.isfile(path):
+            return []
         found = []
-        for line in (
-            (files.read_bytes(self.path(key)) or b"").splitlines()
-            if os.path.isfile(self.path(key))
-            else ()
-        ):
+        for line in (files.read_bytes(path) or b"").splitlines():
             try:
                 found.append(json.loads(line))
             except ValueError:
@@ -77,10 +71,11 @@ class Store:
             self.drop(os.path.join(folder, entry.name))
 
     def put(self, key: str, value: object) -> None:
-        if self.folder and self.get(key, object()) != value:
-            if os.path.isdir(self.path(key)):
-                self.drop(key)
-            files.write_private(self.path(key), json.dumps(value).encode())
+        if not self.folder or self.get(key, object()) == value:
+            return
+        if os.path.isdir(self.path(key)):
+            self.drop(key)
+        files.write_private(self.path(key), json.dumps(value).encode())
 
     @contextmanager
     def locked(self, key: str) -> Iterator[None]:
@@ -96,10 +91,11 @@ class Store:
 
     def cached(self, key: str, stamp: object, make: Callable[[], str]) -> str:
         """The text that `make` gives, which is called again only when the stamp has changed."""
-        known = self.record(key)
-        if known.get("stamp") != stamp:
-            self.put(key, known := {"stamp": stamp, "text": make()})
-        return str(known.get("text", ""))
+        entry = self.record(key)
+        if entry.get("stamp") != stamp:
+            entry = {"stamp": stamp, "text": make()}
+            self.put(key, entry)
+        return str(entry.get("text", ""))
 
     def drop(self, key: str) -> bool:
         """Forget a fact, or a folder of them, and say whether it was there."""
@@ -136,6 +132,7 @@ class Store:
 
 
 def _take_lock(lock: str) -> None:
+    """If no lock can be made, go on without: the write will then fail too, and say why."""
     while True:
         try:
             files.make_private_folder(os.path.dirname(lock))
@@ -143,11 +140,11 @@ def _take_lock(lock: str) -> None:
             return
         except FileExistsError:
             if not os.path.isdir(os.path.dirname(lock)):
-                return  # the write will fail, and say why
+                return
         except OSError:
             return
         with suppress(FileNotFoundError):
-            if abs(time.time() - os.path.getmtime(lock)) > _LOCK_LIFE:
+            if abs(time.time() - os.path.getmtime(lock)) > _STALE_LOCK_AGE:
                 os.utime(lock)  # it is ours now, and other waiters start over
                 return
         time.sleep(0.003)
@@ -156,5 +153,6 @@ def _take_lock(lock: str) -> None:
 def stores(kind: str) -> list[Store]:
     """Every store under `sessions` or `projects`."""
     folder = os.path.join(state_dir(), kind)
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [Store(os.path.join(folder, name)) for name in names]
+    if not os.path.isdir(folder):
+        return []
+    return [Store(os.path.join(folder, name)) for name in sorted(os.listdir(folder))]

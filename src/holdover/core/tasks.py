@@ -1,6 +1,7 @@
 """The unchecked items of tasks.md, which come back after compaction."""
 
 import re
+from collections.abc import Iterator
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
@@ -10,33 +11,42 @@ from holdover.text.document import Document
 
 _UNCHECKED = re.compile(r"\[\s?\](?!\()\s*(\S.*)")
 _PRIORITY = re.compile(r"(?<![A-Za-z0-9])[Pp](\d)(?:[*\s]{0,4}[:：(（\]]|\s*$)")
-_NO_PRIORITY = 10
+_NO_PRIORITY = 10  # after P9
+_MAX_LENGTH = 300
 
 
 def on_start(event: Event) -> Outcome:
     if event.payload.source != "compact":
         return NOTHING
     for name in event.config.gate.tasks_files:
-        if (path := event.project.own_file(name)) and (tasks := unchecked(Document.load(path))):
+        path = event.project.own_file(name)
+        if path and (tasks := unchecked(Document.load(path))):
             title = f"Unchecked tasks in {name} (a list, not an approval):"
-            return Outcome(
-                parts={"tasks": budget.excerpt(title, [f"- {task}" for task in tasks], path)}
-            )
+            lines = [f"- {task}" for task in tasks]
+            return Outcome(parts={"tasks": budget.excerpt(title, lines, path)})
     return NOTHING
 
 
 def unchecked(document: Document) -> list[str]:
-    """By priority, which an item states itself or has from its heading."""
-    found = []
-    for section in markdown.sections(document):
-        for block in section.blocks:
-            for line in document.lines[block.start : block.stop] if block.kind == "item" else ():
-                bullet = markdown.BULLET.match(line)
-                if bullet and (task := _UNCHECKED.match(line, bullet.end())):
-                    priority = _PRIORITY.search(task[1][:300]) or _PRIORITY.search(
-                        section.title[:300]
-                    )
-                    found.append(
-                        (int(priority[1]) if priority else _NO_PRIORITY, one_line(task[1], 300))
-                    )
-    return [task for _, task in sorted(found, key=lambda pair: pair[0])]
+    """The tasks by priority, which a task states itself or has from its heading."""
+    found = [
+        (task, section.title)
+        for section in markdown.sections(document)
+        for task in _unchecked_in(section, document.lines)
+    ]
+    found.sort(key=lambda task_and_heading: _priority(*task_and_heading))
+    return [one_line(task, _MAX_LENGTH) for task, _ in found]
+
+
+def _unchecked_in(section: markdown.Section, lines: list[str]) -> Iterator[str]:
+    items = [block for block in section.blocks if block.kind == "item"]
+    for item in items:
+        for line in lines[item.start : item.stop]:
+            bullet = markdown.BULLET.match(line)
+            if bullet and (task := _UNCHECKED.match(line, bullet.end())):
+                yield task[1]
+
+
+def _priority(task: str, heading: str) -> int:
+    found = _PRIORITY.search(task[:_MAX_LENGTH]) or _PRIORITY.search(heading[:_MAX_LENGTH])
+    return int(found[1]) if found else _NO_PRIORITY
