@@ -228,18 +228,17 @@ def _status_reader(following: list[Node]) -> Node | None:
 
 
 def _hidden_in_list(left: Node, operator: str, right: Node, shell: _Shell) -> Iterator[Node]:
-    if operator == "&&":
-        # In `grep -q TODO a.py && exit 1`, it is the success of the left that would be a failure.
-        left_counts = shell.is_result or _always_fails(right)
-    else:
-        left_counts = _counts_before_or(left, right, shell)
+    left_counts = _left_counts(left, operator, right, shell)
     yield from _hidden(left, shell.condition(is_result=left_counts))
     if not _always_fails(right):
         yield from _hidden(right, shell)
 
 
-def _counts_before_or(left: Node, right: Node, shell: _Shell) -> bool:
-    """Whether in `left || right` a failure of the left can still fail the script."""
+def _left_counts(left: Node, operator: str, right: Node, shell: _Shell) -> bool:
+    """Whether the status of what stands before `&&` or `||` can still fail the script."""
+    if operator == "&&":
+        # In `grep -q TODO a.py && exit 1`, it is the success of the left that would be a failure.
+        return shell.is_result or _always_fails(right)
     if _always_fails(right) or re.fullmatch(r'exit(?: "?\$\?"?)?', _text(right)):
         exits = _last_words(right)[:1] == ["exit"] and right.type != "subshell"
         return shell.exit_is_result if exits else shell.notices_failure
