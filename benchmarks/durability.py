@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from tests.machine import Machine
 
-# Writes as fast as it can through the real CLI, and prints each number once that write has returned.
+# Writes as fast as it can through the real CLI, and prints each number once it is written.
 WRITER = """
 import contextlib, io, itertools, sys
 from holdover.cli.app import holdover
@@ -21,7 +21,8 @@ for n in itertools.count():
     name = f"{sys.argv[1]}.{n}"
     with contextlib.redirect_stdout(io.StringIO()):
         holdover.main(["ask", name, "--expect", "a", "--done-when", "b"], standalone_mode=False)
-        holdover.main(["ledger", "verify", name, "--covers", "a", "--not", "b", "--review", "c"], standalone_mode=False)
+        holdover.main(["ledger", "verify", name, "--covers", "a", "--not", "b",
+                       "--review", "c"], standalone_mode=False)
     print(name, flush=True)
 """
 
@@ -52,7 +53,7 @@ def parallel_claims(machine, workers, each):
 
 
 def parallel_hooks(machine, workers, each):
-    """After the two above. A hook waits only briefly for the lock; then, as it asks, the agent records the answer."""
+    """After the two above. If a hook cannot get the lock, the agent records the answer."""
 
     def step(n):
         machine.bash("ls")
@@ -71,7 +72,7 @@ def parallel_hooks(machine, workers, each):
 
 
 def kills(machine, writers, seed=1):
-    """Each writer is killed at a random moment after its first write, and so in the middle of a later one."""
+    """Each writer is killed at a random moment after its first write, so during a later one."""
     rng, confirmed = random.Random(seed), set()
     result = dict.fromkeys(
         ("killed", "killed holding a lock", "broken files", "lost writes", "stuck locks"), 0

@@ -40,9 +40,8 @@ def main():
                 for at, turn in enumerate(turns)
                 if is_held_after(machine, str(at), before, turn)
             )
-        print(
-            f"| {name} | {' | '.join(f'{held[label] / count:.1%}' for label, count in totals.items())} |"
-        )
+        shares = (f"{held[label] / count:.1%}" for label, count in totals.items())
+        print(f"| {name} | {' | '.join(shares)} |")
 
 
 if __name__ == "__main__":

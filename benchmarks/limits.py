@@ -1,4 +1,4 @@
-"""Awkward inputs at a tenth of their limit, at it, and past it. Cost must grow no faster than the input."""
+"""Awkward inputs at a tenth of their limit, at it, and past it. Cost must grow no faster."""
 
 import sys
 import tempfile

@@ -13,7 +13,10 @@ from tests.machine import Machine
 
 FLOOR = "import json,sys; json.load(sys.stdin)"
 # A child's peak memory starts from its parent's, so a small parent stands in between.
-PEAK = "import os,sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss, file=sys.stderr)"
+PEAK = (
+    "import os,sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
+    "print(os.wait4(child, 0)[2].ru_maxrss, file=sys.stderr)"
+)
 
 
 @dataclass

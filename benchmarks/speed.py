@@ -12,12 +12,8 @@ from benchmarks.measure import FLOOR, Case, interleave
 from tests.machine import CLONE, Machine
 
 ROUNDS = 21
-RARE = (
-    "SessionStart",
-    "Stop with a block",
-    "ask",
-    "run, no work",
-)  # the others are short, hence noisier: they run four times a round
+# The others are short, hence noisier: they run four times a round.
+RARE = ("SessionStart", "Stop with a block", "ask", "run, no work")
 SIZES = {
     "1x": (20, 10),
     "10x": (200, 100),
@@ -36,18 +32,19 @@ BASH = EDIT | {
 }
 PROMPT = {"prompt": "Add a cache to the users endpoint, and keep the old API working."}
 ENTRY = (
-    "### Q{0}: Should endpoint {0} keep its old name?\n- Context: two clients still call it\n- Expected: yes or no\n"
-    "- Done when: docs/api.md says which\n- Asked: 2025-03-04\n- Project: {1}\n\n"
+    "### Q{0}: Should endpoint {0} keep its old name?\n- Context: two clients still call it\n"
+    "- Expected: yes or no\n- Done when: docs/api.md says which\n"
+    "- Asked: 2025-03-04\n- Project: {1}\n\n"
 )
 CLAIM = (
-    "- endpoint {} answers from the cache | verifier: pytest -q tests/test_cache.py (exit 0, run 2025-03-04) "
-    "| covers: one process | not: expiry\n"
+    "- endpoint {} answers from the cache | verifier: pytest -q tests/test_cache.py "
+    "(exit 0, run 2025-03-04) | covers: one process | not: expiry\n"
 )
 CCHOOKS = "from cchooks import create_context; create_context().output.exit_success()"
 
 
 def environment(folder, *packages):
-    """With no pip or setuptools in it, whose .pth file would slow every start and flatter the ratios."""
+    """With no pip or setuptools, whose .pth file would slow each start and flatter the ratios."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     python = str(folder / "bin" / "python")
     subprocess.run(
@@ -59,7 +56,7 @@ def environment(folder, *packages):
 
 
 def stocked(folder, python, questions, kilobytes):
-    """A project in use: config, registry, ledger, MEMORY.md, a transcript, and as many old sessions as questions."""
+    """A project in use, with a transcript, and as many old sessions as questions."""
     machine = Machine(folder)
     machine.git("init")
     machine.configure('gate.allow_commands = ["just test"]')
@@ -195,9 +192,8 @@ def main():
             for _ in range(1 if row in RARE else 4)
         ]
         interleave([*[floor] * 12, *list(others.values()) * 4, *cases], ROUNDS)
-        print(
-            f"Python {platform.python_version()}; floor {floor.median * 1000:.1f} ms; {ROUNDS} rounds\n"
-        )
+        version = platform.python_version()
+        print(f"Python {version}; floor {floor.median * 1000:.1f} ms; {ROUNDS} rounds\n")
         print(f"| x floor | {' | '.join(SIZES)} | peak MB, largest |")
         for row in columns[0]:
             ratios = " | ".join(f"{column[row].median / floor.median:.2f}" for column in columns)
@@ -206,10 +202,7 @@ def main():
             )
         for row, case in others.items():
             print(f"| {row} | {case.median / floor.median:.2f} | | | | {case.megabytes():.0f} |")
-        print(
-            f"\nContext, in characters: SessionStart with nothing stored {len(empty.start().context)}",
-            end="",
-        )
-        print(
-            f"; a raised flag {len(empty.prompt('add a cache').context)}; a passing call {len(empty.bash('ls').raw)}"
-        )
+        print("\nContext, in characters:")
+        print(f"- SessionStart with nothing stored: {len(empty.start().context)}")
+        print(f"- a raised flag: {len(empty.prompt('add a cache').context)}")
+        print(f"- a passing call: {len(empty.bash('ls').raw)}")

@@ -1,4 +1,4 @@
-"""What years of use cost: closed questions, old sessions, finished ledgers, and a digest of many projects."""
+"""What years of use cost: closed questions, old sessions, finished ledgers, many projects."""
 
 import json
 import sys
@@ -10,15 +10,16 @@ from tests.machine import HOLDOVER, HOOK, Machine
 
 ROUNDS = 15
 CLOSED = (
-    "\n### Q{0}: Should endpoint {0} keep its old name?\n- Expected: yes or no\n- Done when: docs say which\n"
-    "- Asked: 2025-03-04\n- Answer: yes\n- Answer came: typed in the chat, 2025-03-05\n- Proof: exit 0: true\n"
+    "\n### Q{0}: Should endpoint {0} keep its old name?\n- Expected: yes or no\n"
+    "- Done when: docs say which\n- Asked: 2025-03-04\n- Answer: yes\n"
+    "- Answer came: typed in the chat, 2025-03-05\n- Proof: exit 0: true\n"
     "- Closed: 2025-03-05\n"
 )
 ASK = ("ask", "A new one?", "--expect", "a", "--done-when", "b")
 
 
 def aged(folder, closed=200, sessions=0, ledgers=0):
-    """The questions are closed 2,000 at a time, with a command in between, as they would be over time."""
+    """The questions are closed 2,000 at a time, with a command in between, as over time."""
     machine = Machine(folder)
     machine.ask()
     for first in range(2, closed + 2, 2000):

@@ -1,4 +1,4 @@
-"""Writes hooks/hooks.json and settings.example.json from the hook table. A test checks that they are current."""
+"""Writes hooks/hooks.json and settings.example.json from the hook table. A test checks them."""
 
 import json
 from pathlib import Path
@@ -23,8 +23,11 @@ def _example(event: str) -> registration.Json:
 
 
 def _no_sh_warning() -> registration.Json:
-    """Without Git Bash, Windows runs hooks in PowerShell. To sh, all after the first words here is a comment."""
-    text = "Holdover is off: its plugin needs sh. Install Git for Windows, or use pipx and holdover install."
+    """Without Git Bash, Windows runs hooks in PowerShell. To sh, most of this is a comment."""
+    text = (
+        "Holdover is off: its plugin needs sh. "
+        "Install Git for Windows, or use pipx and holdover install."
+    )
     reply = json.dumps({"systemMessage": text})
     say = f"if (-not (Get-Command sh -ErrorAction SilentlyContinue)) {{ Write-Output '{reply}' }}"
     return {"type": "command", "command": f'echo " \\`" >/dev/null # " > $null; {say}'}

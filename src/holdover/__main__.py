@@ -1,11 +1,11 @@
-"""The one entry point. A hook and the status line are dispatched before the CLI and its libraries are imported."""
+"""The one entry point. Hooks and the status line start before the CLI's libraries load."""
 
 import gc
 import sys
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Nothing here lives long enough to need the cycle collector, which would cost a tenth of the time, most at exit.
+    # Nothing lives long enough to need the cycle collector, which would cost a tenth of the time.
     gc.disable()
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)

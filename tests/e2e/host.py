@@ -1,4 +1,4 @@
-"""The real Claude Code, as the claude-agent-sdk wheel ships it, against a scripted model on loopback."""
+"""The real Claude Code, from the claude-agent-sdk wheel, against a scripted model on loopback."""
 
 import json
 import shlex
@@ -48,7 +48,7 @@ def text_of(value):
 
 
 class Script:
-    """One agent's steps, and the requests that it was sent. A step is a block, or a function of what was sent."""
+    """One agent's steps and its requests. A step is a block, or a function of what was sent."""
 
     def __init__(self, *steps):
         self.steps, self.requests = list(steps), []

@@ -26,11 +26,11 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return (
-            getattr(import_module(f"holdover.cli.{_COMMANDS[cmd_name]}"), cmd_name)
-            if cmd_name in _COMMANDS
-            else None
-        )
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"holdover.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
 
 
 @click.group(
@@ -39,7 +39,8 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, message="holdover %(version)s")
 def holdover() -> None:
-    """Keeps questions, a task ledger and an edit gate across Claude Code's compactions, restarts and cron cycles.
+    """Keeps questions, a task ledger and an edit gate across Claude Code's compactions, restarts
+    and cron cycles.
 
     \b
     Examples:
@@ -56,19 +57,17 @@ def main(arguments: list[str]) -> None:
     try:
         holdover.main(_as_utf8(arguments), prog_name="holdover", windows_expand_args=False)
     except HoldoverError as error:
-        sys.exit(plain(f"holdover: {error}"))
+        _fail(str(error))
     except OSError as error:
-        sys.exit(
-            plain(
-                f"holdover: {error}\nhint: check that the path exists and is yours, then try again"
-            )
-        )
+        _fail(f"{error}\nhint: check that the path exists and is yours, then try again")
     except Exception as error:
         if os.environ.get("HOLDOVER_TRACEBACK"):
             raise
-        sys.exit(
-            plain(f"holdover: internal error: {error!r}\nhint: HOLDOVER_TRACEBACK=1 shows where")
-        )
+        _fail(f"internal error: {error!r}\nhint: HOLDOVER_TRACEBACK=1 shows where")
+
+
+def _fail(message: str) -> None:
+    sys.exit(plain(f"holdover: {message}"))
 
 
 def _as_utf8(arguments: list[str]) -> list[str]:

@@ -21,6 +21,8 @@ from holdover.text import files, paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
+_PLUGIN = "the plugin"  # stands where the name of a settings file would
+_OUR_ARGUMENTS = (registration.LAUNCHER, "-EP", "-I", "-c", "-m", "holdover", "hook")
 # event: a payload, and what a living hook then says. The workspace flag is up throughout.
 _PROBES: dict[str, tuple[dict[str, object], str]] = {
     "session-start": ({"source": "resume"}, "holdover ask"),
@@ -73,120 +75,92 @@ def check_hooks(here: Project) -> Iterator[Finding]:
             yield problem("settings", error.cause, error.hint)
             continue
         found = dict.fromkeys(entries, file) | found
-    found |= dict.fromkeys(_plugin_entries(here), "the plugin")
+    found |= dict.fromkeys(_plugin_entries(here), _PLUGIN)
     if settings.merged(here.start, here.main).get("disableAllHooks") is True:
-        yield problem(
-            "settings",
-            "disableAllHooks is true, so no hook runs",
-            "remove that key from your settings",
-        )
+        text = "disableAllHooks is true, so no hook runs"
+        yield problem("settings", text, "remove that key from your settings")
     if not found:
-        # Claude Code reads .claude/settings.json only in the folder where it starts.
-        flag = (
-            ""
-            if here.start == here.root == here.main
-            else " --local"
-            if worktree.top(here.start)
-            else " --user"
-        )
-        yield problem(
-            "hooks",
-            f"Claude Code started in {here.start} runs no hook of ours",
-            f"holdover install{flag}",
-        )
+        text = f"Claude Code started in {here.start} runs no hook of ours"
+        yield problem("hooks", text, _install_command(here))
         return
     yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
-    for event, (host_event, _) in EVENTS.items():
-        entries = [entry for entry in found if entry.event == event]
-        if not entries and event not in FORMAT_1:
-            yield Finding(
-                "note", host_event, f"not registered; `holdover install` adds it, {_ADDS[event]}"
-            )
-        elif not entries:
-            yield problem(host_event, "not registered", "holdover install")
-        if len(entries) > 1:
-            places = " and ".join(found[entry] for entry in entries)
-            yield problem(
-                host_event,
-                f"registered twice, so it runs twice: {places}",
-                "keep one: holdover uninstall [--local | --user], or disable the plugin",
-            )
-        yield from (_try(entry, found[entry], here) for entry in entries)
+    for event in EVENTS:
+        files_by_entry = {entry: file for entry, file in found.items() if entry.event == event}
+        yield from _check_event(event, files_by_entry, here)
+
+
+def _install_command(here: Project) -> str:
+    """Claude Code reads .claude/settings.json only in the folder where it starts."""
+    if here.start == here.root == here.main:
+        return "holdover install"
+    return "holdover install --local" if worktree.top(here.start) else "holdover install --user"
+
+
+def _check_event(event: str, found: dict[Registered, str], here: Project) -> Iterator[Finding]:
+    host_event, _ = EVENTS[event]
+    if not found and event not in FORMAT_1:
+        text = f"not registered; `holdover install` adds it, {_ADDS[event]}"
+        yield Finding("note", host_event, text)
+    elif not found:
+        yield problem(host_event, "not registered", "holdover install")
+    elif len(found) > 1:
+        yield problem(
+            host_event,
+            f"registered twice, so it runs twice: {' and '.join(found.values())}",
+            "keep one: holdover uninstall [--local | --user], or disable the plugin",
+        )
+    for entry, file in found.items():
+        yield _try(entry, file, here)
 
 
 def _try(entry: Registered, file: str, here: Project) -> Finding:
     host_event, matcher = EVENTS[entry.event]
-    scope = settings.install_flag(file)
-    cure = (
-        "start a new session, which sets the plugin up"
-        if file == "the plugin"
-        else f"holdover install{scope}"
-    )
-    fired = here.last_ran(entry.event)
-    last = (
-        f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
-        if fired
-        else "never fired here yet"
-    )
-    if entry.host_event != host_event or entry.matcher not in (
-        matcher,
-        "",
-        "*",
-        FORMAT_1.get(entry.event),
-    ):
+    cure = _cure(file)
+    last = _last_fired(here, entry.event)
+    is_current = entry.matcher in (matcher, "", "*")
+    is_known = is_current or entry.matcher == FORMAT_1.get(entry.event)
+    if entry.host_event != host_event or not is_known:
         return problem(host_event, f"in {file} it has the wrong event or matcher; {last}", cure)
     program = shutil.which(entry.argv[0])
     if not program:
-        return problem(
-            host_event, f"dead: {entry.argv[0]}, named in {file}, is not there; {last}", cure
-        )
-    if file not in (settings.path("user", ""), "the plugin") and not _is_trusted(
-        program, entry, here
-    ):
-        return Finding(
-            "note",
-            host_event,
-            f"not run, since {file} names a program that this project may have brought; {last}",
-        )
+        text = f"dead: {entry.argv[0]}, named in {file}, is not there; {last}"
+        return problem(host_event, text, cure)
+    if file not in (settings.path("user", ""), _PLUGIN) and not _is_trusted(program, entry, here):
+        text = f"not run, since {file} names a program that this project may have brought; {last}"
+        return Finding("note", host_event, text)
     with scratch() as stage:
         failure = _failure(stage, [program, *entry.argv[1:]], entry.event)
     if failure:
         return problem(host_event, f"dead: {failure}; {last}", cure)
-    if entry.matcher not in (matcher, "", "*"):
-        return Finding(
-            "note",
-            host_event,
-            f"runs, with an old matcher; `{cure}` widens it, {_ADDS[entry.event]}; {last}",
-        )
+    if not is_current:
+        text = f"runs, with an old matcher; `{cure}` widens it, {_ADDS[entry.event]}; {last}"
+        return Finding("note", host_event, text)
     return Finding("ok", host_event, f"runs; {last}")
+
+
+def _cure(file: str) -> str:
+    if file == _PLUGIN:
+        return "start a new session, which sets the plugin up"
+    return f"holdover install{settings.install_flag(file)}"
+
+
+def _last_fired(here: Project, event: str) -> str:
+    if fired := here.last_ran(event):
+        return f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
+    return "never fired here yet"
 
 
 def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
     """A cloned repository's settings must not make `doctor` run code of its choosing."""
     scripts = [word for word in entry.argv[1:] if word.endswith(".py")]
+    if not os.path.basename(program).startswith(("python", "holdover")):
+        return False
+    if not {*_OUR_ARGUMENTS, entry.event, *scripts}.issuperset(entry.argv[1:]):
+        return False
     is_ours = os.path.dirname(os.path.abspath(program)) == os.path.dirname(sys.executable)
-    foreign = [*scripts, *([] if is_ours else [program])]
-    return (
-        os.path.basename(program).startswith(("python", "holdover"))
-        and all(
-            word
-            in (
-                registration.LAUNCHER,
-                "-EP",
-                "-I",
-                "-c",
-                "-m",
-                "holdover",
-                "hook",
-                entry.event,
-                *scripts,
-            )
-            for word in entry.argv[1:]
-        )
-        and not any(
-            paths.is_inside(os.path.realpath(os.path.dirname(path)), here.root) for path in foreign
-        )
-    )
+    foreign = scripts if is_ours else [*scripts, program]
+    folders = [os.path.realpath(os.path.dirname(path)) for path in foreign]
+    return not any(paths.is_inside(folder, here.root) for folder in folders)
 
 
 def _failure(stage: Scratch, argv: list[str], event: str) -> str:
@@ -195,7 +169,8 @@ def _failure(stage: Scratch, argv: list[str], event: str) -> str:
     try:
         done = stage.hook(argv, **payload)
         if done.returncode:
-            return f"exit {done.returncode}: {one_line(done.stderr.strip().rpartition(chr(10))[2], 200)}"
+            _, _, last_line = done.stderr.strip().rpartition("\n")
+            return f"exit {done.returncode}: {one_line(last_line, 200)}"
         if event != "pre-compact":  # which prints plain text
             json.loads(done.stdout or "{}")
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
@@ -205,7 +180,7 @@ def _failure(stage: Scratch, argv: list[str], event: str) -> str:
 
 
 def _plugin_entries(here: Project) -> list[Registered]:
-    """The plugin's hooks run this same launcher, with the interpreter in the plugin's data folder."""
+    """The plugin's hooks run this same launcher, with the interpreter in its data folder."""
     enabled = settings.merged(here.start, here.main).get("enabledPlugins")
     data = glob.glob(
         os.path.join(glob.escape(client.config_dir()), "plugins", "data", "holdover-*", "venv")
@@ -215,9 +190,6 @@ def _plugin_entries(here: Project) -> list[Registered]:
     )
     if not (is_enabled or any(os.path.samefile(folder, sys.prefix) for folder in data)):
         return []
-    python = (
-        os.path.join(data[0], "Scripts" if os.name == "nt" else "bin", "python")
-        if data
-        else "the plugin's Python"
-    )
+    programs = "Scripts" if os.name == "nt" else "bin"
+    python = os.path.join(data[0], programs, "python") if data else "the plugin's Python"
     return list(registration.registered({"hooks": registration.by_interpreter(python)}))

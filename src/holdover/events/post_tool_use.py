@@ -1,4 +1,4 @@
-"""PostToolUse: an accepted plan or a pick in the dialog approves, and a subagent's return is a checkpoint."""
+"""PostToolUse: an accepted plan or a pick approves, and a subagent's return is a checkpoint."""
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
@@ -22,16 +22,16 @@ def handle(event: Event, ask: Ask) -> Outcome:
 
 def _dialog(event: Event) -> Outcome:
     """An answer to a filed question is that and no more, even if its label reads "Go ahead"."""
-    from holdover.gate import (
-        user_input as gate,  # these load the word tables and the Markdown parser
-    )
+    # These load the word tables and the Markdown parser, which a subagent's return does without.
+    from holdover.gate import user_input as gate
     from holdover.questions import dialog as questions
 
     answers = dialog.answered(event.payload, event.session.prefilled)
     try:
         recorded, filed = questions.on_answers(event, answers)
     except HoldoverError as error:  # a broken registry must not keep the gate shut
-        recorded, filed = Outcome(notice=f"Holdover: {error}"), []
+        recorded = Outcome(notice=f"Holdover: {error}")
+        filed = []
     permitted = gate.on_answer(event) if recorded.context else NOTHING
     return merge(
         recorded,

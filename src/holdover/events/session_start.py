@@ -47,7 +47,8 @@ Holdover keeps your questions and your place across compaction and restarts \
 - A question for the user that can wait: do not stop for it. File it, and carry on:
   holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof"
   --context "…" [--option …]… --recommend "…" --if-unanswered "…" [--plan FILE]
-- A long task (many files, sessions or subagents): holdover ledger new ID --goal "…" --next "…", then
+- A long task (many files, sessions or subagents): \
+holdover ledger new ID --goal "…" --next "…", then
   holdover ledger core | verify | open | next | done. Quick work needs none.
 - Plans and notes go in the scratchpad; give the user the path: {}"""
 

@@ -6,7 +6,7 @@ from holdover.text.errors import HoldoverError
 
 
 def attended() -> bool:
-    """Whether a person is waiting. The variable is undocumented, so without it the entry point decides."""
+    """Whether a person is waiting. Without the undocumented variable, the entry point decides."""
     stated = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")
     return stated == "1" if stated in ("0", "1") else not _entry_point().startswith("sdk")
 

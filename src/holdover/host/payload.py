@@ -1,16 +1,11 @@
 """What a hook is sent. Unknown fields are ignored, and a missing or mistyped one reads as empty."""
 
-from __future__ import annotations
-
 import json
 import re
+from typing import Any, BinaryIO
 
 from holdover.host import tools
 from holdover.text import paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, BinaryIO
 
 MAX_PAYLOAD = 64 * 2**20
 

@@ -1,19 +1,15 @@
 """What a hook prints."""
 
-from __future__ import annotations
-
 import json
+from typing import TypedDict
 
 from holdover.host import client
 from holdover.text.display import clip, plain
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict
 
-    class Extra(TypedDict, total=False):
-        watch: list[str]  # SessionStart and CwdChanged: the files whose changes fire FileChanged
-        tool_input: dict[str, object]  # PreToolUse: what the call gets in the place of its own
+class Extra(TypedDict, total=False):
+    watch: list[str]  # SessionStart and CwdChanged: the files whose changes fire FileChanged
+    tool_input: dict[str, object]  # PreToolUse: what the call gets in the place of its own
 
 
 MAX_TEXT = 9_800  # from about 10,000 characters on, the host passes on only a preview
@@ -23,7 +19,7 @@ def render(event: str, decision: str, reason: str, context: str, notice: str, ex
     """The reply to the event of that host name. With nothing to say, it is empty."""
     if event == "PreCompact":  # its output is added, as it is, to the instructions for the summary
         return plain(clip(context, MAX_TEXT))
-    # At Stop, context costs a model turn whose message replaces the final report. No notice is worth that.
+    # At Stop, context costs a turn whose message replaces the report. No notice is worth that.
     if notice and event != "Stop" and not client.shows_notices():
         context = f"{context}\n\nPass this on to the user, who cannot see it: {notice}".lstrip()
     texts = {
@@ -36,9 +32,9 @@ def render(event: str, decision: str, reason: str, context: str, notice: str, ex
     }
     more = {"watchPaths": extra.get("watch"), "updatedInput": extra.get("tool_input")}
     specific |= {key: value for key, value in more.items() if value}
-    reply: dict[str, object] = (
-        {"hookSpecificOutput": {"hookEventName": event, **specific}} if specific else {}
-    )
+    reply: dict[str, object] = {}
+    if specific:
+        reply["hookSpecificOutput"] = {"hookEventName": event, **specific}
     if notice:
         reply["systemMessage"] = plain(clip(notice, MAX_TEXT))
     return json.dumps(reply) + "\n" if reply else ""

@@ -4,7 +4,8 @@ from holdover.host import tools
 
 _WATCHED = (*tools.HOOKED, f"{tools.MCP_PREFIX}.*")
 
-# our name: (the host's name, the matcher). The host does not anchor a matcher, so `Write` would match TodoWrite.
+# our name: (the host's name, the matcher)
+# The host does not anchor a matcher, so `Write` would match TodoWrite.
 EVENTS = {
     "session-start": ("SessionStart", ""),
     "user-prompt-submit": ("UserPromptSubmit", ""),
@@ -19,8 +20,8 @@ EVENTS = {
     "file-changed": ("FileChanged", ""),
     "cwd-changed": ("CwdChanged", ""),
 }
-# With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so there we exit with
-# another code, which the registered command turns into 2.
+# With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so
+# there we exit with another code, which the registered command turns into 2.
 WAKES = {
     "asyncRewake": True,
     "rewakeMessage": "Holdover:",
@@ -31,7 +32,7 @@ WAKE_BY_SHELL = 75
 # What the first release registered, and its matchers. Such settings keep working.
 FORMAT_1 = {
     **dict.fromkeys(("session-start", "user-prompt-submit", "subagent-start", "stop"), ""),
-    "pre-tool-use": "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree|AskUserQuestion|"
-    "CronCreate|ScheduleWakeup|mcp__.*)$",
+    "pre-tool-use": "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree|"
+    "AskUserQuestion|CronCreate|ScheduleWakeup|mcp__.*)$",
     "post-tool-use": "^(Agent|ExitPlanMode)$",
 }

@@ -27,6 +27,6 @@ TEXTS = {
         "holdover run: giving up after {number} failures in a row. The last one: {cause}\n"
         "It starts again after an answer, a change to the ledger or the command, or with --force."
     ),
-    "not_for_agents": "`holdover run` is for cron or your own terminal, not for Claude Code's shell.",
+    "not_for_agents": "`holdover run` is for cron or a terminal, not for Claude Code's shell.",
     "not_for_agents_hint": "run the command itself; --dry-run works here",
 }

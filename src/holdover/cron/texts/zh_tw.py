@@ -26,6 +26,6 @@ TEXTS = {
         "holdover run：連續失敗 {number} 次，已停止重試。最後一次：{cause}\n"
         "收到回答、任務帳本或指令有變動，或加上 --force 時，才會再次執行。"
     ),
-    "not_for_agents": "`holdover run` 供 cron 或你的終端機使用，不能在 Claude Code 的 shell 中執行。",
+    "not_for_agents": "`holdover run` 供 cron 或終端機使用，不能在 Claude Code 的 shell 中執行。",
     "not_for_agents_hint": "請直接執行該指令；--dry-run 在這裡仍可使用",
 }
