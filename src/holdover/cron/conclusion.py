@@ -37,7 +37,8 @@ def _with_exit(last: Record, ended: Exit) -> Record:
     if ended.not_started:
         detail = state.fit_to_keep(ended.not_started)
         return replace(last, ending="failed", cause="not_started", detail=detail)
-    if ended.code == 0 or last.cause in ("api_error", "usage_limit", "max_turns"):
+    is_clean = ended.code == 0 and last.ending != "cut_off"  # `claude -p` exits 0 on SIGINT
+    if is_clean or last.cause in ("api_error", "usage_limit", "max_turns"):
         return last
     if ended.stopped_by:
         return replace(last, ending="cut_off", cause="signal", detail=_name_of(ended.stopped_by))
