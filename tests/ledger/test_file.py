@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.ledger import hand_edits, rules
-from holdover.ledger.reader import Ledger
+from holdover.ledger import checking, hand_edits
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState
-from holdover.ledger.writer import Writer, scaffold
+from holdover.ledger.writing import Writer, scaffold
 from holdover.text.document import Document
 from tests.questions.test_file import TEXT
 
@@ -55,7 +55,7 @@ def claim_fields(verifier, covers, gap):
 def check(text):
     ledger = read(text)
     claims = [ClaimState(claim.text, "written", claim) for claim in ledger.standing]
-    return rules.check(ledger, claims)
+    return checking.check(ledger, claims)
 
 
 def edit(text, change):

@@ -5,7 +5,7 @@ import sys
 
 from tests.signals.calls import CHOICE
 
-HEAVY = ("urllib.request", "filelock", "holdover.questions.store", "holdover.ledger.reader")
+HEAVY = ("urllib.request", "filelock", "holdover.questions.store", "holdover.ledger.parsing")
 TICK = f"""
 import sys
 from holdover.core import discovery

@@ -20,7 +20,7 @@ from holdover.core.project import Project, remembered
 from holdover.core.session import Session
 from holdover.core.store import state_dir
 from holdover.host import client, memory, settings, worktree
-from holdover.ledger import shelf
+from holdover.ledger import locating
 from holdover.ledger.state import LedgerState
 from holdover.questions import memory_line
 from holdover.questions.entry import Entry
@@ -209,7 +209,7 @@ def _frontmatter_fault(text: str) -> str:
 
 
 def _ledgers(project: Project) -> Iterator[Finding]:
-    ledgers, errors = shelf.find_ledgers(LedgerState(Session(""), project), unfinished_only=True)
+    ledgers, errors = locating.find_ledgers(LedgerState(Session(""), project), unfinished_only=True)
     for error in errors:
         yield problem("ledger", error.cause, error.hint)
     for ledger in ledgers:

@@ -15,22 +15,22 @@ from holdover.cli.recheck import recheck
 from holdover.core.session import sessions
 from holdover.host import client
 from holdover.ledger import (
+    checking,
     editing,
     finishing,
+    locating,
     pull_request,
     report,
-    rules,
-    shelf,
     standing,
     verifying,
 )
 from holdover.ledger.decisions import decisions
-from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger.items import Field, OpenEntry
+from holdover.ledger.parsing import CORE_KINDS
 from holdover.ledger.question_links import state_in_words
-from holdover.ledger.reader import CORE_KINDS
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import ENGLISH, Wording
-from holdover.ledger.writer import Writer
+from holdover.ledger.writing import Writer
 from holdover.overview import linking
 from holdover.questions import ids
 from holdover.text import inline, markdown
@@ -74,7 +74,7 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     _bind(place, path)
     with suppress(HoldoverError):  # `_bind` has warned that our state cannot be written
         place.ledgers.keep_request(path)
-        shelf.refresh_unfinished(place.ledgers)
+        locating.refresh_unfinished(place.ledgers)
 
 
 @ledger.command()
@@ -82,7 +82,7 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
 def use(name: str) -> None:
     """Bind this session to a ledger, by its id or its path in the project."""
     place = Place()
-    found = shelf.load(shelf.resolve(place.project, name))
+    found = locating.load(locating.resolve(place.project, name))
     place.ledgers.bind(found.path)
     output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next or '(not set)'}")
     if found.conflict:
@@ -98,7 +98,7 @@ def unbind(name: str | None) -> None:
     if name:
         path = place.project.own_file(os.path.abspath(name))
         if path not in place.ledgers.elsewhere:  # which can be unbound even if it is gone
-            path = shelf.resolve(place.project, name)
+            path = locating.resolve(place.project, name)
     if not path:
         hint = "name one: `holdover ledger list` shows them"
         raise HoldoverError("No ledger is bound here.", hint)
@@ -111,11 +111,11 @@ def unbind(name: str | None) -> None:
 def list_ledgers(as_json: bool) -> None:
     """List the project's ledgers, and those of its lanes. A star marks the one in use."""
     place = Place()
-    own, errors = shelf.find_ledgers(place.ledgers)
-    bound = shelf.bound(place.ledgers)
+    own, errors = locating.find_ledgers(place.ledgers)
+    bound = locating.bound(place.ledgers)
     rows = []
-    for state, found in [(place.ledgers, each) for each in own] + shelf.in_lanes(place.project):
-        name = shelf.name_of(state.project, found.path)
+    for state, found in [(place.ledgers, each) for each in own] + locating.in_lanes(place.project):
+        name = locating.name_of(state.project, found.path)
         rows.append({**report.summary(found, name), "lane": state.project.lane})
     if as_json:
         output.say_json([{**row, "bound": row["path"] == bound} for row in rows])
@@ -143,7 +143,7 @@ def show(name: str | None, as_json: bool) -> None:
     found = place.ledger(name)
     claims = standing.claim_states(found, place.ledgers)
     if as_json:
-        output.say_json(report.as_data(found, claims, shelf.name_of(place.project, found.path)))
+        output.say_json(report.as_data(found, claims, locating.name_of(place.project, found.path)))
     else:
         output.say(report.whole(found, claims))
 
@@ -171,10 +171,10 @@ def print_report(name: str | None, as_markdown: bool) -> None:
 def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     place = Place()
-    ledgers, errors = shelf.find_ledgers(place.ledgers) if every else ([place.ledger(name)], [])
+    ledgers, errors = locating.find_ledgers(place.ledgers) if every else ([place.ledger(name)], [])
     findings = {}
     for found in map(place.linked, ledgers):
-        findings[found.path] = rules.check(found, standing.claim_states(found, place.ledgers))
+        findings[found.path] = checking.check(found, standing.claim_states(found, place.ledgers))
     rows = [{**asdict(each), "path": path} for path in findings for each in findings[path]]
     if as_json:
         output.say_json(rows)
@@ -187,7 +187,7 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
         sys.exit(1)
 
 
-def _print_findings(path: str, findings: list[rules.Finding]) -> None:
+def _print_findings(path: str, findings: list[checking.Finding]) -> None:
     output.say(path)
     for finding in findings:
         label = "warning: " if finding.is_warning else ""
@@ -374,7 +374,7 @@ def abandon(reason: str) -> None:
 
 def _change(place: Place, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
     """Change the ledger that is in use."""
-    path = shelf.current(place.ledgers)
+    path = locating.current(place.ledgers)
     result = editing.change(place.project, path, edit, may_be_ended=may_be_ended)
     _bind_by_writing(place, path)
     return result
@@ -382,7 +382,7 @@ def _change(place: Place, edit: Callable[[Writer], T], *, may_be_ended: bool = F
 
 def _bind_by_writing(place: Place, path: str) -> None:
     """A session that has no ledger is bound to the first that it writes in."""
-    if place.ledgers.in_session and not shelf.bound(place.ledgers):
+    if place.ledgers.in_session and not locating.bound(place.ledgers):
         _bind(place, path)
 
 
@@ -402,7 +402,7 @@ def _meaningful(text: str, name: str) -> str:
 
 def _action(text: str) -> str:
     action = _meaningful(text, "Next")
-    rules.refuse_as_next(action)
-    if weakness := rules.weakness_of_next(action):
+    checking.refuse_as_next(action)
+    if weakness := checking.weakness_of_next(action):
         output.warn(weakness)
     return action

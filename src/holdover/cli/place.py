@@ -4,8 +4,8 @@ from holdover.core import repository
 from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.host import client
-from holdover.ledger import shelf
-from holdover.ledger.reader import Ledger
+from holdover.ledger import locating
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.overview import links
 from holdover.overview.scope import Scope, cwd, find_project
@@ -21,8 +21,8 @@ class Place(Scope):
 
     def ledger(self, name: str | None = None) -> Ledger:
         """The one with that id or path, or else the one in use."""
-        path = shelf.resolve(self.project, name) if name else shelf.current(self.ledgers)
-        return self.linked(shelf.load(path))
+        path = locating.resolve(self.project, name) if name else locating.current(self.ledgers)
+        return self.linked(locating.load(path))
 
     def linked(self, ledger: Ledger) -> Ledger:
         return links.link(ledger, self.project)

@@ -9,8 +9,8 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core import runner
 from holdover.host import client
-from holdover.ledger import rechecking, shelf
-from holdover.ledger.reader import Ledger
+from holdover.ledger import locating, rechecking
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.rechecking import Options, Result
 
 _STDOUT = 1
@@ -67,7 +67,7 @@ def recheck(
 
 
 def _all_ledgers(place: Place) -> list[Ledger]:
-    ledgers, errors = shelf.find_ledgers(place.ledgers)
+    ledgers, errors = locating.find_ledgers(place.ledgers)
     if errors:
         raise errors[0]
     return [ledger for ledger in ledgers if ledger.conflict or ledger.ending != "abandoned"]

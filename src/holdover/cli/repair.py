@@ -7,7 +7,7 @@ import click
 from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core.mending import Mender
-from holdover.ledger import mending as ledgers
+from holdover.ledger import repairing as ledgers
 from holdover.questions import mending as questions
 from holdover.text.errors import HoldoverError
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.ledger import question_links, shelf
+from holdover.ledger import locating, question_links
 from holdover.ledger.state import LedgerState
 from holdover.questions.assignment import Assigner
 from holdover.questions.entry import Entry
@@ -43,7 +43,7 @@ class Inputs:
     def _task_state(self, path: str) -> TaskState:
         """A task waits if its Next says so, as in "Wait for Q1", and those questions are open."""
         try:
-            ledger = shelf.load(path)
+            ledger = locating.load(path)
         except HoldoverError:
             return "active"  # the agent is told what is wrong with it
         if ledger.ending and not ledger.conflict:
@@ -59,7 +59,7 @@ def read(project: Project, command: Sequence[str], watched: Sequence[str]) -> In
         entries = RegistryFile(project).load().entries
     except HoldoverError:  # the block, the digest and `doctor` say why
         entries = []
-    ledgers = shelf.all_paths(LedgerState(_NOBODY, project))
+    ledgers = locating.all_paths(LedgerState(_NOBODY, project))
     return Inputs(
         # With the program that it finds, so that a mended PATH makes it a new command.
         command=paths.checksum(repr([*command, shutil.which(command[0])])),

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from holdover.ledger.entries import Claim
+from holdover.ledger.items import Claim
 from holdover.ledger.snapshot import CannotTellError, Snapshot, changed_files
 from holdover.text.errors import HoldoverError
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from holdover.ledger import question_links
-from holdover.ledger.entries import OpenEntry
+from holdover.ledger.items import OpenEntry
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import Decision, Link
-from holdover.ledger.reader import Ledger
 
 
 def decisions(ledger: Ledger) -> list[Decision]:

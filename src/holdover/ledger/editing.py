@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from holdover.core.project import Project
-from holdover.ledger import merge, shelf
-from holdover.ledger.reader import Ledger
-from holdover.ledger.writer import Writer, scaffold
+from holdover.ledger import locating, merging
+from holdover.ledger.parsing import Ledger
+from holdover.ledger.writing import Writer, scaffold
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 from holdover.text.update import update
@@ -23,7 +23,7 @@ def create(project: Project, ledger_id: str, goal: str, next_action: str) -> str
             raise HoldoverError(f"Ledger {ledger_id} exists.", hint)
         document.rewrite(scaffold(ledger_id, goal, next_action))
 
-    path = shelf.path_of(project, ledger_id)
+    path = locating.path_of(project, ledger_id)
     update(path, fill)
     return path
 
@@ -40,8 +40,8 @@ def change(
             hint = "start it with `holdover ledger new`"
             raise HoldoverError(f"The ledger {path} is empty, or gone.", hint)
         writer = Writer(document)
-        _refuse_conflict_at(path, merge.conflict_line(writer.ledger))
-        if shelf.why_no_ledger(project, writer.ledger):
+        _refuse_conflict_at(path, merging.conflict_line(writer.ledger))
+        if locating.why_no_ledger(project, writer.ledger):
             hint = "`holdover ledger unbind`"
             raise HoldoverError(f"{path} is not a ledger, and is left alone.", hint)
         if not may_be_ended:

@@ -4,12 +4,12 @@ from datetime import date
 from typing import Literal
 
 from holdover.ledger import report, standing
-from holdover.ledger.entries import OpenEntry
-from holdover.ledger.reader import OUR_ENDING, Ledger
+from holdover.ledger.items import OpenEntry
+from holdover.ledger.parsing import OUR_ENDING, Ledger
 from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import ENGLISH
-from holdover.ledger.writer import Writer
+from holdover.ledger.writing import Writer
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 

@@ -5,8 +5,8 @@ from collections import Counter
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import edits
-from holdover.ledger import merge
-from holdover.ledger.reader import Ledger, ending_of
+from holdover.ledger import merging
+from holdover.ledger.parsing import Ledger, ending_of
 from holdover.text.display import one_line
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
@@ -22,7 +22,7 @@ def on_edit(event: Event, path: str) -> Outcome:
         text = edits.preview(event.payload, document.text())
         if text is None:
             return NOTHING
-        rule = broken_rule(merge.read(document), merge.read(Document(text, path)))
+        rule = broken_rule(merging.read(document), merging.read(Document(text, path)))
     except HoldoverError as error:
         risk = "An edit that cannot be checked might lose a claim"
         rule = f"{error.cause} {risk}. Tell the user: {error.hint}"

@@ -6,9 +6,9 @@ from functools import partial
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.ledger import report, shelf, standing
+from holdover.ledger import locating, report, standing
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import LookUp
-from holdover.ledger.reader import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 from holdover.text import budget, paths
@@ -37,22 +37,22 @@ _WARNINGS: dict[Kind, str] = {
 
 def on_start(event: Event, questions: LookUp) -> Outcome:
     state = LedgerState(event.session, event.project)
-    unbound = shelf.unbind_other_documents(state)
+    unbound = locating.unbind_other_documents(state)
     notices = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in unbound]
     return merge(Outcome(notice="\n".join(notices)), _offer(state, questions))
 
 
 def _offer(state: LedgerState, questions: LookUp) -> Outcome:
-    if state.in_session and (path := shelf.bound(state)):
-        ledger = shelf.load(path)
+    if state.in_session and (path := locating.bound(state)):
+        ledger = locating.load(path)
         if ledger.ending and not ledger.conflict:
             return NOTHING
         instruction = "Confirm that Goal is still the request, then do Next."
         return _resume(state, ledger, questions, instruction)
-    unfinished, errors = shelf.refresh_unfinished(state)
+    unfinished, errors = locating.refresh_unfinished(state)
     problems = Outcome(notice="\n".join(f"Holdover: {error}" for error in errors[:3]))
     if len(unfinished) == 1:
-        name = shlex.quote(shelf.name_of(state.project, unfinished[0].path))
+        name = shlex.quote(locating.name_of(state.project, unfinished[0].path))
         use = f"`holdover ledger use {name}`"
         instruction = f"Check Goal against the request. If they match, {use} and do Next."
         return merge(_resume(state, unfinished[0], questions, instruction), problems)
@@ -63,7 +63,7 @@ def _offer(state: LedgerState, questions: LookUp) -> Outcome:
 
 def _listed_ledger(state: LedgerState, ledger: Ledger) -> str:
     cells = [
-        f"- {shelf.name_of(state.project, ledger.path)}",
+        f"- {locating.name_of(state.project, ledger.path)}",
         f"Goal: {one_line(ledger.goal, 200)}",
         f"Next: {one_line(ledger.next, 200)}",
     ]
@@ -132,7 +132,7 @@ def _verified(claims: list[ClaimState], path: str) -> Render:
 
 def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start: bool) -> Outcome:
     """The anchors that this subagent does not have yet, and at its start the known failures."""
-    ledger = shelf.load(path)
+    ledger = locating.load(path)
     given = set() if is_start else state.anchors_given(agent_id)
     state.note_briefing(agent_id, stamp, [paths.checksum(anchor) for anchor in ledger.core])
     anchors = [anchor for anchor in ledger.core if paths.checksum(anchor) not in given]
@@ -163,7 +163,7 @@ def _core(title: str, anchors: list[str], path: str, room: int) -> str:
 
 
 def checkpoint_text(path: str) -> str:
-    ledger = shelf.load(path)
+    ledger = locating.load(path)
     if ledger.ending or ledger.conflict:
         return report.conflict_note(ledger)
     goal = one_line(ledger.goal, _CHECKPOINT_GOAL)

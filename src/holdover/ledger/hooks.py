@@ -45,7 +45,7 @@ def on_subagent_start(event: Event) -> Outcome:
     state = LedgerState(event.session, event.project)
     is_unbound = state.in_session and not state.sessions_binding
     if is_unbound and (os.path.isdir(event.project.ledger_root) or state.elsewhere):
-        from holdover.ledger.shelf import refresh_unfinished
+        from holdover.ledger.locating import refresh_unfinished
 
         refresh_unfinished(state)  # which notes whether there is just one
     if not state.in_use:

@@ -5,9 +5,9 @@ Where there is no base, an empty ledger stands for it. Then all that either side
 
 from collections import Counter
 
-from holdover.ledger.entries import Field, OpenEntry
-from holdover.ledger.reader import Ledger, ending_of
-from holdover.ledger.writer import Writer
+from holdover.ledger.items import Field, OpenEntry
+from holdover.ledger.parsing import Ledger, ending_of
+from holdover.ledger.writing import Writer
 from holdover.text.display import count, one_line
 
 _OWNER = "whoever merged"

@@ -6,10 +6,10 @@ import textwrap
 
 from holdover.core import runner
 from holdover.ledger import finishing
-from holdover.ledger.entries import Claim, OpenEntry, parse_failed_run
 from holdover.ledger.finishing import Acceptor
+from holdover.ledger.items import Claim, OpenEntry, parse_failed_run
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import Decision
-from holdover.ledger.reader import Ledger
 from holdover.ledger.run_record import RunRecord
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import Wording

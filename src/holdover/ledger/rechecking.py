@@ -10,9 +10,9 @@ from typing import Literal
 from holdover.core import runner
 from holdover.core.runner import Run
 from holdover.ledger import editing
-from holdover.ledger.entries import OpenEntry
-from holdover.ledger.reader import Ledger
-from holdover.ledger.recording import Recorder, Statement, unmasked_key
+from holdover.ledger.items import OpenEntry
+from holdover.ledger.parsing import Ledger
+from holdover.ledger.recorder import Recorder, Statement, unmasked_key
 from holdover.ledger.state import LedgerState
 from holdover.text import secrets
 from holdover.text.errors import HoldoverError

@@ -1,7 +1,7 @@
 """A ledger as it is shown: whole, as data, and as the final report."""
 
-from holdover.ledger.entries import CLAIM_FIELDS, OPEN_FIELDS, Claim, OpenEntry, parse_failed_run
-from holdover.ledger.reader import Ledger
+from holdover.ledger.items import CLAIM_FIELDS, OPEN_FIELDS, Claim, OpenEntry, parse_failed_run
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.wording import ENGLISH
 from holdover.text import inline

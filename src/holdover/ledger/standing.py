@@ -9,8 +9,8 @@ from typing import Literal
 
 from holdover.core import exit_status
 from holdover.ledger.comparison import Comparison
-from holdover.ledger.entries import Claim, OpenEntry
-from holdover.ledger.reader import Ledger
+from holdover.ledger.items import Claim, OpenEntry
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.snapshot import CannotTellError, Snapshot
 from holdover.ledger.state import LedgerState
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from holdover.core import git
 from holdover.ledger import joining
-from holdover.ledger.entries import Claim, OpenEntry
-from holdover.ledger.reader import CORE_KINDS, SECTIONS, Ledger
-from holdover.ledger.writer import Writer
+from holdover.ledger.items import Claim, OpenEntry
+from holdover.ledger.parsing import CORE_KINDS, SECTIONS, Ledger
+from holdover.ledger.writing import Writer
 from holdover.text.document import Document
 from holdover.text.markdown import Block, Section
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from holdover.ledger import editing, standing
 from holdover.ledger.comparison import Comparison
-from holdover.ledger.reader import NO_BREAK_SPACE, Ledger
-from holdover.ledger.recording import Recorder, Statement
+from holdover.ledger.parsing import NO_BREAK_SPACE, Ledger
+from holdover.ledger.recorder import Recorder, Statement
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.state import LedgerState
-from holdover.ledger.writer import Writer
+from holdover.ledger.writing import Writer
 from holdover.text import secrets
 
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from holdover.core.project import Project
-from holdover.ledger import editing, shelf
-from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger import editing, locating
+from holdover.ledger.items import Field, OpenEntry
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import Link
-from holdover.ledger.reader import Ledger
 from holdover.ledger.state import LedgerState
-from holdover.ledger.writer import Writer
+from holdover.ledger.writing import Writer
 from holdover.overview import links
 from holdover.questions import actions, views
 from holdover.questions.entry import Entry
@@ -41,8 +41,8 @@ def open_entry(
 
 def note_blocker(state: LedgerState, question: Entry) -> str:
     """For `ask --blocks`. Returns the id of the entry that now waits, if a ledger is in use."""
-    path = shelf.bound(state)
-    if not path or shelf.load(path).ending:
+    path = locating.bound(state)
+    if not path or locating.load(path).ending:
         return ""
     return editing.change(state.project, path, lambda writer: _tie(writer, state.project, question))
 
@@ -56,7 +56,7 @@ def resolve_waiting(state: LedgerState) -> list[HoldoverError]:
                 writer.mark(entry.number, "resolved", entry.questions)
 
     errors = []
-    ledgers, _ = shelf.find_ledgers(state, unfinished_only=True)
+    ledgers, _ = locating.find_ledgers(state, unfinished_only=True)
     for ledger in ledgers:
         try:
             if any(entry.questions_are_closed for entry in links.link(ledger, state.project).open):

@@ -3,8 +3,8 @@
 from functools import partial
 
 from holdover.core.project import Project
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import Decision, LookUp, Question
-from holdover.ledger.reader import Ledger
 from holdover.questions import identity, views
 from holdover.questions.entry import Entry
 

@@ -11,9 +11,9 @@ from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.core.store import Store
 from holdover.host import worktree
-from holdover.ledger import merge, report, shelf, standing
-from holdover.ledger.entries import OpenEntry
-from holdover.ledger.reader import Ledger
+from holdover.ledger import locating, merging, report, standing
+from holdover.ledger.items import OpenEntry
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 from holdover.overview import links
@@ -42,7 +42,7 @@ class Task:
         self._state = state
         self._original = original
         self.ledger = links.link(ledger, state.project)
-        self.name = shelf.name_of(state.project, ledger.path)
+        self.name = locating.name_of(state.project, ledger.path)
         self.lane = state.project.lane
 
     @property
@@ -107,14 +107,14 @@ class Tasks:
 
 def unfinished(project: Project) -> Tasks:
     state = _read_only(project)
-    ledgers, errors = shelf.find_ledgers(state, unfinished_only=True)
+    ledgers, errors = locating.find_ledgers(state, unfinished_only=True)
     return Tasks([Task(state, ledger) for ledger in ledgers], list(map(str, errors)))
 
 
 def in_all_lanes(project: Project) -> Tasks:
     """Those that have ended too. Only the main work tree sees the other lanes."""
     state = _read_only(project)
-    ledgers, errors = shelf.find_ledgers(state)
+    ledgers, errors = locating.find_ledgers(state)
     tasks = [Task(state, ledger) for ledger in ledgers]
     in_main = {task.name: task.ledger for task in tasks}
     for lane in _lanes(project):
@@ -123,15 +123,15 @@ def in_all_lanes(project: Project) -> Tasks:
 
 
 def one(project: Project, path: str) -> Task:
-    return Task(_read_only(project), shelf.load(path))
+    return Task(_read_only(project), locating.load(path))
 
 
 def _changed_in_lane(lane: Project, in_main: dict[str, Ledger]) -> list[Task]:
     state = _read_only(lane)
-    ledgers, _ = shelf.find_ledgers(state)
+    ledgers, _ = locating.find_ledgers(state)
     tasks = []
     for ledger in ledgers:
-        current = in_main.get(shelf.name_of(lane, ledger.path))
+        current = in_main.get(locating.name_of(lane, ledger.path))
         if current and current.lines == ledger.lines:
             continue
         original = _at_merge_base(lane, ledger.path) or current
@@ -150,7 +150,7 @@ def _at_merge_base(lane: Project, path: str) -> Ledger | None:
     if not data:
         return None
     try:
-        return merge.read(Document.from_bytes(data, path))
+        return merging.read(Document.from_bytes(data, path))
     except HoldoverError:
         return None
 

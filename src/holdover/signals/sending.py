@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
 from holdover.core.project import Project
-from holdover.ledger import shelf
-from holdover.ledger.reader import Ledger
+from holdover.ledger import locating
+from holdover.ledger.parsing import Ledger
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry, waiting
@@ -46,14 +46,14 @@ def _task_signal(project: Project, path: str) -> Signal | None:
     if not project.own_file(path):
         return None
     try:
-        ledger = shelf.load(path)
+        ledger = locating.load(path)
     except HoldoverError:
         return None
     if not ledger.ending:
         state.note_unfinished(path)
     if ledger.ending != "done" or not _is_news(ledger, state):
         return None
-    task = shelf.name_of(project, path)
+    task = locating.name_of(project, path)
     # The name has no lane in it, so that the merge of a finished lane is no news.
     name = f"done:{project.main}:{task}:{ledger.next}"
     return Composer(project).task_done(name, task, ledger.goal)

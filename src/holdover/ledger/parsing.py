@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
-from holdover.ledger.entries import Claim, OpenEntry
+from holdover.ledger.items import Claim, OpenEntry
 from holdover.ledger.question_links import LookUp
 from holdover.text import inline, markdown
 from holdover.text.document import Document

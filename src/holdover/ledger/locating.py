@@ -10,8 +10,8 @@ from holdover.core import discovery
 from holdover.core.project import LEDGER_IN_THREAD, Project
 from holdover.core.session import Session, sessions
 from holdover.host import worktree
-from holdover.ledger import merge
-from holdover.ledger.reader import Ledger
+from holdover.ledger import merging
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.text import files, paths
 from holdover.text.document import Document
@@ -27,7 +27,7 @@ _OTHER_DOCUMENTS = ("readme", "claude.", "agents.", "contributing")
 def load(path: str) -> Ledger:
     if not Path(path).exists():
         raise _gone(path)
-    return merge.read(Document.load(path))
+    return merging.read(Document.load(path))
 
 
 def path_of(project: Project, ledger_id: str) -> str:

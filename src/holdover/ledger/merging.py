@@ -5,8 +5,8 @@ from pathlib import Path
 
 from holdover.core import git
 from holdover.ledger import joining, union
-from holdover.ledger.reader import Ledger
-from holdover.ledger.writer import Writer
+from holdover.ledger.parsing import Ledger
+from holdover.ledger.writing import Writer
 from holdover.text import conflicts
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from holdover.ledger.reader import SECTIONS, Ledger, ending_of
+from holdover.ledger.parsing import SECTIONS, Ledger, ending_of
 from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
 from holdover.ledger.wording import ENGLISH
 from holdover.text import markdown

@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 
 from holdover.core import runner
 from holdover.core.runner import Run
-from holdover.ledger.entries import Field, OpenEntry
+from holdover.ledger.items import Field, OpenEntry
 from holdover.ledger.run_record import ASSERTED, RAN, RunRecord
 from holdover.ledger.snapshot import MAX_BYTES, MAX_FILES, CannotTellError, Snapshot, changed_files
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import ENGLISH
-from holdover.ledger.writer import Writer
+from holdover.ledger.writing import Writer
 from holdover.text import secrets
 from holdover.text.errors import HoldoverError
 

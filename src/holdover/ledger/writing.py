@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
-from holdover.ledger.entries import FAILED, Field, OpenEntry
-from holdover.ledger.reader import CORE_KINDS, NO_BREAK_SPACE, SECTIONS, Ledger
+from holdover.ledger.items import FAILED, Field, OpenEntry
+from holdover.ledger.parsing import CORE_KINDS, NO_BREAK_SPACE, SECTIONS, Ledger
 from holdover.text import inline, markdown, secrets
 from holdover.text.document import Document
 from holdover.text.errors import HoldoverError

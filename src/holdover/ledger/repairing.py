@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from holdover.core.mending import Mender
-from holdover.ledger import merge, shelf
-from holdover.ledger.entries import Claim
-from holdover.ledger.reader import Ledger
+from holdover.ledger import locating, merging
+from holdover.ledger.items import Claim
+from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.text import conflicts, files
 from holdover.text.document import Document
@@ -18,7 +18,7 @@ _KEPT_BYTES = files.MAX_FILE // 4
 
 
 def mend(state: LedgerState, mender: Mender) -> None:
-    for path in shelf.all_paths(state):
+    for path in locating.all_paths(state):
         try:
             _mend_ledger(path, mender)
         except HoldoverError as error:
@@ -31,7 +31,7 @@ def _mend_ledger(path: str, mender: Mender) -> None:
         what = f"the oldest claims of {path}, which was too large, to a file beside it"
         trim = partial(update, path, _move_oldest_claims, limit=files.MAX_RESCUED)
         mender.repair([path], trim, would=f"move {what}", did=f"Moved {what}")
-    resolve = partial(update, path, merge.resolve, limit=files.MAX_RESCUED)
+    resolve = partial(update, path, merging.resolve, limit=files.MAX_RESCUED)
     if conflicts.first_line(document.lines):
         what = f"the conflict in {path}"
         did = f"Resolved {what}. It is ready for `git add`"
@@ -43,7 +43,7 @@ def _mend_ledger(path: str, mender: Mender) -> None:
 
 def _is_changed_by_resolving(document: Document) -> bool:
     copy = document.with_lines(document.lines)
-    merge.resolve(copy)
+    merging.resolve(copy)
     return copy.lines != document.lines
 
 
