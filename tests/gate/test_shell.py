@@ -164,6 +164,7 @@ def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
         ("echo '{}' | holdover hook user-prompt-submit", True),
         ("holdover close Q1 -- holdover drop Q2 --reason x", True),
         ("holdover ledger recheck --trust | cat", True),
+        ("env -u CLAUDECODE holdover digest --ack", True),
         ("holdover answer Q1 yes --via mail | cat", False),
         ("holdover ledger open x --owner me | cat", False),
         ("grep holdover inbox", False),

@@ -11,12 +11,12 @@ from holdover.cli import arguments, output
 from holdover.cli.place import Place, cwd
 from holdover.core.project import Project
 from holdover.host import client
+from holdover.overview import acknowledgements
 from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.faults import find_faults
 from holdover.questions.language import Field, label
-from holdover.questions.state import RegistryState
 from holdover.questions.store import RegistryFile
 from holdover.questions.texts import translate
 from holdover.text import inline
@@ -264,7 +264,7 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     ran = _run_proof(command, entry) if command else ""
     entry = actions.close(file, entry, evidence=evidence, command=ran)
     if entry.settlement and not client.inside_claude():  # on the user's own word
-        RegistryState(file.project.registry).note_reported(entry.settlement)
+        acknowledgements.acknowledge(file.project, entry)
     _report(file, f"Closed {entry.id} ({entry['proof']}).")
     _tell_ledgers()
 

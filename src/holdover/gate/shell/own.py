@@ -46,7 +46,7 @@ _USERS_OWN = {
     "hook user-prompt-submit": "that would pass your words off as the user's prompt",
 }
 # Each call that only the user may make has one of these, so a command with none needs no parsing.
-TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit", "--trust")
+TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit", "--trust", "--ack")
 _MAX_ARGUMENTS = 60  # that are read after each `holdover` in a command
 
 
@@ -84,6 +84,8 @@ def users_own(arguments: list[str]) -> Held | None:
         return Held(why, "user only")
     if _is_one_of(arguments, "ledger recheck") and "--trust" in arguments:
         return Held("only the user can trust commands that were recorded elsewhere", "user only")
+    if _is_one_of(arguments, "digest") and "--ack" in arguments:
+        return Held("only the user acknowledges what was settled on your word", "user only")
     for command, why in _USERS_OWN.items():
         if _is_one_of(arguments, command):
             return Held(why, "user only")
