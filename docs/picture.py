@@ -1,4 +1,4 @@
-"""Draws docs/demo.svg from what `holdover demo` really prints: .venv/bin/python docs/picture.py"""
+"""Draws docs/demo.svg from what `holdover demo` prints: .venv/bin/python docs/picture.py"""
 
 import io
 import os
@@ -15,11 +15,9 @@ WIDTH = 116
 
 os.environ["COLUMNS"] = str(WIDTH)
 console = Console(record=True, width=WIDTH, file=io.StringIO())
-console.print(
-    Text.from_ansi(CliRunner().invoke(demo, color=True, catch_exceptions=False).output.strip("\n"))
-)
+printed = CliRunner().invoke(demo, color=True, catch_exceptions=False).output
+console.print(Text.from_ansi(printed.strip("\n")))
 picture = console.export_svg(title="holdover demo", unique_id="demo")
-offline = re.sub(
-    r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL
-)  # they name fonts on the web
+# These rules name fonts on the web.
+offline = re.sub(r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL)
 Path(__file__).with_name("demo.svg").write_text(offline, "utf-8")

@@ -100,7 +100,9 @@ def test_the_demo_tells_its_story_and_touches_nothing(machine):
         "you │ yes",
         "gate open",
         "Questions for you (1)",
+        "Would run the command",
         "Needs you",
+        "Verified: hits skip the database",
         "answered: 1 hour",
     ]
     assert sorted(story, key=printed.index) == story
