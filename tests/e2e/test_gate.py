@@ -61,7 +61,8 @@ def test_an_open_gate_leaves_the_permission_prompts_in_place(host):
         "Bash",
         "Bash",
     ]
-    assert not (host.project / "made.txt").exists() and not (host.project / "x").exists()
+    assert not (host.project / "made.txt").exists()
+    assert not (host.project / "x").exists()
 
 
 def test_the_scratchpad_needs_no_permission_and_no_approval(host):
@@ -92,17 +93,16 @@ def test_compaction_in_mid_turn_with_the_flag_up(host, mode):
         host.write_step(),
     )
     seen = host.model.main.seen(2)
-    assert (
-        "Work is under way" in seen
-        and "NOT APPROVED: waits for the user" in host.model.summary_request
-    )
+    assert "Work is under way" in seen
+    assert "NOT APPROVED: waits for the user" in host.model.summary_request
     for text in (
         "Pending request: plan first: add a purple cache",
         "never authorised",
         "Next: Write get() in cache.py",
     ):
         assert text in seen
-    assert "fact number 230." in seen and "- P0：mend the login\n- tidy up" in seen
+    assert "fact number 230." in seen
+    assert "- P0：mend the login\n- tidy up" in seen
     assert (host.project / "made.txt").exists() == (mode == "clear") == (not flag[0].exists())
 
 
@@ -201,7 +201,8 @@ def test_a_remark_typed_while_approved_work_runs_does_not_hold_it(host, terminal
         ui.wait_until(lambda: "queued" in ui.screen())
         host.write("remarked", "")
         ui.wait_for("Built it.")
-    assert "use tabs" in host.model.main.seen(3) and (host.project / "made.txt").exists()
+    assert "use tabs" in host.model.main.seen(3)
+    assert (host.project / "made.txt").exists()
 
 
 def test_six_prompts_as_people_type_them_end_in_a_commit_with_no_extra_key(host, terminal):
@@ -263,7 +264,8 @@ def test_the_dialog_approves_in_the_same_turn(host, terminal):
         ui.wait_for("Add it?")
         ui.keys("1")
         assert "gate open, for option Go ahead: Redis" in ui.wait_for("Built.")
-    assert (host.project / "made.txt").exists() and not (host.project / "early.txt").exists()
+    assert (host.project / "made.txt").exists()
+    assert not (host.project / "early.txt").exists()
 
 
 def test_mode_queries_from_a_question_to_the_fix_in_two_keys(host, terminal):
@@ -320,9 +322,8 @@ def test_every_tool_that_the_host_offers_has_a_verdict_and_clear_ends_a_session(
         ui.send("/clear")
         ui.wait_until(lambda: "edits held" not in host.cli("status"))
     offered = {tool["name"] for tool in host.model.main.requests[0]["tools"]}
-    assert (
-        len(offered) > 20 and offered - {*tools.HOOKED, *tools.HARMLESS, tools.ACCEPT_PLAN} == set()
-    )
+    assert len(offered) > 20
+    assert offered - {*tools.HOOKED, *tools.HARMLESS, tools.ACCEPT_PLAN} == set()
 
 
 def test_worktree_tools_and_a_skills_inline_command_are_held(host):
@@ -339,10 +340,8 @@ def test_worktree_tools_and_a_skills_inline_command_are_held(host):
     isolated["input"]["isolation"] = "worktree"
     host.run("plan first", call("Skill", skill="mark"), isolated, allowed=allowed)
     assert all("held until the user approves" in host.model.main.news(at) for at in (1, 2))
-    assert (
-        not (host.project / "marked").exists()
-        and host.git("worktree", "list").stdout.count(b"\n") == 1
-    )
+    assert not (host.project / "marked").exists()
+    assert host.git("worktree", "list").stdout.count(b"\n") == 1
     remove = call("ExitWorktree", action="remove", discard_changes=True)
     steps = (
         call("Skill", skill="mark"),
@@ -351,7 +350,8 @@ def test_worktree_tools_and_a_skills_inline_command_are_held(host):
         remove,
     )
     host.run("go ahead", *steps, resume=True, allowed=allowed)
-    assert (host.project / "marked").exists() and list(host.project.rglob("work"))
+    assert (host.project / "marked").exists()
+    assert list(host.project.rglob("work"))
     assert "held until the user approves: `ExitWorktree`" in host.model.main.news()
 
 
@@ -362,7 +362,8 @@ def test_a_fork_keeps_the_hold(host):
     host.run("carry on", host.write_step("other.txt"), resume=True, flags=("--fork-session",))
     host.session_id = held
     host.run("what would it cost?", host.write_step(), resume=True, flags=("--fork-session",))
-    assert (host.project / "other.txt").exists() and not (host.project / "made.txt").exists()
+    assert (host.project / "other.txt").exists()
+    assert not (host.project / "made.txt").exists()
     host.run("go ahead", host.write_step(), resume=True)
     assert (host.project / "made.txt").exists()
 

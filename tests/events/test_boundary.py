@@ -71,7 +71,8 @@ def test_a_broken_payload_of_one_window_does_not_hold_it_for_another(machine):
 @pytest.mark.parametrize("session", ["../../../escape", "/abs", "a\0b", "..", "長" * 500])
 def test_a_session_id_cannot_leave_the_state_folder(machine, session):
     machine.prompt("add a cache", session=session)
-    assert machine.is_held(session=session) and not machine.is_held()
+    assert machine.is_held(session=session)
+    assert not machine.is_held()
     assert [flag.parent.parent for flag in machine.root.rglob("_pending.flag")] == [
         machine.state().parent
     ]
@@ -84,13 +85,14 @@ def test_essential_and_unknown_fields_both_work_and_debug_explains(machine):
     )
     data = b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": "rm x"}}'
     reply = machine.send("pre-tool-use", data, "--debug", env={"CLAUDE_PROJECT_DIR": None})
-    assert reply.decision == "deny" and "up (request)" in reply.stderr and "`rm x`" in reply.stderr
+    assert reply.decision == "deny"
+    assert "up (request)" in reply.stderr
+    assert "`rm x`" in reply.stderr
 
 
 def test_a_usage_error_does_not_exit_2(machine):
-    assert "usage" in machine.cli("hook", "no-such-event", code=1) and "usage" in machine.cli(
-        "hook", code=1
-    )
+    assert "usage" in machine.cli("hook", "no-such-event", code=1)
+    assert "usage" in machine.cli("hook", code=1)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +129,8 @@ def test_with_the_parser_missing_bash_is_held_and_the_remedy_works(machine):
             capture_output=True,
         )
     )
-    assert reply.decision == "deny" and "A package is missing" in reply.reason
+    assert reply.decision == "deny"
+    assert "A package is missing" in reply.reason
     follow_the_remedy(machine, reply.reason)
     assert not machine.is_held()
 
@@ -145,41 +148,42 @@ def test_with_the_package_removed_a_hook_says_so_and_exits_1(machine):
         input=b"{}",
         capture_output=True,
     )
-    assert (done.returncode, done.stdout) == (1, b"") and done.stderr.startswith(
-        b"Holdover is gone"
-    )
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert done.stderr.startswith(b"Holdover is gone")
 
 
 def test_a_broken_registry_takes_nothing_else_with_it_and_warns_once(machine):
     machine.write(machine.registry, b"## Open\n### caf\xe9?\n")
     machine.cli("ledger", "new", "task", "--goal", "A cache")
     started = machine.start()
-    assert (
-        "line 2: the text is not valid UTF-8" in started.notice
-        and "Goal: A cache" in started.context
-    )
+    assert "line 2: the text is not valid UTF-8" in started.notice
+    assert "Goal: A cache" in started.context
     assert machine.stop().raw == ""
     machine.prompt("add a cache")
-    assert "not recorded" in machine.prompt("Q1: yes\ngo ahead").notice and not machine.is_held()
+    assert "not recorded" in machine.prompt("Q1: yes\ngo ahead").notice
+    assert not machine.is_held()
 
 
 def test_a_lock_held_by_another_process_delays_no_verdict_and_loses_no_answer(machine):
     machine.ask()
     machine.prompt("add a cache")
     with FileLock(machine.memory / ".user-question-registry.md.lock"):
-        assert machine.is_held() and "Keep the v1 API?" in machine.start("resume").context
+        assert machine.is_held()
+        assert "Keep the v1 API?" in machine.start("resume").context
         reply = machine.prompt("Q1: yes\ngo ahead")
-    assert (
-        "holds the lock" in reply.notice and "--via chat" in reply.context and not machine.is_held()
-    )
+    assert "holds the lock" in reply.notice
+    assert "--via chat" in reply.context
+    assert not machine.is_held()
 
 
 def test_a_deleted_project(machine):
     machine.prompt("add a cache")
     shutil.rmtree(machine.project)
-    assert machine.is_held() and machine.start("resume").context
+    assert machine.is_held()
+    assert machine.start("resume").context
     machine.prompt("go ahead")
-    assert not machine.is_held() and not machine.project.exists()
+    assert not machine.is_held()
+    assert not machine.project.exists()
 
 
 def test_no_home_no_git_and_no_path(machine):
@@ -196,7 +200,8 @@ def test_a_user_with_no_home_at_all_is_told_and_the_project_stays_clean(machine)
     reply = Reply(
         subprocess.run(command, input=data, cwd=machine.project, env={}, capture_output=True)
     )
-    assert "set HOME" in reply.notice and not list(machine.project.iterdir())
+    assert "set HOME" in reply.notice
+    assert not list(machine.project.iterdir())
 
 
 def test_the_projects_own_modules_and_a_stray_pythonpath_are_never_imported(machine):
@@ -229,7 +234,8 @@ def test_the_env_file_keeps_other_lines_and_odd_paths_stay_text(machine):
         env=machine.env,
         capture_output=True,
     )
-    assert done.stdout.startswith(b"1\nholdover ") and len(env_file.read_text().splitlines()) == 2
+    assert done.stdout.startswith(b"1\nholdover ")
+    assert len(env_file.read_text().splitlines()) == 2
     assert not (machine.root / "pwned").exists()
 
 
@@ -275,11 +281,9 @@ def test_utf8_under_any_locale(machine, locale, encoding, typed_in):
     machine.prompt("add a cache")
     run("ask", "保留嗎？".encode(typed_in), "--expect", "a", "--done-when", "b")
     run("hook", "user-prompt-submit", data='{"session_id": "s1", "prompt": "執行"}'.encode())
-    assert (
-        not machine.is_held()
-        and "保留嗎？" in machine.registry.read_text("utf-8")
-        and "保留嗎？" in run("questions").stdout.decode()
-    )
+    assert not machine.is_held()
+    assert "保留嗎？" in machine.registry.read_text("utf-8")
+    assert "保留嗎？" in run("questions").stdout.decode()
 
 
 def test_a_cloned_project_cannot_reach_outside_itself(machine):
@@ -306,7 +310,8 @@ def test_a_cloned_project_cannot_reach_outside_itself(machine):
         machine.prompt("plan first")
         assert "allow" not in (machine.bash("touch x").decision, machine.edit().decision)
         machine.prompt("go ahead")
-    assert flag.exists() and source.exists()
+    assert flag.exists()
+    assert source.exists()
     machine.cli("ledger", "new", "task", "--goal", "A cache", code=1)
 
 
@@ -316,7 +321,8 @@ def test_no_text_from_a_ledger_is_run_or_followed_outside(machine):
         machine.ledger(),
         f"## Goal\nx\n## Verified\n- a | verifier: {verifier} | covers: a | not: b\n## Next\n$(touch ran)\n",
     )
-    assert "STALE" in machine.start().context and "STALE" in machine.cli("ledger", "show")
+    assert "STALE" in machine.start().context
+    assert "STALE" in machine.cli("ledger", "show")
     assert not (machine.project / "ran").exists()
 
 

@@ -1,7 +1,10 @@
 def test_with_nothing_stored_it_only_teaches(machine):
     reply = machine.start()
-    assert "holdover ask" in reply.context and len(reply.context) < 1200 and not reply.notice
-    assert not machine.memory.exists() and list(machine.project.iterdir()) == []
+    assert "holdover ask" in reply.context
+    assert len(reply.context) < 1200
+    assert not reply.notice
+    assert not machine.memory.exists()
+    assert list(machine.project.iterdir()) == []
 
 
 def test_memory_comes_whole_if_it_fits_and_else_what_the_host_dropped_comes_first(machine):

@@ -30,43 +30,73 @@ def test_labelled_exchanges(case):
 APPROVALS = table("""
 yes, no need for tests ¦ yes, fix the low priority ones too ¦ got it, do that
 ye ¦ fine ¦ fine, do that ¦ do all 3 ¦ fix all five
-y ¦ Yes! ¦ YES ¦ yes pls ¦ yea ¦ yup, thanks ¦ yeah, fix both ¦ yes do that ¦ Yes, let's do that. ¦ sure thing
-yes and commit ¦ yes, and can you also add a test? ¦ yes add it after the header ¦ yes, but keep the API
+y ¦ Yes! ¦ YES ¦ yes pls ¦ yea ¦ yup, thanks ¦ yeah, fix both ¦ yes do that ¦ Yes, let's do that.
+sure thing
+yes and commit ¦ yes, and can you also add a test? ¦ yes add it after the header
+yes, but keep the API
 yes, but don't touch the tests ¦ Yes. Also rename the helper. ¦ yes, and let me know when it's done
-yes, add a test for when the list is empty ¦ yes, update the docs if needed ¦ yeah that makes sense, implement it
-yes please, the page is painfully slow ¦ yes, fix the ones that don't pass ¦ sure, go with your suggestion
-yes⏎⏎use a TTL of 60s ¦ yes, important for the launch ¦ yes I want that ¦ yes, with a max size of 100 ¦ yes continue
-sure why not ¦ absolutely ¦ agreed ¦ makes sense ¦ that sounds good ¦ sounds good to me, thanks ¦ good idea
-looks good to me ¦ LGTM 🚀 ¦ that would be great ¦ let's go ¦ go ¦ okay ¦ Ok. ¦ perfect ¦ keep going ¦ 👍🏽
-do that ¦ let's do that ¦ ok do that ¦ fix it ¦ please fix ¦ implement ¦ implement the plan ¦ make the changes
-apply the fix ¦ ok, make those changes ¦ good catch, fix it ¦ let's try that ¦ try it ¦ add it ¦ ok add the cache
-fix them all ¦ please implement this ¦ fix it and run the tests ¦ go with that ¦ do what you suggested ¦ ok go
-great, implement it please ¦ ok let's start with the cache ¦ continue with the implementation ¦ do both ¦ do so
-ouais ¦ oui stp ¦ ça marche ¦ ok corrige ça ¦ oui, et ajoute un test ¦ 好的 ¦ 要 ¦ 可以，顺便加测试 ¦ 對，改吧 ¦ 继续
+yes, add a test for when the list is empty ¦ yes, update the docs if needed
+yeah that makes sense, implement it
+yes please, the page is painfully slow ¦ yes, fix the ones that don't pass
+sure, go with your suggestion
+yes⏎⏎use a TTL of 60s ¦ yes, important for the launch ¦ yes I want that
+yes, with a max size of 100 ¦ yes continue
+sure why not ¦ absolutely ¦ agreed ¦ makes sense ¦ that sounds good ¦ sounds good to me, thanks
+good idea
+looks good to me ¦ LGTM 🚀 ¦ that would be great ¦ let's go ¦ go ¦ okay ¦ Ok. ¦ perfect ¦ keep going
+👍🏽
+do that ¦ let's do that ¦ ok do that ¦ fix it ¦ please fix ¦ implement ¦ implement the plan
+make the changes
+apply the fix ¦ ok, make those changes ¦ good catch, fix it ¦ let's try that ¦ try it ¦ add it
+ok add the cache
+fix them all ¦ please implement this ¦ fix it and run the tests ¦ go with that
+do what you suggested ¦ ok go
+great, implement it please ¦ ok let's start with the cache ¦ continue with the implementation
+do both ¦ do so
+ouais ¦ oui stp ¦ ça marche ¦ ok corrige ça ¦ oui, et ajoute un test ¦ 好的 ¦ 要 ¦ 可以，顺便加测试
+對，改吧 ¦ 继续
 """)
 OTHERS = table("""
 yes, go ahead when I say so ¦ yes please do it after lunch ¦ yes go ahead but only when it is safe
 sure, when I am back
-no thanks ¦ nope ¦ nah ¦ yeah no ¦ yeah, no, leave it ¦ yes, don't ¦ yeah I don't think so ¦ yeah let's not
-yes, but why? ¦ yes but what about eviction ¦ yes, but that is not the slow part ¦ yeah that won't work
-yes, I know ¦ yes, but first explain it ¦ sure, show me the diff ¦ yes, later ¦ yes, once CI is green
-yes, but only if it is safe ¦ yes. But only if CI is green. ¦ yes do it tomorrow ¦ yes, after the release
-yes, add it if the tests pass ¦ sure, but don't change anything ¦ yes. Don't write any code though. ¦ yes? no?
-yeah, I'll do it myself ¦ yeah skip it ¦ ok leave it ¦ sure, add a todo instead ¦ yeah right ¦ yeah maybe
-yes, it's slow, but I don't want a cache ¦ yes. Actually, no. ¦ Yes. Never mind. ¦ yes and no ¦ yes or no
-sounds good in theory ¦ sounds good but it's overkill ¦ makes sense, but let's hold off ¦ good idea, for another day
+no thanks ¦ nope ¦ nah ¦ yeah no ¦ yeah, no, leave it ¦ yes, don't ¦ yeah I don't think so
+yeah let's not
+yes, but why? ¦ yes but what about eviction ¦ yes, but that is not the slow part
+yeah that won't work
+yes, I know ¦ yes, but first explain it ¦ sure, show me the diff ¦ yes, later
+yes, once CI is green
+yes, but only if it is safe ¦ yes. But only if CI is green. ¦ yes do it tomorrow
+yes, after the release
+yes, add it if the tests pass ¦ sure, but don't change anything ¦ yes. Don't write any code though.
+yes? no?
+yeah, I'll do it myself ¦ yeah skip it ¦ ok leave it ¦ sure, add a todo instead ¦ yeah right
+yeah maybe
+yes, it's slow, but I don't want a cache ¦ yes. Actually, no. ¦ Yes. Never mind. ¦ yes and no
+yes or no
+sounds good in theory ¦ sounds good but it's overkill ¦ makes sense, but let's hold off
+good idea, for another day
 fine tune the model ¦ fine, I'll do it myself ¦ fine as is ¦ fine, leave it
-ok got it ¦ makes sense, no need ¦ yeah we can live with that ¦ good idea, put it in the backlog ¦ yeah ignore it
+ok got it ¦ makes sense, no need ¦ yeah we can live with that ¦ good idea, put it in the backlog
+yeah ignore it
 yes, it's intentional ¦ yes that's by design ¦ yeah, open an issue for it ¦ that works already
-looks good as is ¦ ok as-is ¦ yeah, it's good enough ¦ looks fine the way it is ¦ sure, but it's fine without
-looks good, now add a logout button ¦ ok thanks ¦ great, thanks! ¦ it's fine ¦ that's ok ¦ I'm good ¦ all good
-ok, let me think ¦ ok but why ¦ ok no ¦ ok, I pushed a fix ¦ ok what else ¦ okay so the next bug is in login
-continue the audit of the other files ¦ perfect, now the README ¦ got it ¦ I see ¦ hmm ¦ right ¦ correct the typo
-don't fix it ¦ can you fix it? ¦ should we apply it ¦ fix it later ¦ the login is broken, fix it ¦ also rename it
-fix this: TypeError in a.py ¦ fix this bug in login ¦ add this to the README ¦ delete it ¦ do you think so
-fix this⏎```⏎Traceback⏎``` ¦ start the server ¦ go to the settings page ¦ make it blue ¦ yesterday it worked
-"yes" is what he said ¦ > yes ¦ `yes` ¦ he said yes ¦ say yes ¦ 👎 ¦ do not ¦ do nothing ¦ eyes on the logs
-oui mais non ¦ oui, plus tard ¦ ouais, laisse tomber ¦ oui si les tests passent ¦ d'accord, mais explique d'abord
+looks good as is ¦ ok as-is ¦ yeah, it's good enough ¦ looks fine the way it is
+sure, but it's fine without
+looks good, now add a logout button ¦ ok thanks ¦ great, thanks! ¦ it's fine ¦ that's ok ¦ I'm good
+all good
+ok, let me think ¦ ok but why ¦ ok no ¦ ok, I pushed a fix ¦ ok what else
+okay so the next bug is in login
+continue the audit of the other files ¦ perfect, now the README ¦ got it ¦ I see ¦ hmm ¦ right
+correct the typo
+don't fix it ¦ can you fix it? ¦ should we apply it ¦ fix it later ¦ the login is broken, fix it
+also rename it
+fix this: TypeError in a.py ¦ fix this bug in login ¦ add this to the README ¦ delete it
+do you think so
+fix this⏎```⏎Traceback⏎``` ¦ start the server ¦ go to the settings page ¦ make it blue
+yesterday it worked
+"yes" is what he said ¦ > yes ¦ `yes` ¦ he said yes ¦ say yes ¦ 👎 ¦ do not ¦ do nothing
+eyes on the logs
+oui mais non ¦ oui, plus tard ¦ ouais, laisse tomber ¦ oui si les tests passent
+d'accord, mais explique d'abord
 好，但先不要改 ¦ 好奇怪 ¦ 好，算了
 可以不要嗎 ¦ 要多久 ¦ 是不是太慢 ¦ 好，不用了 ¦ 對不起 ¦ 好，我自己來 ¦ 需要多少記憶體
 """)
@@ -92,35 +122,43 @@ def test_does_not(prompt):
     [
         (
             True,
-            "I would add made.txt. ¦ The fix is to drop the slice. ¦ Add the cache? ¦ I'd use a dict. Sound good?",
+            "I would add made.txt. ¦ The fix is to drop the slice. ¦ "
+            "Add the cache? ¦ I'd use a dict. Sound good?",
         ),
         (
             True,
-            "Done. Should I also update the docs? ¦ Is it Postgres? If so I can add the index. ¦ 要我修正嗎？",
+            "Done. Should I also update the docs? ¦ "
+            "Is it Postgres? If so I can add the index. ¦ 要我修正嗎？",
         ),
         (
             True,
-            "Would you like me to:⏎⏎1. fix it⏎2. add a test ¦ I can add retries - just say the word.",
+            "Would you like me to:⏎⏎1. fix it⏎2. add a test ¦ "
+            "I can add retries - just say the word.",
         ),
         (
             True,
-            "## Plan⏎⏎1. Add x⏎2. Add y⏎⏎Does this look right? ¦ Why is it slow?⏎⏎I'd cache the lookup in repo.py.",
+            "## Plan⏎⏎1. Add x⏎2. Add y⏎⏎Does this look right? ¦ "
+            "Why is it slow?⏎⏎I'd cache the lookup in repo.py.",
         ),
         (
             False,
-            "Is this on Postgres? ¦ I would add an index. Are you on Postgres? ¦ Did the tests pass for you?",
+            "Is this on Postgres? ¦ "
+            "I would add an index. Are you on Postgres? ¦ Did the tests pass for you?",
         ),
         (
             False,
-            "Want me to add it? Also, is production on Postgres? ¦ Could you share the log? Let me know.",
+            "Want me to add it? Also, is production on Postgres? ¦ "
+            "Could you share the log? Let me know.",
         ),
         (
             False,
-            "The cache is in, and the tests pass. ¦ Done. Anything else? ¦ I can see that it works now.",
+            "The cache is in, and the tests pass. ¦ "
+            "Done. Anything else? ¦ I can see that it works now.",
         ),
         (
             False,
-            "That is how it works. Want me to explain more? ¦ A) Redis⏎B) an LRU⏎Which? ¦ 你用的是 Postgres 嗎？",
+            "That is how it works. Want me to explain more? ¦ "
+            "A) Redis⏎B) an LRU⏎Which? ¦ 你用的是 Postgres 嗎？",
         ),
     ],
 )
@@ -136,12 +174,14 @@ def test_yes_counts_after_an_offer_only(counts, replies):
         (
             CHOICE,
             "B",
-            "option B seems best ¦ I think B ¦ I prefer B because it is simple ¦ LRU ¦ the LRU one, please",
+            "option B seems best ¦ I think B ¦ "
+            "I prefer B because it is simple ¦ LRU ¦ the LRU one, please",
         ),
         (
             CHOICE,
             "B",
-            "let's do the in-process LRU ¦ B sounds good. Keep it small. ¦ the second ¦ ok, B it is",
+            "let's do the in-process LRU ¦ B sounds good. Keep it small. ¦ "
+            "the second ¦ ok, B it is",
         ),
         (CHOICE, "B", "go with B and add a test ¦ B 比較好 ¦ je préfère B ¦ yeah I like option b"),
         (
@@ -152,12 +192,14 @@ def test_yes_counts_after_an_offer_only(counts, replies):
         (
             CHOICE,
             "",
-            "C ¦ leave it ¦ B is too slow ¦ B is not good ¦ Redis is down ¦ is B faster ¦ a test first",
+            "C ¦ leave it ¦ B is too slow ¦ "
+            "B is not good ¦ Redis is down ¦ is B faster ¦ a test first",
         ),
         (
             CHOICE,
             "",
-            "B, but explain it ¦ B if it is cheap ¦ anything but B ¦ first, a question ¦ neither A nor B",
+            "B, but explain it ¦ B if it is cheap ¦ "
+            "anything but B ¦ first, a question ¦ neither A nor B",
         ),
         (FINDINGS, "13", "1 and 3 ¦ fix 1 and 3 ¦ yes, 1, 3 ¦ just do #1 and #3 please"),
         (FINDINGS, "123", "all of them ¦ all three"),
@@ -191,15 +233,18 @@ def test_what_looks_like_assent_is_a_near_miss(prompt):
     [
         (
             "commit",
-            "commit ¦ now commit ¦ Commit this. ¦ ok commit it ¦ looks good, commit ¦ can you commit this?",
+            "commit ¦ now commit ¦ Commit this. ¦ "
+            "ok commit it ¦ looks good, commit ¦ can you commit this?",
         ),
         (
             "commit",
-            "commit with a good message ¦ commit the auth changes ¦ commit but don't push ¦ make a commit",
+            "commit with a good message ¦ commit the auth changes ¦ "
+            "commit but don't push ¦ make a commit",
         ),
         (
             "commit",
-            'git commit -m "fix it" ¦ commit with message fix the typo ¦ fais un commit ¦ 提交 ¦ commit the fix',
+            'git commit -m "fix it" ¦ commit with message fix the typo ¦ '
+            "fais un commit ¦ 提交 ¦ commit the fix",
         ),
         ("commit,push", "commit this and push ¦ commit & push to main ¦ commit, push ¦ 提交并推送"),
         ("push", "push ¦ push it up ¦ push the commit to origin/feature-x ¦ pousse ça"),
@@ -207,15 +252,18 @@ def test_what_looks_like_assent_is_a_near_miss(prompt):
         ("merge", "merge the PR ¦ merge it"),
         (
             "",
-            "don't commit ¦ did you commit? ¦ commit? ¦ fix the tests and commit ¦ force push ¦ push --force",
+            "don't commit ¦ did you commit? ¦ commit? ¦ "
+            "fix the tests and commit ¦ force push ¦ push --force",
         ),
         (
             "",
-            "commit if the tests pass ¦ revert the last commit ¦ fix the PR ¦ write a commit message ¦ commit later",
+            "commit if the tests pass ¦ revert the last commit ¦ "
+            "fix the PR ¦ write a commit message ¦ commit later",
         ),
         (
             "",
-            "add a push notification ¦ fix and commit ¦ review the PR ¦ add a tag ¦ add the push code ¦ no commit",
+            "add a push notification ¦ fix and commit ¦ review the PR ¦ "
+            "add a tag ¦ add the push code ¦ no commit",
         ),
     ],
 )

@@ -13,11 +13,10 @@ OPTIONS = "A) Redis\nB) an LRU\nWhich?"
 def test_a_request_raises_it_and_an_approval_lowers_it(machine):
     assert machine.edit().raw == ""
     raised = machine.prompt("add a cache")
-    assert 0 < len(raised.context) < 400 and not raised.notice
-    assert (
-        machine.is_held()
-        and machine.tool("Write", {"file_path": "new.py", "content": ""}).decision == "deny"
-    )
+    assert 0 < len(raised.context) < 400
+    assert not raised.notice
+    assert machine.is_held()
+    assert machine.tool("Write", {"file_path": "new.py", "content": ""}).decision == "deny"
     assert machine.bash("git log | head").raw == ""
     assert machine.prompt("執行").notice == "Holdover: gate open."
     assert machine.edit().raw == machine.prompt("go ahead").raw == ""
@@ -70,9 +69,8 @@ def test_a_near_miss_is_told_what_to_type_and_keeps_the_options(machine):
     assert '"執行"' in machine.prompt("好").notice
     machine.stop("Please choose one.")
     chosen = machine.prompt("選 B")
-    assert (
-        "all that is authorised:\n- B: an LRU" in chosen.context and "Redis" not in chosen.context
-    )
+    assert "all that is authorised:\n- B: an LRU" in chosen.context
+    assert "Redis" not in chosen.context
     assert not machine.is_held()
 
 
@@ -95,7 +93,8 @@ def test_our_own_messages_pasted_back_approve_nothing(machine):
     for text in texts:
         machine.prompt(text)
         machine.prompt(text.removeprefix("Holdover:"))
-    assert all(texts) and machine.is_held()
+    assert all(texts)
+    assert machine.is_held()
 
 
 @pytest.mark.parametrize(
@@ -115,7 +114,8 @@ def test_a_machine_never_approves_holds_or_answers(machine, payload):
 
     machine.ask()
     send("wait\nQ1: yes")
-    assert not machine.is_held() and machine.json("questions")[0]["answer"] == ""
+    assert not machine.is_held()
+    assert machine.json("questions")[0]["answer"] == ""
     machine.prompt("add a cache")
     send("go ahead")
     assert machine.is_held()
@@ -152,7 +152,8 @@ def test_a_scheduled_prompt_is_known_when_clipped_or_when_esc_skipped_stop(machi
 def test_two_windows_never_affect_each_other(machine):
     machine.prompt("add a cache", session="a")
     machine.start(session="b")
-    assert not machine.is_held(session="b") and not machine.is_held(session="")
+    assert not machine.is_held(session="b")
+    assert not machine.is_held(session="")
     machine.prompt("go ahead", session="b")
     machine.start("compact", session="b")
     machine.prompt("go ahead", session="")
@@ -186,8 +187,10 @@ def test_compaction_clears_it_without_approving(machine):
     for _ in range(2):
         context = machine.start("compact").context
         assert "Pending request: add a cache\nThen: which is faster?" in context
-        assert "never authorised" in context and OPTIONS in context
-    assert not machine.is_held() and not workspace.exists()
+        assert "never authorised" in context
+        assert OPTIONS in context
+    assert not machine.is_held()
+    assert not workspace.exists()
     assert "an LRU" in machine.prompt("B").context
     assert "never authorised" not in machine.start("compact").context
 
@@ -322,6 +325,7 @@ def test_an_answer_to_no_question_is_an_ordinary_prompt_that_cannot_approve(mach
     for command in history:
         machine.cli(*command)
     machine.prompt("Q3: revenue is wrong in the report, fix it")
-    assert machine.is_held() and "Q3: revenue is wrong" in machine.start("resume").context
+    assert machine.is_held()
+    assert "Q3: revenue is wrong" in machine.start("resume").context
     machine.prompt("Q3: yes, go ahead")
     assert machine.is_held()

@@ -85,20 +85,18 @@ def test_the_dialog(offered, wording, answer, more, opens):
     reply = offered.dialog(
         wording, ["Go ahead", "Go ahead: Redis", "Go ahead later", "Redis", "Yes"], answer, **more
     )
-    assert offered.is_held() != opens and ("Redis" in reply.context) == (
-        answer == "Go ahead: Redis"
-    )
+    assert offered.is_held() != opens
+    assert ("Redis" in reply.context) == (answer == "Go ahead: Redis")
 
 
 def test_an_errand_passes_for_its_turn_and_leaves_the_proposal_unapproved(offered):
     assert "commit, push" in offered.prompt("commit this and push").context
     assert offered.bash("git add -A && git commit -m x && git push").raw == ""
-    assert offered.is_held() and offered.bash("git push -f").decision == "deny"
+    assert offered.is_held()
+    assert offered.bash("git push -f").decision == "deny"
     offered.stop("Pushed.")
-    assert (
-        offered.bash("git commit -m y").decision == "deny"
-        and OFFER in offered.start("resume").context
-    )
+    assert offered.bash("git commit -m y").decision == "deny"
+    assert OFFER in offered.start("resume").context
 
 
 def test_an_errand_after_approved_work_holds_edits_and_leaves_no_hold_behind(machine):
@@ -109,7 +107,8 @@ def test_an_errand_after_approved_work_holds_edits_and_leaves_no_hold_behind(mac
     machine.prompt("commit")
     assert machine.is_held()
     machine.stop("The hook failed. Want me to fix the lint?")
-    assert machine.is_held() and "gate open" in machine.prompt("yes").notice
+    assert machine.is_held()
+    assert "gate open" in machine.prompt("yes").notice
 
 
 def test_a_slash_command_passes_for_its_turn_even_if_esc_ends_it(offered):
@@ -179,20 +178,23 @@ def test_the_summary_is_told_of_a_pending_proposal(offered):
 
 
 def test_the_slash_command(offered):
-    assert "edits held" in offered.prompt("/holdover").notice and offered.is_held()
+    assert "edits held" in offered.prompt("/holdover").notice
+    assert offered.is_held()
     offered.stop("Shown.")
-    assert (
-        "Not approved: add a cache" in offered.prompt("/holdover:holdover digest").notice
-        and offered.is_held()
-    )
-    assert "gate open" in offered.prompt("/holdover go").notice and not offered.is_held()
-    assert "Edits are held" in offered.prompt("/holdover hold").notice and offered.is_held()
-    assert "mode always | once" in offered.prompt("/holdover mode of").notice and offered.is_held()
+    assert "Not approved: add a cache" in offered.prompt("/holdover:holdover digest").notice
+    assert offered.is_held()
+    assert "gate open" in offered.prompt("/holdover go").notice
+    assert not offered.is_held()
+    assert "Edits are held" in offered.prompt("/holdover hold").notice
+    assert offered.is_held()
+    assert "mode always | once" in offered.prompt("/holdover mode of").notice
+    assert offered.is_held()
     offered.prompt("/holdover mode off")
     assert not offered.is_held()
     for session in ("s1", "other"):
         offered.prompt("add logging", session=session)
-    assert not offered.is_held() and offered.is_held(session="other")
+    assert not offered.is_held()
+    assert offered.is_held(session="other")
 
 
 @pytest.mark.parametrize(

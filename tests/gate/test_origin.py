@@ -26,21 +26,22 @@ def test_a_scheduled_prompt_approves_nothing(machine, text, calls_a_tool):
     send(machine, text, "scheduled", after=json.dumps({"read": "x" * 5_000_000}) + "\n")
     assert not calls_a_tool or machine.bash("git commit -m x").decision == "deny"
     machine.stop("Woke up.")
-    assert (
-        machine.is_held() and "Your proposal: Want me to add it?" in machine.start("resume").context
-    )
+    assert machine.is_held()
+    assert "Your proposal: Want me to add it?" in machine.start("resume").context
 
 
 @pytest.mark.parametrize("text", ["update the report", "wait"])
 def test_nor_does_it_hold_its_own_work(machine, text):
     send(machine, text, "scheduled")
-    assert machine.edit().context.endswith("Go on with it.") and machine.edit().raw == ""
+    assert machine.edit().context.endswith("Go on with it.")
+    assert machine.edit().raw == ""
 
 
 def test_the_workspace_flag_comes_back(machine):
     flag = machine.write("scripts/_pending.flag", "")
     send(machine, "go ahead", "scheduled")
-    assert machine.is_held() and flag.exists()
+    assert machine.is_held()
+    assert flag.exists()
 
 
 def test_what_the_user_types_into_a_scheduled_turn_stands(machine):
@@ -70,7 +71,8 @@ def test_a_durable_cron_is_known_by_its_text_too(machine, stored, arrives):
     )
     machine.start()
     tasks.unlink()
-    assert machine.prompt(arrives).raw == "" and machine.json("questions")[0]["state"] == "open"
+    assert machine.prompt(arrives).raw == ""
+    assert machine.json("questions")[0]["state"] == "open"
 
 
 @pytest.mark.parametrize(("seconds", "is_held"), [(300, True), (100, False)])
@@ -104,7 +106,8 @@ def test_a_session_that_has_ended_is_out_of_sight_and_held_again_on_resume(machi
     assert "edits held" not in machine.cli("status") + machine.cli("status", "--line")
     assert "--session cleared" in machine.cli("gate", "open")
     machine.start("resume", session="exited")
-    assert machine.is_held(session="exited") and "exited: edits held" in machine.cli("status")
+    assert machine.is_held(session="exited")
+    assert "exited: edits held" in machine.cli("status")
 
 
 def test_another_plugins_prompt_neither_approves_nor_holds(machine):

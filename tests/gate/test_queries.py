@@ -21,33 +21,42 @@ why does it crash? ¦ why is this a slice ¦ whats the difference between the tw
 are all the icons from one set ¦ does this affect the login ¦ how do I run it ¦ where is save() used
 can you check why the build is slow? ¦ could you explain the retry logic ¦ explain this function
 review my changes ¦ compare the two parsers ¦ please look into the timeout ¦ tell me about the queue
-I wonder whether we need it ¦ what if we used Redis ¦ should we add a cache? ¦ thoughts on the schema
+I wonder whether we need it ¦ what if we used Redis ¦ should we add a cache?
+thoughts on the schema
 the page is slow. Can you check why? ¦ do we have tests for this ¦ can you list the options?
 should I add an index, remove the join, or cache it? ¦ write a plan for the migration ¦ any idea why
 it should be fast. Is it? ¦ would it be better to rename it? ¦ ok, now explain the login flow
-hmm, is that safe ¦ take a look at the logs ¦ can you tell me how to fix it? ¦ how would you fix this
+hmm, is that safe ¦ take a look at the logs ¦ can you tell me how to fix it?
+how would you fix this
 pourquoi ça plante ? ¦ c'est quoi ce fichier ¦ explique-moi le cache ¦ peux-tu vérifier les logs ?
 est-ce que le cache est actif ¦ comment lancer les tests ¦ qu'en penses-tu
-为什么会崩溃 ¦ 這個函式是做什麼的 ¦ 缓存开了吗 ¦ 帮我看看为什么这么慢 ¦ 解釋一下這段 ¦ 請分析這個錯誤
+为什么会崩溃 ¦ 這個函式是做什麼的 ¦ 缓存开了吗 ¦ 帮我看看为什么这么慢 ¦ 解釋一下這段
+請分析這個錯誤
 配置文件在哪 ¦ 是不是该加个缓存 ¦ 检查一下代码有没有问题 ¦ 這樣改會不會有影響？
 """)
 ORDERS = table("""
 add a cache ¦ rename the helper ¦ can you add a cache? ¦ could you please bump the version
 can you frobnicate the widgets? ¦ can we remove the banner? ¦ why does it crash? fix it
-what is wrong here? please fix ¦ check the logs and fix the error ¦ review the PR, then update the docs
+what is wrong here? please fix ¦ check the logs and fix the error
+review the PR, then update the docs
 the login page is broken ¦ there is an error, check the logs
  still not working ¦ TypeError: x is undefined ¦ the button should be blue
-ok, now rename the module ¦ ok it still crashes ¦ when I click save, nothing happens ¦ do the migration
+ok, now rename the module ¦ ok it still crashes ¦ when I click save, nothing happens
+do the migration
 find out why it fails and fix it ¦ is it unused? if so delete it ¦ I want a dark mode
-<pasted_content id="1">Traceback⏎why?⏎c⏎d</pasted_content id="1"> ¦ don't change the tests, fix the parser
-ajoute un cache ¦ peux-tu ajouter un cache ? ¦ tu peux corriger le login ? ¦ pourquoi ça plante ? corrige-le
+<pasted_content id="1">Traceback⏎why?⏎c⏎d</pasted_content id="1">
+don't change the tests, fix the parser
+ajoute un cache ¦ peux-tu ajouter un cache ? ¦ tu peux corriger le login ?
+pourquoi ça plante ? corrige-le
 est-ce que tu peux ajouter un test ? ¦ le login ne marche pas
 加一個快取 ¦ 帮我把按钮改成蓝色 ¦ 可以幫我加個測試嗎？ ¦ 为什么会报错？帮我修一下 ¦ 登录页面报错了
 检查一下并修复 ¦ 能帮我改一下配置吗 ¦ 你能把这个删掉吗 ¦ 看看哪里有问题，修复一下
 """)
 REMARKS = table("""
-no ¦ no, leave it ¦ don't fix it ¦ not now ¦ fix it later ¦ nope, that is intended ¦ non merci ¦ 不用了
-yeah we tried that and it broke prod ¦ yep, already done ¦ thanks, that explains it ¦ yes, if CI is green
+no ¦ no, leave it ¦ don't fix it ¦ not now ¦ fix it later ¦ nope, that is intended ¦ non merci
+不用了
+yeah we tried that and it broke prod ¦ yep, already done ¦ thanks, that explains it
+yes, if CI is green
 """)
 
 
@@ -68,20 +77,26 @@ def test_a_remark_asks_for_no_work(prompt):
 
 HANDOVERS = table("""
 off to lunch, do these four things, dont wait for me ¦ add a cache. Don't wait for me.
-add a cache, no need to ask me ¦ I'm going to bed, use your judgement ¦ port the API without asking me
+add a cache, no need to ask me ¦ I'm going to bed, use your judgement
+port the API without asking me
 do these four things dont wait for me ¦ I'm going to bed. Finish the migration.
-Port these:⏎1. the API⏎2. the CLI⏎⏎No need to check with me first. ¦ don't ask for permission, just add it
+Port these:⏎1. the API⏎2. the CLI⏎⏎No need to check with me first.
+don't ask for permission, just add it
 fix the tests and don't wait for my approval ¦ you don't need to ask me, rename it ¦ up to you
-don't wait for me. If a test fails, skip it. ¦ add a cache, don't wait for me, and don't touch the tests
+don't wait for me. If a test fails, skip it.
+add a cache, don't wait for me, and don't touch the tests
 ajoute un cache, ne m'attends pas ¦ je vais me coucher, fais au mieux ¦ pas besoin de me demander
 corrige tout sans me demander ¦ refais le login, je te fais confiance
-加个缓存，不用等我 ¦ 把測試修好，不用問我 ¦ 我去睡了，你自己決定 ¦ 不需要跟我确认，直接改 ¦ 别等我，你看着办
+加个缓存，不用等我 ¦ 把測試修好，不用問我 ¦ 我去睡了，你自己決定 ¦ 不需要跟我确认，直接改
+别等我，你看着办
 """)
 NOT_HANDOVERS = table("""
-wait for me ¦ ask me before you edit ¦ don't ask for a password on the login page ¦ why didn't you wait for me?
+wait for me ¦ ask me before you edit ¦ don't ask for a password on the login page
+why didn't you wait for me?
 the dialog doesn't wait for me ¦ I'm going to bed, we'll finish it tomorrow ¦ I'm going to bed
 he wrote "don't wait for me" ¦ don't wait for me, but don't edit yet ¦ don't use your judgement
-if CI is green, don't wait for me ¦ make the CLI delete files without asking ¦ should you use your judgement?
+if CI is green, don't wait for me ¦ make the CLI delete files without asking
+should you use your judgement?
 don't wait for the build ¦ deletion does not wait for confirmation
  don't edit without asking me ¦ never push without asking me ¦ 先問我再改
 attends-moi ¦ ne change rien sans me demander ¦ 等我回來 ¦ 不要自己決定
@@ -100,21 +115,28 @@ def test_what_only_sounds_like_it_does_not(prompt):
 
 
 NO_EDITS = table("""
-just asking, no code changes ¦ how would a cache work? Don't edit yet. ¦ add a cache but don't edit anything yet
+just asking, no code changes ¦ how would a cache work? Don't edit yet.
+add a cache but don't edit anything yet
 look at the parser. Do not make any changes. ¦ explain the fix without changing any code
 I want a cache. Don't implement it yet, tell me the options. ¦ please don't write any code yet
-review this and don't touch anything ¦ tell me whats wrong dont change anything ¦ do not modify any files
+review this and don't touch anything ¦ tell me whats wrong dont change anything
+do not modify any files
 what would you do? don't fix it yet ¦ think about it, don't change the code ¦ don't start coding yet
 explique le bug, ne modifie rien ¦ ne change pas le code pour l'instant ¦ analyse sans rien modifier
 propose une solution sans modifier le code ¦ juste une question, ne code pas encore
-先不要改代码 ¦ 分析一下这个问题，先不要改代码 ¦ 幫我看看原因先別動程式碼 ¦ 给我方案，不要修改任何文件
+先不要改代码 ¦ 分析一下这个问题，先不要改代码 ¦ 幫我看看原因先別動程式碼
+给我方案，不要修改任何文件
 只分析，不要修改 ¦ 暂时不要写代码，先讨论 ¦ 先不用改，告訴我原因 ¦ 这个怎么实现？先别急着写代码
 """)
 LIMITS = table("""
-don't change the tests ¦ fix the parser, but don't change the tests ¦ don't change anything else, fix the typo
-update the README, don't touch the code ¦ keep the header, don't change it ¦ don't edit any files in vendor/
-these flags don't change anything ¦ I saved it and there are no changes ¦ if it is risky, don't change anything
-why don't you change anything? ¦ don't commit yet ¦ don't change the API yet ¦ ne modifie pas les tests
+don't change the tests ¦ fix the parser, but don't change the tests
+don't change anything else, fix the typo
+update the README, don't touch the code ¦ keep the header, don't change it
+don't edit any files in vendor/
+these flags don't change anything ¦ I saved it and there are no changes
+if it is risky, don't change anything
+why don't you change anything? ¦ don't commit yet ¦ don't change the API yet
+ne modifie pas les tests
 不要改測試 ¦ 修一下登录，测试先不要改 ¦ 加入計時器、悔棋 等等
 """)
 

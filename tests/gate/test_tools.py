@@ -172,7 +172,8 @@ def test_no_grant_binds_a_new_file_and_a_binding_can_be_undone(machine):
     machine.agent("ledger", "use", "notes/work.md")
     assert not machine.is_held(path="notes/work.md")
     machine.cli("ledger", "unbind", "notes/work.md")
-    assert machine.is_held(path="notes/work.md") and machine.bash(use).decision == "deny"
+    assert machine.is_held(path="notes/work.md")
+    assert machine.bash(use).decision == "deny"
     assert "No ledgers" in machine.cli("ledger", "list")
 
 
@@ -195,11 +196,10 @@ def test_a_document_with_such_headings_is_no_ledger_even_if_the_first_release_bo
         next(machine.home.glob(".claude/holdover/projects/*")) / "ledgers-elsewhere",
         json.dumps([str(path)]),
     )
-    assert (
-        "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1)
-        and path.read_text() == text
-    )
-    assert "no longer bound" in machine.start("resume").notice and machine.is_held(path=name)
+    assert "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1)
+    assert path.read_text() == text
+    assert "no longer bound" in machine.start("resume").notice
+    assert machine.is_held(path=name)
 
 
 def test_in_powershell_a_plain_call_is_granted_too(machine):
