@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,13 +25,36 @@ def _no_real_home(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp() / "no-home"))
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_configure():
+    """A background job ignores these signals, and so would every process that a test starts.
+
+    A handler that does nothing is as good for us, and is not inherited by another program.
+    """
+    for name in ("SIGINT", "SIGQUIT", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the markers
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"machine", "tmp_path"} & set(item.fixturenames):
             item.add_marker("posix")
-    items.sort(
-        key=lambda item: "cron" not in item.name and "wake_up" not in item.name
-    )  # these wait for a minute
+        if "terminal" in item.fixturenames:
+            item.add_marker("slow")
+        if item.get_closest_marker("slow") and not config.getoption("--slow"):
+            item.add_marker(pytest.mark.skip(reason="slow: pass --slow to run it"))
+    items.sort(key=_waits_for_a_cron_minute, reverse=True)
+
+
+def _waits_for_a_cron_minute(item):
+    """These start first, so that other tests run meanwhile."""
+    return "cron" in item.name or "wake_up" in item.name
 
 
 @pytest.fixture

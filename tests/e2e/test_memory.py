@@ -6,6 +6,8 @@ import pytest
 
 from tests.e2e.host import bash
 
+pytestmark = pytest.mark.slow
+
 ASK = bash("cd /; holdover ask Where? --expect a --done-when b")
 
 

@@ -9,6 +9,8 @@ from tests.e2e.host import Script, api_error, bash, say
 from tests.runs.helpers import amend, recent, stored
 from tests.signals.servers import Ntfy, configure
 
+pytestmark = pytest.mark.slow
+
 ASK = (
     'holdover ask "How long may a price be cached?" --expect "a duration" '
     '--done-when "cache.py has it" --option "1 minute" --option "1 hour" --recommend "1 minute"'

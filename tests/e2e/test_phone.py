@@ -6,6 +6,8 @@ from tests.e2e.host import bash, say
 from tests.signals.calls import collect
 from tests.signals.servers import Ntfy, configure, listening, wait_until
 
+pytestmark = pytest.mark.slow
+
 ASK = (
     "holdover ask 'Keep the v1 API?' --option 'Keep it' --option 'Delete it' --recommend 1 "
     "--expect 'a choice' --done-when 'the docs say which'"

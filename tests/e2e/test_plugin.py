@@ -1,6 +1,8 @@
 import os
 import sys
 
+import pytest
+
 from tests.e2e.host import bash
 from tests.e2e.test_gate import held_then_approved
 from tests.machine import CLONE
@@ -14,6 +16,7 @@ def test_it_validates(make_host):
         assert done.returncode == 0 and "Validation passed" in done.stdout, done.stdout
 
 
+@pytest.mark.slow
 def test_it_sets_itself_up_once_and_holds_a_write(make_host):
     host = make_host()
     host.env |= {

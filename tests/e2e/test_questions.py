@@ -38,6 +38,7 @@ def test_ask_needs_no_permission_and_the_next_run_is_asked_for_the_block_once(ho
     assert len(host.model.main.requests) == 1
 
 
+@pytest.mark.slow
 def test_three_cron_cycles(host):
     assert "Keep the v1 API?" in host.run(
         "nightly", bash(ASK), say("The report."), report_with_block

@@ -12,6 +12,7 @@ from tests.e2e.test_gate import held_then_approved
 from tests.machine import CLONE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["wheel", "git URL"])
 def test_installed_outside_the_checkout(make_host, way):
     host, pip = make_host(), [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -39,6 +40,7 @@ def test_installed_outside_the_checkout(make_host, way):
     assert "holdover-guide: How to file" in host.model.main.seen()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["subfolder", "worktree"])
 def test_doctor_agrees_with_the_host_on_where_the_hooks_run(host, place):
     lane = host.worktree("lane")

@@ -149,6 +149,7 @@ def test_no_secret_is_legible_in_the_ledger_a_proof_or_our_state(machine, ledger
     assert "passed: b" in ledger("recheck", code=1)
 
 
+@pytest.mark.slow
 def test_a_slow_reader_gets_all_the_output_and_the_ledger_its_end(machine, ledger):
     command = [
         *HOLDOVER,

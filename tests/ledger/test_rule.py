@@ -179,6 +179,7 @@ class Ledgers(RuleBasedStateMachine):
         assert {claim for claim in CLAIMS if f"in task: {claim}" in digest} == failing
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_the_rule_holds_through_any_history():
     quick = settings(max_examples=10, stateful_step_count=25, phases=[Phase.generate])

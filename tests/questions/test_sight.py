@@ -205,6 +205,7 @@ def test_old_entries_move_to_an_archive_and_a_kill_between_its_two_writes_loses_
     ]
 
 
+@pytest.mark.slow
 def test_repair_rescues_files_that_are_too_large_and_none_is_written_that_large(machine):
     machine.write(machine.registry, closed(6_400))
     claims = "".join(

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -204,5 +205,5 @@ class TwoMachines(RuleBasedStateMachine):
         assert [step.text for step in wordings if step.text not in all_text(entry)] == []
 
 
-TestTwoMachines = TwoMachines.TestCase
+TestTwoMachines = pytest.mark.slow(TwoMachines.TestCase)
 TestTwoMachines.settings = settings(max_examples=20, stateful_step_count=25)

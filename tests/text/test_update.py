@@ -124,6 +124,7 @@ def test_replace_is_retried_while_another_program_has_the_file_open(tmp_path, mo
     assert (tmp_path / "a.md").read_text() == "新\n"
 
 
+@pytest.mark.slow
 def test_parallel_writers_lose_nothing(machine):
     assert durability.parallel_questions(machine, 6, 3) == {
         "entries": 18,
@@ -139,6 +140,7 @@ def test_parallel_writers_lose_nothing(machine):
     }
 
 
+@pytest.mark.slow
 def test_killed_writers_leave_whole_files_and_no_lock(machine):
     result = durability.kills(machine, 30)
     assert result["killed"] == 30
