@@ -6,8 +6,6 @@ section that it comes into.
 
 from collections.abc import Iterator
 
-import frontmatter
-
 from holdover.questions import entry_lines, rows
 from holdover.questions.entry import Entry
 from holdover.questions.language import State, heading
@@ -21,6 +19,8 @@ _STATES: tuple[State, ...] = ("open", "answered")
 
 
 def blank_registry(language: str) -> str:
+    import frontmatter  # it loads YAML, which is slow, and only the first question needs it
+
     title = translate("title", language)
     headings = [f"## {heading(state, language)}" for state in _STATES]
     post = frontmatter.Post("\n\n".join([f"# {title}", translate("intro", language), *headings]))

@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
-from frontmatter.default_handlers import YAMLHandler
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -17,6 +16,7 @@ _MAX_UNCLOSED = 6  # fences or comments in one file that are read as plain text
 BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0\u202f]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}$")
+_FRONTMATTER_FENCE = re.compile(r"-{3,}\s*")
 _OPENS_WITH_KEY = re.compile(r"(?:\s*+#.*+)*+\s*+(?:[\w'\"-]++ ?:|\Z)")
 _PLACEHOLDERS = {  # as `fold` gives them: English, then French and Chinese
     *("", "none", "nothing", "empty", "n a", "na", "none yet", "nothing yet", "no open questions"),
@@ -88,17 +88,13 @@ def frontmatter_end(lines: list[str]) -> int:
 
     Prose between two horizontal rules is not frontmatter: it may hold questions.
     """
-    handler = YAMLHandler()
-    text = "\n".join(lines)
-    if not handler.detect(text):
+    fences = (at for at, line in enumerate(lines) if _FRONTMATTER_FENCE.fullmatch(line))
+    if next(fences, None) != 0:
         return 0
-    try:
-        head, body = handler.split(text)
-    except ValueError:  # it is never closed
+    closing = next(fences, None)
+    if closing is None or not _OPENS_WITH_KEY.match("\n".join(lines[1:closing])):
         return 0
-    if not _OPENS_WITH_KEY.match(head):
-        return 0
-    return text.removesuffix(body).rstrip().count("\n") + 1
+    return closing + 1
 
 
 def unwrap(lines: list[str]) -> str:
