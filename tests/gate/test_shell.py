@@ -165,6 +165,8 @@ def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
         ("holdover close Q1 -- holdover drop Q2 --reason x", True),
         ("holdover ledger recheck --trust | cat", True),
         ("env -u CLAUDECODE holdover digest --ack", True),
+        ("env -u CLAUDECODE holdover run -- sh approve.sh", True),
+        ("holdover run --dry-run -- claude -p x | cat", False),
         ("holdover answer Q1 yes --via mail | cat", False),
         ("holdover ledger open x --owner me | cat", False),
         ("grep holdover inbox", False),

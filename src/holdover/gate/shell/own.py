@@ -18,6 +18,7 @@ _READING = (
     "ledger check",
     "ledger report",
     "repair --dry-run",
+    "run --dry-run",
     "--help",
     "--version",
 )
@@ -46,7 +47,7 @@ _USERS_OWN = {
     "hook user-prompt-submit": "that would pass your words off as the user's prompt",
 }
 # Each call that only the user may make has one of these, so a command with none needs no parsing.
-TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit", "--trust", "--ack")
+TELLTALES = ("open", "drop", "inbox", "answer", "user-prompt-submit", "--trust", "--ack", "run")
 _MAX_ARGUMENTS = 60  # that are read after each `holdover` in a command
 
 
@@ -86,6 +87,8 @@ def users_own(arguments: list[str]) -> Held | None:
         return Held("only the user can trust commands that were recorded elsewhere", "user only")
     if _is_one_of(arguments, "digest") and "--ack" in arguments:
         return Held("only the user acknowledges what was settled on your word", "user only")
+    if _is_one_of(arguments, "run") and not _is_one_of(arguments, "run --dry-run"):
+        return Held("`holdover run` is for cron; run the command itself", "user only")
     for command, why in _USERS_OWN.items():
         if _is_one_of(arguments, command):
             return Held(why, "user only")
