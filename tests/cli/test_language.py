@@ -1,38 +1,8 @@
 import re
-from string import Formatter
 
 import pytest
 
-from holdover.text.phrases import LANGUAGES, PHRASES
-from tests.machine import CLONE
-
-SOURCE = "".join(
-    path.read_text("utf-8") for path in (CLONE / "src").rglob("*.py") if path.name != "phrases.py"
-)
-
-
-@pytest.mark.parametrize("key", PHRASES)
-def test_each_phrase_is_in_every_language_with_the_same_blanks(key):
-    blanks = [
-        [name for _, name, _, _ in Formatter().parse(text) if name is not None]
-        for text in PHRASES[key]
-    ]
-    assert (
-        len(blanks) == len(LANGUAGES)
-        and all(PHRASES[key])
-        and blanks == [blanks[0]] * len(LANGUAGES)
-    )
-
-
-def test_no_phrase_is_missing_or_unused():
-    used = set(re.findall(r"""(?<![\w.])(?:phrase|say|fault)\(\s*["'](\w+[a-z])["']""", SOURCE))
-    built = ("cause_", "flag_", "went_")
-    assert len(used) > 60 and used - PHRASES.keys() == set()
-    assert [
-        key
-        for key in PHRASES
-        if not re.search(f"[\"']{key}[\"']", SOURCE) and not key.startswith(built)
-    ] == []
+from holdover.text.catalogue import LANGUAGES
 
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -30,3 +31,11 @@ def test_each_language_has_the_keys_and_blanks_of_english(package, language):
 def test_every_blank_has_a_name(package, language):
     names = {name for text in catalogue(package, language).values() for name in blanks(text)}
     assert [name for name in names if not name.isidentifier()] == []
+
+
+def test_each_key_that_the_code_names_is_in_a_catalogue():
+    code = "".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
+    named = set(re.findall(r"""(?<![\w.])(?:say|translate|wording)\(\s*"([a-z_]+)"[,)]""", code))
+    keys = {key for package in PACKAGES for key in catalogue(package, "en")}
+    assert len(named) > 60
+    assert named - keys == set()

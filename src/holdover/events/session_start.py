@@ -9,7 +9,7 @@ from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
 from holdover.cron import hooks as runs
 from holdover.events import Ask
-from holdover.gate import messages
+from holdover.gate import notices
 from holdover.gate import start as gate
 from holdover.gate.storage import has_flag
 from holdover.host import agent_path, client, registration, settings
@@ -91,9 +91,8 @@ def _announce_upgrade(event: Event) -> Outcome:
     topic = f"upgrade-{paths.checksum(repr([file, EVENTS]))}"  # told anew when the hooks change
     if not session.first_warning([Store(state_dir())], topic):
         return NOTHING
-    return Outcome(
-        notice=messages.notice(event.config.language, "upgrade", settings.install_flag(file))
-    )
+    command = f"holdover install{settings.install_flag(file)}"
+    return Outcome(notice=notices.notice(event.config.language, "upgrade", command=command))
 
 
 def _ledger(event: Event) -> Outcome:

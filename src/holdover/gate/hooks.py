@@ -18,11 +18,17 @@ def on_tool(event: Event, ledgers: Ledgers) -> Outcome:
 
 
 def on_stop(event: Event) -> Outcome:
-    from holdover.gate import turns
+    from holdover.gate import turn_end
 
     state = GateState.of(event)
     correction = _settle_origin(event, state).notice
-    return turns.end(event, state, correction)
+    why = turn_end.close(event, state, may_remind=not correction)
+    if not why:
+        return Outcome(notice=correction)
+    from holdover.gate import messages, notices
+
+    word = messages.approval_word(event, state)
+    return Outcome(notice=notices.still_held(event.config.language, word, why))
 
 
 def verdict(event: Event, ledgers: Ledgers, *, is_held: bool) -> Held | None:

@@ -10,7 +10,6 @@ from holdover.gate.state import GateState
 from holdover.gate.verdict import Held, Kind
 from holdover.host import client
 from holdover.text.display import clip, one_line
-from holdover.text.phrases import phrase
 
 NOT_APPROVED_IN_DIALOG = "Holdover: that answer was not an approval, and edits are still held."
 ORDERED = "Holdover: edits pass again, for what the user now asks."
@@ -145,11 +144,6 @@ def approved(chosen: dict[str, str]) -> str:
         return "Holdover: the user approved, and edits pass."
     options = "\n".join(f"- {label}: {clip(text, 500)}" for label, text in chosen.items())
     return f"Holdover: the user chose this, and it is all that is authorised:\n{options}"
-
-
-def notice(language: str, key: str, *values: str) -> str:
-    """For the user. All the rest here is for the agent."""
-    return f"Holdover: {phrase(key, language, *values)}"
 
 
 def after_compaction(*, is_up: bool) -> str:

@@ -1,14 +1,9 @@
-"""The gate within a turn (an accepted plan, a subagent's start) and at its end."""
+"""The gate within a turn: an accepted plan, and a subagent's start."""
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages, notices
-from holdover.gate.prompt.options import Options
-from holdover.gate.record import Turn
 from holdover.gate.state import GateState
-from holdover.host import prompts
-
-_MAX_PROPOSAL = 12_000
 
 
 def on_plan_accepted(event: Event) -> Outcome:
@@ -31,60 +26,3 @@ def on_subagent_start(event: Event) -> Outcome:
             is_approved = is_approved and state.flag != "cleared"
             state.record = state.record.with_agent(event.payload.agent_id, is_approved=is_approved)
     return NOTHING
-
-
-def end(event: Event, state: GateState, correction: str) -> Outcome:
-    """At Stop. A `correction` of who sent the prompt is told in the place of a reminder."""
-    scheduled = event.payload.scheduled_prompts + prompts.durable_crons(event.project.start)
-    with state.changing():
-        turn = state.record.turn
-        if reply := _reply_to_keep(event, state):
-            state.record = state.record._replace(reply=reply, wanted_to_write=turn.was_denied)
-            if _replaces_proposal(state):
-                state.record = state.record._replace(proposal=reply)
-        ended = turn._replace(has_stopped=True, was_denied=False, wraps_up=False)
-        state.record = state.record.with_scheduled(scheduled)._replace(turn=ended)
-        why = "" if correction else _why_to_speak(state, turn)
-    if not why:
-        return Outcome(notice=correction)
-    word = messages.approval_word(event, state)
-    return Outcome(notice=notices.still_held(event.config.language, word, why))
-
-
-def _reply_to_keep(event: Event, state: GateState) -> str:
-    reply = event.payload.reply
-    turn = state.record.turn
-    # A wake-up is "active" too, but its turn has not stopped before.
-    is_afterthought = event.payload.stop_hook_active and (turn.has_stopped or not turn.prompt_id)
-    if is_afterthought or state.mode == "off":
-        return ""
-    if len(reply) <= _MAX_PROPOSAL:
-        return reply
-    third = _MAX_PROPOSAL // 3  # options tend to come last
-    return f"{reply[:third]}\n…\n{reply[-2 * third :]}"
-
-
-def _replaces_proposal(state: GateState) -> bool:
-    """Whether the last reply is the proposal now. One with no options leaves earlier ones open."""
-    record = state.record
-    if state.flag == "down":
-        return False
-    if not record.proposal:
-        return not record.turn.is_aside or record.turn.was_denied
-    if record.turn.is_aside:
-        return False
-    return bool(Options(record.reply).texts) or not Options(record.proposal).texts
-
-
-def _why_to_speak(state: GateState, turn: Turn) -> str:
-    """The key of the reason to remind the user that edits are held, or "" for none."""
-    if state.flag != "up":
-        return ""
-    if state.record.scheduled and not state.record.was_told_of_schedule:
-        state.record = state.record._replace(was_told_of_schedule=True)
-        return "why_scheduled"
-    if state.record.cause == "stop_word":
-        return ""
-    if turn.wraps_up:
-        return "why_wrap_up"
-    return "why_denied" if turn.was_denied else ""

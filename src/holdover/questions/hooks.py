@@ -5,12 +5,12 @@ imports the rest of the package only when there is work. Hence the imports withi
 """
 
 import os
+from collections.abc import Callable
 from functools import cache
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client, prompts, tools
-from holdover.questions.answer_lines import IsPick
 from holdover.questions.state import QuestionsState
 from holdover.text import files, paths
 
@@ -45,11 +45,11 @@ def _calls_a_skill(prompt: str) -> bool:
     return name.isalnum() and not os.path.exists(command)
 
 
-def pick_test(event: Event) -> IsPick:
+def pick_test(event: Event) -> Callable[[str, str], bool]:
     """For `answer_lines`. The registry is read only if a line begins with an id and no colon."""
 
     @cache
-    def load() -> IsPick:
+    def load() -> Callable[[str, str], bool]:
         from holdover.questions import chat
 
         return chat.pick_test(event.project)

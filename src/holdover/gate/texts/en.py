@@ -31,4 +31,7 @@ TEXTS = {
         "No running session is held. One that has ended stays held for a resume; for the latest:"
     ),
     "cannot_hold": 'The gate\'s mode is "off", so nothing can be held.',
+    "upgrade": (
+        "your hooks are from an earlier release, and still work. `{command}` adds the new ones."
+    ),
 }

@@ -39,4 +39,8 @@ TEXTS = {
         "; pour la dernière :"
     ),
     "cannot_hold": 'Le mode du verrou est "off" : rien ne peut être retenu.',
+    "upgrade": (
+        "vos hooks viennent d'une version antérieure, et fonctionnent. "
+        "`{command}` ajoute les nouveaux."
+    ),
 }

@@ -22,4 +22,5 @@ TEXTS = {
     "was_open": "閘門本來就是開的。",
     "only_ended": "沒有執行中的工作階段被暫停。已結束的會保留到恢復時；最近的一個：",
     "cannot_hold": '閘門模式是 "off"，無法暫停修改。',
+    "upgrade": "你的 hooks 來自舊版，仍可使用。`{command}` 會加上新的 hooks。",
 }
