@@ -244,7 +244,7 @@ def big5(machine):
     build = ["localedef", "-f", "BIG5", "-i", "zh_TW", machine.root / "zh_TW.Big5"]
     if not shutil.which("localedef") or subprocess.run(build, capture_output=True).returncode:
         pytest.skip("the sources of the zh_TW locale are not installed")
-    return {"LOCPATH": str(machine.root), "LC_ALL": "zh_TW.Big5"}
+    return {"LOCPATH": str(machine.root), "LC_ALL": "zh_TW.Big5", "PYTHONUTF8": "0"}
 
 
 @pytest.mark.parametrize(

@@ -6,19 +6,14 @@ import sys
 
 import pytest
 
-LIGHT = {
-    "__future__",
-    "errno",
-    "gc",
-    "encodings",
-    "zlib",
-    "unicodedata",
-    "fnmatch",
-    "importlib",
-    "warnings",
-    "shlex",
-}
-LIGHT |= {"typing", "_typing", "contextlib", "collections"}
+LIGHT = set(
+    "__future__ _typing collections contextlib encodings errno fnmatch gc importlib shlex typing "
+    "unicodedata warnings zlib".split()
+)
+if sys.version_info >= (3, 14):
+    LIGHT |= {"annotationlib", "ast", "_ast"}  # what typing needs for a NamedTuple or a TypedDict
+if sys.version_info >= (3, 15):
+    LIGHT |= {"io"}  # earlier versions load it as they start
 PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """
 import atexit, json, sys
