@@ -1,29 +1,34 @@
-"""Writes hooks/hooks.json and settings.example.json from the hook table. A test checks them."""
+"""Writes hooks/hooks.json and settings.example.json from the hook table.
+
+A test checks that they are current.
+"""
 
 import json
 from pathlib import Path
 
-from holdover.host import registration
+from holdover.host import copilot, registration
 
 CLONE = Path(__file__).resolve().parent.parent
+SET_UP_SECONDS = 300  # the plugin's first start installs its dependencies
 
 
 def _plugin(event: str) -> registration.Json:
-    command = registration.by_shell(f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/plugin.sh" {event}', event)
-    return {"command": command, **({"timeout": 300} if event == "session-start" else {})}
+    launcher = f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/plugin.sh" {event}'
+    hook: registration.Json = {"command": registration.by_shell(launcher, event)}
+    if event == "session-start":
+        hook["timeout"] = SET_UP_SECONDS
+    return hook
 
 
 def _example(event: str) -> registration.Json:
+    python = "/path/to/holdover/.venv/bin/python"
     script = f"/path/to/holdover/hooks/{event.replace('-', '_')}.py"
-    return {
-        "command": registration.by_shell(
-            f"'/path/to/holdover/.venv/bin/python' -EP '{script}'", event
-        )
-    }
+    command = registration.by_shell(f"'{python}' -EP '{script}'", event)
+    return {"command": command, **copilot.DO_NOTHING}
 
 
 def _no_sh_warning() -> registration.Json:
-    """Without Git Bash, Windows runs hooks in PowerShell. To sh, most of this is a comment."""
+    """Without Git Bash, Windows runs hooks in PowerShell. To sh, all after the # is a comment."""
     text = (
         "Holdover is off: its plugin needs sh. "
         "Install Git for Windows, or use pipx and holdover install."

@@ -26,12 +26,12 @@ def test_install_is_idempotent_and_uninstall_undoes_it_exactly(machine, before):
     file = machine.project / SETTINGS
     if before is not None:
         machine.write(file, before)
-    assert f"Registered {len(EVENTS)} hooks" in machine.cli("install")
+    assert f"Registered the hooks in {file}" in machine.cli("install")
     installed = file.read_bytes(), file.stat().st_mtime_ns
     assert "nothing changed" in machine.cli("install")
     assert (file.read_bytes(), file.stat().st_mtime_ns) == installed
     machine.cli("install", "--portable")
-    assert file.read_text().count('"command": "holdover"') == len(EVENTS)
+    assert file.read_text().count('"command": "holdover hook ') == len(EVENTS)
     assert sys.executable not in file.read_text()
     machine.ask()
     machine.cli("uninstall")

@@ -13,7 +13,8 @@ PLUGIN = ("--plugin-dir", str(CLONE))
 def test_it_validates(make_host):
     for target in (CLONE, CLONE / ".claude-plugin" / "plugin.json"):
         done = make_host().claude("plugin", "validate", str(target))
-        assert done.returncode == 0 and "Validation passed" in done.stdout, done.stdout
+        assert done.returncode == 0, done.stdout
+        assert "Validation passed" in done.stdout
 
 
 @pytest.mark.slow
@@ -29,11 +30,11 @@ def test_it_sets_itself_up_once_and_holds_a_write(make_host):
     ready = next(host.home.glob(".claude/plugins/data/*/ready"))
     made = ready.stat().st_mtime_ns
     host.run("check", bash("holdover doctor"), flags=PLUGIN)
-    assert "the plugin" in host.model.main.news() and "No problems" in host.model.main.news()
+    assert "the plugin" in host.model.main.news()
+    assert "No problems" in host.model.main.news()
     host.run("/holdover:holdover hold", host.write_step("other.txt"), flags=PLUGIN)
-    assert (
-        "Edits are held." in host.model.main.seen(0) and not (host.project / "other.txt").exists()
-    )
+    assert "Edits are held." in host.model.main.seen(0)
+    assert not (host.project / "other.txt").exists()
     assert ready.stat().st_mtime_ns == made
 
 

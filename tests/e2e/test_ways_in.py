@@ -7,8 +7,9 @@ import venv
 
 import pytest
 
-from tests.e2e.host import call, say
+from tests.e2e.host import bash, call, say
 from tests.e2e.test_gate import held_then_approved
+from tests.installation.test_sharing import WITH_HOLDOVER, register_portable_2
 from tests.machine import CLONE
 
 
@@ -65,3 +66,49 @@ def test_the_slash_command_acts_for_the_user_and_not_for_the_agent(host, termina
         assert "edits held after a request" in ui.type("/holdover ", say("Shown."), until="Shown.")
         ui.type("/holdover go", host.write_step(), say("Built it."), until="Built it.")
     assert (host.project / "made.txt").exists()
+
+
+def test_compact_shows_no_code(host, terminal):
+    with terminal() as ui:
+        ui.type("hello", say("Hello to you."), until="Hello to you.")
+        screen = " ".join(ui.type("/compact", until="PreCompact").split())
+    assert "-m holdover hook pre-compact] completed successfully" in screen
+    assert "Holdover is gone" not in screen
+
+
+def test_a_teammate_without_holdover_is_told_once_and_sees_no_error(host, terminal):
+    host.cli("install", "--portable")
+    host.run("a run that nobody watches")
+    screens = []
+    for name in ("first.txt", "second.txt"):
+        with terminal("--allowedTools", "Write") as ui:
+            ui.type("plan first", host.write_step(name), say("Written."), until="Written.")
+            screens.append(" ".join(ui.type("/compact", until="Compacted").split()))
+        assert (host.project / name).exists()
+    assert [screen.count("This project uses Holdover") for screen in screens] == [1, 0]
+    assert "error" not in " ".join(screens).lower()
+
+
+def test_a_teammate_with_holdover_needs_only_their_path(make_host):
+    host = make_host()
+    host.cli("install", "--portable")
+    host.env |= WITH_HOLDOVER
+    held_then_approved(host)
+
+
+@pytest.mark.slow
+def test_the_portable_settings_of_release_2_still_hold_a_write(make_host):
+    host = make_host()
+    register_portable_2(host)
+    host.env |= WITH_HOLDOVER
+    held_then_approved(host)
+
+
+def test_an_answer_wakes_a_session_through_portable_settings(host, terminal):
+    host.cli("install", "--portable", "--gate", "off")
+    host.env |= WITH_HOLDOVER
+    ask = bash("holdover ask 'Keep v1?' --expect 'yes or no' --done-when 'the docs say'")
+    with terminal() as ui:
+        ui.type("tidy the API", ask, say("Asked."), say("Keeping it."), until="Asked.")
+        host.cli("answer", "Q1", "yes")
+        assert "This project uses Holdover" not in ui.wait_for("Keeping it.")

@@ -4,10 +4,12 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
 from holdover import __version__
+from holdover.host import client
 from holdover.text.display import plain
 from holdover.text.errors import HoldoverError
 
@@ -35,10 +37,12 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
+    invoke_without_command=True,
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="holdover %(version)s")
-def holdover() -> None:
+@click.pass_context
+def holdover(context: click.Context) -> None:
     """Keeps questions, a task ledger and an edit gate across Claude Code's compactions, restarts
     and cron cycles.
 
@@ -48,6 +52,10 @@ def holdover() -> None:
       holdover install    register the hooks in this project
       holdover inbox      answer what your agents have asked
     """
+    # A client that drops a hook's `args` runs a bare `holdover`, and takes a failure for a denial.
+    is_a_hook = bool(client.start_folder())
+    if context.invoked_subcommand is None and not is_a_hook:
+        click.echo(context.get_help(), err=True)
 
 
 def main(arguments: list[str]) -> None:
@@ -66,7 +74,7 @@ def main(arguments: list[str]) -> None:
         _fail(f"internal error: {error!r}\nhint: HOLDOVER_TRACEBACK=1 shows where")
 
 
-def _fail(message: str) -> None:
+def _fail(message: str) -> NoReturn:
     sys.exit(plain(f"holdover: {message}"))
 
 

@@ -8,7 +8,10 @@ from holdover.text.errors import HoldoverError
 
 
 class RunsCommand(click.Command):
-    """Takes `-- COMMAND…`. It splits at the first `--`, as the gate does, so that what runs is what was judged."""
+    """Takes `-- COMMAND…`.
+
+    It splits at the first `--`, as the gate does, so that what runs is what was judged.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         at = args.index("--") if "--" in args else len(args)
@@ -22,13 +25,8 @@ class RunsCommand(click.Command):
 
 
 def number(text: str, letter: str) -> int:
-    """Of an id such as Q7, q-007, OQ-07, #7 or 7."""
-    if not (
-        found := re.fullmatch(
-            rf"(?:{'[a-z]{0,3}' * (letter == 'Q')}{letter}-?|[#?])?0*([1-9]\d{{0,8}})",
-            text.strip(),
-            re.IGNORECASE,
-        )
-    ):
+    """The number in an id such as O7, o-007, #7 or 7."""
+    found = re.fullmatch(rf"(?:{letter}-?|[#?])?0*([1-9]\d{{0,8}})", text.strip(), re.IGNORECASE)
+    if not found:
         raise HoldoverError(f'"{text}" is not an id.', f"an id looks like {letter}3")
     return int(found[1])

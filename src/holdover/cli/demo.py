@@ -9,7 +9,7 @@ import textwrap
 import click
 
 from holdover.cli import output
-from holdover.cli.scratch import SESSION, Scratch, scratch
+from holdover.installation.scratch import SESSION, Scratch, scratch
 from holdover.text.errors import HoldoverError
 
 _HOLDOVER = (sys.executable, "-EP", "-m", "holdover")

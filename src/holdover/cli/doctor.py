@@ -13,13 +13,14 @@ from frontmatter.default_handlers import YAMLHandler
 from yaml import YAMLError
 
 from holdover.cli import output
-from holdover.cli.doctor_hooks import Finding, check_hooks, problem
 from holdover.cli.place import Place, cwd
 from holdover.core import discovery, git, repository
 from holdover.core.project import Project, remembered
 from holdover.core.session import Session
 from holdover.core.store import state_dir
 from holdover.host import client, memory, settings, worktree
+from holdover.installation.findings import Finding, problem
+from holdover.installation.hook_check import check_hooks
 from holdover.ledger import locating
 from holdover.ledger.state import LedgerState
 from holdover.questions import memory_line

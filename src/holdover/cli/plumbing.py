@@ -17,9 +17,9 @@ def hook(event: str, debug: bool) -> None:
 
     \b
     Example:
-      echo '{"session_id": "try", "prompt": "add a cache"}' | holdover hook user-prompt-submit --debug
+      echo '{"session_id": "try", "prompt": "hold"}' | holdover hook user-prompt-submit --debug
     """
-    sys.exit(boundary.main([event, *["--debug"] * debug]))
+    sys.exit(boundary.main([event, "--debug"] if debug else [event]))
 
 
 @click.command()
@@ -33,7 +33,6 @@ def completion(context: click.Context, shell: str) -> None:
       eval "$(holdover completion bash)"
     """
     completer = get_completion_class(shell)
-    assert completer
-    click.echo(
-        completer(context.find_root().command, {}, "holdover", "_HOLDOVER_COMPLETE").source()
-    )
+    assert completer  # click knows all three
+    root = context.find_root().command
+    click.echo(completer(root, {}, "holdover", "_HOLDOVER_COMPLETE").source())

@@ -36,3 +36,13 @@ FORMAT_1 = {
     "AskUserQuestion|CronCreate|ScheduleWakeup|mcp__.*)$",
     "post-tool-use": "^(Agent|ExitPlanMode)$",
 }
+# Each event and matcher that an earlier release registered
+EARLIER_MATCHERS = {
+    *FORMAT_1.items(),
+    (
+        "pre-tool-use",
+        "^(Edit|Write|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|EnterWorktree|ExitWorktree|"
+        "Agent|RemoteTrigger|Artifact|Projects|Workflow|AskUserQuestion|CronCreate|ScheduleWakeup|"
+        "mcp__.*)$",
+    ),
+}

@@ -1,6 +1,5 @@
 """doctor's check of the hooks: where they are registered, and whether they really run."""
 
-import glob
 import json
 import os
 import shutil
@@ -8,15 +7,16 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
 
-from holdover.cli.scratch import Scratch, scratch
 from holdover.core.config import Gate
 from holdover.core.project import Project
-from holdover.host import client, registration, settings, worktree
+from holdover.host import client, payload, registration, settings
 from holdover.host.registration import Registered
-from holdover.host.table import EVENTS, FORMAT_1
+from holdover.host.table import EARLIER_MATCHERS, EVENTS, FORMAT_1
+from holdover.installation import scopes
+from holdover.installation.findings import Finding, problem
+from holdover.installation.scratch import Scratch, scratch
 from holdover.text import files, paths
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
@@ -43,7 +43,7 @@ _PROBES: dict[str, tuple[dict[str, object], str]] = {
 }
 # What settings from earlier releases do without
 _ADDS = {
-    "pre-tool-use": "so that the gate holds the removal of a worktree, and other tools that write",
+    "pre-tool-use": "so that the gate holds more of the tools that write",
     "pre-skill-shell-command": "so that the gate holds a skill's inline commands",
     "file-changed": "so that an answer wakes an idle session",
     "cwd-changed": "so that an answer still wakes the session after the agent has changed folder",
@@ -52,18 +52,6 @@ _ADDS = {
     "post-tool-use": "so that a pick in Claude Code's dialog can approve or answer",
     "pre-compact": "so that a summary keeps a proposal marked as unapproved",
 }
-
-
-@dataclass(frozen=True)
-class Finding:
-    level: Literal["ok", "note", "PROBLEM"]
-    topic: str
-    text: str
-    cure: str = ""
-
-
-def problem(topic: str, text: str, cure: str) -> Finding:
-    return Finding("PROBLEM", topic, text, cure)
 
 
 def check_hooks(here: Project) -> Iterator[Finding]:
@@ -93,7 +81,7 @@ def _install_command(here: Project) -> str:
     """Claude Code reads .claude/settings.json only in the folder where it starts."""
     if here.start == here.root == here.main:
         return "holdover install"
-    return "holdover install --local" if worktree.top(here.start) else "holdover install --user"
+    return f"holdover install --{scopes.reaching_subfolders(here)}"
 
 
 def _check_event(event: str, found: dict[Registered, str], here: Project) -> Iterator[Finding]:
@@ -118,10 +106,13 @@ def _try(entry: Registered, file: str, here: Project) -> Finding:
     cure = _cure(file)
     last = _last_fired(here, entry.event)
     is_current = entry.matcher in (matcher, "", "*")
-    is_known = is_current or entry.matcher == FORMAT_1.get(entry.event)
+    is_known = is_current or (entry.event, entry.matcher) in EARLIER_MATCHERS
     if entry.host_event != host_event or not is_known:
         return problem(host_event, f"in {file} it has the wrong event or matcher; {last}", cure)
     program = shutil.which(entry.argv[0])
+    if not program and entry.argv[0] == registration.PORTABLE_PROGRAM:
+        text = f"does nothing: `holdover`, named in {file}, is not on the PATH; {last}"
+        return problem(host_event, text, "put its folder on the PATH that Claude Code starts with")
     if not program:
         text = f"dead: {entry.argv[0]}, named in {file}, is not there; {last}"
         return problem(host_event, text, cure)
@@ -164,10 +155,10 @@ def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
 
 
 def _failure(stage: Scratch, argv: list[str], event: str) -> str:
-    payload, expected = _PROBES[event]
-    files.write_private(os.path.join(stage.project, Gate.workspace_flag), b"")
+    sent, expected = _PROBES[event]
+    files.write_private(str(Path(stage.project, Gate.workspace_flag)), b"")
     try:
-        done = stage.hook(argv, **payload)
+        done = stage.hook(argv, **sent)
         if done.returncode:
             _, _, last_line = done.stderr.strip().rpartition("\n")
             return f"exit {done.returncode}: {one_line(last_line, 200)}"
@@ -181,15 +172,16 @@ def _failure(stage: Scratch, argv: list[str], event: str) -> str:
 
 def _plugin_entries(here: Project) -> list[Registered]:
     """The plugin's hooks run this same launcher, with the interpreter in its data folder."""
-    enabled = settings.merged(here.start, here.main).get("enabledPlugins")
-    data = glob.glob(
-        os.path.join(glob.escape(client.config_dir()), "plugins", "data", "holdover-*", "venv")
-    )
-    is_enabled = isinstance(enabled, dict) and any(
-        name.startswith("holdover@") and on for name, on in enabled.items()
-    )
-    if not (is_enabled or any(os.path.samefile(folder, sys.prefix) for folder in data)):
+    environments = sorted(Path(client.config_dir(), "plugins", "data").glob("holdover-*/venv"))
+    is_running_us = any(folder.samefile(sys.prefix) for folder in environments)
+    if not (is_running_us or _is_plugin_enabled(here)):
         return []
-    programs = "Scripts" if os.name == "nt" else "bin"
-    python = os.path.join(data[0], programs, "python") if data else "the plugin's Python"
+    python = "the plugin's Python"
+    if environments:
+        python = str(environments[0] / ("Scripts" if os.name == "nt" else "bin") / "python")
     return list(registration.registered({"hooks": registration.by_interpreter(python)}))
+
+
+def _is_plugin_enabled(here: Project) -> bool:
+    plugins = payload.table(settings.merged(here.start, here.main), "enabledPlugins")
+    return any(is_on for name, is_on in plugins.items() if name.startswith("holdover@"))

@@ -1,4 +1,4 @@
-"""A throw-away home and project in which real hook processes run, for `demo` and `doctor`."""
+"""A throw-away project in which real hook processes run, for `demo` and `doctor`."""
 
 import json
 import os
@@ -6,26 +6,24 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
-_KEPT = ("PATH", "SYSTEMROOT", "LANG", "LC_ALL", "PYTHONUSERBASE")
 SESSION = "scratch"
+_SYSTEM = ("PATH", "SYSTEMROOT", "LANG", "LC_ALL")
+# A user-site install needs these. CLAUDE_CONFIG_DIR keeps the hooks out of the home folder.
+_HOME = ("HOME", "USERPROFILE", "APPDATA", "PYTHONUSERBASE")
 
 
 class Scratch:
-    def __init__(self, folder: str) -> None:
-        self.folder, self.project = folder, os.path.join(folder, "project")
-        os.makedirs(os.path.join(self.project, ".git"))
-        self.env = {name: value for name, value in os.environ.items() if name in _KEPT}
+    def __init__(self, folder: Path) -> None:
+        self.folder = str(folder)
+        self.project = str(folder / "project")
+        Path(self.project, ".git").mkdir(parents=True)
+        self.env = {name: os.environ[name] for name in (*_SYSTEM, *_HOME) if name in os.environ}
         self.env |= {
-            "TMPDIR": folder,
-            "CLAUDE_CONFIG_DIR": os.path.join(folder, "config"),
+            "TMPDIR": self.folder,
+            "CLAUDE_CONFIG_DIR": str(folder / "config"),
             "CLAUDE_PROJECT_DIR": self.project,
-        }
-        # HOME stays, since a user-site install lives there. CLAUDE_CONFIG_DIR keeps the hooks out of it.
-        self.env |= {
-            name: os.environ[name]
-            for name in ("HOME", "USERPROFILE", "APPDATA")
-            if name in os.environ
         }
 
     def run(
@@ -50,4 +48,4 @@ class Scratch:
 @contextmanager
 def scratch() -> Iterator[Scratch]:
     with tempfile.TemporaryDirectory(prefix="holdover-") as folder:
-        yield Scratch(os.path.realpath(folder))
+        yield Scratch(Path(folder).resolve())
