@@ -1,4 +1,4 @@
-# This workflow has not run yet: the project has only been tested on Linux, through .ci/run.
+# This workflow has not run yet: the project has only been tested on Linux, outside GitHub.
 name: CI
 
 on:
@@ -19,24 +19,36 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2 # .ci/run gets the ntfy server with it
       - run: sudo apt-get update && sudo apt-get install -y tmux bubblewrap socat locales
       - run: .ci/run
 
-  without-claude-code:
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - os: macos-latest
-            select: ""
-          - os: windows-latest
-            select: not posix
-    runs-on: ${{ matrix.os }}
-    env:
-      PYTHONUTF8: "1"
+  lowest-bounds:
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: python bootstrap.py test --ignore tests/e2e "-m=${{ matrix.select }}"
+      - run: pipx install uv
+      - run: .ci/lowest
+
+  quick-tests:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {os: ubuntu-latest, python: "3.x", options: ""} # the newest Python
+          - {os: macos-latest, python: "3.11", options: "--ignore tests/e2e"}
+          - {os: windows-latest, python: "3.11", options: "--ignore tests/e2e -m 'not posix'"}
+    runs-on: ${{ matrix.os }}
+    env:
+      CI: "" # so that the tests which need ntfy are skipped, and do not fail
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          check-latest: true
+      - run: python bootstrap.py test ${{ matrix.options }}
