@@ -87,6 +87,14 @@ def test_it_warns_of_a_tracked_file_and_of_worktrees(machine):
     assert "warning" not in machine.cli("install", "--local")
 
 
+def test_it_asks_to_ignore_the_local_file_until_git_does(machine):
+    assert ".gitignore" not in machine.cli("install", "--local")
+    machine.git("init")
+    assert "Add .claude/settings.local.json to .gitignore" in machine.cli("install", "--local")
+    machine.write(".gitignore", ".claude/settings.local.json\n")
+    assert ".gitignore" not in machine.cli("install", "--local")
+
+
 def test_doctor_runs_the_hooks_on_scratch_state_and_says_when_each_fired(machine):
     assert "holdover install" in machine.cli("doctor", code=1)
     machine.cli("install")
@@ -98,6 +106,11 @@ def test_doctor_runs_the_hooks_on_scratch_state_and_says_when_each_fired(machine
     )
     assert str(machine.memory) in printed
     assert [path.name for path in machine.state().parent.iterdir()] == ["s1"]
+
+
+def cure_for(machine, text):
+    findings = machine.json("doctor", code=1)
+    return next(finding["cure"] for finding in findings if text in finding["text"])
 
 
 def replace_in_settings(old, new):
@@ -117,6 +130,21 @@ def local(text):
         (lambda m: m.cli("install", "--local", "--portable"), "registered twice"),
         (local('{"disableAllHooks": true}'), "disableAllHooks"),
         (local("{"), "not valid JSON"),
+    ],
+)
+def test_doctor_finds_each_problem_of_the_hooks_and_gives_a_cure(machine, damage, text):
+    machine.cli("install")
+    damage(machine)
+    cure = cure_for(machine, text)
+    assert cure
+    if cure.startswith("holdover install"):
+        machine.cli(*shlex.split(cure)[1:])
+        machine.cli("doctor")
+
+
+@pytest.mark.parametrize(
+    ("damage", "text"),
+    [
         (local('{"sandbox": {"enabled": true}}'), "read-only"),
         (local('{"permissions": {"allow": ["Bash(holdover:*)"]}}'), "lets any command through"),
         (lambda m: m.configure("gate.mode = 1"), "gate.mode"),
@@ -125,16 +153,9 @@ def local(text):
         (lambda m: m.write(m.ledger(), b"\xff"), "not valid UTF-8"),
     ],
 )
-def test_doctor_finds_each_problem_and_gives_a_cure(machine, damage, text):
-    machine.cli("install")
+def test_doctor_finds_each_other_problem_and_gives_a_cure(machine, damage, text):
     damage(machine)
-    cure = next(
-        finding["cure"] for finding in machine.json("doctor", code=1) if text in finding["text"]
-    )
-    assert cure
-    if cure.startswith("holdover install"):
-        machine.cli(*shlex.split(cure)[1:])
-        machine.cli("doctor")
+    assert cure_for(machine, text)
 
 
 def test_doctor_runs_no_program_that_the_project_brought(machine):
@@ -214,6 +235,7 @@ def test_a_skill_of_the_same_name_that_is_not_ours_is_left_alone(machine):
     assert theirs.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_doctor_judges_the_folder_that_it_is_run_in_and_its_cure_covers_both(machine):
     folders = [machine.worktree("lane"), machine.write("src/a.py", "").parent]
     machine.cli("install")

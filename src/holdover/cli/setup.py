@@ -61,7 +61,10 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
         request = _interview(request)
     _carry_out(request, dry_run=dry_run)
     project = discovery.find(request.project.root)  # with the config as it is now
-    _explain_mode(request, request.mode if dry_run and request.mode else project.config.gate.mode)
+    if dry_run:
+        _explain_mode(request, "would be", request.mode or project.config.gate.mode)
+    else:
+        _explain_mode(request, "is", project.config.gate.mode)
     for warning in [*project.problems, *cautions.about(request)]:
         output.warn(warning)
     if not dry_run:
@@ -151,10 +154,10 @@ def _sentence(change: Change, request: Request, *, dry_run: bool) -> str:
     return f"{planned if dry_run else done} {rest}"
 
 
-def _explain_mode(request: Request, mode: str) -> None:
+def _explain_mode(request: Request, verb: str, mode: str) -> None:
     command = f"holdover install{settings.install_flag(request.file)} --gate"
     others = ", ".join(_name(other) for other in _MODES if other != mode)
-    output.say(f"\nThe gate is in mode {mode}: {_describe(mode, request.project)}.")
+    output.say(f"\nThe gate {verb} in mode {mode}: {_describe(mode, request.project)}.")
     output.say(f"Other modes: {others}. To switch: {command} MODE")
 
 
@@ -171,7 +174,12 @@ def _say_what_is_next(request: Request) -> None:
     place = "any project" if request.scope == "user" else request.project.root
     output.say(f"\nNext: start Claude Code in {place}, and type /holdover.", bold=True)
     if request.is_shared:
-        output.say("To share it, commit .claude/. A teammate needs only `holdover` on their PATH.")
+        output.say(
+            "To share it, commit the settings, skills and config. "
+            "A teammate needs only `holdover` on their PATH."
+        )
+    elif cautions.is_local_and_not_ignored(request):
+        output.say("Add .claude/settings.local.json to .gitignore: it is for this machine only.")
     elif request.scope == "project":
         output.say(
             "Started in a subfolder or a new worktree, it will not find these hooks. "

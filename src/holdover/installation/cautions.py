@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from holdover.core import git
 from holdover.host import registration, settings, worktree
@@ -17,6 +18,14 @@ def about(request: Request) -> Iterator[str]:
         yield from _portable_file(request)
     if request.scope != "user" and worktree.top(request.project.root):
         yield from _file_in_git(request)
+
+
+def is_local_and_not_ignored(request: Request) -> bool:
+    """Committed by mistake, that file would give teammates hooks that cannot start."""
+    tree = worktree.top(str(Path(request.file).parent))
+    if request.scope != "local" or not tree:
+        return False
+    return git.output(tree, "check-ignore", request.file) is None
 
 
 def _second_registrations(request: Request) -> Iterator[str]:
