@@ -57,6 +57,7 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
     assert "GET /users is cached" not in host.model.main.seen(0)
 
 
+@pytest.mark.slow
 def test_a_background_subagents_return_is_a_checkpoint(host):
     start = ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'")
     host.run(
@@ -70,6 +71,7 @@ def test_a_background_subagents_return_is_a_checkpoint(host):
     assert host.model.main.seen().count("Ledger Goal: GET /users is cached") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--fork-session",)])
 def test_resume_and_fork_bring_the_ledger_and_the_command(host, flags):
     host.run("work", ledger("new task --goal 'GET /users is cached' --next 'Write cache.py'"))
@@ -93,6 +95,7 @@ def test_clear_brings_the_ledger_back(host, terminal):
     assert "Next: Write cache.py" in host.model.main.seen()
 
 
+@pytest.mark.slow
 def test_a_subagents_own_compaction_gives_it_core_again_and_leaves_the_flag(host):
     steps = (
         ledger("new task --goal 'A cache' --next 'Write cache.py'"),
@@ -107,6 +110,7 @@ def test_a_subagents_own_compaction_gives_it_core_again_and_leaves_the_flag(host
     assert "held until the user approves" in host.model.sub.news(3)
 
 
+@pytest.mark.slow
 def test_a_hidden_failure_stays_a_failure_until_it_is_fixed(host):
     host.git("init")
     host.write("t.sh", "grep good app.py")
@@ -132,6 +136,7 @@ def test_a_hidden_failure_stays_a_failure_until_it_is_fixed(host):
     assert "Does not cover: refunds (accepted by the agent, as its own choice)" in main.news(8)
 
 
+@pytest.mark.slow
 def test_a_merge_of_a_finished_task_with_a_failure_is_offered_and_repaired(host):
     def work_on(branch, *commands):
         host.git("checkout", "-B", branch, "main")

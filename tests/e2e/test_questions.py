@@ -63,6 +63,7 @@ def test_an_answer_in_the_prompt_of_a_run_is_the_users_own(host):
     ]
 
 
+@pytest.mark.slow
 def test_a_background_subagent_asks_and_the_block_follows_its_return(host):
     def main(seen):
         return report_with_block(seen) if REMINDER in seen else say("The report.")
@@ -87,6 +88,7 @@ def test_quiet_gives_the_exact_output_under_max_turns(host):
     assert "Keep the v1 API?" in host.cli("questions")
 
 
+@pytest.mark.slow
 def test_structured_output_survives_an_open_question(host):
     host.ask()
     schema = json.dumps({"type": "object", "properties": {"n": {"type": "number"}}})
@@ -97,6 +99,7 @@ def test_structured_output_survives_an_open_question(host):
     assert json.loads(host.result["result"]) == {"n": 42}
 
 
+@pytest.mark.slow
 def test_the_hosts_own_rewrite_of_the_frontmatter_survives(host):
     host.ask()
     path = str(host.registry)
@@ -117,6 +120,7 @@ def test_the_hosts_own_rewrite_of_the_frontmatter_survives(host):
     ]
 
 
+@pytest.mark.slow
 def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
     if (
         not (shutil.which("socat") and shutil.which("bwrap"))
@@ -251,6 +255,7 @@ def test_the_slash_command_puts_a_question_in_the_dialog_in_the_registrys_words(
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("obeys", [True, False])
 def test_the_block_arrives_beside_a_stop_hook_that_loops(host, obeys):
     host.ask()

@@ -12,7 +12,6 @@ LIGHT = set(
 )
 if sys.version_info >= (3, 14):
     LIGHT |= {"annotationlib", "ast", "_ast"}  # what typing needs for a NamedTuple or a TypedDict
-if sys.version_info >= (3, 15):
     LIGHT |= {"io"}  # earlier versions load it as they start
 PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """

@@ -61,7 +61,11 @@ class Branches:
         return printed
 
 
-@pytest.fixture(params=WAYS)
+def slow_unless_plain(way):
+    return way if way == "merge" else pytest.param(way, marks=pytest.mark.slow)
+
+
+@pytest.fixture(params=map(slow_unless_plain, WAYS))
 def branches(request, repo):
     return Branches(repo, request.param)
 

@@ -161,6 +161,7 @@ def test_a_message_that_arrived_without_a_reply_is_not_sent_again(machine, serve
     assert notify_findings(machine) == ["notify.ntfy"]
 
 
+@pytest.mark.slow
 def test_a_reply_that_trickles_in_is_given_up(machine, server):
     def trickle(request):
         request.reply(body=b"")

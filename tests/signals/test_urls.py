@@ -64,6 +64,7 @@ def test_a_dead_service_loses_nothing_and_shows_in_doctor_without_its_url(machin
     assert len(receiver.requests) == 2
 
 
+@pytest.mark.slow
 def test_a_service_that_never_replies_gets_a_signal_twice_at_most(machine, receiver):
     receiver.respond = never_reply
     machine.ask()
@@ -72,6 +73,7 @@ def test_a_service_that_never_replies_gets_a_signal_twice_at_most(machine, recei
     assert len(receiver.requests) == 2
 
 
+@pytest.mark.slow
 def test_a_slow_start_of_apprise_is_no_failure(machine, receiver, monkeypatch):
     slow_start = "import time; time.sleep(4.2)\n"
     monkeypatch.setattr(services, "_SEND", slow_start + services._SEND)
