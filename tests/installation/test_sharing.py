@@ -170,6 +170,12 @@ def test_install_replaces_them_and_keeps_the_file_portable(machine, flags):
     assert "nothing changed" in machine.cli("install", *flags)
 
 
+def test_doctor_names_the_scope_that_has_the_old_hooks(machine):
+    file = register_portable_2(machine)
+    file.rename(file.with_name("settings.local.json"))
+    assert "`holdover install --local` adds it" in machine.cli("doctor", env=WITH_HOLDOVER)
+
+
 def test_uninstall_takes_them_out(machine):
     register_portable_2(machine)
     machine.cli("uninstall")

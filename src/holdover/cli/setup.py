@@ -26,7 +26,7 @@ _MODES = {
 # The kind of a change: its verb when done, its verb in a dry run, and the rest of the sentence
 _CHANGES = {
     "hooks": ("Registered", "Would register", "{hooks} in {file}"),
-    "skill": ("Added", "Would add", "the skill {folder}"),
+    "skill": ("Installed", "Would install", "the skill {folder}"),
     "mode": ("Set", "Would set", 'gate.mode = "{mode}" in {file}'),
 }
 _OFFER_LOCAL = "Cover subfolders and worktrees too, through .claude/settings.local.json?"

@@ -72,9 +72,10 @@ def check_hooks(here: Project) -> Iterator[Finding]:
         yield problem("hooks", text, _install_command(here))
         return
     yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
+    install = _cure(next(iter(found.values())))  # another scope would register them twice
     for event in EVENTS:
         files_by_entry = {entry: file for entry, file in found.items() if entry.event == event}
-        yield from _check_event(event, files_by_entry, here)
+        yield from _check_event(event, files_by_entry, install, here)
 
 
 def _install_command(here: Project) -> str:
@@ -84,13 +85,15 @@ def _install_command(here: Project) -> str:
     return f"holdover install --{scopes.reaching_subfolders(here)}"
 
 
-def _check_event(event: str, found: dict[Registered, str], here: Project) -> Iterator[Finding]:
+def _check_event(
+    event: str, found: dict[Registered, str], install: str, here: Project
+) -> Iterator[Finding]:
     host_event, _ = EVENTS[event]
     if not found and event not in FORMAT_1:
-        text = f"not registered; `holdover install` adds it, {_ADDS[event]}"
+        text = f"not registered; `{install}` adds it, {_ADDS[event]}"
         yield Finding("note", host_event, text)
     elif not found:
-        yield problem(host_event, "not registered", "holdover install")
+        yield problem(host_event, "not registered", install)
     elif len(found) > 1:
         yield problem(
             host_event,
