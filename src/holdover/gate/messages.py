@@ -30,9 +30,9 @@ _WAY_ON: dict[Kind, str] = {
     "unreadable": "; run it in simpler pieces",
 }
 _WHAT_HOLDS = {
-    "always": "A new request",
-    "once": "The first request",
-    "queries": "A question, or a request to explain, check or review,",
+    "always": "a new request",
+    "once": "the first request",
+    "queries": "a question, or a request to explain, check or review,",
     "on-request": '"plan first"',
 }
 _LASTS_UNTIL = {"always": "the next request", "queries": "the next question"}
