@@ -19,8 +19,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from holdover.core import discovery
 from holdover.core.mending import Mender
 from holdover.core.project import Project
-from holdover.questions import actions, archive, mending, views
-from holdover.questions.store import RegistryFile
+from holdover.questions import actions, archive, registry_repair, views
+from holdover.questions.registry_file import RegistryFile
 
 SIDES = st.sampled_from([0, 1])
 CHOICE = st.integers(0, 5)
@@ -162,7 +162,7 @@ class TwoMachines(RuleBasedStateMachine):
                 subprocess.run(["git", "merge-file", path, "/dev/null", copy], check=False)
                 copy.unlink()
         mender = Mender(lambda text: None, dry_run=False)
-        mending.mend(side.file.project, mender)
+        registry_repair.mend(side.file.project, mender)
         assert mender.left == []
         side.steps |= steps
         for entry in side.questions():

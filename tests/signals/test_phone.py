@@ -7,7 +7,7 @@ import time
 import pytest
 
 from holdover.questions import actions
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.signals import announce, taps
 from holdover.text.errors import HoldoverError
 from tests.signals.calls import CHOICE, at_once, call, collect, notify_findings, send

@@ -5,7 +5,12 @@ import sys
 
 from tests.signals.calls import CHOICE
 
-HEAVY = ("urllib.request", "filelock", "holdover.questions.store", "holdover.ledger.parsing")
+HEAVY = (
+    "urllib.request",
+    "filelock",
+    "holdover.questions.registry_file",
+    "holdover.ledger.parsing",
+)
 TICK = f"""
 import sys
 from holdover.core import discovery

@@ -27,7 +27,7 @@ from holdover.questions import memory_line
 from holdover.questions.entry import Entry
 from holdover.questions.faults import find_faults
 from holdover.questions.registry import Registry
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.signals import health
 from holdover.text import dates, files
 from holdover.text.display import count

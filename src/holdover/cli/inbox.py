@@ -14,8 +14,8 @@ from holdover.ledger.state import LedgerState
 from holdover.overview import linking, unanswered
 from holdover.questions import actions, describe, views
 from holdover.questions.entry import Entry
-from holdover.questions.inbox import opened, read_reply
-from holdover.questions.store import RegistryFile
+from holdover.questions.inbox_replies import opened, read_reply
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.texts import translate
 from holdover.signals import taps
 from holdover.text import files

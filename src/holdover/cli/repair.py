@@ -8,7 +8,7 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core.mending import Mender
 from holdover.ledger import repairing as ledgers
-from holdover.questions import mending as questions
+from holdover.questions import registry_repair as questions
 from holdover.text.errors import HoldoverError
 
 

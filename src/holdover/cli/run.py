@@ -16,7 +16,7 @@ from holdover.cron.rules import Decision, Reason
 from holdover.cron.tick import tick
 from holdover.host import client
 from holdover.questions.block import QuestionBlock
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.runs import history, lane
 from holdover.text.catalogue import Wording
 from holdover.text.errors import HoldoverError

@@ -6,8 +6,8 @@ from holdover.core.project import Project, restore
 from holdover.core.session import Session
 from holdover.gate import pending
 from holdover.gate.state import GateState
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import RegistryState
-from holdover.questions.store import RegistryFile
 from holdover.runs.ending import Hearsay
 from holdover.runs.record import Record
 from holdover.text.errors import HoldoverError

@@ -15,7 +15,7 @@ from holdover.ledger.state import LedgerState
 from holdover.questions.assignment import Assigner
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.runs import changes
 from holdover.text import paths
 from holdover.text.errors import HoldoverError

@@ -24,7 +24,7 @@ def _dialog(event: Event) -> Outcome:
     """An answer to a filed question is that and no more, even if its label reads "Go ahead"."""
     # These load the word tables and the Markdown parser, which a subagent's return does without.
     from holdover.gate import user_input as gate
-    from holdover.questions import dialog as questions
+    from holdover.questions import dialog_calls as questions
 
     answers = dialog.answered(event.payload, event.session.prefilled)
     try:

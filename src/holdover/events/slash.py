@@ -23,8 +23,8 @@ from holdover.overview import (
 )
 from holdover.overview.picture import Overview
 from holdover.overview.scope import Scope
-from holdover.questions import dialog
-from holdover.questions.store import RegistryFile
+from holdover.questions import dialog_calls
+from holdover.questions.registry_file import RegistryFile
 from holdover.text.display import clip, plain
 from holdover.text.errors import HoldoverError
 
@@ -41,7 +41,7 @@ def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
 
     match words:
         case ["questions"] if client.attended():
-            return ask(aside, dialog.invite)
+            return ask(aside, dialog_calls.invite)
         case ["questions"]:
             return ask(aside, _questions)
         case [] | ["status"]:

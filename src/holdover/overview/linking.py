@@ -14,7 +14,7 @@ from holdover.ledger.writing import Writer
 from holdover.overview import links
 from holdover.questions import actions, views
 from holdover.questions.entry import Entry
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.text.errors import HoldoverError
 
 

@@ -9,7 +9,7 @@ from holdover.questions import views
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.registry import Registry
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.text.errors import HoldoverError
 
 Load = Callable[[RegistryFile], Registry]

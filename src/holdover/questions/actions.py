@@ -7,10 +7,10 @@ from holdover.core.project import Project
 from holdover.questions import archive, identity, plans
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.language import Field
-from holdover.questions.options import remark_on_recommendation, spell_out
 from holdover.questions.ownership import belongs
+from holdover.questions.picks import remark_on_recommendation, spell_out
 from holdover.questions.registry import Draft, Registry
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.texts import translate
 from holdover.text import inline, secrets
 from holdover.text.errors import HoldoverError

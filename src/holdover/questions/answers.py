@@ -8,8 +8,8 @@ from holdover.host import client
 from holdover.questions import describe
 from holdover.questions.assignment import Assigner, Assignment
 from holdover.questions.entry import Entry
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState, RegistryState
-from holdover.questions.store import RegistryFile
 from holdover.text import budget, paths
 from holdover.text.budget import Render
 from holdover.text.display import one_line

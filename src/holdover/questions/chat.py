@@ -6,9 +6,9 @@ from holdover.core.project import Project
 from holdover.questions import actions, answers
 from holdover.questions.answer_lines import IsPick
 from holdover.questions.entry import Entry, Source
-from holdover.questions.options import find_pick, remark_after, remark_on_recommendation
 from holdover.questions.ownership import belongs
-from holdover.questions.store import RegistryFile
+from holdover.questions.picks import find_pick, remark_after, remark_on_recommendation
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.texts import translate
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError

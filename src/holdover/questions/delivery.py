@@ -11,8 +11,8 @@ from holdover.questions import answers
 from holdover.questions.block import QuestionBlock
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState, RegistryState
-from holdover.questions.store import RegistryFile
 from holdover.questions.texts import translate
 from holdover.text import budget, paths
 from holdover.text.budget import Render

@@ -8,7 +8,7 @@ from holdover.host import edits
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field, label
 from holdover.questions.registry import Registry
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.texts import begins_with
 from holdover.text import conflicts, files
 from holdover.text.display import one_line

@@ -78,9 +78,9 @@ def tell_answers(event: Event) -> Outcome:
 
 def on_tool(event: Event, *, in_conversation: bool) -> Outcome:
     if event.payload.tool_name == tools.DIALOG:
-        from holdover.questions import dialog
+        from holdover.questions import dialog_calls
 
-        return dialog.on_call(event, in_conversation=in_conversation)
+        return dialog_calls.on_call(event, in_conversation=in_conversation)
     if event.edited_file and event.edited_file == os.path.realpath(event.project.registry):
         from holdover.questions import guard
 

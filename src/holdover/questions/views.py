@@ -12,7 +12,7 @@ from holdover.questions.entry import Entry
 from holdover.questions.language import FIELDS, Field
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.text.errors import HoldoverError
 
 _LISTS: dict[Field, str] = {

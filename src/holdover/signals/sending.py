@@ -16,7 +16,7 @@ from holdover.ledger.parsing import Ledger
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry, waiting
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.signals import locks, offers, services
 from holdover.signals.errors import NoReplyError, SignalError
 from holdover.signals.messages import Composer, Signal

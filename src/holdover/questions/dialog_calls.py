@@ -13,8 +13,8 @@ from holdover.host.dialog import MAX_OPTIONS, MAX_QUESTIONS, Question
 from holdover.questions import chat, describe, ids
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
+from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState
-from holdover.questions.store import RegistryFile
 from holdover.questions.texts import translate
 from holdover.text.display import one_line, plain
 from holdover.text.markdown import squeeze

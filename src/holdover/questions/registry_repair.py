@@ -13,7 +13,7 @@ from holdover.questions.faults import find_faults
 from holdover.questions.merge import Merged
 from holdover.questions.moves import FormerHome
 from holdover.questions.registry import Draft
-from holdover.questions.store import RegistryFile
+from holdover.questions.registry_file import RegistryFile
 from holdover.text import conflicts, files
 from holdover.text.display import one_line
 from holdover.text.document import Document
