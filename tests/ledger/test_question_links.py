@@ -1,10 +1,10 @@
 """An entry waits for one question, whatever has its number on another machine or another day."""
 
 import pytest
-from tests.questions.test_sight import ENTRY, closed
 
 from tests.ledger.helpers import DONE, clone, open_texts, shown, verify
 from tests.questions.test_merges import forget_keys, merge
+from tests.questions.test_no_question_is_hidden import ENTRY, closed
 
 PYTHON = "Drop Python 3.9?"
 WORK = "editing python_requires"

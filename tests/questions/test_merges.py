@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-from tests.questions.test_sight import ENTRY, closed, is_told_everywhere, listed
 
 from tests.machine import Machine
+from tests.questions.test_no_question_is_hidden import ENTRY, closed, is_told_everywhere, listed
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from tests.questions.test_sight import in_git, listed
 
 from tests.machine import Machine
+from tests.questions.test_no_question_is_hidden import in_git, listed
 
 LEFT = {"Q1": "Left behind?"}
 
