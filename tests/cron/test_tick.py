@@ -18,6 +18,7 @@ from tests.runs.helpers import amend, recent, stoppages, stored
 
 AGENT = (sys.executable, str(Path(__file__).with_name("agent.py")))
 CLI = shlex.join(HOLDOVER)
+ASK = f"{CLI} ask 'Keep the v1 API?' --expect 'yes or no' --done-when 'docs say which'"
 
 
 class Cron:
@@ -141,6 +142,39 @@ def test_an_answer_that_an_open_session_has_is_left_to_it(cron):
     assert not cron.runs()
     machine.hook("session-end")
     assert cron.runs()
+
+
+@pytest.mark.parametrize("is_filed_by_run", [True, False])
+def test_a_chat_takes_no_answer_that_a_run_has_asked_or_was_started_for(cron, is_filed_by_run):
+    machine = cron.machine
+    machine.start()
+    if is_filed_by_run:
+        cron.runs(does=ASK)
+        machine.cli("answer", "Q1", "yes")
+        assert machine.file_changed() == (0, "")
+    else:
+        machine.ask()
+        machine.cli("answer", "Q1", "yes")
+    assert cron.runs(does=agent("finished"))
+    assert machine.file_changed() == (0, "")
+    told = machine.prompt("what is the weather?").context
+    assert "[left to `holdover run`]" in told
+    assert "Act on each" not in told
+
+
+def test_an_answer_given_in_a_chat_is_that_chats_though_a_run_asked(cron):
+    cron.runs(does=ASK)
+    cron.machine.start()
+    assert "Act on each" in cron.machine.prompt("Q1: yes").context
+    assert not cron.runs()
+
+
+def test_a_chat_stands_in_for_the_runs_of_a_removed_lane(cron):
+    lane = cron.machine.worktree("docs")
+    cron.runs(does=ASK, cwd=lane)
+    cron.machine.git("worktree", "remove", lane)
+    cron.machine.cli("answer", "Q1", "yes")
+    assert "Act on each" in cron.machine.start().context
 
 
 def test_a_watched_file_counts_by_its_content_and_a_folder_by_its_files(cron):

@@ -139,6 +139,18 @@ def test_two_lanes_each_wait_for_their_own_answer(night):
     assert [run.lane for run in recent(night)] == ["", "docs", "docs"]
 
 
+def test_an_idle_chat_leaves_the_answer_to_the_run_that_asked(host, terminal):
+    tick(host, bash(ASK), say("I need an answer."))
+    with terminal() as ui:
+        ui.type("what is the weather?", say("Sunny."), until="Sunny.")
+        host.cli("answer", "Q1", "1 hour")
+        tick(host, bash("sleep 3"), say("Cached."))  # for longer than a chat takes to wake
+        assert len(host.model.main.requests) == 2
+        assert "Act on each" in host.model.main.seen(0)
+        ui.type("and tomorrow?", say("Rain."), until="Rain.")
+        assert "Act on each" not in host.model.main.seen()
+
+
 def test_sessions_are_recorded_without_holdover_run(night):
     commit = "git -c user.name=A -c user.email=a@example.com commit -qm a"
     night.run("work", bash(f"echo x > a.py && git add a.py && {commit}"), say("Committed."))

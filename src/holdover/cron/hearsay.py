@@ -6,8 +6,8 @@ from holdover.core.project import Project, restore
 from holdover.core.session import Session
 from holdover.gate import pending
 from holdover.gate.state import GateState
+from holdover.questions import assignment
 from holdover.questions.registry_file import RegistryFile
-from holdover.questions.state import RegistryState
 from holdover.runs.ending import Hearsay
 from holdover.runs.record import Record
 from holdover.text.errors import HoldoverError
@@ -41,10 +41,8 @@ def _closed_by(project: Project, record: Record) -> tuple[str, ...]:
         entries = RegistryFile(project).load().closed
     except HoldoverError:  # whoever shows the questions says why
         return ()
-    shared = RegistryState(project.registry)
     return tuple(
         entry.id
         for entry in entries
-        if entry.state == "closed"
-        and record.session == (shared.taker(entry.key) or shared.asker(entry.key, entry.id))
+        if entry.state == "closed" and record.session == assignment.last_session(project, entry)
     )

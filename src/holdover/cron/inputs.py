@@ -55,10 +55,7 @@ class Inputs:
 
 
 def read(project: Project, command: Sequence[str], watched: Sequence[str]) -> Inputs:
-    try:
-        entries = RegistryFile(project).load().entries
-    except HoldoverError:  # the block, the digest and `doctor` say why
-        entries = []
+    entries = _entries(project)
     ledgers = locating.all_paths(LedgerState(_NOBODY, project))
     return Inputs(
         # With the program that it finds, so that a mended PATH makes it a new command.
@@ -70,9 +67,23 @@ def read(project: Project, command: Sequence[str], watched: Sequence[str]) -> In
     )
 
 
+def claim_answers(project: Project) -> None:
+    """Before a run starts for them, lest a session that is open take them meanwhile."""
+    assigner = Assigner(project, _NOBODY, is_tick=True)
+    for entry in assigner.concerning(_entries(project)):
+        assigner.take(entry)
+
+
+def _entries(project: Project) -> list[Entry]:
+    try:
+        return RegistryFile(project).load().entries
+    except HoldoverError:  # the block, the digest and `doctor` say why
+        return []
+
+
 def _answers(project: Project, entries: list[Entry]) -> dict[str, str]:
     """Those that a new session of this lane would act on. To drop a question is to answer it."""
-    assigner = Assigner(project, _NOBODY)
+    assigner = Assigner(project, _NOBODY, is_tick=True)
     answered = [entry for entry in assigner.concerning(entries) if assigner.look(entry).is_ours]
     dropped = [
         entry

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from holdover.cron import child, conclusion, hearsay, rules
+from holdover.cron import child, conclusion, hearsay, inputs, rules
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
 from holdover.runs import changes, lane, record, recording
@@ -39,6 +39,7 @@ def _run_if_due(job: Job) -> Exit | None:
     for each in unclosed:
         if not each.session:  # its `holdover run` was killed
             _conclude(job, each, None)
+    inputs.claim_answers(job.project)
     known = lane.load(job.project)
     found = job.read_inputs()
     decision = job.decide(known, found)

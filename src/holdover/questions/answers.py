@@ -52,7 +52,8 @@ def tell(event: Event, stamp: str) -> Outcome:
 
 def tell_recorded(event: Event, entries: list[Entry]) -> Outcome:
     """For answers that the user has just given in this session."""
-    assignments = list(map(Assigner(event.project, event.session).take, entries))
+    assigner = Assigner(event.project, event.session, is_answered_here=True)
+    assignments = list(map(assigner.take, entries))
     untold(event, assignments)
     return Outcome(context=note(assignments, event.project.registry)(_BUDGET))
 
@@ -60,7 +61,7 @@ def tell_recorded(event: Event, entries: list[Entry]) -> Outcome:
 def note(assignments: list[Assignment], registry: str) -> Render:
     """What the agent reads."""
     jobs = [_job(each) for each in assignments if each.is_ours]
-    others = [_for_others(each.entry) for each in assignments if not each.is_ours]
+    others = [_for_others(each) for each in assignments if not each.is_ours]
 
     def render(room: int) -> str:
         first = budget.excerpt(_ACT, jobs, registry)(room - _ROOM_FOR_OTHERS if others else room)
@@ -82,7 +83,10 @@ def _job(assignment: Assignment) -> str:
     return " | ".join([entry.summary, *said])
 
 
-def _for_others(entry: Entry) -> str:
+def _for_others(assignment: Assignment) -> str:
+    entry = assignment.entry
+    if assignment.with_runs:
+        return f"{entry.summary} [left to `holdover run`]"
     return f"{entry.summary} [lane {describe.lane_name(entry['lane'], 'en')}]"
 
 
