@@ -42,16 +42,16 @@ def _sources(folder: str) -> tuple[list[str], list[str]]:
 
 
 def _validated(texts: dict[str, str | None], cache: Store) -> tuple[dict[str, object], list[str]]:
-    source = [__version__, texts]
-    match cache.record("config"):
+    name = f"config-{__version__}"  # releases judge a text differently, and may share a machine
+    match cache.record(name):
         case {"values": dict(values), "problems": list(problems), "source": known}:
-            if known == source:
+            if known == texts:
                 return values, problems
     from holdover.core.config_schema import validate  # pydantic costs as much as ten hooks
 
     values, problems = validate(texts)
     try:
-        cache.put("config", {"source": source, "values": values, "problems": problems})
+        cache.put(name, {"source": texts, "values": values, "problems": problems})
     except HoldoverError:
         pass  # a read-only cache only costs time
     return values, problems
