@@ -44,12 +44,14 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
     if not is_whole:
         reading, said = _read_two_ends(event, reader, rest, has_answers=bool(answers))
     elif answers:
-        reading, said = _read_with_answers(ask, reader, rest, answers)
+        has_preface = answer_lines.has_preface(pieces, reader.is_signal)
+        reading, said = _read_with_answers(ask, reader, rest, answers, has_preface=has_preface)
     else:
         reading = reader.read(rest)
         said = NOTHING
+    reading, hint = _beside_open_questions(event, reader, reading, rest)
     steps = (gate.on_prompt, _keep_request, _wrap_up)
-    return merge(ask(*(partial(step, reading=reading) for step in steps)), said)
+    return merge(ask(*(partial(step, reading=reading) for step in steps)), said, hint)
 
 
 def _read_two_ends(
@@ -63,13 +65,13 @@ def _read_two_ends(
 
 
 def _read_with_answers(
-    ask: Ask, reader: Reader, rest: str, answers: dict[str, str]
+    ask: Ask, reader: Reader, rest: str, answers: dict[str, str], *, has_preface: bool
 ) -> tuple[Reading, Outcome]:
     """A line such as "Q3: revenue is wrong" that answers no open question may be a request."""
     strays: dict[str, str] = {}
 
     def record(event: Event) -> Outcome:
-        outcome, unmatched = questions.record_answers(event, answers)
+        outcome, unmatched = questions.record_answers(event, answers, has_preface=has_preface)
         strays.update(unmatched)
         return outcome
 
@@ -81,6 +83,22 @@ def _read_with_answers(
     if reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
         return reading._replace(kind="answer"), said
     return reading, said
+
+
+def _beside_open_questions(
+    event: Event, reader: Reader, reading: Reading, text: str
+) -> tuple[Reading, Outcome]:
+    """A sentence that names a waiting question never approves, and may be meant to answer it."""
+    approves = reading.kind == "approval"
+    named = answer_lines.ids_in(text) if approves else answer_lines.leading_ids(text)
+    waiting = questions.waiting_among(event, named)
+    if not waiting:
+        return reading, NOTHING
+    if approves:
+        if reader.read(answer_lines.without_sentences_on(waiting, text)).kind == "approval":
+            return reading, NOTHING
+        reading = Reading("neutral", text)
+    return reading, questions.how_to_answer(event, waiting[0], meant_to_approve=approves)
 
 
 def _keep_request(event: Event, reading: Reading) -> Outcome:

@@ -1,5 +1,6 @@
 """What can be done to a question: file it, answer it, close it with proof, or drop it."""
 
+from collections.abc import Callable
 from datetime import date
 
 from holdover.core import repository
@@ -93,8 +94,12 @@ def answer_each(
     file: RegistryFile,
     answers: dict[str, str],
     source: Source,
+    check: Callable[[Entry], None],
 ) -> dict[str, Entry | HoldoverError]:
-    """Record each answer that can be. By id: the entry, or why nothing was recorded."""
+    """Record each answer that can be. By id: the entry, or why nothing was recorded.
+
+    `check` raises if the answer may not be meant for that entry.
+    """
 
     def change(draft: Draft) -> dict[str, Entry | HoldoverError]:
         via = _via(source, "", draft.registry.language)
@@ -102,6 +107,7 @@ def answer_each(
         for question_id, text in answers.items():
             try:
                 entry = _still_open(find(draft.registry, question_id, file.project), file.project)
+                check(entry)
                 results[question_id] = _record_answer(draft, entry, text, via, file.project)
             except HoldoverError as error:
                 results[question_id] = error

@@ -13,10 +13,14 @@ IsPick = Callable[[str, str], bool]  # whether a text picks an option of the que
 _PASTE = "\0"  # marks a line of a paste: it may be part of an answer, but never begins one
 _ID = (
     rf"(?<![^\s*,;，；。！])O?[QqＱｑ]-?(\d{{1,9}})({ids.SUFFIX})?(?![A-Za-z0-9])"
-    r"(?:(?P<colon>[\s*]*[:：](?:\*\*(?= ))?)|[\s*]*(?:[.,)=→—–]|->?|=>)?)"
+    r"(?:(?P<colon>[\s*]*[:：](?:\*\*(?= ))?)|[\s*]*(?:[.,，)=→—–]|->?|=>)?)"
 )
 _REFERRING = "in for to of on at by see as before after until than like".split()
 _LONGEST_PICK = 2_000
+_NAMED_ID = rf"(?<![A-Za-z0-9_/.])O?[QqＱｑ]-?(\d{{1,9}})({ids.SUFFIX})?(?![A-Za-z0-9])"
+_ID_AFTER_A_WORD = r"(?i)^\s*(?:for|on|about|re|pour|關於|关于) ?(?=q\d)"  # For Q1, B
+_ID_AFTER_ITS_PICK = r"(?i)(^|[,;] )([^,;]{1,40}) (?:to|for|on|pour|à) (q\d+) ?(?=[,;.!]|$)"
+_SENTENCE_END = r"\n|(?<!\d)[.!]\s|(?<!\d)[。！]"  # not that of "About Q1. Go ahead"
 
 
 def take(
@@ -41,6 +45,42 @@ def take(
         else:
             sorter.add(line, is_literal=is_literal, in_code=in_code)
     return sorter.answers(), sorter.rest()
+
+
+def ids_in(text: str) -> list[str]:
+    """Those that it names. "q1b" may be Q1b, or option B of Q1."""
+    if not _may_have_id(text):
+        return []
+    names = list(re.finditer(_NAMED_ID, text))
+    return [f"Q{number}" for name in names for number in (_number(name), int(name[1]))]
+
+
+def leading_ids(text: str) -> list[str]:
+    """Those with which a line begins."""
+    if not _may_have_id(text):
+        return []
+    return ids_in(" ".join(re.findall(r"(?m)^[ *•-]*(\S+)", text)))
+
+
+def without_sentences_on(question_ids: list[str], text: str) -> str:
+    sentences = re.split(_SENTENCE_END, text)
+    return "\n".join(each for each in sentences if set(ids_in(each)).isdisjoint(question_ids))
+
+
+def has_preface(pieces: Pieces, is_signal: IsSignal) -> bool:
+    """Whether other words come before the first line with an id, as they do before a list."""
+    for line in _lines(pieces):
+        if ids_in(line):
+            return False
+        if not _may_lead(line, is_signal):
+            return True
+    return False
+
+
+def _may_have_id(text: str) -> bool:
+    """If not, no pattern needs to be compiled."""
+    pieces = text.lower().replace("ｑ", "q").split("q")[1:]
+    return any(piece.removeprefix("-")[:1].isdigit() for piece in pieces)
 
 
 def _lines(pieces: Pieces) -> list[str]:
@@ -108,8 +148,23 @@ def _answers_in(
     is_pick: IsPick,
 ) -> tuple[str, list[tuple[Number, str]]]:
     """What comes before the line's first answer, and each answer on it."""
-    if not any(letter in line for letter in "QqＱｑ"):  # then the pattern need not be compiled
+    if not _may_have_id(line):
         return line, []
+    before, found = _answers_after_ids(line, is_signal, is_pick)
+    if found or len(line) > _LONGEST_PICK:
+        return before, found
+    turned = re.sub(_ID_AFTER_ITS_PICK, r"\1\3 \2", re.sub(_ID_AFTER_A_WORD, "", line))
+    before, found = _answers_after_ids(turned, is_signal, is_pick)  # "yes to Q1" as "Q1 yes"
+    if found and all(is_pick(f"Q{number}", text) for number, text in found):
+        return before, found
+    return line, []
+
+
+def _answers_after_ids(
+    line: str,
+    is_signal: IsSignal,
+    is_pick: IsPick,
+) -> tuple[str, list[tuple[Number, str]]]:
     heads = [head for head in re.finditer(_ID, line) if not _is_referred_to(head)]
     if not any(_may_lead(line[: head.start()], is_signal) for head in heads[:10]):
         return line, []

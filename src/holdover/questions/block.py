@@ -71,6 +71,12 @@ class QuestionBlock:
         of_faults = {paths.checksum(fault.text) for fault in self.faults}
         return {entry.fingerprint for entry in self.entries} | of_faults
 
+    @property
+    def choices(self) -> dict[str, str]:
+        """What a reply to each of its ids would mean."""
+        shown = [each for entry in self.entries for each in (entry, *self.twins[entry])]
+        return {entry.id: entry.choice_checksum for entry in shown}
+
     def warnings(self) -> list[str]:
         return list(map(str, self.faults))
 

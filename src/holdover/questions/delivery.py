@@ -120,6 +120,7 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
     if has_news and block.is_in(event.payload.reply):
         state.end_reminder()
         state.note_shown(waiting, stamp)
+        state.note_choices_shown(block.choices)
         _note_reported(event, block)
         return NOTHING
     is_all_inherited = bool(unseen) and unseen <= state.inherited and not block.settled
@@ -134,7 +135,10 @@ def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> 
         _note_reported(event, block)
     if is_unfiled:
         return Outcome(context=_FILE_IT)
-    return _shown(block) if has_news else NOTHING
+    if not has_news:
+        return NOTHING
+    state.note_choices_shown(block.choices)
+    return _shown(block)
 
 
 def _current_block(event: Event) -> QuestionBlock:

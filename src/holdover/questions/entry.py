@@ -139,6 +139,11 @@ class Entry:
         return f"{self.number}{self.suffix}:{paths.checksum(repr(headline))}"
 
     @property
+    def choice_checksum(self) -> str:
+        """Changes when a reply such as "yes", "2" or "recommended" would mean something else."""
+        return paths.checksum(repr([self.key, self.question_and_options, self["recommend"]]))
+
+    @property
     def wording_checksum(self) -> str:
         return paths.checksum(repr([[*map(squeeze, self.all_of(name))] for name in WORDING]))
 

@@ -6,7 +6,6 @@ imports the rest of the package only when there is work. Hence the imports withi
 
 import os
 from collections.abc import Callable
-from functools import cache
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
@@ -46,22 +45,39 @@ def _calls_a_skill(prompt: str) -> bool:
 
 
 def pick_test(event: Event) -> Callable[[str, str], bool]:
-    """For `answer_lines`. The registry is read only if a line begins with an id and no colon."""
+    """For `answer_lines`. The registry is read only if a line has an id that may lead a pick."""
 
-    @cache
-    def load() -> Callable[[str, str], bool]:
+    def is_pick(question_id: str, text: str) -> bool:
         from holdover.questions import chat
 
-        return chat.pick_test(event.project)
+        return chat.of(event).is_pick(question_id, text)
 
-    return lambda question_id, text: load()(question_id, text)
+    return is_pick
 
 
-def record_answers(event: Event, answers: dict[str, str]) -> tuple[Outcome, dict[str, str]]:
-    """What to say, and the lines that turned out to answer no open question."""
+def record_answers(
+    event: Event, answers: dict[str, str], *, has_preface: bool
+) -> tuple[Outcome, dict[str, str]]:
+    """What to say, and the lines that turned out to be no answers."""
     from holdover.questions import chat
 
-    return chat.record(event, answers, "chat" if client.attended() else "prompt")
+    return chat.of(event).record(answers, has_preface=has_preface)
+
+
+def waiting_among(event: Event, question_ids: list[str]) -> list[str]:
+    if not question_ids or not os.path.exists(event.project.registry):
+        return []
+    from holdover.questions import chat
+
+    return chat.of(event).waiting_among(question_ids)
+
+
+def how_to_answer(event: Event, question_id: str, *, meant_to_approve: bool) -> Outcome:
+    from holdover.questions import chat
+
+    if meant_to_approve:
+        return chat.of(event).no_approval(question_id)
+    return chat.of(event).how_to_answer(question_id)
 
 
 def tell_answers(event: Event) -> Outcome:

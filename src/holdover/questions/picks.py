@@ -7,17 +7,27 @@ from unicodedata import normalize
 from holdover.text.markdown import squeeze
 
 _POSITION = re.compile(r"(?i)(?:option |choix |#|[選选][項项]? ?|\()?(\d{1,2}|[a-zａ-ｚ])\)?")
+_ORDINALS = (
+    "first|premi(?:er|[eè]re)|第[一1]",
+    "seconde?|deuxi[eè]me|第[二2]",
+    "third|troisi[eè]me|第[三3]",
+    "fourth|quatri[eè]me|第[四4]",
+)
 _OWN_LABEL = re.compile(r"(?i)(?:option )?\(?([a-z])[).:] ")
 _REMARK = re.compile(
-    r"\s*(?:$|[.!:](?:\s|$)|[,;(\n，；：。！（—–])"
-    r"|\s+(?:- |(?:but|because|since|please|mais|car|parce)\b)",
+    r"\s*(?:$|[.!:](?:\s|$)|[,;(\n，；：。！（—–吧])"
+    r"|\s+(?:- |(?:but|because|since|please|thanks|mais|car|parce|merci)\b)",
     re.IGNORECASE,
 )
 _AND = re.compile(r" (?:and|et) ")
 # "1, 2" and "A and B" pick no single option, and nor does the first line of a numbered list.
 _ENUMERATION = re.compile(r"^\W*(?:(?:and|or|et|ou) )?(?:\d|[A-H]\b|[a-h]$)|\n\s*\d[.)] ")
 _ACCEPTING = "recommended recommendation recommandé recommandée recommandation 建議 建议".split()
-_PUNCTUATION = " \n,;:.!-()，；：。！（）—–"
+_YES_OR_NO = (
+    "yes|y|yep|yeah|sure|ok|okay|no|n|nope|oui|ouais|d'accord|non"
+    "|是|是的|對|对|好|好的|可以|要|否|不|不是|不要|不用"
+).split("|")
+_PUNCTUATION = " \n,;:.!-()，；：。！（）—–吧"
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,11 @@ class Pick:
 
 def find_pick(options: list[str], text: str) -> Pick | None:
     """An option's own text wins over a position, so an option may read "2" or "C"."""
-    return _by_text(options, text) or _by_position(options, text)
+    return _by_text(options, text) or _by_ordinal(options, text) or _by_position(options, text)
+
+
+def is_yes_or_no(text: str) -> bool:
+    return any(remark_after(words, text) is not None for words in _YES_OR_NO)
 
 
 def spell_out(options: list[str], text: str) -> str:
@@ -76,6 +90,15 @@ def _by_text(options: list[str], text: str) -> Pick | None:
     return None
 
 
+def _by_ordinal(options: list[str], text: str) -> Pick | None:
+    for index, ordinal in enumerate(_ORDINALS[: len(options)]):
+        pattern = rf"(?i)(?:the |l[ea] |[選选]?(?=第.[個个項项]))(?:{ordinal})(?: one| option|[個个項项])?"
+        found = re.match(pattern, text)
+        if found and _REMARK.match(text, found.end()):
+            return Pick(index, text[found.end() :])
+    return None
+
+
 def _by_position(options: list[str], text: str) -> Pick | None:
     found = _POSITION.match(text)
     if not found:
@@ -83,6 +106,8 @@ def _by_position(options: list[str], text: str) -> Pick | None:
     remark = text[found.end() :]
     if not (_REMARK.match(remark) or _AND.match(remark)) or _ENUMERATION.search(remark):
         return None
+    if found[0].isdigit() and remark.strip(_PUNCTUATION) and all(map(str.isdigit, options)):
+        return None  # among 2, 4 and 8, "3, not more" is an amount
     index = _index_of(normalize("NFKC", found[1]).lower(), options)
     return Pick(index, remark) if 0 <= index < len(options) else None
 

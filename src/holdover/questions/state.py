@@ -43,6 +43,14 @@ class QuestionsState:
         self._session.put(_SHOWN, sorted(fingerprints))
         self._session.put(_SETTLED, stamp)
 
+    @property
+    def choices_shown(self) -> dict[str, object]:
+        """By id, the `choice_checksum` of the question that the user last saw under it."""
+        return self._session.record("choices-shown")
+
+    def note_choices_shown(self, checksums: dict[str, str]) -> None:
+        self._session.put("choices-shown", self.choices_shown | checksums)
+
     def put_off(self, stamp: str) -> bool:
         """Let the block wait until the flag comes down. Say whether this is the first time."""
         is_first = not self._session.has(_PUT_OFF)

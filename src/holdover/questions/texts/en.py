@@ -62,6 +62,15 @@ TEXTS = {
     "dropped": "{id} is withdrawn.",
     "until_proved": "It stays open until this is proved: {criterion}",
     "not_recorded": "nothing recorded for {id}. {why}",
+    "not_as_shown": ("It has changed since you saw it. Please answer it as it is now:\n{question}"),
+    "not_an_answer": (
+        'Holdover: nothing recorded for {id} "{question}". To answer it, send "{id}: …" as a '
+        "message of its own."
+    ),
+    "no_approval": (
+        'Holdover: that neither answers {id} nor approves anything. To answer, type "{id}: …"; '
+        "to approve, leave {id} out."
+    ),
     "not_yet": "your answer to {ids} is not recorded yet.",
     "no_such": "There is no question {id}.",
     "see_list": "`holdover questions` lists the open ones",

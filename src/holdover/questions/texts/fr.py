@@ -64,6 +64,17 @@ TEXTS = {
     "dropped": "{id} est retirée.",
     "until_proved": "Elle reste ouverte jusqu'à ce que ceci soit prouvé : {criterion}",
     "not_recorded": "rien n'a été enregistré pour {id}. {why}",
+    "not_as_shown": (
+        "Elle a changé depuis que vous l'avez vue. Répondez à sa version actuelle :\n{question}"
+    ),
+    "not_an_answer": (
+        "Holdover : rien n'a été enregistré pour {id} « {question} ». Pour y répondre, envoyez "
+        "« {id}: … » dans un message à part."
+    ),
+    "no_approval": (
+        "Holdover : cela ne répond pas à {id} et n'approuve rien. Pour répondre, tapez « {id}: "
+        "… » ; pour approuver, ne citez pas {id}."
+    ),
     "not_yet": "votre réponse à {ids} n'est pas encore enregistrée.",
     "no_such": "Il n'y a pas de question {id}.",
     "see_list": "`holdover questions` liste les questions ouvertes",

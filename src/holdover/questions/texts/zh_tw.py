@@ -52,6 +52,14 @@ TEXTS = {
     "dropped": "{id} 已撤回。",
     "until_proved": "證明以下條件後才會結案：{criterion}",
     "not_recorded": "{id} 沒有記錄任何回答。{why}",
+    "not_as_shown": "它在你看過之後有變動，請依目前的內容回答：\n{question}",
+    "not_an_answer": (
+        "Holdover：{id}「{question}」沒有記錄任何回答。若要回答，請單獨送出「{id}: …」。"
+    ),
+    "no_approval": (
+        "Holdover：這既沒有回答 {id}，也不算核准。若要回答，請輸入「{id}: "
+        "…」；若要核准，請不要提到 {id}。"
+    ),
     "not_yet": "你對 {ids} 的回答尚未記錄。",
     "no_such": "沒有 {id} 這個問題。",
     "see_list": "`holdover questions` 會列出待回答的問題",
