@@ -332,6 +332,31 @@ def states(machine):
     return {claim["claim"]: claim["state"] for claim in claims}
 
 
+LEDGER_3_WITH_SWAPPED_COMMANDS = """\
+## Goal
+A cache
+
+## Verified
+- a | verifier: true (exit 0, run 2026-12-25 09:30:00 UTC; files a.py @3046462f) | covers: c \
+| not: d | replaces: sh one.sh (exit 1) | replaces: sh two.sh (exit 2)
+
+## Open
+- O1: FAILED: b | probe: test -f a.py (exit 1) | output: (none) | covers: e | not: f \
+| replaces: sh old.sh (exit 3) | run: 2026-12-25 09:32:00 UTC; id 0c1d2e3f
+
+## Next
+Edit a.py
+"""
+
+
+def test_a_ledger_whose_claims_have_had_several_commands(machine):
+    write_project(machine, LEDGER_3_WITH_SWAPPED_COMMANDS)
+    machine.cli("ledger", "recheck", "task", "--trust")
+    report = machine.cli("ledger", "report", "task")
+    for command, code in (("one", 1), ("two", 2), ("old", 3)):
+        assert f"in place of: sh {command}.sh, which had exited {code}" in report
+
+
 def test_a_ledger_with_failure_ids_modes_tags_and_uncommitted_changes(machine):
     write_project(machine, LEDGER_3)
     data = machine.json("ledger", "show", "task")

@@ -1,8 +1,19 @@
 """A failure stands, in every view, until its check passes."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.ledger.helpers import CI, DONE, clone, open_texts, shown, states, verify
+from tests.ledger.helpers import (
+    CI,
+    DONE,
+    clone,
+    open_texts,
+    shown,
+    states,
+    verify,
+    verify_arguments,
+)
 
 
 def fail(machine, claim="it works", *verifier, **options):
@@ -140,6 +151,87 @@ def test_a_command_that_is_swapped_for_one_that_passes_stays_in_the_report(repo)
     verify(repo, "it works", "--", "true")
     repo.agent("ledger", "recheck")
     assert "in place of: sh t.sh, which had exited 1" in repo.agent(*DONE)
+
+
+def test_every_command_that_a_claim_has_had_stays_in_the_report(repo):
+    verify(repo, "it works", "--", "test", "-f", "app.py")
+    fail(repo)
+    fail(repo, "it works", "--", "false")
+    verify(repo, "it works", "--", "echo")
+    verify(repo, "it works", "--", "true")
+    assert shown(repo)["verified"][0]["caveats"] == [
+        "in place of: sh t.sh, which had exited 1",
+        "in place of: false, which had exited 1",
+        "in place of: test -f app.py",
+        "in place of: echo",
+    ]
+    assert "Verified: it works · in place of: sh t.sh, which had exited 1" in repo.cli("digest")
+
+
+def test_a_claim_that_returns_to_its_command_names_only_the_other(repo):
+    fail(repo)
+    verify(repo, "it works", "--", "true")
+    repo.write("app.py", "good\n")
+    verify(repo)
+    assert shown(repo)["verified"][0]["caveats"] == ["in place of: true"]
+
+
+@pytest.fixture
+def reviewed_after_a_break(repo):
+    verify(repo)
+    repo.write("app.py", "bad\n")
+    verify(repo, "it works", "--review", "looked fine")
+    return repo
+
+
+def test_a_review_does_not_take_a_check_out_of_ci(reviewed_after_a_break):
+    assert "failed: it works" in clone(reviewed_after_a_break).cli(*CI, code=1)
+
+
+def test_a_check_that_a_review_set_aside_is_a_gap(reviewed_after_a_break):
+    assert "its check, `sh t.sh`," in reviewed_after_a_break.agent(*DONE, code=1)
+    assert "in place of: sh t.sh" in reviewed_after_a_break.agent(*DONE, "--accept-gaps")
+
+
+def test_a_retired_check_leaves_ci_but_not_the_report(reviewed_after_a_break):
+    repo = reviewed_after_a_break
+    repo.agent("ledger", "retire", "it works", "--reason", "it cannot be tested")
+    verify(repo, "it works", "--review", "looked fine")
+    assert "No claim has a command" in repo.cli(*CI)
+    assert "in place of: sh t.sh" in repo.agent(*DONE)
+
+
+def test_one_check_never_both_passes_and_fails(repo):
+    service = repo.write("../service", "")
+    check = ("--", "test", "-f", service)
+    verify(repo, "one", *check)
+    verify(repo, "other")
+    service.unlink()
+    assert "fails too: one" in verify(repo, "two", *check, code=1)
+    assert states(repo) == {"one": "failing", "other": "verified"}
+    service.touch()
+    verify(repo, "one", *check)
+    assert states(repo) == dict.fromkeys(["one", "two", "other"], "verified")
+
+
+def test_the_same_command_in_another_folder_is_another_check(repo):
+    folder = repo.write("sub/x", "").parent
+    verify(repo, "one", "--", "test", "-f", "app.py")
+    verify(repo, "two", "--", "test", "-f", "app.py", cwd=folder, code=1)
+    assert states(repo) == {"one": "verified"}
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.chmod(0o644)])
+@pytest.mark.parametrize(
+    "again",
+    [("recheck",), verify_arguments("it works", "--path", "app.py", "--", "./t.sh")],
+)
+def test_a_check_that_can_no_longer_be_started_has_failed(repo, harm, again):
+    verify(repo, "it works", "--path", "app.py", "--", "./t.sh")
+    harm(repo.project / "t.sh")
+    repo.agent("ledger", *again, code=None)
+    assert states(repo) == {"it works": "failing"}
+    assert "O1 is open" in repo.agent(*DONE, code=1)
 
 
 def test_a_task_is_not_done_while_a_check_fails(repo):

@@ -78,6 +78,23 @@ def test_an_untracked_edit_that_keeps_size_and_time_is_noticed(repo, name):
     assert only_claim(repo)["changed"] == [name]
 
 
+@pytest.mark.parametrize("is_ignored", [False, True])
+@pytest.mark.parametrize("target", ["../real/a.txt", "../real", "../real/link"])
+def test_a_path_takes_in_what_its_links_lead_to(repo, target, is_ignored):
+    repo.write(".gitignore", "d\n" if is_ignored else "")
+    real = repo.write("real/a.txt", "1").parent
+    (real / "link").symlink_to("a.txt")
+    (real / "back").symlink_to("../d")
+    folder = repo.write("d/x", "").parent
+    (folder / "link").symlink_to(target)
+    (folder / "broken").symlink_to("absent")
+    verify(repo, "it works", "--path", "d", "--", "true")
+    repo.write("app.py", "other")
+    assert states(repo) == {"it works": "verified"}
+    repo.write("real/a.txt", "2")
+    assert only_claim(repo)["changed"] == ["real/a.txt"]
+
+
 def test_an_untracked_file_is_hashed_only_once(repo):
     repo.write("data.bin", "1")
     time.sleep(0.1)
@@ -92,7 +109,7 @@ def test_an_untracked_file_is_hashed_only_once(repo):
 def test_an_edit_during_the_run_is_not_verified_by_it(repo):
     repo.write("new.py", "good")
     printed = verify(repo, "it works", "--", "sh", "-c", "echo bad > new.py")
-    assert "files changed while it ran" in printed
+    assert "files changed while it ran (new.py), so it is not verified" in printed
     assert states(repo) == {"it works": "unchecked"}
 
 

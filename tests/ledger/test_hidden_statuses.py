@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.core import exit_status, runner
+from holdover.core import exit_status, output_checks, runner
 from holdover.text.errors import HoldoverError
-from tests.ledger.helpers import verify_arguments
+from tests.ledger.helpers import verify, verify_arguments
 
 # In each script, `./t` is the check.
 FAIR = [
@@ -34,6 +34,10 @@ FAIR = [
     'test "$(./t)" = good',
     "./t & wait $!",
     "yes | ./t",
+    'export A=$(pwd) B="$(mktemp -u)"; ./t',
+    'out=$(./t) && echo "$out" | grep -q good',
+    "find t -exec ./t {} +",
+    r"find t -name absent -exec rm {} \; && ./t",
     "echo 好; ./t # é",
 ]
 MADE_TO_COUNT = [
@@ -70,12 +74,33 @@ REFUSED = [
     "if ./t; then echo ok; else echo broken; fi",
     "set +e; ./t; echo done",
     "echo $(./t)",
+    ": $(./t)",
+    "export out=$(./t)",
+    'f() { local out="$(./t)"; }; f',
+    "tail -1 <(./t)",
+    "wc -l < <(./t)",
+    'cat <<< "$(./t)"',
+    r"find . -name t -exec {} \;",
+    "cd . && find . -execdir ./t ';'",
     "./t &",
     "./t & wait",
     "trap 'exit 0' EXIT; ./t",
     "sh -c './t | tail'",
     "eval './t || true'",
     "./t || true )",
+]
+# Here `./t` may fail, since it is what it prints that is tested.
+OUTPUT_CHECKS = [
+    "./t 2>&1 | grep -q t",
+    "! ./t | grep -q FAIL",
+    "! ./t 2>/dev/null | tail -1 | grep -q FAIL",
+    "cd . && A=1 ./t 2>&1 | grep -q t",
+    "(./t; echo t) | grep -q t",
+    "! ./t <<END | grep -q FAIL\ntext\nEND",
+    "./t 2>&1 <<END | grep -q t\ntext\nEND",
+    "echo 好; env ./t 2>&1 | grep -q t",
+    'test "$(./t)" != FAIL',
+    '[ "$(./t)" != FAIL ]',
 ]
 
 
@@ -115,6 +140,73 @@ def test_a_script_that_no_option_can_mend_is_refused(script):
 )
 def test_the_shell_is_found_behind_wrappers_and_options(shell, strict):
     assert exit_status.strict_form([*shell.split(), "a | b"]) == [*strict.split(), "a | b"]
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.parametrize("script", [*OUTPUT_CHECKS, "! ./t"])
+def test_a_program_that_may_fail_must_be_there(tmp_path, shell, script):
+    def run():
+        return runner.run([shell, "-c", script], cwd=tmp_path)
+
+    assert run().exit_code == 127
+    (tmp_path / "t").write_text("#!/bin/sh\necho it failed; exit 1\n")
+    assert run().exit_code == 127
+    (tmp_path / "t").chmod(0o755)
+    assert run().exit_code == 0
+    assert run().command == runner.as_typed([shell, "-c", script])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sh -c 'yes | grep -q y'",
+        "sh -c 'seq 1000000 | grep -q 1'",
+        "sh -c '! command -v absent-program'",
+        "sh -c 'A=good printenv A | grep -q good'",
+        "bash -c 'time ls / | grep -q .'",
+        "bash -c 'diff <(ls /) <(ls /)'",
+    ],
+)
+def test_a_fair_test_of_output_passes(command):
+    assert runner.run(shlex.split(command)).exit_code == 0
+
+
+@pytest.mark.parametrize("script", OUTPUT_CHECKS)
+def test_the_program_whose_status_does_not_count_is_named(script):
+    assert "./t" in output_checks.tested_by_output(["sh", "-c", script])
+
+
+@pytest.mark.parametrize("script", ["grep -q a t", 'out=$(./t) && echo "$out" | grep -q a'])
+def test_none_is_named_where_each_status_counts(script):
+    assert output_checks.tested_by_output(["sh", "-c", script]) == ""
+
+
+def test_each_view_says_that_only_the_output_was_tested(repo):
+    caveat = "only the output of `sh t.sh` is tested"
+    repo.write("t.sh", "echo 1 failed, 1 passed; exit 1")
+    assert caveat in verify(repo, "it works", "--", "sh", "-c", "sh t.sh | grep -q passed")
+    for view in ("ledger show", "ledger show --json", "ledger report", "digest"):
+        assert caveat in repo.cli(*view.split())
+    assert caveat in repo.start(session="new").context
+    assert "not its exit status: `sh t.sh`" in repo.cli("ledger", "report", "--markdown")
+
+
+def test_no_refusal_recommends_a_quiet_grep():
+    with pytest.raises(HoldoverError) as refusal:
+        exit_status.strict_form(["sh", "-c", "./t || true"])
+    assert "grep -q" not in refusal.value.hint
+
+
+def test_find_is_refused_with_no_shell_too():
+    with pytest.raises(HoldoverError, match=r"End it in `\{\} \+`"):
+        exit_status.strict_form(["find", ".", "-exec", "./t", ";"])
+
+
+def test_a_check_that_its_reader_cut_short_is_explained(capfd):
+    run = runner.run(["sh", "-c", "seq 1000000 | head -3"])
+    assert run.exit_code == 141
+    assert "closed the pipe" in run.tail
+    assert "closed the pipe" in capfd.readouterr().out
 
 
 def test_bash_is_not_assumed_on_another_machine():

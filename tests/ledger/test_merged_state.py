@@ -42,7 +42,7 @@ class Branches:
     def _check(self, claim, *, passes):
         """The result does not depend on the code, so that only the ledger conflicts."""
         self.machine.write("../result", "exit 0" if passes else "exit 1")
-        verify(self.machine, claim, "--", "sh", "../result", code=0 if passes else 1)
+        verify(self.machine, claim, "--", "sh", "../result", claim, code=0 if passes else 1)
 
     def join(self, ours, theirs, base=()):
         if "union" in self.way:

@@ -34,6 +34,7 @@ from holdover.ledger.writing import Writer
 from holdover.overview import linking
 from holdover.questions import ids
 from holdover.text import inline, markdown
+from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
 T = TypeVar("T")
@@ -178,9 +179,11 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
     rows = [{**asdict(each), "path": path} for path in findings for each in findings[path]]
     if as_json:
         output.say_json(rows)
-    else:
+    elif findings or errors:
         for path in findings:
             _print_findings(path, findings[path])
+    else:
+        output.say("No ledgers.")
     for error in errors:
         output.say(f"holdover: {error}", error=True)
     if errors or not all(row["is_warning"] for row in rows):
@@ -241,35 +244,50 @@ def verify(
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
     place = Place()
     found = place.ledger()
-    state = verifying.verify(place.ledgers, found, request)
+    recorded = verifying.verify(place.ledgers, found, request)
     _bind_by_writing(place, found.path)
-    if command and state.failures:
-        _exit_as_failed(state.failures[0])
-    _print_recorded(state)
+    if command and recorded.claim.failures:
+        _exit_as_failed(recorded.claim.failures[0], recorded.others)
+    _print_recorded(recorded.claim)
+    for other in recorded.others:
+        output.say(f"It has the same check, and so no longer fails: {other}")
 
 
-def _exit_as_failed(failure: OpenEntry) -> None:
+def _exit_as_failed(failure: OpenEntry, others: list[str]) -> None:
     run = failure.failed_run
     stands = f"It stands under Open as {failure.id} until the check passes: {run.command}"
     output.say(f"Not verified: exit {run.exit_code}. {stands}", error=True)
+    for other in others:
+        output.say(f"It has the same check, and so fails too: {other}", error=True)
     sys.exit(run.exit_code if run.exit_code < 256 else 1)
 
 
 def _print_recorded(state: ClaimState) -> None:
     assert state.claim
-    doubt = ENGLISH.doubt(state)
-    label = "Recorded" if doubt else ENGLISH(state.kind)
+    label = "Recorded" if ENGLISH.doubt(state) else ENGLISH(state.kind)
     output.say(f"{label}: {state.text} | verifier: {state.claim['verifier']}")
+    for caveat in ENGLISH.caveats(state):
+        output.say(f"The report will add: {caveat}")
+    if warning := _warning(state):
+        output.warn(warning)
+
+
+def _warning(state: ClaimState) -> str:
     if state.failures:
-        output.warn(f"a review clears no failure. {state.failures[0].id} stands until it passes.")
-    elif state.unknown:
-        output.warn(f"it will be shown as {doubt}.")
-    elif doubt:
-        cure = "If the check itself writes them, have git ignore them"
-        output.warn(f"files changed while it ran, so it is {doubt}. {cure}. Then run it again.")
-    if state.claim["replaces"]:
-        swapped = state.claim["replaces"]
-        output.say(f"The report will say that this command took the place of: {swapped}")
+        return f"a review clears no failure. {state.failures[0].id} stands until its check passes."
+    if state.unknown:
+        return f"its state will be unknown: {ENGLISH.cause(state.unknown)}."
+    if state.kind in standing.NEEDS_RECHECK:
+        files = f" ({one_line(', '.join(state.changed), 200)})" if state.changed else ""
+        return (
+            f"files changed while it ran{files}, so it is not verified on the code as it is now. "
+            "If the check itself writes them, have git ignore them. Then run it again."
+        )
+    if state.unrun_check:
+        return "the claim keeps its command, which `recheck` still runs, until it is retired."
+    if state.tested_by_output:
+        return "that program may fail unnoticed. If it must pass, begin with `out=$(CHECK) &&`."
+    return ""
 
 
 @ledger.command()

@@ -3,36 +3,34 @@
 A pipe, a `;` or a `|| true` can make a script exit 0 although a check in it fails.
 """
 
-from __future__ import annotations
-
-import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import Self
 
+from tree_sitter import Node
+
+from holdover.core import output_checks, shell_script
+from holdover.core.shell_script import (
+    SHELLS,
+    descendants,
+    has_check,
+    is_chore,
+    program_name,
+    shell_call,
+    statements_of,
+    text_of,
+    words_of,
+)
 from holdover.text import secrets
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_SHELLS = frozenset("sh bash dash ash ksh zsh".split())
 _SHELLS_WITH_PIPEFAIL = frozenset("bash ksh zsh".split())
 # A shell that one of these starts is on this machine, so we can tell whether bash is there.
-_STAYS_ON_THIS_MACHINE = _SHELLS | {"env", "timeout", "nice", "time", "nohup", "uv", "poetry"}
-# These prepare, report or tidy up. They check nothing, so their status may be lost.
-_CHORES = frozenset(
-    """: true echo printf date pwd yes sleep set export local unset umask trap exit return break
-    continue mkdir rm touch kill pkill killall""".split(),
-)
-# A quiet grep, which tests the output of what comes before it
-_OUTPUT_CHECK = re.compile(r"(?s)(?:[ef]?grep|rg)(?: .*)? (?:-[a-zA-Z]*q\w*|--quiet)(?: .*)?")
-_LONGEST_SCRIPT = 20_000
+_STAYS_ON_THIS_MACHINE = SHELLS | {"env", "timeout", "nice", "time", "nohup", "uv", "poetry"}
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,14 @@ class _Shell:
     def notices_failure(self) -> bool:
         return self.is_result or (self.errexit and self.exit_is_result)
 
-    def subshell(self, *, is_result: bool) -> _Shell:
+    def subshell(self, *, is_result: bool) -> Self:
         return replace(self, is_result=is_result, exit_is_result=is_result)
 
-    def condition(self, *, is_result: bool) -> _Shell:
+    def condition(self, *, is_result: bool) -> Self:
         """Before `&&`, `||` or `then`, where `set -e` does not apply."""
         return replace(self, is_result=is_result, errexit=False)
 
-    def with_options(self, options: list[str]) -> _Shell:
+    def with_options(self, options: list[str]) -> Self:
         shell = self
         for previous, word in zip(["", *options], options, strict=False):
             if word == "pipefail":
@@ -65,15 +63,6 @@ class _Shell:
             elif re.fullmatch(r"[-+][a-z]*e[a-z]*", word):
                 shell = replace(shell, errexit=word.startswith("-"))
         return shell
-
-
-@dataclass(frozen=True)
-class _ShellCall:
-    """A `sh -c SCRIPT` among the words of a command."""
-
-    position: int  # of the shell's name
-    options: list[str]
-    script: str
 
 
 def strict_form(argv: Sequence[str]) -> list[str]:
@@ -87,48 +76,53 @@ def strict_form(argv: Sequence[str]) -> list[str]:
         if not hidden:
             return form
     raise HoldoverError(
-        f"This script could exit 0 although `{secrets.mask(hidden)}` fails, so it was not run.",
-        "give the check by itself after --, or join the steps with && and leave out any || or if. "
-        "To test its output, end in `| grep -q TEXT`. A longer script belongs in a file",
+        f"This command could exit 0 although `{secrets.mask(hidden)}` fails, so it was not run.",
+        _advice(hidden),
     )
 
 
 def hidden_check(argv: Sequence[str]) -> str:
     """A part of the command's script that can fail while the command exits 0, or ""."""
-    call = _shell_call(list(argv))
+    if run_by_find := _run_by_find(list(argv)):
+        return run_by_find
+    call = shell_call(list(argv))
     if call is None:
         return ""
     return _hidden_in_script(call.script, _Shell().with_options(call.options))
 
 
-def _shell_call(words: list[str]) -> _ShellCall | None:
-    """The first one in the command, under whatever wrapper."""
-    for position, word in enumerate(words):
-        if _program_name(word) not in _SHELLS:
-            continue
-        options = _leading_options(words[position + 1 :])
-        script_at = position + 1 + len(options)
-        takes_script = any(re.fullmatch(r"-[a-z]*c[a-z]*", option) for option in options)
-        if takes_script and script_at < len(words):
-            return _ShellCall(position, options, words[script_at])
-    return None
+def _advice(hidden: str) -> str:
+    if re.search(r"\bfind .* -exec", hidden):
+        return "find ignores the status of a command that ends in `\\;`. End it in `{} +`, or pipe into `xargs -n 1`"
+    if re.search(r"[$<]\(", hidden):
+        return (
+            "only a plain assignment keeps the status: begin with `out=$(CHECK) &&`, then use $out"
+        )
+    return (
+        "give the check by itself after --, or join the steps with && and leave out any || or if. "
+        "To test its output as well, end in `| grep TEXT`. A longer script belongs in a file"
+    )
 
 
-def _leading_options(words: list[str]) -> list[str]:
-    """A shell's options, with the value of each `-o`."""
-    options: list[str] = []
+def _run_by_find(words: list[str]) -> str:
+    """The `-exec CHECK ;` of a find, which takes a failure there only for a file to skip."""
+    if "find" not in map(program_name, words):
+        return ""
+    action: list[str] = []
     for word in words:
-        is_value = options and re.fullmatch(r"[-+][a-z]*[oO]", options[-1])
-        if not (is_value or word.startswith(("-", "+"))):
-            break
-        options.append(word)
-    return options
+        if word in ("-exec", "-execdir"):
+            action = [word]
+        elif word == ";" and action and not is_chore(action[1:]):
+            return one_line(" ".join(["find …", *action, "\\;"]), 100)
+        elif action:
+            action.append(word)
+    return ""
 
 
 def _stricter_forms(words: list[str]) -> Iterator[list[str]]:
     """The command as it is, then with -e, with pipefail, and with both."""
     yield words
-    call = _shell_call(words)
+    call = shell_call(words)
     if call is None:
         return
     shell = words[call.position]
@@ -137,8 +131,8 @@ def _stricter_forms(words: list[str]) -> Iterator[list[str]]:
     before = words[: call.position]
     after = [*short_options, *words[call.position + len(call.options) + 1 :]]
     yield [*before, shell, *long_options, "-e", *after]
-    if _program_name(shell) not in _SHELLS_WITH_PIPEFAIL:
-        if _program_name(words[0]) not in _STAYS_ON_THIS_MACHINE or not shutil.which("bash"):
+    if program_name(shell) not in _SHELLS_WITH_PIPEFAIL:
+        if program_name(words[0]) not in _STAYS_ON_THIS_MACHINE or not shutil.which("bash"):
             return
         shell = "bash"
     yield [*before, shell, *long_options, "-o", "pipefail", *after]
@@ -147,33 +141,39 @@ def _stricter_forms(words: list[str]) -> Iterator[list[str]]:
 
 def _hidden_in_script(script: str, shell: _Shell) -> str:
     """A script that cannot be read is given whole, since nothing in it can be vouched for."""
-    import tree_sitter_bash  # slow to load, and most commands have no script
-    from tree_sitter import Language, Parser
+    root = shell_script.parse(script)
+    if root is None:
+        return one_line(script, 100)
+    try:
+        hidden = next(chain(_hidden(root, shell), _hidden_in_input(root)), None)
+    except RecursionError:
+        hidden = root
+    return shell_script.excerpt(script, hidden) if hidden else ""
 
-    # The grammar's scanner can crash on a high code point. To a shell they are all letters.
-    source = re.sub(r"[^\x01-\x7f]", "z", script[:_LONGEST_SCRIPT]).encode()
-    root = Parser(Language(tree_sitter_bash.language())).parse(source).root_node
-    hidden: Node | None = root
-    if not root.has_error and len(script) <= _LONGEST_SCRIPT:
-        with suppress(RecursionError):
-            hidden = next(_hidden(root, shell), None)
-    return one_line(script[hidden.start_byte : hidden.end_byte], 100) if hidden else ""
+
+def _hidden_in_input(root: Node) -> Iterator[Node]:
+    """No option saves the status of `<(check)` or `<<< "$(check)"`."""
+    for node in descendants(root):
+        is_input = node.type == "process_substitution" and text_of(node).startswith("<")
+        is_text = node.type == "herestring_redirect"
+        if (is_input or is_text) and has_check(node) and not output_checks.is_compared(node):
+            yield node
 
 
 def _hidden(node: Node, shell: _Shell) -> Iterator[Node]:
     """The checks in this part of a script whose failure would go unnoticed."""
     match node.type:
         case "program" | "compound_statement" | "do_group" | "case_item":
-            return _hidden_in_sequence(_statements(node), shell)
+            return _hidden_in_sequence(statements_of(node), shell)
         case "subshell" | "command_substitution":
             inside = shell.subshell(is_result=shell.notices_failure)
             errexit = shell.errexit and node.type == "subshell"  # bash turns it off in $(…)
-            return _hidden_in_sequence(_statements(node), replace(inside, errexit=errexit))
+            return _hidden_in_sequence(statements_of(node), replace(inside, errexit=errexit))
         case "list":
-            left, right = _statements(node)
+            left, right = statements_of(node)
             return _hidden_in_list(left, node.children[1].type, right, shell)
         case "pipeline":
-            return _hidden_in_pipeline(_statements(node), shell)
+            return _hidden_in_pipeline(statements_of(node), shell)
         case "redirected_statement":
             return _hidden_in_redirected(node, shell)
         case "if_statement":
@@ -193,14 +193,14 @@ def _hidden_in_sequence(statements: list[Node], shell: _Shell) -> Iterator[Node]
     while statements:
         statement, *statements = statements
         reader = _status_reader(statements)
-        if _words(statement)[:1] == ["set"]:
-            shell = shell.with_options(_words(statement))
+        if words_of(statement)[:1] == ["set"]:
+            shell = shell.with_options(words_of(statement))
         elif statement.next_sibling and statement.next_sibling.type == "&":
-            is_server = any(_has_check(later) for later in statements)
-            if _has_check(statement) and not is_server:
+            is_server = any(has_check(later) for later in statements)
+            if has_check(statement) and not is_server:
                 yield statement
         elif reader and shell.exit_is_result:
-            pipefail = shell.pipefail or "PIPESTATUS" in _text(statements[0])
+            pipefail = shell.pipefail or "PIPESTATUS" in text_of(statements[0])
             yield from _hidden(statement, replace(shell, is_result=True, pipefail=pipefail))
             statements = statements[statements.index(reader) :]  # all before it only tidies up
         else:
@@ -213,16 +213,16 @@ def _status_reader(following: list[Node]) -> Node | None:
     if not following:
         return None
     status = r"\$\?|\$\{?PIPESTATUS"
-    saved = re.match(rf'(\w+)="?(?:{status})', _text(following[0]))
+    saved = re.match(rf'(\w+)="?(?:{status})', text_of(following[0]))
     if saved:
         status = rf"\b{saved[1]}\b"
         candidates = following[1:]
     else:
         candidates = following[:1]  # the next command overwrites the status
     for statement in candidates:
-        is_exit = _words(statement)[:1] in (["exit"], ["return"])
-        is_test = re.match(r"(?:test|if|\[+) ", _text(statement))
-        if (is_exit or is_test) and re.search(status, _text(statement)):
+        is_exit = words_of(statement)[:1] in (["exit"], ["return"])
+        is_test = re.match(r"(?:test|if|\[+) ", text_of(statement))
+        if (is_exit or is_test) and re.search(status, text_of(statement)):
             return statement
     return None
 
@@ -239,11 +239,11 @@ def _left_counts(left: Node, operator: str, right: Node, shell: _Shell) -> bool:
     if operator == "&&":
         # In `grep -q TODO a.py && exit 1`, it is the success of the left that would be a failure.
         return shell.is_result or _always_fails(right)
-    if _always_fails(right) or re.fullmatch(r'exit(?: "?\$\?"?)?', _text(right)):
+    if _always_fails(right) or re.fullmatch(r'exit(?: "?\$\?"?)?', text_of(right)):
         exits = _last_words(right)[:1] == ["exit"] and right.type != "subshell"
         return shell.exit_is_result if exits else shell.notices_failure
-    check = _words(left)
-    is_retry = bool(check) and _words(right)[: len(check)] == check
+    check = words_of(left)
+    is_retry = bool(check) and words_of(right)[: len(check)] == check
     return (is_retry or _is_test(right)) and shell.notices_failure
 
 
@@ -256,7 +256,7 @@ def _hidden_in_pipeline(stages: list[Node], shell: _Shell) -> Iterator[Node]:
     first = feeders[0].child_by_field_name("body")
     if first and first.type == "list":
         yield from _hidden(first, shell)
-    if not _OUTPUT_CHECK.fullmatch(" ".join(_words(last))):
+    if not output_checks.is_quiet_grep(last):
         inside = shell.subshell(is_result=shell.pipefail and shell.notices_failure)
         for stage in feeders:
             yield from _hidden(stage, inside)
@@ -270,7 +270,7 @@ def _hidden_in_redirected(node: Node, shell: _Shell) -> Iterator[Node]:
         return iter(())
     for part in node.children[-1].children:
         if part.type == "pipeline":
-            return _hidden_in_pipeline([body, *_statements(part)], shell)
+            return _hidden_in_pipeline([body, *statements_of(part)], shell)
         if part.type in ("&&", "||") and part.next_named_sibling:
             return _hidden_in_list(body, part.type, part.next_named_sibling, shell)
     return _hidden(body, shell)
@@ -279,12 +279,12 @@ def _hidden_in_redirected(node: Node, shell: _Shell) -> Iterator[Node]:
 def _hidden_in_if(node: Node, shell: _Shell) -> Iterator[Node]:
     """The condition counts if a branch fails, or if it is a test that picks which check to run."""
     conditions = [child for child in node.children_by_field_name("condition") if child.is_named]
-    parts = [part for part in _statements(node) if part not in conditions]
+    parts = [part for part in statements_of(node) if part not in conditions]
     clauses = [part for part in parts if part.type in ("elif_clause", "else_clause")]
-    branches = [[part for part in parts if part not in clauses], *map(_statements, clauses)]
+    branches = [[part for part in parts if part not in clauses], *map(statements_of, clauses)]
     endings = [branch[-1] for branch in branches if branch]
     can_fail = any(_always_fails(ending) for ending in endings)
-    picks_a_check = all(map(_is_test, conditions)) and any(map(_has_check, endings))
+    picks_a_check = all(map(_is_test, conditions)) and any(map(has_check, endings))
     if not picks_a_check:
         exits = any(_last_words(ending)[:1] == ["exit"] for ending in endings)
         is_noticed = shell.exit_is_result if exits else shell.notices_failure
@@ -295,14 +295,14 @@ def _hidden_in_if(node: Node, shell: _Shell) -> Iterator[Node]:
 
 
 def _hidden_in_command(node: Node, shell: _Shell) -> Iterator[Node]:
-    words = _words(node)
+    words = words_of(node)
     if node.type == "negated_command":
         is_hidden = not shell.is_result  # `set -e` does not apply to it
     elif words[:1] == ["trap"]:
-        is_hidden = "exit 0" in _text(node)
-    elif words[:1] in (["echo"], ["printf"]):
-        is_hidden = any(map(_has_check, node.named_children))  # as in `echo $(check)`
-    elif node.type == "declaration_command" or _is_chore(words):
+        is_hidden = "exit 0" in text_of(node)
+    elif node.type == "declaration_command" or words[:1] in (["echo"], ["printf"], [":"], ["true"]):
+        is_hidden = has_check(node)  # as in `export out=$(check)` and `echo $(check)`
+    elif is_chore(words):
         is_hidden = False
     elif words[:1] == ["eval"]:
         is_hidden = bool(_hidden_in_script(" ".join(words[1:]), shell))
@@ -312,20 +312,10 @@ def _hidden_in_command(node: Node, shell: _Shell) -> Iterator[Node]:
         yield node
 
 
-def _has_check(node: Node) -> bool:
-    if node.type == "test_command" or (node.type == "command" and not _is_chore(_words(node))):
-        return True
-    return any(map(_has_check, node.named_children))
-
-
-def _is_chore(words: list[str]) -> bool:
-    return words == ["wait"] or (bool(words) and words[0] in _CHORES)
-
-
 def _is_test(node: Node) -> bool:
-    words = " ".join(_words(node))
-    is_test_program = re.match(r"(?:test|command -v) ", words) or _OUTPUT_CHECK.fullmatch(words)
-    return node.type == "test_command" or bool(is_test_program)
+    words = " ".join(words_of(node))
+    is_test_program = words.startswith(("test ", "command -v "))
+    return node.type == "test_command" or is_test_program or output_checks.is_quiet_grep(node)
 
 
 def _always_fails(node: Node) -> bool:
@@ -335,37 +325,6 @@ def _always_fails(node: Node) -> bool:
 def _last_words(node: Node) -> list[str]:
     """Of the command in which a block such as `{ echo no; exit 1; }` ends."""
     is_and_list = node.type == "list" and node.children[1].type == "&&"
-    if (is_and_list or node.type in ("compound_statement", "subshell")) and _statements(node):
-        return _last_words(_statements(node)[-1])
-    return _words(node)
-
-
-def _words(node: Node) -> list[str]:
-    """A simple command's program and arguments, unquoted. Anything else has none."""
-    command = node.child_by_field_name("body") if node.type == "redirected_statement" else node
-    if command is None or command.type != "command":
-        return []
-    name = command.child_by_field_name("name")
-    if name is None:
-        return []
-    words = [_unquoted(argument) for argument in command.children_by_field_name("argument")]
-    return [_program_name(_unquoted(name)), *words]
-
-
-def _unquoted(node: Node) -> str:
-    try:
-        return " ".join(shlex.split(_text(node)))
-    except ValueError:
-        return _text(node)
-
-
-def _program_name(word: str) -> str:
-    return os.path.basename(word).removesuffix(".exe")
-
-
-def _statements(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode()
+    if (is_and_list or node.type in ("compound_statement", "subshell")) and statements_of(node):
+        return _last_words(statements_of(node)[-1])
+    return words_of(node)

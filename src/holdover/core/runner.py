@@ -3,8 +3,6 @@
 The output is shown as it comes, and its end is kept.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -13,14 +11,24 @@ import subprocess
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import psutil
+
+from holdover.core import output_checks
 from holdover.core.exit_status import strict_form
 from holdover.text import secrets
 from holdover.text.errors import HoldoverError
 
 TIMED_OUT = 124  # the exit code, as timeout(1) has it
+_NOT_EXECUTABLE = 126  # these three as shells have them
+_NOT_FOUND = 127
+_BROKEN_PIPE = 141
+_ABOUT_BROKEN_PIPE = (
+    "(exit 141: a reader such as `head` closed the pipe before the check had ended; "
+    "use `tail`, or write to a file first)"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _ANYONES_HOME = re.compile(r"(?<![\w.~-])(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+(?=[/\\])")
 _KEPT_BYTES = 8192
@@ -37,6 +45,18 @@ class Run:
     exit_code: int  # for a signal, 128 and its number, as shells report it
     tail: str
     argv: Sequence[str] = field(default=(), repr=False)  # what ran, secrets and all
+    has_started: bool = True
+
+
+class NotStartedError(HoldoverError):
+    """The program is missing, or cannot be run. `run` is that as a failure."""
+
+    def __init__(self, argv: list[str], error: OSError) -> None:
+        cause = f"Cannot run {argv[0]}: {error.strerror}."
+        hint = "check its name; for a pipe or &&, use -- sh -c '…'"
+        super().__init__(f"{cause} Nothing was recorded.", hint)
+        exit_code = _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
+        self.run = replace(_as_run(argv, exit_code, cause, None), has_started=False)
 
 
 def run(
@@ -59,14 +79,26 @@ def run(
     if exit_code is None:
         exit_code = TIMED_OUT
         output = f"{output.rstrip()}\n(timed out after {timeout:g} s)"
-    known = secrets.values_around(argv)
-    tail = _tail(secrets.mask(_COLOUR.sub("", output), known), cwd)
-    return Run(as_typed(secrets.mask_words(argv, known)), exit_code, tail, argv)
+    elif exit_code == _BROKEN_PIPE:
+        output = f"{output.rstrip()}\n{_ABOUT_BROKEN_PIPE}"
+        with suppress(OSError):
+            os.write(show_on, f"{_ABOUT_BROKEN_PIPE}\n".encode())
+    return _as_run(argv, exit_code, output, cwd)
+
+
+def as_recorded(argv: list[str]) -> str:
+    """As it is typed, with its secrets masked."""
+    return as_typed(secrets.mask_words(argv, secrets.values_around(argv)))
 
 
 def as_typed(words: Sequence[str]) -> str:
     """The command as a person would type it. A shell and `shlex.split` read the same words back."""
     return " ".join(_quote(word) for word in words)
+
+
+def _as_run(argv: list[str], exit_code: int, output: str, cwd: str | None) -> Run:
+    masked = secrets.mask(_COLOUR.sub("", output), secrets.values_around(argv))
+    return Run(as_recorded(argv), exit_code, _tail(masked, cwd), argv)
 
 
 def _quote(word: str) -> str:
@@ -84,19 +116,16 @@ def _start(argv: list[str], cwd: str | None) -> subprocess.Popen[bytes]:
         program = shutil.which(program) or program  # on Windows, this finds a .cmd file
     try:
         return subprocess.Popen(
-            [program, *argv[1:]],
+            output_checks.guarded([program, *argv[1:]]),
             cwd=cwd,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
     except OSError as error:
-        raise HoldoverError(
-            f"Cannot run {argv[0]}: {error.strerror}. Nothing was recorded.",
-            "check its name; for a pipe or &&, use -- bash -o pipefail -c '…'",
-        ) from error
+        raise NotStartedError(argv, error) from error
 
 
-def _wait(process: subprocess.Popen[bytes], relay: _Relay, timeout: float | None) -> int | None:
+def _wait(process: subprocess.Popen[bytes], relay: "_Relay", timeout: float | None) -> int | None:
     """The exit code, or None if time ran out."""
     usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -117,8 +146,6 @@ def _wait(process: subprocess.Popen[bytes], relay: _Relay, timeout: float | None
 
 def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
     """One by one, since the command shares our process group in order to use the terminal."""
-    import psutil  # slow to load, and only a run that is cut short needs it
-
     with suppress(psutil.Error):
         parent = psutil.Process(process.pid)
         for member in [parent, *parent.children(recursive=True)]:

@@ -86,7 +86,7 @@ def _check_claims(claims: list[ClaimState]) -> Iterator[Finding]:
     """A failure is only a warning, so that in CI the `recheck` that follows gets to run it."""
     for state in claims:
         for failure in state.failures:
-            message = f'the check of "{state.text}" is failing; `holdover ledger recheck`'
+            message = f'the check of "{state.text}" is failing; run `holdover ledger recheck`'
             yield Finding(failure.line, message, is_warning=True)
         if state.claim is None:
             continue
@@ -94,10 +94,10 @@ def _check_claims(claims: list[ClaimState]) -> Iterator[Finding]:
             yield Finding(state.claim.line, f"the claim lacks {', '.join(state.claim.lacking)}")
         if state.kind == "stale":
             message = f"the claim is stale: {', '.join(state.changed[:5])} changed"
-            yield Finding(state.claim.line, f"{message}; `{state.cure}`")
+            yield Finding(state.claim.line, f"{message}; run `{state.cure}`")
         elif state.kind in NEEDS_RECHECK:
             subject = "it is" if state.unknown else "the claim is"
-            message = f"{subject} {ENGLISH.doubt(state)}; `{state.cure}`"
+            message = f"{subject} {ENGLISH.doubt(state)}; run `{state.cure}`"
             yield Finding(state.claim.line, message, is_warning=True)
 
 
@@ -120,7 +120,7 @@ def _check_next(ledger: Ledger) -> Iterator[Finding]:
     elif ledger.ending:
         yield Finding(first_line, f"Next says that the task is {ledger.ending}", is_warning=True)
     elif ending_of(ledger.written_next):
-        yield Finding(first_line, "Next says done, but Open has more since", is_warning=True)
+        yield Finding(first_line, "Next says done, but Open has newer entries", is_warning=True)
     elif weakness := weakness_of_next(ledger.next):
         yield Finding(first_line, weakness, is_warning=True)
 

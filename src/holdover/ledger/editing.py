@@ -42,7 +42,7 @@ def change(
         writer = Writer(document)
         _refuse_conflict_at(path, merging.conflict_line(writer.ledger))
         if locating.why_no_ledger(project, writer.ledger):
-            hint = "`holdover ledger unbind`"
+            hint = "stop using it with `holdover ledger unbind`"
             raise HoldoverError(f"{path} is not a ledger, and is left alone.", hint)
         if not may_be_ended:
             refuse_ended(writer.ledger)

@@ -6,9 +6,9 @@ from typing import Literal
 from holdover.ledger import report, standing
 from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import OUR_ENDING, Ledger
+from holdover.ledger.question_links import state_in_words
 from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
 from holdover.ledger.state import LedgerState
-from holdover.ledger.wording import ENGLISH
 from holdover.ledger.writing import Writer
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
@@ -19,6 +19,10 @@ _ACCEPTED: dict[Acceptor, str] = {
     "terminal": ", gaps accepted in a terminal",
 }
 _LISTED_OBSTACLES = 30
+_NO_EVIDENCE = (
+    "There is no fresh claim that says what it covers. Record one with `holdover ledger verify`, "
+    "or run `holdover ledger recheck`."
+)
 
 
 def finish(
@@ -33,9 +37,7 @@ def finish(
     gaps = _gaps(claims)
     obstacles = [_open_obstacle(entry) for entry in ledger.open if entry.blocks_done]
     if not any(map(_is_evidence, claims)):
-        obstacles.append(
-            "There is no fresh claim with verifier, coverage and gap: `holdover ledger verify`.",
-        )
+        obstacles.append(_NO_EVIDENCE)
     if not gaps_accepted_by:
         obstacles += gaps
     if obstacles:
@@ -83,19 +85,22 @@ def _open_obstacle(entry: OpenEntry) -> str:
     is_open = f'{entry.id} is open: "{one_line(entry.text, 120)}"'
     resolve = f'`holdover ledger resolve {entry.id} "…"`'
     if entry.found:
-        return f"{is_open} [{entry.questions}]. {_step_for_questions(entry, resolve)}, or {defer}."
+        return f"{is_open}. {_about_questions(entry, resolve)}, or {defer}."
     if entry.waits_for_user_unasked:
         return f"{is_open}. Ask the user, with `holdover ask … --blocks {entry.id}`, or {defer}."
     return f"{is_open}. Settle it with {resolve}, or {defer}."
 
 
-def _step_for_questions(entry: OpenEntry, resolve: str) -> str:
+def _about_questions(entry: OpenEntry, resolve: str) -> str:
     still_open = [each for each in entry.found.values() if each and not each.is_closed]
-    if any(not question.decision for question in still_open):
-        return "Leave the task unfinished until the user answers"
-    if still_open:
-        return f"Act on the answer and run `holdover close {still_open[0].id} -- COMMAND`"
-    return f"Once you know the answer, record it with {resolve}"
+    if unanswered := [question.id for question in still_open if not question.decision]:
+        return f"It waits for {unanswered[0]}. Leave the task unfinished until the user answers"
+    for question in still_open:
+        if question.decision:
+            answered = f'{question.id} has the answer "{one_line(question.decision.answer, 200)}"'
+            return f"{answered}. Act on it and run `holdover close {question.id} -- COMMAND`"
+    unknown = next(link for link, question in entry.found.items() if question is None)
+    return f"It {state_in_words(unknown, None)}. Once you know the answer, run {resolve}"
 
 
 def _gaps(claims: list[ClaimState]) -> list[str]:
@@ -105,7 +110,10 @@ def _gaps(claims: list[ClaimState]) -> list[str]:
             continue  # a failure stands under Open
         name = f'Gap in "{one_line(state.text, 60)}"'
         if state.kind in NEEDS_RECHECK:
-            gaps.append(f"{name}: {ENGLISH.doubt(state)} (`{state.cure}`).")
+            gaps.append(f"{name}: {report.flagged_doubt(state)} (`{state.cure}`).")
+        elif state.unrun_check:
+            check = one_line(state.unrun_check, 120)
+            gaps.append(f"{name}: its check, `{check}`, has been set aside (`{state.cure}`).")
         if state.claim.lacking:
             gaps.append(f"{name}: its line lacks {', '.join(state.claim.lacking)}.")
         elif state.claim.gap:

@@ -123,7 +123,11 @@ def _trail(state: LedgerState, path: str) -> str:
 def _verified(claims: list[ClaimState], path: str) -> Render:
     """The title counts those that do not hold, since their lines may not fit."""
     numbers = standing.count_by_kind(claims)
-    warnings = [f"{count(numbers[k], 'claim')} {w}" for k, w in _WARNINGS.items() if numbers[k]]
+    warnings = [
+        f"{count(numbers[kind], 'claim')} {words}"
+        for kind, words in _WARNINGS.items()
+        if numbers[kind]
+    ]
     title = "Verified:"
     if warnings:
         title = f"Claims; {'; '.join(warnings)} (`holdover ledger recheck`):"

@@ -36,7 +36,7 @@ _KEYS = frozenset(get_args(Field))
 _SYNONYMS = {"verified by": "verifier", "settled by": "probe", "coverage": "covers", "gap": "not"}
 _DASHED_FIELD = re.compile(r" [—–-]{1,2} (verified by|settled by)\s?: ", re.IGNORECASE)
 _OPEN_ID = re.compile(r"(?:\*\*)?[O?](\d{1,6})\b(?:\*\*)?[:.]?(?:\*\*)? *")
-_FAILED_RUN = re.compile(r"(?s)(?P<command>.+) \(exit (?P<exit_code>\d+)\)")
+_PAST_RUN = re.compile(r"(?s)(?P<command>.+) \(exit (?P<exit_code>\d+)\)")
 _THE_USER = frozenset(
     "user,the user,human,utilisateur,l utilisateur,le user,使用者,用户,用戶".split(","),
 )
@@ -53,6 +53,9 @@ class Line:
     def __getitem__(self, key: Field) -> str:
         """Of a field that is given more than once, the last."""
         return self._fields.get(key, [""])[-1]
+
+    def every(self, key: Field) -> list[str]:
+        return self._fields.get(key, [])
 
     @property
     def line(self) -> int:
@@ -93,9 +96,12 @@ class Claim(Line):
 
 
 @dataclass(frozen=True)
-class FailedRun:
+class PastRun:
     command: str
     exit_code: int
+
+    def __str__(self) -> str:
+        return f"{self.command} (exit {self.exit_code})"
 
 
 class OpenEntry(Line):
@@ -124,8 +130,8 @@ class OpenEntry(Line):
         return self.text.removeprefix(FAILED) if is_failure else ""
 
     @cached_property
-    def failed_run(self) -> FailedRun:
-        return parse_failed_run(self["probe"])
+    def failed_run(self) -> PastRun:
+        return parse_past_run(self["probe"])
 
     @cached_property
     def record(self) -> RunRecord:
@@ -142,7 +148,7 @@ class OpenEntry(Line):
         """Its text names questions only if nothing and nobody but the user would settle it."""
         if self.failed_claim:
             return []
-        if values := self._fields.get("question"):
+        if values := self.every("question"):
             return [link for value in values for link in question_links.parse(value)]
         if self["probe"] or (self["owner"] and not self.is_the_users):
             return []
@@ -192,10 +198,10 @@ class OpenEntry(Line):
         return self.blocks_done and self.is_the_users and not self.questions
 
 
-def parse_failed_run(text: str) -> FailedRun:
+def parse_past_run(text: str) -> PastRun:
     """From `pytest -q (exit 1)`. The command is empty if the text has another form."""
-    found = _FAILED_RUN.fullmatch(text)
-    return FailedRun(found["command"], int(found["exit_code"][:9])) if found else FailedRun("", 1)
+    found = _PAST_RUN.fullmatch(text)
+    return PastRun(found["command"], int(found["exit_code"][:9])) if found else PastRun("", 1)
 
 
 def _parse(raw: str) -> tuple[str, dict[str, list[str]]]:

@@ -26,7 +26,8 @@ def join(writer: Writer, theirs: Ledger, base: Ledger) -> list[str]:
     ]
     ended = ours if ending_of(ours.written_next) else theirs
     known_at_end = {entry.body for entry in ended.open}
-    has_new_work = any(e.blocks_done and e.body not in known_at_end for e in writer.ledger.open)
+    new = [entry for entry in writer.ledger.open if entry.body not in known_at_end]
+    has_new_work = any(entry.blocks_done for entry in new)
     done += join_next(writer, theirs.written_next, base.written_next, has_new_work=has_new_work)
     return done + _join_other_text(writer, ours, theirs, base)
 

@@ -190,5 +190,5 @@ def current(state: LedgerState) -> str:
 
 
 def _gone(path: str) -> HoldoverError:
-    hint = "`holdover ledger list`, then `use` or `new`"
+    hint = "find another with `holdover ledger list` and `use` it, or start one with `new`"
     return HoldoverError(f"The ledger {path} is gone.", hint)

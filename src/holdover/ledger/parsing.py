@@ -202,6 +202,26 @@ class Ledger:
                 found[claim.text] = claim
         return found
 
+    @cached_property
+    def history(self) -> dict[str, list[Claim]]:
+        """All the lines of each claim, by its text."""
+        found: dict[str, list[Claim]] = {}
+        for claim in self.claims:
+            found.setdefault(claim.text, []).append(claim)
+        return found
+
+    def last_pass(self, text: str) -> Claim | None:
+        """The claim's last line with a command. Only `retire` takes that away, not a review."""
+        newest = self.newest.get(text)
+        if newest is None:
+            return None
+        for claim in (newest, *reversed(self.history[text])):
+            if claim["retired"]:
+                break
+            if claim.command:
+                return claim
+        return None
+
     @property
     def standing(self) -> list[Claim]:
         return [claim for claim in self.newest.values() if not claim["retired"]]

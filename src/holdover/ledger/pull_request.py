@@ -7,7 +7,7 @@ import textwrap
 from holdover.core import runner
 from holdover.ledger import finishing
 from holdover.ledger.finishing import Acceptor
-from holdover.ledger.items import Claim, OpenEntry, parse_failed_run
+from holdover.ledger.items import Claim, OpenEntry
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import Decision
 from holdover.ledger.run_record import RunRecord
@@ -74,7 +74,7 @@ class _Report:
         for failure in state.failures:
             details += self._failure(failure)
         if state.claim and not state.failures:
-            details += self._evidence(state.claim)
+            details += self._evidence(state.claim) + self._caveats(state)
         described = [*state.failures, state.claim]
         if source := next((line for line in described if line and line["covers"]), state.claim):
             details += self._scope(source["covers"], source["not"], is_accepted=not state.failures)
@@ -95,11 +95,16 @@ class _Report:
         if claim.basis == "asserted":
             return [self._detail("review", _text(claim.review)), self._detail("reviewed", when)]
         command = _command(claim.command, claim.record)
-        details = [self._detail("command", command), self._detail("last_run", when)]
-        if claim["replaces"]:
-            swapped = parse_failed_run(claim["replaces"])
-            label = self._wording("replaces", exit_code=swapped.exit_code)
-            details.append(self._wording("labelled", label=label, text=_code(swapped.command)))
+        return [self._detail("command", command), self._detail("last_run", when)]
+
+    def _caveats(self, state: ClaimState) -> list[str]:
+        details = []
+        for run in state.replaced:
+            key = "replaces" if run.exit_code else "earlier_command"
+            label = self._wording(key, exit_code=run.exit_code)
+            details.append(self._wording("labelled", label=label, text=_code(run.command)))
+        if state.tested_by_output:
+            details.append(self._detail("unchecked_status", _code(state.tested_by_output)))
         return details
 
     def _scope(self, covers: str, gap: str, *, is_accepted: bool) -> list[str]:

@@ -51,7 +51,7 @@ class Result:
     claims: list[str] = field(default_factory=list)
     result: Literal["passed", "failed", "not run"] = "not run"
     exit_code: int | None = None
-    reason: str = ""  # why it was not run, or its result not recorded
+    reason: str = ""  # why it did not run, or its result was not recorded
 
     @property
     def is_good(self) -> bool:
@@ -71,6 +71,14 @@ def plan(state: LedgerState, ledgers: list[Ledger]) -> dict[Check, list[Subject]
     return checks
 
 
+def resting_on(state: LedgerState, ledger: Ledger, argv: list[str], folder: str) -> list[Statement]:
+    """The claims whose check is this command, in this folder."""
+    command = runner.as_recorded(argv)
+    unmasked = tuple(argv) if secrets.MASK in command else ()
+    subjects = plan(state, [ledger]).get(Check(command, folder, unmasked), [])
+    return [subject.statement for subject in subjects]
+
+
 def recheck(state: LedgerState, check: Check, subjects: list[Subject], options: Options) -> Result:
     result = Result(check.command, check.folder, [each.statement.text for each in subjects])
     try:
@@ -78,6 +86,8 @@ def recheck(state: LedgerState, check: Check, subjects: list[Subject], options: 
         run, recorder = _run(state, check, subjects, options)
         result.result = "failed" if run.exit_code else "passed"
         result.exit_code = run.exit_code
+        if not run.has_started:
+            result.reason = run.tail
         if recorder:
             _record(state, check, subjects, run, recorder)
     except HoldoverError as error:
@@ -90,7 +100,7 @@ def _last_runs(ledger: Ledger) -> Iterator[tuple[str, str, Statement]]:
     for text in dict.fromkeys([*(claim.text for claim in ledger.standing), *ledger.failures]):
         if text in ledger.failures:
             yield from (_failed_run(ledger, failure) for failure in ledger.failures[text])
-        elif (claim := ledger.newest[text]).command:
+        elif claim := ledger.last_pass(text):
             statement = Statement(text, claim["covers"], claim["not"], claim.record.paths)
             yield claim.command, claim.record.folder, statement
 
@@ -127,14 +137,20 @@ def _run(
     options: Options,
 ) -> tuple[Run, Recorder | None]:
     cwd = state.project.own_file(check.folder)
-    if not cwd or not os.path.isdir(cwd):
+    if not cwd:
         raise HoldoverError(f"{check.folder} is not a folder inside the project")
     argv = check.unmasked or _words_from_environment(check.command)
-    if not options.records:
-        return runner.run(argv, cwd=cwd, show_on=options.show_on, timeout=options.timeout), None
-    statements = [subject.statement for subject in subjects]
-    recorder = Recorder(state, subjects[0].ledger_path, statements, check.folder)
-    return recorder.run(argv, show_on=options.show_on, timeout=options.timeout), recorder
+    recorder = None
+    start = partial(runner.run, cwd=cwd)
+    if options.records:
+        recorder = Recorder(state, subjects[0].ledger_path, check.folder)
+        for subject in subjects:
+            recorder.prepare(subject.statement)
+        start = partial(recorder.run)
+    try:
+        return start(argv, show_on=options.show_on, timeout=options.timeout), recorder
+    except runner.NotStartedError as error:  # it could be started when it was recorded
+        return error.run, recorder
 
 
 def _record(

@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 
 from holdover.core import runner
 from holdover.core.runner import Run
-from holdover.ledger.items import Field, OpenEntry
+from holdover.ledger.items import OpenEntry, parse_past_run
 from holdover.ledger.run_record import ASSERTED, RAN, RunRecord
 from holdover.ledger.snapshot import MAX_BYTES, MAX_FILES, CannotTellError, Snapshot, changed_files
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import ENGLISH
-from holdover.ledger.writing import Writer
+from holdover.ledger.writing import Fields, Writer
 from holdover.text import secrets
 from holdover.text.errors import HoldoverError
 
@@ -42,7 +42,6 @@ class Recorder:
         self,
         state: LedgerState,
         ledger_path: str,
-        statements: Sequence[Statement],
         folder: str,
     ) -> None:
         """Reads the files now, since an edit during the run is not verified by it."""
@@ -50,7 +49,7 @@ class Recorder:
         self._ledger_path = ledger_path
         self._folder = folder
         self._before = Snapshot(state, ledger_path, timeout=None)
-        self._digests = {each.paths: self._digest(each.paths) for each in statements}
+        self._digests: dict[tuple[str, ...], str] = {}
         self._code = RunRecord(commit=self._before.commit, folder=folder)
         self._tested = self._before
         with suppress(CannotTellError):  # the claim will be shown as unknown, with the cause
@@ -58,6 +57,16 @@ class Recorder:
             if self._code.commit:
                 self._code.has_uncommitted_changes = self._before.has_uncommitted_changes()
         self.after = self._before
+
+    def prepare(self, statement: Statement) -> None:
+        """Read the files that a claim names, before the run. Raises HoldoverError."""
+        try:
+            self._digests[statement.paths] = self._before.digest(statement.paths)
+        except CannotTellError as error:
+            cause = f"--path cannot be followed: {ENGLISH.cause(error)}."
+            limit = f"at most {MAX_FILES:,} files and {MAX_BYTES // 2**20} MB"
+            hint = f"name the files that the claim rests on, {limit}"
+            raise HoldoverError(cause, hint) from error
 
     def run(self, argv: Sequence[str], *, show_on: int = 1, timeout: float | None = None) -> Run:
         cwd = os.path.join(self._state.project.root, self._folder)
@@ -88,9 +97,9 @@ class Recorder:
             failures = [entry for entry in failures if entry.failed_run.command == rerun_of]
         self._keep_command(writer.ledger.path, statement.text, run)
         if run.exit_code:
-            self._add_failure(writer, statement, run, failures, keeps_deferral=bool(rerun_of))
+            self._add_failure(writer, statement, run, failures, rerun_of)
         else:
-            self._add_pass(writer, statement, run, failures, rerun_of or run.command)
+            self._add_pass(writer, statement, run, failures, rerun_of)
 
     def add_review(self, writer: Writer, statement: Statement, review: str) -> None:
         record = replace(self._record(statement), folder="")
@@ -104,18 +113,15 @@ class Recorder:
         statement: Statement,
         run: Run,
         failures: list[OpenEntry],
-        command: str,
+        rerun_of: str,
     ) -> None:
         record = replace(self._record(statement), failure_ids=_ids_of(failures))
         verifier = f"{run.command} ({RAN} {record.text()})"
-        fields: dict[Field, str] = {"verifier": verifier, **_scope(statement)}
-        # A command that failed, and was swapped for one that passes, stays on the record.
-        swapped = [each["probe"] for each in failures if each.failed_run.command != command]
-        last_pass = writer.ledger.newest.get(statement.text)
-        if swapped:
-            fields["replaces"] = swapped[0]
-        elif last_pass and last_pass.command == command:
-            fields["replaces"] = last_pass["replaces"]
+        fields: Fields = {
+            "verifier": verifier,
+            **_scope(statement),
+            "replaces": _swapped(failures, rerun_of or run.command),
+        }
         self._keep_files(writer.ledger.path, statement, verifier)
         writer.add_claim(statement.text, fields, clears=failures)
 
@@ -125,22 +131,21 @@ class Recorder:
         statement: Statement,
         run: Run,
         earlier: list[OpenEntry],
-        *,
-        keeps_deferral: bool,
+        rerun_of: str,
     ) -> None:
         ids = _ids_of(earlier)[-_KEPT_IDS:]
         # Another branch can have seen the earlier failure only if there has been a commit since.
         if not earlier or earlier[0].record.commit != self._code.commit:
             ids += (os.urandom(4).hex(),)
         record = replace(self._record(statement), tree="", failure_ids=ids)
-        fields: dict[Field, str] = {
+        fields: Fields = {
             "probe": f"{run.command} (exit {run.exit_code})",
             "output": run.tail or "(none)",
             **_scope(statement),
+            "replaces": _swapped(earlier, rerun_of or run.command),
             "run": record.text(is_failure=True),
+            "deferred": earlier[0]["deferred"] if earlier and rerun_of else "",
         }
-        if earlier and keeps_deferral:
-            fields["deferred"] = earlier[0]["deferred"]
         writer.add_failure(statement.text, fields, in_place_of=earlier)
 
     def _record(self, statement: Statement) -> RunRecord:
@@ -153,17 +158,6 @@ class Recorder:
             paths=statement.paths,
             digest=self._digests[statement.paths],
         )
-
-    def _digest(self, paths: tuple[str, ...]) -> str:
-        try:
-            return self._before.digest(paths)
-        except CannotTellError as error:
-            limit = f"at most {MAX_FILES:,} files and {MAX_BYTES // 2**20} MB"
-            cause = f"--path cannot be followed: {ENGLISH.cause(error)}."
-            raise HoldoverError(
-                cause,
-                f"name the files that the claim rests on, {limit}",
-            ) from error
 
     def _only_wrote_its_output(self, run: Run) -> bool:
         """Whether all that changed during the run is output, such as a report that is not ignored.
@@ -205,5 +199,11 @@ def _ids_of(failures: list[OpenEntry]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each for failure in failures for each in failure.failure_ids))
 
 
-def _scope(statement: Statement) -> dict[Field, str]:
+def _swapped(failures: list[OpenEntry], command: str) -> list[str]:
+    """A command that failed, and was swapped for another, stays on the record."""
+    runs = [run for each in failures for run in (*each.every("replaces"), each["probe"])]
+    return [run for run in dict.fromkeys(runs) if parse_past_run(run).command != command]
+
+
+def _scope(statement: Statement) -> Fields:
     return {"covers": statement.covers, "not": statement.gap}

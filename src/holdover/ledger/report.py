@@ -1,12 +1,12 @@
 """A ledger as it is shown: whole, as data, and as the final report."""
 
-from holdover.ledger.items import CLAIM_FIELDS, OPEN_FIELDS, Claim, OpenEntry, parse_failed_run
+from holdover.ledger.items import CLAIM_FIELDS, OPEN_FIELDS, Claim, OpenEntry
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.wording import ENGLISH
 from holdover.text import inline
 
-_FLAGS: dict[Kind, str] = {"failing": "[FAILING] ", "stale": "[STALE] "}
+_FLAGS: dict[Kind, str] = {"failing": "FAILING", "stale": "STALE"}
 _NOT_STATED = "(not stated)"
 _REPORT_ORDER: tuple[Kind, ...] = (
     "failing",
@@ -42,7 +42,7 @@ def whole(ledger: Ledger, claims: list[ClaimState]) -> str:
         if claim is not ledger.newest[claim.text]:
             replaced.update(_in_place_of(claim, []))
     for state in claims:
-        if state.claim and _note(state):
+        if state.claim and (_note(state) or ENGLISH.caveats(state)):
             replaced.update(_in_place_of(state.claim, [_claim_line(state, state.claim)]))
     for entry in ledger.open:
         lines = [] if entry.has_passed_since else _entry_lines(ledger, entry)
@@ -89,24 +89,32 @@ def final(ledger: Ledger, claims: list[ClaimState], request: str, outcome: str) 
     unresolved = [entry for entry in ledger.open if not entry.is_resolved]
     deferred = [entry for entry in unresolved if entry["deferred"]]
     sections["Retired"] = [f"- {claim.text}: {claim['retired']}" for claim in ledger.retired]
-    sections["Deferred"] = [f"- {entry.id} {entry.text}: {entry['deferred']}" for entry in deferred]
-    sections["Open"] = [entry_line(entry) for entry in unresolved if entry.blocks_done]
+    sections["Deferred"] = [_reported_entry(entry) for entry in deferred]
+    sections["Open"] = [_reported_entry(entry) for entry in unresolved if entry.blocks_done]
     for title, rows in sections.items():
         if rows:
             lines += ["", f"{title}:", *rows]
     return "\n".join(lines)
 
 
+def flagged_doubt(state: ClaimState) -> str:
+    """Why the claim cannot be taken to hold, for the agent. Empty if there is no reason."""
+    doubt = ENGLISH.doubt(state)
+    return f"{_FLAGS[state.kind]}, {doubt}" if state.kind in _FLAGS else doubt
+
+
 def _note(state: ClaimState) -> str:
     """What its line in the file does not say of the claim, in brackets."""
     if state.kind == "written":
         return " [written by hand; Holdover did not run it]"
-    doubt = ENGLISH.doubt(state)
+    doubt = flagged_doubt(state)
     return f" [{doubt}]" if doubt else ""
 
 
 def _claim_line(state: ClaimState, claim: Claim) -> str:
-    return f"- {_FLAGS.get(state.kind, '')}{claim.raw}{_note(state)}"
+    flag = f"[{_FLAGS[state.kind]}] " if state.kind in _FLAGS else ""
+    caveats = "".join(f" [{inline.encode(caveat)}]" for caveat in ENGLISH.caveats(state))
+    return f"- {flag}{claim.raw}{_note(state)}{caveats}"
 
 
 def _entry_lines(ledger: Ledger, entry: OpenEntry) -> list[str]:
@@ -126,13 +134,20 @@ def _in_place_of(line: Claim | OpenEntry, shown: list[str]) -> dict[int, list[st
 def _reported_claim(state: ClaimState) -> str:
     lines = [f"- {state.text}{_note(state)}"]
     if state.failures:
-        lines += [f"verifier: {failure['probe']}" for failure in state.failures]
+        for failure in state.failures:
+            lines.append(f"verifier: {failure['probe']}")
+            lines += f"output: {failure['output']}".replace("\n", "\n  ").split("\n")
     elif claim := state.claim:
         lines += [f"{key}: {claim[key] or _NOT_STATED}" for key in CLAIM_FIELDS]
-        if claim["replaces"]:
-            swapped = parse_failed_run(claim["replaces"])
-            lines.append(f"in place of: {swapped.command}, which had exited {swapped.exit_code}")
+        lines += ENGLISH.caveats(state)
     return "\n  ".join(lines)
+
+
+def _reported_entry(entry: OpenEntry) -> str:
+    """The details of a failure stand above, with its claim."""
+    if entry["deferred"]:
+        return f"- {entry.id}: {entry.text}\n  reason: {entry['deferred']}"
+    return f"- {entry.id}: {entry.text}" if entry.failed_claim else entry_line(entry)
 
 
 def _claim_data(state: ClaimState, claim: Claim) -> dict[str, object]:
@@ -141,7 +156,7 @@ def _claim_data(state: ClaimState, claim: Claim) -> dict[str, object]:
         "claim": claim.text,
         **{key: claim[key] for key in CLAIM_FIELDS},
         "state": state.kind,
-        "reason": ENGLISH.doubt(state),
+        "reason": flagged_doubt(state),
         "basis": claim.basis,
         "stale": state.kind == "stale",
         # A program that knows only these two keys must not take a failing claim for a good one.
@@ -150,7 +165,8 @@ def _claim_data(state: ClaimState, claim: Claim) -> dict[str, object]:
         "time": record.when.isoformat() if record.when and record.time else "",
         "commit": record.commit,
         "uncommitted": record.has_uncommitted_changes,
-        "replaces": claim["replaces"],
+        "replaces": str(state.replaced[0]) if state.replaced else "",
+        "caveats": ENGLISH.caveats(state),
         "line": claim.line,
     }
 

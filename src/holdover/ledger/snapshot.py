@@ -134,7 +134,7 @@ class Snapshot:
         listing: Listing = {}
         for name in names:
             if name not in self._listed:
-                self._listed[name] = self._read(self._find(self._resolve(name)))
+                self._listed[name] = self._read(self._find_through_links(self._resolve(name)))
             listing.update(self._listed[name])
         return listing
 
@@ -159,8 +159,21 @@ class Snapshot:
         path = self.state.project.own_file(name) if paths.is_possible(name) else ""
         if not path or not os.path.exists(path):
             cause = f"{name} is not a file or folder inside the project."
-            raise HoldoverError(cause, "check --path")
+            raise HoldoverError(cause, "give --path one that exists, named from the current folder")
         return Path(path)
+
+    def _find_through_links(self, path: Path) -> list[Path]:
+        """With the files that its links lead to, as far as they are inside the project."""
+        found: dict[Path, None] = {}
+        reached = [path]
+        for place in reached:  # which grows as links are found
+            files = self._find(place)
+            found.update(dict.fromkeys(files))
+            for link in filter(Path.is_symlink, files):
+                target = self.state.project.own_file(str(link))
+                if os.path.exists(target) and Path(target) not in reached:
+                    reached.append(Path(target))
+        return [file for file in found if not self._is_ledger(file) or file == path]
 
     def _find(self, path: Path) -> list[Path]:
         """The files that git sees there. What is named outright counts even if git ignores it."""
@@ -179,6 +192,7 @@ class Snapshot:
             yield path
         for folder, folders, names in os.walk(path):
             folders[:] = set(folders) - tree.GENERATED
+            names += [name for name in folders if Path(folder, name).is_symlink()]
             for file in (Path(folder, name) for name in names if name != ".git"):
                 if not self._is_ledger(file) and self._admit(file):
                     yield file

@@ -3,13 +3,13 @@
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
-from holdover.core import exit_status
+from holdover.core import exit_status, output_checks
 from holdover.ledger.comparison import Comparison
-from holdover.ledger.items import Claim, OpenEntry
+from holdover.ledger.items import Claim, OpenEntry, PastRun, parse_past_run
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.snapshot import CannotTellError, Snapshot
 from holdover.ledger.state import LedgerState
@@ -34,16 +34,25 @@ class ClaimState:
     failures: Sequence[OpenEntry] = ()
     changed: Sequence[str] = ()  # the files, which only the machine that made the claim can name
     unknown: CannotTellError | None = None
+    replaced: Sequence[PastRun] = ()  # the other commands that it has had, failed ones first
+    unrun_check: str = ""  # its command, if a review or a line typed by hand has come after it
 
     @property
     def holds(self) -> bool:
         return self.kind == "verified"
 
     @property
+    def tested_by_output(self) -> str:
+        """The program in its command whose exit status does not count, or ""."""
+        if self.claim is None or self.failures:
+            return ""
+        return _tested_by_output(self.claim.command)
+
+    @property
     def cure(self) -> str:
         """The command that settles a doubt. A review cannot be run again."""
-        is_review = self.claim is not None and not self.claim.command and not self.failures
-        return "holdover ledger verify" if is_review else "holdover ledger recheck"
+        has_command = self.failures or self.unrun_check or (self.claim and self.claim.command)
+        return "holdover ledger recheck" if has_command else "holdover ledger verify"
 
     @property
     def is_deferred(self) -> bool:
@@ -65,12 +74,21 @@ def claim_state(ledger: Ledger, text: str, comparison: Comparison) -> ClaimState
         claim = None
     if claim is None or text in ledger.failures:
         return ClaimState(text, "failing", claim, ledger.failures.get(text, ()))
+    state = _state_of_line(claim, ledger.path, comparison)
+    state.replaced = _replaced(ledger.history[text], claim.command)
+    if not claim.command and (last_pass := ledger.last_pass(text)):
+        state.unrun_check = last_pass.command
+    return state
+
+
+def _state_of_line(claim: Claim, ledger_path: str, comparison: Comparison) -> ClaimState:
+    text = claim.text
     if claim.basis == "written":
         return ClaimState(text, "written", claim)
     try:
-        changed = comparison.changes_since(claim, ledger.path)
-        if changed is None:
-            _refuse_hidden_status(claim.command)
+        changed = comparison.changes_since(claim, ledger_path)
+        if changed is None and (hidden := _hidden_check(claim.command)):
+            raise CannotTellError("hidden_status", hidden)
     except CannotTellError as error:
         return ClaimState(text, "unknown", claim, unknown=error.with_traceback(None))
     if changed is not None:
@@ -83,8 +101,30 @@ def count_by_kind(states: list[ClaimState]) -> Counter[Kind]:
     return Counter(state.kind for state in states)
 
 
-def _refuse_hidden_status(command: str) -> None:
+def _replaced(history: list[Claim], command: str) -> list[PastRun]:
+    """A command that has ever failed and given way to another is listed with that failure."""
+    failed = [parse_past_run(text) for claim in history for text in claim.every("replaces")]
+    passed = [PastRun(claim.command, 0) for claim in history]
+    runs: dict[tuple[str, ...], PastRun] = {}
+    for run in failed + passed:
+        runs.setdefault(_words(run.command), run)
+    return [run for words, run in runs.items() if words and words != _words(command)]
+
+
+@cache
+def _hidden_check(command: str) -> str:
     """Earlier releases took the exit status of `sh -c 'tests | tail'` for that of the tests."""
-    with suppress(ValueError):  # a quote is not closed; `recheck` will say so
-        if "sh" in command and (hidden := exit_status.hidden_check(shlex.split(command))):
-            raise CannotTellError("hidden_status", hidden)
+    return exit_status.hidden_check(_words(command))
+
+
+@cache
+def _tested_by_output(command: str) -> str:
+    return output_checks.tested_by_output(_words(command))
+
+
+@cache
+def _words(command: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(command))
+    except ValueError:  # a quote is not closed; `recheck` will say so
+        return (command,)

@@ -3,10 +3,12 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.ledger import editing, standing
+from holdover.core import exit_status, runner
+from holdover.ledger import editing, rechecking, standing
 from holdover.ledger.comparison import Comparison
 from holdover.ledger.parsing import NO_BREAK_SPACE, Ledger
 from holdover.ledger.recorder import Recorder, Statement
@@ -14,6 +16,7 @@ from holdover.ledger.standing import ClaimState
 from holdover.ledger.state import LedgerState
 from holdover.ledger.writing import Writer
 from holdover.text import secrets
+from holdover.text.errors import HoldoverError
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,13 @@ class Request:
     review: str
 
 
-def verify(state: LedgerState, ledger: Ledger, request: Request) -> ClaimState:
-    """Returns the claim's state afterwards."""
+@dataclass(frozen=True)
+class Recorded:
+    claim: ClaimState
+    others: list[str]  # the claims with the same check, whose last result this run has overturned
+
+
+def verify(state: LedgerState, ledger: Ledger, request: Request) -> Recorded:
     editing.refuse_conflict(ledger)
     editing.refuse_ended(ledger)
     statement = Statement(
@@ -40,18 +48,56 @@ def verify(state: LedgerState, ledger: Ledger, request: Request) -> ClaimState:
         paths=tuple(_from_root(state, path) for path in request.paths),
     )
     folder = _from_root(state, request.folder)
-    recorder = Recorder(state, ledger.path, [statement], "" if folder == "." else folder)
-    run = recorder.run(request.command) if request.command else None
+    if folder == ".":
+        folder = ""
+    recorder = Recorder(state, ledger.path, folder)
+    recorder.prepare(statement)
+    run = None
+    sharing = []
+    if request.command:
+        argv = exit_status.strict_form(request.command)
+        known = rechecking.resting_on(state, ledger, argv, folder)
+        sharing = _prepared(recorder, [each for each in known if each.text != statement.text])
+        run = _run(recorder, argv, is_known=bool(known))
 
-    def record(writer: Writer) -> Ledger:
-        if run:
-            recorder.add_run(writer, statement, run)
-        else:
+    def record(writer: Writer) -> tuple[Ledger, list[str]]:
+        if run is None:
             recorder.add_review(writer, statement, request.review)
-        return writer.ledger
+            return writer.ledger, []
+        overturned = [each for each in sharing if _contradicts(run, writer.ledger, each.text)]
+        recorder.add_run(writer, statement, run)
+        for other in overturned:
+            recorder.add_run(writer, other, run, rerun_of=run.command)
+        return writer.ledger, [other.text for other in overturned]
 
-    written = editing.change(state.project, ledger.path, record)
-    return standing.claim_state(written, statement.text, Comparison(recorder.after))
+    written, others = editing.change(state.project, ledger.path, record)
+    claim = standing.claim_state(written, statement.text, Comparison(recorder.after))
+    return Recorded(claim, others)
+
+
+def _prepared(recorder: Recorder, statements: list[Statement]) -> list[Statement]:
+    """Less those whose files are gone or unreadable. They do not hold, whatever the run shows."""
+    prepared = []
+    for statement in statements:
+        with suppress(HoldoverError):
+            recorder.prepare(statement)
+            prepared.append(statement)
+    return prepared
+
+
+def _run(recorder: Recorder, argv: list[str], *, is_known: bool) -> runner.Run:
+    """A new command that cannot be started is a typo. One that a claim rests on has failed."""
+    try:
+        return recorder.run(argv)
+    except runner.NotStartedError as error:
+        if not is_known:
+            raise
+        return error.run
+
+
+def _contradicts(run: runner.Run, ledger: Ledger, claim: str) -> bool:
+    is_failing = claim in ledger.failures
+    return is_failing if run.exit_code == 0 else not is_failing
 
 
 def name_of_claim(ledger: Ledger, typed: str) -> str:

@@ -32,5 +32,15 @@ class Wording(catalogue.Wording):
             files = self("more_files", files=files, number=len(state.changed) - _NAMED_FILES)
         return self.labelled(f"why_{state.kind}", files)
 
+    def caveats(self, state: ClaimState) -> list[str]:
+        """What a reader must know in order not to take its pass for more than it is."""
+        found = []
+        for run in state.replaced:
+            key = "replaces_failed" if run.exit_code else "replaces_passed"
+            found.append(self(key, command=run.command, exit_code=run.exit_code))
+        if state.tested_by_output:
+            found.append(self("output_only", command=state.tested_by_output))
+        return found
+
 
 ENGLISH = Wording("en")  # the agent reads English

@@ -10,6 +10,7 @@ from holdover.text.document import Document
 from holdover.text.errors import HoldoverError
 from holdover.text.markdown import Block
 
+Fields = Mapping[Field, str | list[str]]  # a list gives the field once for each value
 _COPY_IT = "copy it from `holdover ledger show`"
 
 
@@ -63,7 +64,7 @@ class Writer:
     def add_claim(
         self,
         claim: str,
-        fields: Mapping[Field, str],
+        fields: Fields,
         clears: Sequence[OpenEntry] = (),
     ) -> None:
         self.remove(failure.block for failure in clears)
@@ -72,7 +73,7 @@ class Writer:
     def add_failure(
         self,
         claim: str,
-        fields: Mapping[Field, str],
+        fields: Fields,
         in_place_of: Sequence[OpenEntry] = (),
     ) -> str:
         """Returns the id of its entry."""
@@ -109,9 +110,10 @@ class Writer:
         """Add a field to an entry. A resolved one stays, so that nothing is found out twice."""
         entry = self._unresolved_entry(number)
         if entry.failed_claim and key == "resolved":
+            defer = f'`holdover ledger defer {entry.id} --reason "…"`'
             raise HoldoverError(
                 f"{entry.id} is a failure, which stands until its check passes.",
-                f"fix it and run `holdover ledger recheck`, or `holdover ledger defer {entry.id}`",
+                f"fix it and run `holdover ledger recheck`, or {defer}",
             )
         last = entry.block.stop - 1
         cell = _cell(key, secrets.mask(text))
@@ -186,11 +188,14 @@ class Writer:
         self._ledger = None
 
 
-def _item(text: str, fields: Mapping[Field, str], entry_id: str = "") -> str:
+def _item(text: str, fields: Fields, entry_id: str = "") -> str:
     head = _paragraph(text).replace("|", "\\|")
     if entry_id:
         head = f"{entry_id}: {_keep_spaces(inline.encode_cell(text))}"
-    cells = [_cell(key, value) for key, value in fields.items() if value]
+    cells = []
+    for key, value in fields.items():
+        values = [value] if isinstance(value, str) else value
+        cells += [_cell(key, each) for each in values if each]
     return " | ".join([f"- {head}", *cells])
 
 

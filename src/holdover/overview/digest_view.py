@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Callable
 
+from holdover.ledger import wording
+from holdover.ledger.standing import ClaimState
 from holdover.overview import period, run_lines
 from holdover.overview.layout import Line, fit
 from holdover.overview.morning import Digest, ProjectDigest
@@ -162,8 +164,8 @@ def _ledgers(digest: Digest, say: Wording) -> list[list[Line]]:
 
 def _ledger(project: ProjectDigest, task: Task, news: News, say: Wording) -> list[Line]:
     heading = say("ledger_heading", goal=fit(task.ledger.goal, 70), ledger=_title(task)).strip()
-    verified = [say("claim_verified", text=text) for text in reversed(news.verified)]
-    doubtful = [say(f"claim_{claim.kind}", text=claim.text) for claim in reversed(news.doubtful)]
+    verified = [_claim(claim, say) for claim in reversed(news.verified)]
+    doubtful = [_claim(claim, say) for claim in reversed(news.doubtful)]
     rest = []
     if task.ledger.ending:
         rest.append(task.ledger.next)  # it begins with "Done" or "Abandoned"
@@ -177,6 +179,13 @@ def _ledger(project: ProjectDigest, task: Task, news: News, say: Wording) -> lis
         *_indented(_fitted(doubtful), _CLAIMS, say, "yellow"),
         *_indented(_fitted(rest), _ROWS, say),
     ]
+
+
+def _claim(claim: ClaimState, say: Wording) -> str:
+    """The claim is cut before its caveat is."""
+    caveats = wording.Wording(say.language).caveats(claim)
+    text = f"{fit(claim.text, 30)} · {'; '.join(caveats)}" if caveats else claim.text
+    return say(f"claim_{claim.kind}", text=text)
 
 
 def _title(task: Task) -> str:

@@ -101,7 +101,7 @@ def _moved_ledger(task: Task, news: News) -> Data:
         **report.summary(task.ledger, task.name),
         "lane": task.lane,
         "changed": news.has_changed,
-        "claims": news.verified,
+        "claims": [each.text for each in news.verified],
         "other_claims": [{"claim": each.text, "state": each.kind} for each in news.doubtful],
         "failing": task.failing,
         "for_user": task.for_user,

@@ -26,7 +26,7 @@ class News:
     """What became of a task in a period."""
 
     has_changed: bool
-    verified: list[str]
+    verified: list[ClaimState]
     doubtful: list[ClaimState]  # the other new claims, less the failures that need the user
     files: list[str]
 
@@ -75,7 +75,7 @@ class Task:
             has_changed = False  # a checkout gives each file a new time
         return News(
             has_changed=has_changed,
-            verified=[claim.text for claim in claims if claim.holds],
+            verified=[claim for claim in claims if claim.holds],
             doubtful=[claim for claim in claims if not claim.holds],
             files=self._state.edited_after(self.ledger.path, since.timestamp()),
         )

@@ -11,8 +11,8 @@ TEXTS = {
     "written": "Written by hand, not run",
     "labelled": "{label}: {text}",
     # and in full
-    "why_failing": "FAILING, its last run exited {exit_code}",
-    "why_stale": "STALE, its files have changed",
+    "why_failing": "its last run exited {exit_code}",
+    "why_stale": "its files have changed",
     "why_unchecked": "not rechecked since the code changed",
     "why_unknown": "unknown whether it holds",
     "more_files": "{files} and {number} more",
@@ -23,7 +23,11 @@ TEXTS = {
     "unreadable": "{detail} cannot be read",
     "too_large": "there are too many files to compare, or they are too large",
     "hidden_status": "its command would exit 0 even if `{detail}` failed",
-    # and counted
+    # what a pass does not show
+    "replaces_failed": "in place of: {command}, which had exited {exit_code}",
+    "replaces_passed": "in place of: {command}",
+    "output_only": "only the output of `{command}` is tested, not its exit status",
+    # states, counted
     "count_failing": "{number} failing",
     "count_unknown": "{number} unknown",
     "count_not_run": "{number} not run",
@@ -53,6 +57,8 @@ TEXTS = {
     "gap": "Does not cover",
     "not_stated": "not stated",
     "replaces": "Takes the place of a command that exited {exit_code}",
+    "earlier_command": "Takes the place of an earlier command",
+    "unchecked_status": "Only its output is tested, not its exit status",
     "retired": "Withdrawn claims",
     "deferred": "Deferred",
     "reason": "Reason",
