@@ -6,7 +6,13 @@ import shutil
 import pytest
 
 from tests.machine import Machine
-from tests.questions.test_no_question_is_hidden import ENTRY, closed, is_told_everywhere, listed
+from tests.questions.test_no_question_is_hidden import (
+    CLOSED,
+    ENTRY,
+    closed,
+    is_told_everywhere,
+    listed,
+)
 
 
 @pytest.fixture
@@ -229,3 +235,44 @@ def test_a_file_that_may_be_no_sync_copy_is_named_and_left_to_from(machine, othe
     assert listed(machine) == {"Q1": "Ours?"}
     machine.cli("repair", "--from", path)
     assert listed(machine) == {"Q1": "Ours?", "Q2": "Theirs?"}
+
+
+def archive_the_first(machine):
+    """Returns the registry as it was while Q1 was open."""
+    machine.ask("First?")
+    stale = machine.registry.read_text()
+    machine.cli("answer", "Q1", "no")
+    machine.cli("close", "Q1", "--", "true")
+    later = "".join(CLOSED.format(number, f"Old {number}?") for number in range(2, 230))
+    machine.write(machine.registry, f"{machine.registry.read_text()}\n{later}")
+    machine.ask("New?")
+    assert "First?" not in machine.registry.read_text()
+    return stale
+
+
+def test_asking_an_archived_question_again_gives_its_answer(machine):
+    archive_the_first(machine)
+    assert "Q1 asked the same, and was answered: no" in machine.ask("first?")
+    machine.cli("ask", "--id", "Q1")
+    assert "out of date" not in machine.cli("questions")
+
+
+def test_a_stale_registry_in_the_place_of_ours_is_warned_of(machine):
+    machine.write(machine.registry, archive_the_first(machine))
+    assert is_told_everywhere(machine, "its archive has closed Q1")
+    machine.cli("repair")
+    assert "No open questions" in machine.cli("questions")
+
+
+@pytest.mark.parametrize("notes", ["", "## Notes\n\nThe key is in the drawer.\n"])
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_repair_says_where_the_other_sides_notes_are(machine, notes, is_copy):
+    machine.ask()
+    ours = machine.registry.read_text()
+    if is_copy:
+        machine.write(machine.memory / "user-question-registry 2.md", f"{ours}\n{notes}")
+    else:
+        machine.write(machine.registry, f"{ours}\n<<<<<<< a\n=======\n{notes}>>>>>>> b\n")
+    said = machine.cli("repair")
+    assert ("only in the copy kept below" in said) == bool(notes)
+    assert ("in the drawer" in said) == bool(notes)

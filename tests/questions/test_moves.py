@@ -123,3 +123,14 @@ def test_a_project_that_shared_the_memory_folder_keeps_its_own(at):
     assert listed(new) == LEFT
     assert listed(staying) == {"Q2": "Stays?"}
     assert new.cli("repair") == "Nothing to repair.\n"
+
+
+def test_a_move_back_asks_for_repair_and_for_no_backup(tmp_path):
+    shop = in_git(Machine(tmp_path, "shop"))
+    shop.ask("Left behind?")
+    shop.project.rename(tmp_path / "store")
+    Machine(tmp_path, "store").cli("repair")
+    (tmp_path / "store").rename(shop.project)
+    assert "backup" not in shop.cli("questions")
+    shop.cli("repair")
+    assert listed(shop) == {"Q1": "Left behind?"}

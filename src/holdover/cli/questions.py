@@ -93,7 +93,7 @@ def ask(
     with suppress(HoldoverError):  # the question is safe; this only decides who gets its answer
         assignment.note_asked(place.project, place.session, entry, lane_folder)
     _report(file, f"Filed {entry.id}." if is_new else f"Updated {entry.id}.")
-    if entry["blocks"] and place.ledgers.binding:
+    if entry["blocks"]:
         _note_blocker(place, entry)
     if client.inside_claude():
         output.say(f"Go on with what does not depend on it. {delivery.how_it_is_shown()}")
@@ -314,6 +314,11 @@ def _note_blocker(place: Place, question: Entry) -> None:
     try:
         if entry_id := linking.note_blocker(place.ledgers, question):
             output.say(f"It stands in the ledger as {entry_id}, until it is closed.")
+        elif linking.could_be_used(place.ledgers):
+            output.say(
+                "No ledger notes what it blocks, as no unfinished one is in use here. To note it: "
+                f"`holdover ledger use ID`, then `holdover ask --id {question.id}`."
+            )
     except HoldoverError as error:
         output.warn(f"the question is filed, but the ledger does not say so. {error}")
 

@@ -47,6 +47,11 @@ def note_blocker(state: LedgerState, question: Entry) -> str:
     return editing.change(state.project, path, lambda writer: _tie(writer, state.project, question))
 
 
+def could_be_used(state: LedgerState) -> bool:
+    """Whether there is an unfinished ledger here."""
+    return any(locating.find_ledgers(state, unfinished_only=True))
+
+
 def resolve_waiting(state: LedgerState) -> list[HoldoverError]:
     """Write each closed question's answer into its entries, for those who have no registry."""
 

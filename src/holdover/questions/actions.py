@@ -1,6 +1,7 @@
 """What can be done to a question: file it, answer it, close it with proof, or drop it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 
 from holdover.core import repository
@@ -221,7 +222,11 @@ def _meaning(entry: Entry, text: str, language: str) -> str:
 def _same_question(registry: Registry, values: Values, lane: str, project: Project) -> Entry | None:
     """The lane's waiting question in these words, or else a settled one that this repeats."""
     words = squeeze(values["question"][0])
-    alike = [e for e in registry.entries if squeeze(e["question"]) == words and belongs(e, project)]
+    archived = []
+    with suppress(HoldoverError):  # better to ask twice than to lose the question
+        archived = archive.worded_like(registry.path, words)
+    latest = {entry.key: entry for entry in archived + registry.entries}.values()
+    alike = [e for e in latest if squeeze(e["question"]) == words and belongs(e, project)]
     waiting = [entry for entry in alike if entry.waits_for_user and entry["lane"] == lane]
     settled = [entry for entry in reversed(alike) if not entry.waits_for_user]
     repeats = [entry for entry in settled if _has_circumstances(entry, values)]

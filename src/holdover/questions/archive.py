@@ -6,7 +6,7 @@ that version then counts.
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -48,14 +48,25 @@ def find_id(registry: str, question_id: str) -> Entry | None:
 
 
 def find_key(registry: str, key: str) -> Entry | None:
-    """For a key that is written down. Only a file that has it is parsed."""
-    for path in reversed(paths_of(registry)):
-        if key not in files.read_text(path):
-            continue
-        for entry in reversed(read(path)):
-            if entry.key == key:
-                return entry
-    return None
+    """For a key that is written down."""
+    return next(iter(with_keys(registry, {key})), None)
+
+
+def with_keys(registry: str, keys: set[str]) -> list[Entry]:
+    """The latest version of each. Only a file that has one of them is parsed."""
+    found = _in_files(registry, lambda text: any(key in text for key in keys))
+    return list({entry.key: entry for entry in found if entry.key in keys}.values())
+
+
+def worded_like(registry: str, question: str) -> list[Entry]:
+    """The entries of each file that has all the words of the question."""
+    words = set(re.findall(r"[^\W_]+", question.casefold()))
+    return _in_files(registry, lambda text: all(word in text for word in words))
+
+
+def _in_files(registry: str, is_wanted: Callable[[str], bool]) -> list[Entry]:
+    wanted = [path for path in paths_of(registry) if is_wanted(files.read_text(path).casefold())]
+    return [entry for path in wanted for entry in read(path)]
 
 
 def last_number(registry: str) -> int:

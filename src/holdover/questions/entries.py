@@ -73,6 +73,8 @@ def _heading_entry(lines: list[str], part: Part, blocks: deque[Block]) -> Entry:
     entry.stop = section.body
     is_in_our_list = False
     while blocks and not _ends_entry(lines, blocks[0], entry.stop, is_in_our_list=is_in_our_list):
+        if part.area.state != "answered" and _asks_apart(lines, blocks, entry.stop):
+            break
         block = blocks.popleft()
         entry.stop = block.stop
         if block.kind == "heading":
@@ -96,6 +98,20 @@ def _ends_entry(lines: list[str], block: Block, stop: int, *, is_in_our_list: bo
     if title.has_marked_id and not title.written_id.startswith("#"):  # "#12" may be an issue
         return True
     return is_in_our_list and block.start > stop
+
+
+def _asks_apart(lines: list[str], blocks: deque[Block], stop: int) -> bool:
+    """Whether the first block is a question of its own, after an entry that has come to `stop`.
+
+    A bullet that a colon leads to is part of the entry, and so is one that its fields follow.
+    """
+    first = blocks[0]
+    if first.kind != "item" or first.start == stop:
+        return False
+    if lines[stop - 1].rstrip("*_ ").endswith((":", "：")):
+        return False
+    asks = has_question_mark(markdown.unwrap(lines[first.start : first.stop]))
+    return asks and not any(syntax.read_label(lines[block.start]) for block in blocks)
 
 
 def _is_entry(lines: list[str], block: Block, part: Part) -> bool:
@@ -215,7 +231,7 @@ def _continue_field(last: _FieldLines, text: str, at: int, *, is_choice: bool) -
 
 def _row_entries(lines: list[str], table: Table, at: int) -> list[Entry]:
     """The row's entry, unless the row is empty or the table's rule."""
-    cells = syntax.split_row(lines[at])
+    cells = syntax.split_row(lines[at], len(table.fields))
     if markdown.is_table_rule(lines[at]) or all(map(syntax.is_placeholder, cells)):
         return []
     entry = Entry(form="row", start=at, stop=at + 1, table=table)
@@ -253,8 +269,11 @@ def _decide_state(lines: list[str], entry: Entry, part: Part) -> None:
     entry.is_under_answered = part.area.state == "answered"
     if entry.is_under_answered:
         entry.is_open = _was_only_appended(entry)
-    elif entry["key"] or not entry.missing:
+        return
+    if entry["key"] or not entry.missing:
         entry.is_open = True
+    if entry.table and entry["answer"] and not entry["via"] and state_of(entry["status"]) == "open":
+        entry.asides += entry.values.pop("answer")  # the row itself says that it is no answer
 
 
 def _forget_placeholder_answer(lines: list[str], entry: Entry) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from holdover.core.config import Questions
 from holdover.core.project import Project
-from holdover.questions import copies, memory_line, moves
+from holdover.questions import archive, copies, memory_line, moves, versions
 from holdover.questions.registry import Registry
 from holdover.questions.texts import translate
 from holdover.text.display import one_line
+from holdover.text.errors import HoldoverError
 
 _UPSTREAM_NAME = "open-questions-ledger.md"
 _STRAYS_IN_BRIEF = 3
@@ -34,6 +35,7 @@ def find_faults(
 ) -> list[Fault]:
     return [
         *_unmerged(registry, language),
+        *_stale(registry, language),
         *_strays(registry, language, in_brief=in_brief),
         *_left_behind(project, language),
         *_other_files(registry, language),
@@ -51,6 +53,24 @@ def _unmerged(registry: Registry, language: str) -> Iterator[Fault]:
         yield Fault(translate("conflict_copy", language, path=path), repair)
     for question_id in sorted(registry.ambiguous):
         yield Fault(translate("ambiguous_id", language, id=question_id), repair)
+
+
+def _stale(registry: Registry, language: str) -> Iterator[Fault]:
+    """An older copy has taken the place of the registry that archived these."""
+    by_key = {entry.key: entry for entry in registry.open}
+    try:
+        archived = archive.with_keys(registry.path, set(by_key))
+    except HoldoverError as error:
+        yield Fault(error.cause, error.hint)
+        return
+    closed = [
+        by_key[entry.key].id
+        for entry in archived
+        if not versions.joined(by_key[entry.key], entry, registry.language).is_open
+    ]
+    if closed:
+        text = translate("stale", language, path=registry.path, ids=one_line(", ".join(closed), 80))
+        yield Fault(text, translate("run_repair", language))
 
 
 def _strays(registry: Registry, language: str, *, in_brief: bool) -> Iterator[Fault]:

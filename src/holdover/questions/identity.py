@@ -12,13 +12,15 @@ from holdover.text import paths
 from holdover.text.markdown import squeeze
 
 KEY_LENGTH = 12
+_SEAL_LENGTH = 3  # the end of a derived key, which tells it from a random one
 _DISTINGUISHING: tuple[Field, ...] = (
     "question", "context", "done_when", "asked", "lane", "project",
 )  # fmt: skip
 
 
 def new_key() -> str:
-    return os.urandom(KEY_LENGTH // 2).hex()
+    key = os.urandom(KEY_LENGTH // 2).hex()
+    return new_key() if key == _sealed(key) else key
 
 
 def give_keys(entries: list[Entry]) -> None:
@@ -39,14 +41,20 @@ def give_keys(entries: list[Entry]) -> None:
         while not entry.key:
             content = _content(entry)
             repeats[content] += 1
-            key = _digest(f"{content}{repeats[content]}")
+            key = _sealed(_digest(f"{content}{repeats[content]}"))
             if key not in taken:
                 entry.key = key
 
 
 def has_derived_key(entry: Entry) -> bool:
     """Whether `ask` never issued it one: it is from an earlier release, or was typed by hand."""
-    return not entry["key"] or entry.key == _digest(f"{_content(entry)}1")
+    return entry.key == _sealed(entry.key)
+
+
+def _sealed(key: str) -> str:
+    """With its last digits replaced by a checksum of the others."""
+    start = key[:-_SEAL_LENGTH]
+    return start + _digest(start)[:_SEAL_LENGTH]
 
 
 def _content(entry: Entry) -> str:

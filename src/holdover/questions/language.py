@@ -122,9 +122,12 @@ _PROSE_TITLE = re.compile(
     r"|(?:使用|文[檔档])?[說说]明|(?:[變变]更|修[訂订]|更新)(?:[記记][錄录]|[歷历]史)"
 )
 _NO_ANSWER = re.compile(
-    r"tbd|tba|tbc|to ?do|pending|open|awaiting(?: answer| user)?|waiting|unanswered|none yet"
-    r"|not yet|no answer(?: yet)?|to be (?:decided|determined)|not (?:yet )?answered"
-    r"|your answer here|en attente|a venir|a definir|待定|待回[覆复答]|待[確确][認认]|未回答"
+    r"to ?do|pending|open|waiting|unanswered|unknown|undecided|none yet|not yet|no answer(?: yet)?"
+    r"|not (?:yet )?(?:answered|decided)(?: yet)?|your answer here|a venir|inconnue?|未知|未回答"
+    # These may go on to say who or what is awaited.
+    r"|(?:tbd|tba|tbc|awaiting|waiting (?:for|on)|to be (?:decided|determined|confirmed)|en attente"
+    r"|a (?:definir|decider|voir|confirmer|trancher)|pas encore decidee?"
+    r"|待(?:定|回[覆复答]|[確确][認认]|[討讨][論论])|(?:[還还][沒没]有?|尚?未)[決决]?定)(?: .*)?"
 )
 _CLAIM = re.compile(r"✅|^(?:\*\*)?~~|\b(?:RESOLVED|ANSWERED|CLOSED|DECIDED|RÉSOLUE?)\b|已解[決决]")
 _QUESTION_MARK = re.compile(r"？|\?(?![A-Za-z0-9_=])")  # not that of a URL's query
@@ -247,4 +250,5 @@ def is_no_answer(text: str) -> bool:
     """Whether the text only keeps a place for an answer: `TBD`, `(pending)`, `—`."""
     if len(text) >= 60:
         return False
-    return bool(_NO_ANSWER.fullmatch(fold(text))) or not text.strip(" _*-—–.…?()[]")
+    words = fold(_ASIDE.sub("", text)) or fold(text)
+    return bool(_NO_ANSWER.fullmatch(words)) or not text.strip(" _*-—–.…?()[]")

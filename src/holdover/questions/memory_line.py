@@ -47,6 +47,10 @@ def put_right(index: Document, registry: Registry) -> None:
     index.insert(_top(index.lines), [line])
 
 
+def remove(index: Document, registry: str) -> None:
+    index.delete(set(_our_lines(index, registry)))
+
+
 def _top(lines: list[str]) -> int:
     """The first line after the frontmatter and the title."""
     top = markdown.frontmatter_end(lines)

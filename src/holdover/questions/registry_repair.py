@@ -7,7 +7,17 @@ from pathlib import Path
 from holdover.core import repository
 from holdover.core.mending import Mender
 from holdover.core.project import Project
-from holdover.questions import archive, copies, ids, merge, moves, plans, writer
+from holdover.questions import (
+    archive,
+    copies,
+    ids,
+    memory_line,
+    merge,
+    moves,
+    plans,
+    syntax,
+    writer,
+)
 from holdover.questions.entry import Entry, Values
 from holdover.questions.faults import find_faults
 from holdover.questions.merge import Merged
@@ -17,6 +27,7 @@ from holdover.questions.registry_file import RegistryFile
 from holdover.text import conflicts, files
 from holdover.text.display import one_line
 from holdover.text.document import Document
+from holdover.text.markdown import squeeze
 from holdover.text.update import update
 
 
@@ -50,7 +61,7 @@ class _Repair:
         if not conflicts.first_line(_load(self._path).lines):
             return
         what = f"the conflict in {self._path}, keeping both sides"
-        work = partial(self._merge, partial(merge.resolve_conflict, read=self._file.read))
+        work = self._resolve_conflict
         self._mender.repair([self._path], work, would=f"resolve {what}", did=f"Resolved {what}")
 
     def archive_oldest(self) -> None:
@@ -101,6 +112,29 @@ class _Repair:
         for fault in find_faults(self._file.load(), self._project, language):
             self._mender.leave(str(fault))
 
+    def _resolve_conflict(self) -> list[str]:
+        before = _load(self._path)
+        theirs = before.with_lines(conflicts.sides(before.lines)[1])
+        details = self._merge(partial(merge.resolve_conflict, read=self._file.read))
+        return details + self._notes_left_out(theirs)
+
+    def _notes_left_out(self, other: Document) -> list[str]:
+        """A merge takes in questions. The user is told of any other text that it has not."""
+        ours = squeeze(" ".join(_load(self._path).lines))
+        entries = self._file.read(other).entries
+        taken = {at for entry in entries for at in range(entry.start, entry.stop)}
+        notes = [
+            line
+            for at, line in enumerate(other.lines)
+            if at not in taken
+            and squeeze(syntax.without_bullet(line)) not in ours
+            and not syntax.is_placeholder(line)
+        ]
+        if not notes:
+            return []
+        excerpt = one_line(" / ".join(notes), 200)
+        return [f'Text outside its questions is only in the copy kept below: "{excerpt}"']
+
     def _merge_copy(self, path: str) -> list[str]:
         """The copy goes last, so a kill can only leave a question in both files."""
         if ".archive-" in Path(path).name:
@@ -124,6 +158,9 @@ class _Repair:
         adopt()
         if len(own) == len(theirs):
             files.remove(home.registry)
+            if memory_line.stated_count(home.registry):  # or it would be missed after a move back
+                index = memory_line.path_beside(home.registry)
+                update(index, partial(memory_line.remove, registry=home.registry))
         else:
             update(home.registry, lambda document: self._delete(document, home))
         return details
@@ -148,7 +185,7 @@ class _Repair:
                 document.rewrite(writer.blank_registry(registry.language))
             return merge.take_in(document, self._file.read, theirs, registry.strays)
 
-        return self._merge(take_in)
+        return self._merge(take_in) + self._notes_left_out(other)
 
     def _merge(self, change: Callable[[Document], Merged]) -> list[str]:
         """Make the change. Returns what the user will now find different."""

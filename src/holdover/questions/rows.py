@@ -28,7 +28,7 @@ def moved(
 
 def revised(lines: list[str], original: Entry, entry: Entry, table: Table, style: Style) -> str:
     """Its own row, with only those cells changed that have to be."""
-    cells = syntax.split_row(lines[original.start])
+    cells = syntax.split_row(lines[original.start], len(table.fields))
     cells += [" "] * (len(table.fields) - len(cells))
     fresh = _cells(entry, table, style)
     for column, name in enumerate(table.fields):

@@ -113,9 +113,20 @@ def read_table_header(lines: list[str], at: int) -> Table | None:
     return Table(at, titles, fields, at + 2) if "question" in fields else None
 
 
-def split_row(line: str) -> list[str]:
+def split_row(line: str, columns: int = 0) -> list[str]:
+    """In a row with more cells than the table has `columns`, a bar in a code span is text."""
     cells = inline.split_cells(line.strip().removeprefix("|"))
-    return cells if cells[-1] else cells[:-1]
+    if not cells[-1]:
+        cells.pop()
+    if not 0 < columns < len(cells):
+        return cells
+    joined = cells[:1]
+    for at, cell in enumerate(cells[1:], 1):
+        if joined[-1].count("`") % 2 and any("`" in later for later in cells[at:]):
+            joined[-1] += f"|{cell}"
+        else:
+            joined.append(cell)
+    return joined
 
 
 def split_question_cell(cell: str) -> tuple[str, list[tuple[Field, str]]]:

@@ -114,6 +114,7 @@ TEXTS = {
     "add_heading": 'Put "## Open" above its questions.',
     "conflict": "{path} has a merge conflict at line {line}.",
     "conflict_copy": "{path} is a conflicting copy of the registry.",
+    "stale": "{path} is out of date: its archive has closed {ids}.",
     "ambiguous_id": "Two open questions are called {id}.",
     "left_behind": "{folder} is gone, and has left open questions behind ({number}), in {path}.",
     "run_repair": "Run `holdover repair`.",

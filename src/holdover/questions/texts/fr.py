@@ -124,6 +124,7 @@ TEXTS = {
     "add_heading": "Mettez « ## Ouvertes » au-dessus de ses questions.",
     "conflict": "{path} contient un conflit de fusion, ligne {line}.",
     "conflict_copy": "{path} est une copie du registre, issue d'un conflit de synchronisation.",
+    "stale": "{path} n'est pas à jour : son archive a déjà fermé {ids}.",
     "ambiguous_id": "Deux questions ouvertes portent le numéro {id}.",
     "left_behind": "{folder} a disparu, et laisse des questions ouvertes ({number}) dans {path}.",
     "run_repair": "Lancez `holdover repair`.",

@@ -99,6 +99,7 @@ TEXTS = {
     "add_heading": "請在問題上方加上「## 待回覆」。",
     "conflict": "{path} 第 {line} 行有合併衝突。",
     "conflict_copy": "{path} 是問題清單的衝突副本。",
+    "stale": "{path} 已過時：{ids} 在封存檔中已經結案。",
     "ambiguous_id": "有兩個問題都叫 {id}。",
     "left_behind": "{folder} 已不存在，留下 {number} 個未結案問題，位於 {path}。",
     "run_repair": "請執行 `holdover repair`。",
