@@ -344,3 +344,12 @@ def test_the_dialog_opens_for_a_skill_that_the_user_typed(host, terminal):
     with terminal() as ui:
         ui.type("/interview", which_account(), say("Noted."), until="2. Production")
     assert len(host.model.main.requests) == 1
+
+
+def test_a_resumed_run_is_asked_again_if_the_options_have_changed(host):
+    host.ask("What of the table?", "--option", "Keep", "--option", "Drop")
+    host.run("do the work", report_with_block)
+    host.cli("ask", "--id", "Q1", "--option", "Drop", "--option", "Keep")
+    host.run("Q1: 1", say("Q1 · What of the table?"), resume=True)
+    assert "Do not act on that answer" in host.model.main.seen()
+    assert host.json("questions")[0]["answer"] == ""

@@ -393,6 +393,7 @@ def abandon(reason: str) -> None:
 def _change(place: Place, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
     """Change the ledger that is in use."""
     path = locating.current(place.ledgers)
+    edit = linking.with_answers(place.project, edit)
     result = editing.change(place.project, path, edit, may_be_ended=may_be_ended)
     _bind_by_writing(place, path)
     return result

@@ -8,6 +8,7 @@ from holdover.cli import output
 from holdover.cli.place import Place
 from holdover.core.mending import Mender
 from holdover.ledger import repairing as ledgers
+from holdover.overview import linking
 from holdover.questions import registry_repair as questions
 from holdover.text.errors import HoldoverError
 
@@ -31,6 +32,7 @@ def repair(dry_run: bool, old_folder: str) -> None:
     ledgers.mend(place.ledgers, mender)
     try:
         questions.mend(place.project, mender, old_folder)
+        linking.mend(place.ledgers, mender)
     except HoldoverError as error:
         mender.leave(str(error))
     for problem in mender.left:

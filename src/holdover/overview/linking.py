@@ -1,9 +1,12 @@
 """Writes into a ledger that an entry waits for a question, and later what the answer was."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
+from holdover.core.mending import Mender
 from holdover.core.project import Project
 from holdover.ledger import editing, locating
 from holdover.ledger.items import Field, OpenEntry
@@ -16,6 +19,8 @@ from holdover.questions import actions, views
 from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
 from holdover.text.errors import HoldoverError
+
+T = TypeVar("T")
 
 
 def open_entry(
@@ -52,23 +57,52 @@ def could_be_used(state: LedgerState) -> bool:
     return any(locating.find_ledgers(state, unfinished_only=True))
 
 
+def with_answers(project: Project, edit: Callable[[Writer], T]) -> Callable[[Writer], T]:
+    """The edit, and then the answers that were given while the ledger could not be written to."""
+
+    def edit_and_resolve(writer: Writer) -> T:
+        result = edit(writer)
+        _write_answers(writer, project)
+        return result
+
+    return edit_and_resolve
+
+
 def resolve_waiting(state: LedgerState) -> list[HoldoverError]:
-    """Write each closed question's answer into its entries, for those who have no registry."""
-
-    def resolve(writer: Writer) -> None:
-        for entry in links.link(writer.read_again(), state.project).open:
-            if entry.questions_are_closed:
-                writer.mark(entry.number, "resolved", entry.questions)
-
     errors = []
-    ledgers, _ = locating.find_ledgers(state, unfinished_only=True)
-    for ledger in ledgers:
+    for path in _lacking_answers(state):
         try:
-            if any(entry.questions_are_closed for entry in links.link(ledger, state.project).open):
-                editing.change(state.project, ledger.path, resolve)
+            _resolve(state.project, path)
         except HoldoverError as error:
             errors.append(error)
     return errors
+
+
+def mend(state: LedgerState, mender: Mender) -> None:
+    """For `repair`."""
+    for path in _lacking_answers(state):
+        what = f"the answers of closed questions into {path}"
+        work = partial(_resolve, state.project, path)
+        mender.repair([path], work, would=f"write {what}", did=f"Wrote {what}")
+
+
+def _lacking_answers(state: LedgerState) -> list[str]:
+    ledgers, _ = locating.find_ledgers(state, unfinished_only=True)
+    return [ledger.path for ledger in ledgers if _answered_entries(ledger, state.project)]
+
+
+def _answered_entries(ledger: Ledger, project: Project) -> list[OpenEntry]:
+    return [entry for entry in links.link(ledger, project).open if entry.questions_are_closed]
+
+
+def _resolve(project: Project, path: str) -> None:
+    editing.change(project, path, partial(_write_answers, project=project))
+
+
+def _write_answers(writer: Writer, project: Project) -> None:
+    """Write each closed question's answer into its entries, for those who have no registry."""
+    for entry in _answered_entries(writer.read_again(), project):
+        writer.mark(entry.number, "resolved", entry.questions)
 
 
 def _open_questions_in(entry: OpenEntry, project: Project) -> list[str]:
