@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -54,7 +55,9 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
     assert "covers: the file\n  not: its content" in report
 
     host.run("something else")
-    assert "GET /users is cached" not in host.model.main.seen(0)
+    # The note on the last session quotes its reply, which was the report.
+    seen = re.sub(r"Its last reply began: .*", "", host.model.main.seen(0))
+    assert "GET /users is cached" not in seen
 
 
 @pytest.mark.slow

@@ -191,9 +191,20 @@ def test_each_view_says_that_only_the_output_was_tested(repo):
     assert "not its exit status: `sh t.sh`" in repo.cli("ledger", "report", "--markdown")
 
 
-def test_no_refusal_recommends_a_quiet_grep():
+@pytest.mark.parametrize(
+    ("script", "form"),
+    [
+        ("./t $(ls) || true", "join the steps with &&"),
+        ("find . -exec ./t {} + || true", "join the steps with &&"),
+        (r"find . -exec ./t {} \;", "{} +"),
+        ("export out=$(./t)", "out=$(CHECK) &&"),
+        ("tail <(./t)", "out=$(CHECK) &&"),
+    ],
+)
+def test_a_refusal_names_a_form_that_keeps_the_status(script, form):
     with pytest.raises(HoldoverError) as refusal:
-        exit_status.strict_form(["sh", "-c", "./t || true"])
+        exit_status.strict_form(["bash", "-c", script])
+    assert form in refusal.value.hint
     assert "grep -q" not in refusal.value.hint
 
 

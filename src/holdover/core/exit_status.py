@@ -92,9 +92,9 @@ def hidden_check(argv: Sequence[str]) -> str:
 
 
 def _advice(hidden: str) -> str:
-    if re.search(r"\bfind .* -exec", hidden):
-        return "find ignores the status of a command that ends in `\\;`. End it in `{} +`, or pipe into `xargs -n 1`"
-    if re.search(r"[$<]\(", hidden):
+    if re.search(r"\bfind .* -exec.*;", hidden):
+        return "after `\\;`, find ignores the status. End it in `{} +`, or pipe into `xargs -n 1`"
+    if re.match(r"<|(?:export|local|declare|readonly|echo|printf|true|:) ", hidden):
         return (
             "only a plain assignment keeps the status: begin with `out=$(CHECK) &&`, then use $out"
         )

@@ -11,6 +11,7 @@ from holdover.core import runner
 from holdover.core.runner import Run
 from holdover.ledger import editing
 from holdover.ledger.items import OpenEntry
+from holdover.ledger.own_commands import OwnCommands
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.recorder import Recorder, Statement, unmasked_key
 from holdover.ledger.state import LedgerState
@@ -65,7 +66,7 @@ def plan(state: LedgerState, ledgers: list[Ledger]) -> dict[Check, list[Subject]
         editing.refuse_conflict(ledger)
         for command, folder, statement in _last_runs(ledger):
             key = unmasked_key(state, ledger.path, statement.text, folder, command)
-            unmasked = state.unmasked(key) if secrets.MASK in command else []
+            unmasked = OwnCommands(state.project).unmasked(key) if secrets.MASK in command else []
             check = Check(command, folder, tuple(unmasked))
             checks.setdefault(check, []).append(Subject(ledger.path, statement))
     return checks
@@ -123,8 +124,8 @@ def _refuse_untrusted(state: LedgerState, check: Check, options: Options) -> Non
     """A ledger may come from anyone."""
     if not check.command:
         raise HoldoverError("its failure names no command; verify the claim again")
-    is_trusted = options.trusts_all or state.is_trusted(check.folder, check.command)
-    if not (is_trusted or options.confirm()):
+    is_own = OwnCommands(state.project).is_trusted(check.folder, check.command)
+    if not (is_own or options.trusts_all or options.confirm()):
         raise HoldoverError(
             "your own `verify` did not record it on this machine; read it, then pass --trust",
         )

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from holdover.core import runner
 from holdover.core.runner import Run
 from holdover.ledger.items import OpenEntry, parse_past_run
+from holdover.ledger.own_commands import OwnCommands
 from holdover.ledger.run_record import ASSERTED, RAN, RunRecord
 from holdover.ledger.snapshot import MAX_BYTES, MAX_FILES, CannotTellError, Snapshot, changed_files
 from holdover.ledger.state import LedgerState
@@ -176,11 +177,12 @@ class Recorder:
     # Our own state cannot be written in the Bash sandbox. The claim itself matters more.
 
     def _keep_command(self, path: str, claim: str, run: Run) -> None:
+        commands = OwnCommands(self._state.project)
         with suppress(HoldoverError):
-            self._state.trust(self._folder, run.command)
+            commands.trust(self._folder, run.command)
             if secrets.MASK in run.command:
                 key = unmasked_key(self._state, path, claim, self._folder, run.command)
-                self._state.keep_unmasked(key, list(run.argv))
+                commands.keep_unmasked(key, list(run.argv))
 
     def _keep_files(self, path: str, statement: Statement, verifier: str) -> None:
         """So that the files that change later can be named."""

@@ -171,9 +171,10 @@ class Snapshot:
             found.update(dict.fromkeys(files))
             for link in filter(Path.is_symlink, files):
                 target = self.state.project.own_file(str(link))
-                if os.path.exists(target) and Path(target) not in reached:
+                is_new = os.path.exists(target) and Path(target) not in reached
+                if is_new and not self._is_ledger(Path(target)):
                     reached.append(Path(target))
-        return [file for file in found if not self._is_ledger(file) or file == path]
+        return list(found)
 
     def _find(self, path: Path) -> list[Path]:
         """The files that git sees there. What is named outright counts even if git ignores it."""

@@ -8,7 +8,6 @@ import time
 
 from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.core.store import Store, state_dir
 from holdover.text import files, paths
 from holdover.text.errors import HoldoverError
 
@@ -93,27 +92,7 @@ class LedgerState:
     def request(self, path: str) -> str:
         return self.project.store.get(_key("requests", path), "")
 
-    # What `verify` ran on this machine
-
-    def trust(self, folder: str, command: str) -> None:
-        self._verifiers.claim(self._command_key(folder, command))
-
-    def is_trusted(self, folder: str, command: str) -> bool:
-        return self._verifiers.has(self._command_key(folder, command))
-
-    def keep_unmasked(self, names: list[str], argv: list[str]) -> None:
-        """Keep a command with its secrets, for `recheck`. `names` tell which claim it checks.
-
-        It is in hex, so that no search or glance shows a secret. That is no encryption.
-        """
-        self._verifiers.put(self._command_key(*names), json.dumps(argv).encode().hex())
-
-    def unmasked(self, names: list[str]) -> list[str]:
-        try:
-            kept = bytes.fromhex(self._verifiers.get(self._command_key(*names), ""))
-            return [str(word) for word in json.loads(kept)]
-        except (ValueError, TypeError):
-            return []
+    # What a check writes
 
     def written_by(self, folder: str, command: str) -> list[str]:
         """The untracked files that changed during the command's last run."""
@@ -122,16 +101,6 @@ class LedgerState:
     def note_written_by(self, folder: str, command: str, names: list[str]) -> None:
         if names or self.written_by(folder, command):
             self.project.store.put(_key("outputs", f"{folder}\n{command}"), names)
-
-    @property
-    def _verifiers(self) -> Store:
-        return Store(os.path.join(state_dir(), "verifiers"))
-
-    def _command_key(self, *names: str) -> str:
-        """A strong hash, since a ledger could be made to match a checksum."""
-        from hashlib import sha256  # the frequent hooks do without it
-
-        return sha256(json.dumps([self.project.main, *names]).encode()).hexdigest()
 
     # The files on which claims were made
 
