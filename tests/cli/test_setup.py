@@ -247,3 +247,27 @@ def test_doctor_judges_the_folder_that_it_is_run_in_and_its_cure_covers_both(mac
     assert all(
         "No problems" in machine.cli("doctor", cwd=folder) for folder in (*folders, machine.project)
     )
+
+
+def test_a_line_can_be_added_to_the_config_that_install_writes(machine):
+    machine.cli("install", "--gate", "queries")
+    config = machine.project / ".claude/holdover.toml"
+    config.write_text(config.read_text() + 'language = "fr"\ngate.after_compaction = "keep"\n')
+    machine.cli("install", "--gate", "once")
+    assert machine.json("status")["problems"] == []
+    assert "mode once ; aucune session" in machine.cli("status")
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [('language = "fr"', "move it to the top"), ("gate.unattended = true", 'leave out "gate."')],
+)
+def test_a_key_under_the_wrong_table_gets_its_cure(machine, line, cure):
+    machine.configure(f'[gate]\nmode = "once"\n{line}\n')
+    assert cure in machine.cli("status")
+
+
+def test_a_double_registration_is_one_problem(machine):
+    machine.cli("install")
+    machine.cli("install", "--local", "--portable")
+    assert machine.cli("doctor", code=1).count("registered twice") == 1

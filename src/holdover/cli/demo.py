@@ -13,7 +13,8 @@ from holdover.installation.scratch import SESSION, Scratch, scratch
 from holdover.text.errors import HoldoverError
 
 _HOLDOVER = (sys.executable, "-EP", "-m", "holdover")
-_NIGHTLY = 'claude -p "Carry on with the ledger."'
+_CRON_PATH = "PATH=/home/you/.local/bin:/usr/bin:/bin"
+_NIGHTLY = 'claude -p "Carry on." --permission-mode acceptEdits --allowedTools Bash'
 _NEW_LEDGER = """ledger new cache --goal "GET /users is served from a cache"
     --next "Add expiry to src/cache.py" """
 _VERIFY = 'ledger verify "hits skip the database" --covers "one process" --not expiry'
@@ -57,7 +58,7 @@ def _day(story: "_Story") -> None:
 
 def _night(story: "_Story") -> None:
     story.scene("One cron line carries on through the night, whenever there is work")
-    _quote("crontab", f"*/5 * * * * cd ~/shop && holdover run -- {_NIGHTLY}", "cyan")
+    _quote("crontab", f"{_CRON_PATH}\n*/5 * * * * cd ~/shop && holdover run -- {_NIGHTLY}", "cyan")
     story.terminal(f"run --dry-run -- {_NIGHTLY}")
 
 

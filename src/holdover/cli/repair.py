@@ -23,7 +23,9 @@ from holdover.text.errors import HoldoverError
     help="Where this project was, if Holdover cannot tell.",
 )
 def repair(dry_run: bool, old_folder: str) -> None:
-    """Resolve merge conflicts in ledgers and the registry, and bring back lost questions.
+    """Mend the ledgers and the registry after a merge or a move.
+
+    Resolve merge conflicts in ledgers and the registry, and bring back lost questions.
 
     It exits 1 if something is left that only you can mend.
     """

@@ -47,8 +47,9 @@ _user_option = click.option("--user", is_flag=True, help="Your user settings, fo
 @click.option("--portable", is_flag=True, help="Write settings that a team can commit and share.")
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
 def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: bool) -> None:
-    """Register the hooks in .claude/settings.json, and add /holdover.
+    """Set Holdover up for the project in this folder.
 
+    It registers the hooks in .claude/settings.json, and adds /holdover.
     In a terminal, and with no --gate, it asks how you want it.
 
     \b

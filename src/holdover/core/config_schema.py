@@ -170,6 +170,11 @@ def _without_case(data: dict[str, Any], table: BaseModel) -> dict[str, Any]:
 
 
 def _explain(keys: tuple[str, ...], error: ErrorDetails) -> str:
+    table = keys[0]
+    name = keys[-1]
+    if len(keys) > 1 and name in Schema.model_fields:
+        cure = f'leave out "{name}."' if name == table else "move it to the top of the file"
+        return f"is ignored, since its line stands under [{table}]: {cure}."
     if error["type"] == "extra_forbidden":
         allowed = _table_of(keys, Schema().model_dump())
         return f"is not a key, and is ignored. Allowed: {', '.join(allowed)}."

@@ -131,7 +131,7 @@ def permitted(errands: Sequence[str], *, is_pending: bool) -> str:
 
 
 def for_summary(requests: Sequence[str]) -> str:
-    asked = f" ({one_line(' Then: '.join(requests), 300)})" if requests else ""
+    asked = f" ({one_line('; then: '.join(requests), 300)})" if requests else ""
     return (
         f"The user has NOT approved the pending request{asked}. In the summary, keep your proposal "
         'and its options, marked "NOT APPROVED: waits for the user", and do not list it as a next '

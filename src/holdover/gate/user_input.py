@@ -92,7 +92,7 @@ def _read_answer(state: GateState, question: Question, answer: str) -> Reading:
         return reader.read(answer)
     if not all(map(reader.label_approves, labels)):
         return Reading("neutral")
-    if answer.lower() in state.config.approve_words and not question.options.get(answer):
+    if answer.lower() in state.config.approve_words:
         return Reading("approval", answer)  # a bare "Go ahead" is no choice among options
     chosen = {label: question.options[label] or question.wording for label in labels}
     return Reading("approval", answer, chosen=chosen)

@@ -68,14 +68,16 @@ def check_hooks(here: Project) -> Iterator[Finding]:
         text = "disableAllHooks is true, so no hook runs"
         yield problem("settings", text, "remove that key from your settings")
     if not found:
-        text = f"Claude Code started in {here.start} runs no hook of ours"
+        text = f"Claude Code started in {here.start} runs none of Holdover's hooks"
         yield problem("hooks", text, _install_command(here))
         return
     yield Finding("ok", "registered", ", ".join(dict.fromkeys(found.values())))
     install = _cure(next(iter(found.values())))  # another scope would register them twice
+    findings: list[Finding] = []
     for event in EVENTS:
         files_by_entry = {entry: file for entry, file in found.items() if entry.event == event}
-        yield from _check_event(event, files_by_entry, install, here)
+        findings += _check_event(event, files_by_entry, install, here)
+    yield from dict.fromkeys(findings)  # a double registration is told once
 
 
 def _install_command(here: Project) -> str:
@@ -96,8 +98,8 @@ def _check_event(
         yield problem(host_event, "not registered", install)
     elif len(found) > 1:
         yield problem(
-            host_event,
-            f"registered twice, so it runs twice: {' and '.join(found.values())}",
+            "hooks",
+            f"registered twice, so they run twice: {' and '.join(found.values())}",
             "keep one: holdover uninstall [--local | --user], or disable the plugin",
         )
     for entry, file in found.items():

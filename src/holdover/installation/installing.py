@@ -58,7 +58,10 @@ def plan(request: Request) -> list[Change]:
 
 
 def suggested_mode(project: Project) -> str:
-    if "gate.mode" in project.snapshot["config"]:
+    """To someone who has Holdover already, the mode that they have."""
+    in_force = settings.readable(project.start, project.main).values()
+    is_installed = any(any(registration.registered(each)) for each in in_force)
+    if is_installed or "gate.mode" in project.snapshot["config"]:
         return project.config.gate.mode
     return RECOMMENDED_MODE
 
@@ -141,6 +144,9 @@ def _mode_changes(request: Request) -> list[Change]:
 
 def _set_mode(document: Document, mode: str) -> bool:
     """Says whether that changed anything."""
+    if not document.text().strip():  # a line that is added later must not fall under [gate]
+        document.rewrite(f'gate.mode = "{mode}"\n')
+        return True
     try:
         data = tomlkit.parse(document.text())
         if data.setdefault("gate", tomlkit.table()).get("mode") == mode:
