@@ -37,7 +37,7 @@ class Item:
 
 @click.command()
 def inbox() -> None:
-    """Answer the open questions of all your projects, overdue ones first.
+    """Answer the open questions of all your projects.
 
     Pick with the arrow keys, or type an option's number or letter, "recommended" or your own words.
     Each answer is saved as you give it. Enter skips, "/back" returns, "/plan" shows the plan,

@@ -212,7 +212,9 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
 @click.option("--via", metavar="WHERE", help="Where the user said it. Required of the agent.")
 @_project_option
 def answer(question_id: str, text: str, via: str | None, folder: str | None) -> None:
-    """Record the user's answer: their words, an option's number, or "recommended".
+    """Record the user's answer to a question.
+
+    It is their own words, an option's number, or "recommended".
 
     \b
     Examples:
