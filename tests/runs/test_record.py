@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from holdover.runs import record
+from holdover.runs import records
 from tests.machine import UNATTENDED
 from tests.runs.helpers import (
     CALL,
@@ -222,7 +222,7 @@ def test_a_person_is_not_told_of_the_session_that_they_have_just_left(machine):
 def test_the_record_is_private_masked_and_bounded(machine):
     Session(machine).finishes()
     [oldest] = stored(machine, "ended")
-    for number in range(record.KEPT):
+    for number in range(records.KEPT):
         oldest.with_name(f"{number:015d}-0").write_bytes(oldest.read_bytes())
     session = Session(machine, "s2")
     for number in range(60):
@@ -234,7 +234,7 @@ def test_the_record_is_private_masked_and_bounded(machine):
     assert run.reply.startswith("Set API_TOKEN=MASKED first.")
     assert newest.stat().st_size < 2_000
     assert stat.S_IMODE(newest.stat().st_mode) == 0o600
-    assert len(stored(machine, "ended")) == record.KEPT
+    assert len(stored(machine, "ended")) == records.KEPT
 
 
 def test_a_run_that_ended_before_the_period_is_left_out(machine):

@@ -12,7 +12,7 @@ from holdover.core.project import Project
 from holdover.cron import child
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
-from holdover.cron.rules import Decision, Reason
+from holdover.cron.schedule import Decision, Reason
 from holdover.cron.tick import tick
 from holdover.host import client
 from holdover.questions.block import QuestionBlock

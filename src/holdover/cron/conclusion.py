@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from holdover.core.project import Project
-from holdover.cron import hearsay
+from holdover.cron import session_facts
 from holdover.cron.child import Exit
-from holdover.runs import changes, ending, record, recording, state
-from holdover.runs.record import Record
+from holdover.runs import changes, ending, recording, records, state
+from holdover.runs.records import Record
 
 
 def close(project: Project, opened: Record, ended: Exit | None) -> Record:
     """What came of the run as a whole. There is no exit if `holdover run` itself was killed."""
-    for each in record.still_open(project):
+    for each in records.still_open(project):
         if each.session and each.tick == opened.tick and not each.is_alive:
-            recording.close(project, each, hearsay.listen, ends_now=True)
-    sessions = [each for each in record.ended(project) if each.tick == opened.tick]
+            recording.close(project, each, session_facts.gather, ends_now=True)
+    sessions = [each for each in records.ended(project) if each.tick == opened.tick]
     files = _without_our_log(changes.since(opened.baseline, opened.root), opened.root)
     if sessions:
         last = max(sessions, key=lambda each: each.ended)
@@ -27,8 +27,8 @@ def close(project: Project, opened: Record, ended: Exit | None) -> Record:
         last = ending.of_a_bare_command(opened, files, has_exited=ended is not None)
     if ended:
         last = _with_exit(last, ended)
-    record.keep_ended(project, last)
-    record.discard(project, opened)
+    records.keep_ended(project, last)
+    records.discard(project, opened)
     return replace(last, files=files or [])
 
 

@@ -10,17 +10,17 @@ from holdover.core.outcome import NOTHING, Outcome
 def on_start(event: Event) -> Outcome:
     if event.payload.source == "compact":
         return NOTHING
-    from holdover.cron import hearsay
+    from holdover.cron import session_facts
     from holdover.runs import briefing, recording
     from holdover.text import budget
 
-    recording.begin(event, hearsay.listen)
+    recording.begin(event, session_facts.gather)
     return Outcome(parts={"runs": budget.whole(briefing.text(event.project))})
 
 
 def on_end(event: Event) -> Outcome:
-    from holdover.cron import hearsay
+    from holdover.cron import session_facts
     from holdover.runs import recording
 
-    recording.end(event, hearsay.listen)
+    recording.end(event, session_facts.gather)
     return NOTHING

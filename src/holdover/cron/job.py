@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from holdover.core.project import Project
-from holdover.cron import inputs, rules
+from holdover.cron import inputs, schedule
 from holdover.cron.inputs import Inputs
-from holdover.cron.rules import Decision, Reason
-from holdover.runs import lane, record
+from holdover.cron.schedule import Decision, Reason
+from holdover.runs import lane, records
 from holdover.runs.lane import Lane
-from holdover.runs.record import Record
+from holdover.runs.records import Record
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Job:
         """For --dry-run."""
         unclosed = self.open_records()
         if any(each.is_alive for each in unclosed):
-            return rules.BUSY
+            return schedule.BUSY
         decision = self.decide(lane.load(self.project), self.read_inputs())
         if not decision.work and any(not each.session for each in unclosed):
             return Decision(Reason("unseen"))
@@ -39,17 +39,17 @@ class Job:
         decision = self.decide(known, self.read_inputs())
         if decision.work and not decision.obstacle:
             return False
-        return rules.waiting(known, decision, self.max_runs, datetime.now()) == known
+        return schedule.waiting(known, decision, self.max_runs, datetime.now()) == known
 
     def decide(self, known: Lane, found: Inputs) -> Decision:
         if self.force:
-            return rules.FORCED
-        return rules.decide(known, found, self.max_runs, datetime.now())
+            return schedule.FORCED
+        return schedule.decide(known, found, self.max_runs, datetime.now())
 
     def read_inputs(self) -> Inputs:
         return inputs.read(self.project, self.command, self.watched)
 
     def open_records(self) -> list[Record]:
         """Of this lane's runs, and of the sessions that they have started."""
-        records = record.still_open(self.project)
-        return [each for each in records if each.tick and each.is_in_lane_of(self.project)]
+        unclosed = records.still_open(self.project)
+        return [each for each in unclosed if each.tick and each.is_in_lane_of(self.project)]

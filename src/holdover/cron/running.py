@@ -8,12 +8,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from holdover.cron import child, conclusion, hearsay, inputs, rules
+from holdover.cron import child, conclusion, inputs, schedule, session_facts
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
-from holdover.runs import changes, lane, record, recording
+from holdover.runs import changes, lane, recording, records
 from holdover.runs.lane import Lane
-from holdover.runs.record import Record
+from holdover.runs.records import Record
 from holdover.text import files
 
 
@@ -35,7 +35,7 @@ def _run_if_due(job: Job) -> Exit | None:
         return None
     for each in unclosed:
         if each.session:
-            recording.close(job.project, each, hearsay.listen, ends_now=False)
+            recording.close(job.project, each, session_facts.gather, ends_now=False)
     for each in unclosed:
         if not each.session:  # its `holdover run` was killed
             _conclude(job, each, None)
@@ -44,8 +44,8 @@ def _run_if_due(job: Job) -> Exit | None:
     found = job.read_inputs()
     decision = job.decide(known, found)
     if decision.work and not decision.obstacle:
-        return _run(job, rules.starting(known, found, decision.work, datetime.now()))
-    lane.save(job.project, rules.waiting(known, decision, job.max_runs, datetime.now()))
+        return _run(job, schedule.starting(known, found, decision.work, datetime.now()))
+    lane.save(job.project, schedule.waiting(known, decision, job.max_runs, datetime.now()))
     return None
 
 
@@ -60,11 +60,11 @@ def _run(job: Job, starting: Lane) -> Exit:
         process=os.getpid(),
         baseline=changes.baseline(project.root),
     )
-    record.keep_open(project, opened)
+    records.keep_open(project, opened)
     lane.save(project, starting)
 
     def note_process(pid: int) -> None:
-        record.keep_open(project, replace(opened, process=pid))
+        records.keep_open(project, replace(opened, process=pid))
 
     ended = child.run(job.command, opened.tick, note_process)
     _conclude(job, opened, ended)
@@ -73,5 +73,5 @@ def _run(job: Job, starting: Lane) -> Exit:
 
 def _conclude(job: Job, opened: Record, ended: Exit | None) -> None:
     run = conclusion.close(job.project, opened, ended)
-    learned = rules.after(lane.load(job.project), run, job.read_inputs(), datetime.now())
+    learned = schedule.after(lane.load(job.project), run, job.read_inputs(), datetime.now())
     lane.save(job.project, learned)

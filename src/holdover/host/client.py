@@ -44,11 +44,6 @@ def session_id() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
-def as_terminal_of(session: str) -> dict[str, str]:
-    """The environment for one of our commands that speaks to the user, about that session."""
-    return os.environ | {"CLAUDE_CODE_SESSION_ID": session, "CLAUDECODE": ""}
-
-
 def plugin_option(name: str) -> str:
     return os.environ.get(f"CLAUDE_PLUGIN_OPTION_{name.upper()}", "").strip().lower()
 

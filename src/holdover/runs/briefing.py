@@ -2,8 +2,8 @@
 
 from holdover.core.project import Project
 from holdover.host import client
-from holdover.runs import history, record
-from holdover.runs.record import Record
+from holdover.runs import history, records
+from holdover.runs.records import Record
 from holdover.text.display import one_line
 
 _SHOWN_FILES = 12
@@ -15,7 +15,7 @@ _UNDER_RUN = (
 
 def text(project: Project) -> str:
     """A person who has just left a session knows what it did, so their next one is not told."""
-    earlier = [each for each in record.ended(project) if each.is_in_lane_of(project)]
+    earlier = [each for each in records.ended(project) if each.is_in_lane_of(project)]
     lines = []
     if earlier and not (client.attended() and earlier[-1].attended):
         last = earlier[-1]

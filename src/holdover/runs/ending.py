@@ -9,14 +9,14 @@ from holdover.core.session import Session
 from holdover.host import last_turn
 from holdover.host.last_turn import LastTurn
 from holdover.runs import changes, state
-from holdover.runs.record import Record
+from holdover.runs.records import Record
 
 _KEPT_FILES = 50
 _LAST_WRITES = 5  # seconds for which files may still change after a session's last sign of life
 
 
 @dataclass(frozen=True)
-class Hearsay:
+class SessionFacts:
     """What the other features know of a session."""
 
     has_stopped: bool = False  # whether Stop has fired in its last turn
@@ -31,17 +31,17 @@ def as_it_stands(record: Record) -> Record | None:
         if not record.session:
             files = changes.since(record.baseline, record.root)
             return of_a_bare_command(record, files, has_exited=False)
-        return concluded(record, Hearsay(), ends_now=False)
-    turn = _last_turn(record, Hearsay())
+        return concluded(record, SessionFacts(), ends_now=False)
+    turn = _last_turn(record, SessionFacts())
     if record.attended and turn.result == "none":
         return None
     running = replace(record, reply=state.fit_to_keep(turn.reply))
     return _with_files(running, changes.since(record.baseline, record.root))
 
 
-def concluded(record: Record, hearsay: Hearsay, *, ends_now: bool) -> Record | None:
+def concluded(record: Record, facts: SessionFacts, *, ends_now: bool) -> Record | None:
     """Without `ends_now` it ended unseen, and what has changed since is somebody else's work."""
-    turn = _last_turn(record, hearsay)
+    turn = _last_turn(record, facts)
     if record.attended and turn.result == "none":
         return None
     ended = time.time() if ends_now else _last_sign_of_life(record, turn)
@@ -49,7 +49,7 @@ def concluded(record: Record, hearsay: Hearsay, *, ends_now: bool) -> Record | N
     if files and not ends_now:
         top = changes.top_of(record.root)
         files = [name for name in files if _last_written(Path(top, name)) <= ended + _LAST_WRITES]
-    ending, cause = _ending(turn, hearsay)
+    ending, cause = _ending(turn, facts)
     return replace(
         _with_files(record, files),
         ended=ended,
@@ -57,7 +57,7 @@ def concluded(record: Record, hearsay: Hearsay, *, ends_now: bool) -> Record | N
         cause=cause,
         detail=state.fit_to_keep(turn.error),
         reply=state.fit_to_keep(turn.reply),
-        closed=list(hearsay.closed),
+        closed=list(facts.closed),
         process=0,
         transcript="",
         baseline={},
@@ -79,20 +79,20 @@ def _with_files(record: Record, files: list[str] | None) -> Record:
     return replace(record, files=files[:_KEPT_FILES], more_files=more)
 
 
-def _last_turn(record: Record, hearsay: Hearsay) -> LastTurn:
+def _last_turn(record: Record, facts: SessionFacts) -> LastTurn:
     """The hooks' word counts where there is no transcript, as under --no-session-persistence."""
     session = Session(record.session)
     turn = last_turn.read(session.transcript or record.transcript, record.started)
     if turn.result != "none":
         return turn
-    if hearsay.has_stopped and not os.path.isfile(record.transcript):
-        return LastTurn("complete", reply=hearsay.reply)
+    if facts.has_stopped and not os.path.isfile(record.transcript):
+        return LastTurn("complete", reply=facts.reply)
     return state.failure(session, record.started) or turn
 
 
-def _ending(turn: LastTurn, hearsay: Hearsay) -> tuple[str, str]:
+def _ending(turn: LastTurn, facts: SessionFacts) -> tuple[str, str]:
     match turn.result:
-        case "complete" if hearsay.is_held:
+        case "complete" if facts.is_held:
             return "held", "gate"
         case "complete":
             return "finished", ""

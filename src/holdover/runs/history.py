@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from holdover.core.project import Project
-from holdover.runs import ending, lane, record
+from holdover.runs import ending, lane, records
 from holdover.text import paths
 from holdover.text.catalogue import Wording, catalogue
 
@@ -45,15 +45,15 @@ class Stoppage:
 
 def recent(project: Project, since: datetime) -> list[Run]:
     """The sessions of all lanes that had not ended by then, the oldest first."""
-    unclosed = record.still_open(project)
-    by_name = {each.name: each for each in record.ended(project)}
+    unclosed = records.still_open(project)
+    by_name = {each.name: each for each in records.ended(project)}
     with_session = {each.tick for each in [*unclosed, *by_name.values()] if each.session}
     for each in unclosed:
         is_shown = each.name not in by_name and (each.session or each.tick not in with_session)
         if is_shown and (seen := ending.as_it_stands(each)):
             by_name[each.name] = seen
-    records = [each for _, each in sorted(by_name.items())]
-    in_period = [each for each in records if not 0 < each.ended < since.timestamp()]
+    by_time = [each for _, each in sorted(by_name.items())]
+    in_period = [each for each in by_time if not 0 < each.ended < since.timestamp()]
     return [as_run(each, project.config.language) for each in in_period]
 
 
@@ -64,7 +64,7 @@ def stoppages(project: Project) -> list[Stoppage]:
     return [as_stoppage(each, language) for each in stopped if Path(each.root).is_dir()]
 
 
-def as_run(kept: record.Record, language: str) -> Run:
+def as_run(kept: records.Record, language: str) -> Run:
     endings: tuple[Ending, ...] = get_args(Ending)
     return Run(
         session=kept.session,

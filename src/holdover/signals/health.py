@@ -8,8 +8,8 @@ from functools import partial
 from holdover.core.config import Notify
 from holdover.core.project import Project
 from holdover.signals import ntfy, services
-from holdover.signals.errors import RefusedError, SignalError
-from holdover.signals.messages import Composer
+from holdover.signals.composing import Composer
+from holdover.signals.failures import RefusedError, SignalError
 from holdover.signals.ntfy import Message, Topic
 from holdover.signals.state import Step, failure, note_failure, note_success
 

@@ -9,7 +9,7 @@ from holdover.core import discovery
 from holdover.core.project import Project, remembered, remembered_trees
 from holdover.questions.entry import Entry
 from holdover.signals import taps
-from holdover.signals.errors import SignalError
+from holdover.signals.failures import SignalError
 from holdover.signals.ntfy import Topic
 from holdover.signals.state import note_failure, note_success
 

@@ -17,7 +17,7 @@ from urllib.error import HTTPError, URLError
 
 from holdover import __version__
 from holdover.core.config import Notify
-from holdover.signals.errors import PATIENCE, NoReplyError, RefusedError, SignalError
+from holdover.signals.failures import PATIENCE, NoReplyError, RefusedError, SignalError
 
 T = TypeVar("T")
 

@@ -18,8 +18,8 @@ from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry, waiting
 from holdover.questions.registry_file import RegistryFile
 from holdover.signals import locks, offers, services
-from holdover.signals.errors import NoReplyError, SignalError
-from holdover.signals.messages import Composer, Signal
+from holdover.signals.composing import Composer, Signal
+from holdover.signals.failures import NoReplyError, SignalError
 from holdover.signals.ntfy import Message, Topic
 from holdover.signals.state import SignalState, note_failure, note_success
 from holdover.text.errors import HoldoverError

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-from holdover.signals.errors import PATIENCE, NoReplyError, SignalError
+from holdover.signals.failures import PATIENCE, NoReplyError, SignalError
 
 NO_APPRISE = "Apprise is not installed"
 INSTALL_APPRISE = (

@@ -2,7 +2,7 @@
 
 Reading a topic takes nothing from it, so any number of projects and machines can share one.
 This module is light, since every idle tick of `run` calls it: it imports `ntfy` only while a
-button is outstanding, and `recording` only when there is news.
+button is outstanding, and `answering` only when there is news.
 """
 
 import time
@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from holdover.core.project import Project
-from holdover.signals.errors import SignalError
+from holdover.signals.failures import SignalError
 from holdover.signals.state import RETENTION, SignalState, note_failure, note_success
 from holdover.text.errors import HoldoverError
 
@@ -41,9 +41,9 @@ def _has_outstanding_buttons(project: Project) -> bool:
     if not (project.config.notify.ntfy and state.tokens):
         return False
     if not state.offers_are_current():
-        from holdover.signals import recording
+        from holdover.signals import answering
 
-        recording.void_stale_offers(project)
+        answering.void_stale_offers(project)
     return bool(state.tokens)
 
 
@@ -57,9 +57,9 @@ def _fetch_and_record(project: Project) -> Iterator["Entry"]:
     yield from _record(project, taps.tokens)
     if taps.is_complete:
         if now - state.checked_at > RETENTION:
-            from holdover.signals import recording
+            from holdover.signals import answering
 
-            recording.note_gap(project, now)
+            answering.note_gap(project, now)
         state.note_check(now)
     state.note_read(taps.last_id)
     note_success(project.config.notify.ntfy, "collecting")
@@ -67,9 +67,9 @@ def _fetch_and_record(project: Project) -> Iterator["Entry"]:
 
 def _record(project: Project, tokens: list[str]) -> Iterator["Entry"]:
     if not SignalState(project).tokens.isdisjoint(tokens):
-        from holdover.signals import recording
+        from holdover.signals import answering
 
-        yield from recording.record(project, tokens)
+        yield from answering.record(project, tokens)
 
 
 @contextmanager

@@ -8,16 +8,16 @@ from holdover.gate import pending
 from holdover.gate.state import GateState
 from holdover.questions import assignment
 from holdover.questions.registry_file import RegistryFile
-from holdover.runs.ending import Hearsay
-from holdover.runs.record import Record
+from holdover.runs.ending import SessionFacts
+from holdover.runs.records import Record
 from holdover.text.errors import HoldoverError
 
 
-def listen(project: Project, record: Record) -> Hearsay:
+def gather(project: Project, record: Record) -> SessionFacts:
     session = Session(record.session)
     config = (restore(session) or project).config
     gate = GateState(session, record.root, config.gate)
-    return Hearsay(
+    return SessionFacts(
         has_stopped=gate.record.turn.has_stopped,
         reply=gate.record.reply,
         is_held=_is_held(gate),

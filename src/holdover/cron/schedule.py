@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from holdover.cron.inputs import Inputs
 from holdover.runs.lane import Lane
-from holdover.runs.record import Record
+from holdover.runs.records import Record
 
 # By the cause of a failure: the minutes before each further try. After the last, the lane gives up.
 _PAUSES = {"api_error": (15, 120), "usage_limit": (30, *[60] * 11)}
