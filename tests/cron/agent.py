@@ -17,6 +17,7 @@ ENDINGS = {
     "api_error": helpers.api_error("server_error", "API Error: 500"),
     "usage_limit": helpers.api_error("rate_limit", "Resets 3am"),
     "max_turns": helpers.MAX_TURNS,
+    "unknown": {},
 }
 
 ending, script = sys.argv[1:]

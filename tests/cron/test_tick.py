@@ -56,11 +56,11 @@ class Cron:
         return process, child
 
     def minutes_to_wait(self):
-        [lane] = stored(self.machine, "lanes")
+        [lane] = stored(self.machine, "lanes/*")
         return round((json.loads(lane.read_text())["not_before"] - time.time()) / 60)
 
     def let_time_pass(self):
-        amend(stored(self.machine, "lanes")[0], not_before=0.0)
+        amend(stored(self.machine, "lanes/*")[0], not_before=0.0)
 
 
 def wait_until(condition):
@@ -348,7 +348,7 @@ def test_the_cap_holds_for_the_day_and_force_passes_it(cron):
     assert stoppages(cron.machine) == [stopped]
     assert "but today's runs have reached --max-runs 2" in cron.why("--max-runs", 2)
     assert cron.runs("--max-runs", 2, "--force", does="echo x >> a")
-    amend(stored(cron.machine, "lanes")[0], day="2020-01-01")
+    amend(stored(cron.machine, "tallies")[0], day="2020-01-01")
     assert cron.runs("--max-runs", 2)
     assert stoppages(cron.machine) == []
 
@@ -393,3 +393,215 @@ def test_a_killed_run_leaves_no_lock_once_its_command_is_gone_too(cron):
     assert cron.why().startswith("Would run")
     assert cron.runs()
     assert [run.ending for run in recent(cron.machine)] == ["cut_off", "finished"]
+
+
+# Two command lines in one folder
+
+
+def test_each_command_line_keeps_its_own_failures_and_work(machine):
+    lines = ["echo F; exit 1", "echo W; [ -e a ] || touch a", "echo B"]
+    ticks = [machine.cli("run", "--", "sh", "-c", line, code=None) for line in lines * 5]
+    assert [printed[:1] for printed in ticks if printed] == list("FWBFWF")
+    assert [each.reason for each in stoppages(machine)] == ["failures"]
+
+
+def test_an_answer_is_work_for_each_command_line_until_it_is_closed(machine):
+    machine.ask()
+    for word in "ab":
+        machine.cli("run", "--", "echo", word)
+    machine.cli("answer", "Q1", "yes")
+    assert [machine.cli("run", "--", "echo", word)[:1] for word in "abab"] == ["a", "b", "", ""]
+
+
+def test_a_stoppage_outlives_a_new_command_line_only_if_its_own_still_ticks(cron):
+    for _ in range(3):
+        cron.tick(does="exit 1")
+    before = stoppages(cron.machine)
+    cron.machine.cli("run", "--", "true")
+    assert stoppages(cron.machine) == []
+    assert not cron.runs()
+    assert stoppages(cron.machine) == before
+
+
+def test_command_lines_share_the_cap_and_stop_at_it_as_one(machine):
+    printed = [machine.cli("run", "--max-runs", 2, "--", "echo", word) for word in "abcd"]
+    assert printed == ["a\n", "b\n", "", ""]
+    assert [each.reason for each in stoppages(machine)] == ["cap"]
+
+
+# An agent that writes notes while there is nothing to do
+
+NOTES = "echo x >> NOTES.md"
+
+
+@pytest.mark.parametrize("has_ledger", [True, False])
+def test_notes_cost_one_more_run_while_its_question_is_open(cron, has_ledger):
+    if has_ledger:
+        new_ledger(cron.machine)
+    cron.runs(does=f"{ASK}; {NOTES}")
+    assert [cron.runs(does=NOTES) for _ in range(2)] == [True, False]
+    cron.machine.cli("answer", "Q1", "yes")
+    assert all(cron.runs(does=NOTES) for _ in range(3))
+
+
+@pytest.mark.parametrize("rest", [("next", "Wait for Q1"), ("abandon", "--reason", "no")])
+def test_notes_cost_one_more_run_if_the_ledger_was_at_rest_already(cron, rest):
+    new_ledger(cron.machine)
+    cron.machine.ask()
+    cron.machine.cli("ledger", *rest)
+    assert [cron.runs(does=NOTES) for _ in range(3)] == [True, True, False]
+
+
+def test_an_open_question_stops_no_work_that_a_ledger_shows(cron):
+    new_ledger(cron.machine)
+    cron.runs(does=f"{ASK}; {NOTES}")
+    assert all(cron.runs(does=f"{CLI} ledger next 'Step {step}'") for step in range(3))
+
+
+def test_neither_a_chats_question_nor_an_old_ledger_stops_the_work(cron):
+    new_ledger(cron.machine)
+    cron.machine.cli("ledger", "abandon", "--reason", "no")
+    os.utime(cron.machine.ledger(), (1, 1))
+    cron.machine.ask()
+    assert all(cron.runs(does=NOTES) for _ in range(4))
+
+
+def test_an_answer_that_meets_the_cap_is_a_new_stoppage(cron):
+    cron.runs("--max-runs", 1, does=f"{ASK}; {NOTES}")
+    cron.runs("--max-runs", 1)
+    [before] = stoppages(cron.machine)
+    cron.machine.cli("answer", "Q1", "yes")
+    assert not cron.runs("--max-runs", 1)
+    [stopped] = stoppages(cron.machine)
+    assert stopped.id != before.id
+    assert "your answer waits until tomorrow" in stopped.cause
+
+
+@pytest.mark.parametrize("leaves_by", ["exit", "silence"])
+def test_a_change_to_the_ledger_waits_for_the_person_to_leave(cron, leaves_by):
+    machine = cron.machine
+    cron.runs()
+    machine.start(env={"CLAUDE_PID": str(os.getpid())})
+    new_ledger(machine)
+    assert not cron.runs()
+    assert "your session in this folder has been active" in cron.why()
+    if leaves_by == "exit":
+        machine.hook("session-end")
+    else:
+        os.utime(machine.state(), (1, 1))
+    assert cron.runs()
+
+
+# What the user is shown
+
+
+def needs_you(machine):
+    return machine.cli("digest").partition("Needs you")[2].partition("\n\n")[0]
+
+
+def test_an_answer_that_a_run_left_unclosed_needs_the_user(cron):
+    machine = cron.machine
+    cron.runs(does=ASK)
+    machine.cli("answer", "Q1", "yes")
+    assert needs_you(machine) == ""  # the next tick will take it
+    cron.runs(does=agent("finished"))
+    assert "No run has closed Q1, which you answered: Keep the v1 API?" in needs_you(machine)
+    assert "No run has closed Q1" in machine.cli("status")
+    machine.cli("close", "Q1", "--", "true")
+    assert needs_you(machine) == ""
+
+
+def test_an_answer_that_no_tick_comes_for_needs_the_user(cron):
+    cron.runs(does=ASK)
+    cron.machine.cli("answer", "Q1", "yes")
+    os.utime(cron.machine.registry, (1, 1))
+    assert "No run has closed Q1" in needs_you(cron.machine)
+
+
+def test_a_ledger_that_nothing_will_start_needs_the_user(cron):
+    machine = cron.machine
+    new_ledger(machine)
+    cron.runs(does="touch a")
+    assert needs_you(machine) == ""
+    cron.runs()
+    assert "The runs have left task unfinished: Write it" in needs_you(machine)
+    assert machine.json("status")["stalls"][0]["ledger"] == "task"
+    machine.cli("ledger", "abandon", "--reason", "no")
+    assert needs_you(machine) == ""
+
+
+def test_a_ledger_is_not_stalled_while_an_answer_would_start_it(cron):
+    new_ledger(cron.machine)
+    cron.runs(does=ASK)
+    assert cron.machine.json("status")["stalls"] == []
+    cron.machine.cli("answer", "Q1", "yes")
+    assert cron.machine.json("status")["stalls"] == []
+
+
+@pytest.mark.parametrize("option", ["--output-format json", "--output-format=stream-json"])
+def test_the_block_stays_out_of_json(machine, option):
+    machine.ask()
+    command = [*HOLDOVER, "run", "--", "sh", "-c", "echo {}", *option.split()]
+    done = subprocess.run(command, cwd=machine.project, env=machine.env, capture_output=True)
+    assert done.stdout == b"{}\n"
+    assert b"Keep the v1 API?" in done.stderr
+
+
+def test_the_status_and_a_forced_run_tell_of_the_run_that_is_going(cron):
+    machine = cron.machine
+    process, _ = cron.start("exec sleep 100")
+    screen, terminal = os.openpty()
+    try:
+        assert "has been running since" in machine.cli("status")
+        forced = [*HOLDOVER, "run", "--force", "--", "true"]
+        subprocess.run(forced, cwd=machine.project, env=machine.env, stderr=terminal, check=True)
+    finally:
+        os.close(terminal)
+        process.terminate()
+        process.wait()
+    with open(screen, "rb", buffering=0) as shown:
+        assert b"another run of this lane is going" in shown.read(999)
+
+
+# Endings that no transcript explains
+
+
+def test_a_time_limit_cuts_off_and_fails_only_a_run_that_got_nowhere(cron):
+    assert all(cron.runs(does=f"{NOTES}; timeout 0.01 sleep 5") for _ in range(4))
+    assert recent(cron.machine)[0].cause == "it reached its time limit"
+    printed = [cron.tick(does="timeout 0.01 sleep 5", code=124) for _ in range(3)]
+    assert "giving up after 3 failures" in printed[-1]
+
+
+def test_a_session_that_fails_with_no_record_of_why_backs_off(cron):
+    cron.tick(does=agent("unknown", "exit 1"), code=1)
+    assert cron.minutes_to_wait() == 15
+    assert "left no record of why" in needs_you(cron.machine)
+    assert "`holdover run` tries again at" in cron.machine.cli("digest")
+    assert "`holdover run` tries again at" in cron.machine.cli("status")
+
+
+@pytest.mark.parametrize("code", [0, 1])
+def test_claude_without_the_hooks_is_pointed_out(machine, code):
+    claude = machine.write(machine.root / "bin/claude", f"#!/bin/sh\nexit {code}\n")
+    claude.chmod(0o700)
+    printed = machine.cli("run", "--", "timeout", "1h", claude, "-p", "work", code=code)
+    assert "holdover install --local" in printed
+    assert ("the next try is at" in printed) == bool(code)
+    assert "without Holdover's hooks" in machine.cli("digest")
+
+
+@pytest.mark.parametrize("is_in_git", [True, False])
+def test_the_work_goes_on_in_a_tree_with_too_many_files_for_a_baseline(cron, is_in_git):
+    if not is_in_git:
+        shutil.rmtree(cron.machine.project / ".git")
+    for number in range(5_001):
+        (cron.machine.project / str(number)).touch()
+    assert all(cron.runs(does=NOTES) for _ in range(2))
+    assert recent(cron.machine)[0].files == ("NOTES.md",)
+    assert [cron.runs() for _ in range(2)] == [True, False]
+
+
+def test_our_own_state_is_no_change_in_the_home_folder(cron):
+    home = cron.machine.home
+    assert [cron.runs(cwd=home, does="touch .claude.json") for _ in range(2)] == [True, False]

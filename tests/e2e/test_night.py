@@ -36,11 +36,12 @@ def phone(night):
         yield server
 
 
-def tick(host, *steps, flags=(), code=0, cwd=None):
+def tick(host, *steps, flags=(), code=0, cwd=None, options=()):
     """What cron would mail."""
     host.model.main = Script(*steps)
     claude = [host.binary, "-p", "Carry on with the ledger.", "--permission-mode", "acceptEdits"]
-    return host.cli("run", "--", *claude, "--allowedTools", "Bash", *flags, code=code, cwd=cwd)
+    command = [*claude, "--allowedTools", "Bash", *flags]
+    return host.cli("run", *options, "--", *command, code=code, cwd=cwd)
 
 
 def is_idle(host, **options):
@@ -70,6 +71,7 @@ def test_a_tap_at_breakfast_finishes_the_task(night, phone):
     assert "How long may a price be cached?" in question
 
     phone.tap("1 hour")
+    assert tick(night, options=["--dry-run"]) == "Would run the command: you have settled Q1.\n"
     mail = tick(
         night,
         bash("echo 'TTL = 3600' > cache.py"),
@@ -106,7 +108,7 @@ def test_a_night_of_api_errors_backs_off_gives_up_and_says_so(night, phone, sett
     for _ in range(2):
         assert "the next try is at" in tick(night, *errors, code=1)
         assert is_idle(night)
-        amend(stored(night, "lanes")[0], not_before=0.0)
+        amend(stored(night, "lanes/*")[0], not_before=0.0)
     assert sent(phone) == []
     phone.stop()
     assert "giving up after 3 failures" in tick(night, *errors, code=1)
@@ -127,6 +129,34 @@ def test_a_run_that_max_turns_cuts_off_still_asks_and_the_next_goes_on(night, ph
     assert "cut off (it reached --max-turns)" in night.model.main.seen(0)
     assert is_idle(night, flags=flags)
     assert "cut off: it reached --max-turns" in night.cli("digest")
+
+
+@pytest.mark.parametrize("lacks", ["transcript", "hooks"])
+def test_an_api_error_that_cannot_be_seen_still_backs_off(night, lacks):
+    flags = ["--no-session-persistence"] if lacks == "transcript" else []
+    if lacks == "hooks":
+        night.cli("uninstall")
+    assert "the next try is at" in tick(night, *[api_error(500)] * 5, flags=flags, code=1)
+    assert is_idle(night, flags=flags)
+    assert "A run failed" in night.cli("digest")
+
+
+def test_a_held_run_is_in_the_status_until_it_is_approved(night):
+    night.model.main = Script(night.write_step(), say("I would add an LRU."))
+    night.cli("run", "--", night.binary, "-p", "plan first: add a cache")
+    assert "Not approved: plan first: add a cache (claude --resume" in night.cli("status")
+    night.run("go ahead", say("Added."), flags=["--continue"])
+    assert "Not approved" not in night.cli("status")
+    assert "held: its edits needed your approval" in night.cli("digest")
+
+
+def test_a_dead_server_is_mentioned_where_a_tap_may_be_missed(night, phone):
+    tick(night, bash(ASK), say("I need an answer."))
+    phone.stop()
+    assert "could not be collected" in night.cli("digest")
+    assert "could not be collected" in tick(night, options=["--dry-run"])
+    phone.start()
+    assert "could not be collected" not in night.cli("digest")
 
 
 def test_two_lanes_each_wait_for_their_own_answer(night):

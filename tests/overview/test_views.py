@@ -132,3 +132,9 @@ def test_each_cause_of_the_gate_has_words():
 def test_the_status_line_says_when_it_cannot_count_the_questions(machine):
     machine.write(machine.registry, b"\xff\x00")
     assert machine.cli("status", "--line") == "gate open · questions: see holdover status\n"
+
+
+def test_the_digest_translates_how_a_task_ended(machine):
+    machine.configure('language = "fr"')
+    machine.write(machine.ledger(), "## Goal\nOld\n## Next\nDone (2026-01-02): all\n")
+    assert "Terminé (2026-01-02) : all" in machine.cli("digest")

@@ -41,7 +41,7 @@ def stoppages(machine):
 
 
 def stored(machine, folder):
-    """The files of the record, in `open`, `ended` or `lanes`."""
+    """The files of the record, in `open`, `ended`, `lanes/*` or `tallies`."""
     found = machine.home.glob(f".claude/holdover/runs/*/{folder}/*")
     return sorted(path for path in found if not path.suffix)
 

@@ -16,9 +16,10 @@ OPEN = """{"session": "s2", "root": "ROOT", "lane": "", "started": 1700000100.0,
 "baseline": {"commit": "", "marks": {"gone.txt": "33188:1:1700000000000000000 33188:2363233923"}},
 "ended": 0.0, "ending": "running", "cause": "", "detail": "", "files": [], "more_files": 0,
 "files_unknown": false, "reply": "", "closed": []}"""
-LANE = """{"name": "", "root": "ROOT", "commands": ["0a1b2c3d"], "answers": ["1a2b3c4d"],
+LANE = """{"lane": "", "root": "ROOT", "command": "0a1b2c3d", "has_run": true,
+"is_superseded": false, "answers": {"1a2b3c4d": "3fa9c1d2e4b5"},
 "ledgers": {"ROOT/ledger.md": "2a3b4c5d"}, "watched": {"ROOT/inbox": "3a4b5c6d"},
-"day": "2023-11-14", "runs_that_day": 3, "goes_on": false,
+"tasks": ["ROOT/ledger.md"], "is_follow_up": false, "goes_on": false, "unfinished": {},
 "failures": ["exit_code", "exit_code", "exit_code"], "not_before": 0.0, "stopped_by": "failures",
 "stopped_at": 1700000060.0, "cause": "exit_code", "detail": "3"}"""
 YEARS = 24 * 365 * 40
@@ -45,14 +46,14 @@ def test_an_open_record_opens(machine):
 
 
 def test_a_lane_opens(machine):
-    store(machine, "lanes/0", LANE)
+    store(machine, "lanes/0/0a1b2c3d", LANE)
     [stopped] = stoppages(machine)
     assert (stopped.reason, stopped.cause) == ("failures", "the command exited with code 3")
 
 
 @pytest.mark.parametrize("text", ["", "[1]", '{"started": "soon"}', '{"started": 1e300}', "\0"])
 def test_a_corrupt_file_hides_nothing_else(machine, text):
-    for folder in ("open", "ended", "lanes"):
+    for folder in ("open", "ended", "lanes", "lanes/0", "tallies"):
         store(machine, f"{folder}/corrupt", text)
     store(machine, "ended/1", json.dumps(json.loads(ENDED) | {"from_a_later_release": 1}))
     assert [run.session for run in recent(machine, YEARS)] == ["s1"]

@@ -7,6 +7,7 @@ from holdover.cli.place import Place
 from holdover.host import client
 from holdover.overview import digest_view, json_view, morning, period, texts
 from holdover.signals import taps
+from holdover.text.catalogue import Wording
 from holdover.text.errors import HoldoverError
 
 
@@ -51,3 +52,6 @@ def digest(since: str, all_projects: bool, ack: bool, as_json: bool) -> None:
         output.say(line.text, line.colour, bold=line.bold)
     for problem in found.problems:
         output.warn(problem, say.language)
+    for cause in {taps.trouble(project) for project in coverage.projects} - {""}:
+        text = Wording("holdover.signals.texts", say.language)("not_collected", cause=cause)
+        output.warn(text, say.language)

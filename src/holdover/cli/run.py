@@ -16,8 +16,10 @@ from holdover.cron.schedule import Decision, Reason
 from holdover.cron.tick import tick
 from holdover.host import client
 from holdover.questions.block import QuestionBlock
+from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
-from holdover.runs import history, lane
+from holdover.runs import history
+from holdover.runs.lane import CronLine
 from holdover.text.catalogue import Wording
 from holdover.text.errors import HoldoverError
 
@@ -60,14 +62,28 @@ def run(
     watched = [str(Path(path).expanduser().absolute()) for path in when_changed]
     job = Job(project, command, watched, max_runs, force)
     if dry_run:
-        output.say(_in_words(job.foresee(), say))
+        output.say(_in_words(job.foresee(_tapped(project)), say))
     elif client.inside_claude():
         raise HoldoverError(say("not_for_agents"), say("not_for_agents_hint"))
     elif ended := tick(job):
-        _show_block(project)
-        _show_what_follows(project, ended, say)
+        _show_block(project, on_stderr=client.prints_json(command))
+        _show_what_follows(job.load_line(), ended, say)
         child.die_likewise(ended)
         sys.exit(ended.code)
+    elif force and sys.stderr.isatty():  # cron would mail it at every tick
+        output.say(say("not_forced"), error=True)
+
+
+def _tapped(project: Project) -> list[Entry]:
+    from holdover.signals import taps  # an idle tick does without these
+    from holdover.signals.failures import SignalError
+
+    try:
+        return taps.peek(project)
+    except (SignalError, HoldoverError) as error:
+        say = Wording("holdover.signals.texts", project.config.language)
+        output.warn(say("not_collected", cause=str(error)), say.language)
+        return []
 
 
 def _in_words(decision: Decision, say: Wording) -> str:
@@ -81,7 +97,7 @@ def _in_words(decision: Decision, say: Wording) -> str:
     return say("would_run", work=work)
 
 
-def _show_block(project: Project) -> None:
+def _show_block(project: Project, *, on_stderr: bool) -> None:
     """A registry that cannot be read must not take the place of the command's exit code."""
     try:
         block = QuestionBlock(RegistryFile(project).prepare_to_show(), project)
@@ -90,15 +106,16 @@ def _show_block(project: Project) -> None:
         return
     block.add_unreported()
     if block.entries or block.settled or block.faults:
-        output.say(f"\n{block.text(sys.maxsize)}")
+        output.say(f"\n{block.text(sys.maxsize)}", error=on_stderr)
 
 
-def _show_what_follows(project: Project, ended: Exit, say: Wording) -> None:
-    known = lane.load(project)
+def _show_what_follows(line: CronLine, ended: Exit, say: Wording) -> None:
+    if line.cause == "no_hooks":
+        output.say(say("no_hooks"), error=True)
     if ended.not_started:
         output.say(say("not_started", cause=ended.not_started), error=True)
-    if known.stopped_by:
-        cause = history.as_stoppage(known, say.language).cause
-        output.say(say("gives_up", number=len(known.failures), cause=cause), error=True)
-    elif (next_try := datetime.fromtimestamp(known.not_before)) > datetime.now():
+    if line.stopped_by:
+        cause = history.as_stoppage(line, say.language).cause
+        output.say(say("gives_up", number=len(line.failures), cause=cause), error=True)
+    elif (next_try := datetime.fromtimestamp(line.not_before)) > datetime.now():
         output.say(say("tries_later", time=f"{next_try:%H:%M}"), error=True)

@@ -16,6 +16,7 @@ PASSED_ON = [
 _NOT_FOUND = 127  # as a shell has them
 _NOT_EXECUTABLE = 126
 _BY_SIGNAL = 128
+_TIMED_OUT = 124  # as `timeout` has it
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,15 @@ class Exit:
     stopped_by: int = 0  # the signal that it died of, or that we passed on to it
     died_of_it: bool = False
     not_started: str = ""  # why
+    is_claude: bool = False  # whether the command line names Claude Code
+
+    @property
+    def has_timed_out(self) -> bool:
+        return self.code == _TIMED_OUT
+
+    @property
+    def tells_of_signal(self) -> bool:
+        return self.code > _BY_SIGNAL
 
 
 def run(command: Sequence[str], tick: str, on_start: Callable[[int], None]) -> Exit:
@@ -49,7 +59,7 @@ def run(command: Sequence[str], tick: str, on_start: Callable[[int], None]) -> E
             signal.signal(number, handler)
     if code < 0:
         return Exit(_BY_SIGNAL - code, -code, died_of_it=True)
-    return Exit(code, received[-1])
+    return Exit(code, received[-1], is_claude=client.is_named_in(command))
 
 
 def die_likewise(ended: Exit) -> None:

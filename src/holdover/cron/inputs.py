@@ -1,10 +1,10 @@
 """All that can give a lane work, as it is now. This only reads."""
 
 import re
-import shutil
+import time
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +12,7 @@ from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.ledger import locating, question_links
 from holdover.ledger.state import LedgerState
-from holdover.questions.assignment import Assigner
+from holdover.questions.assignment import Assigner, is_left_to_runs
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
 from holdover.questions.registry_file import RegistryFile
@@ -23,14 +23,14 @@ from holdover.text.errors import HoldoverError
 TaskState = Literal["active", "waiting", "ended"]
 _NOBODY = Session("")
 _LARGEST_READ = 2**22
+_DAY = 86_400
 _WAITS = re.compile(r"(?i)\W*(?:a?wait|blocked|attend|en attente|等)")
 
 
 @dataclass(frozen=True)
 class Inputs:
-    command: str  # its checksum
-    answers: dict[str, str]  # the id of each, by a name that changes with the answer
-    open_questions: set[str]
+    answers: dict[str, Entry]  # by a name that changes with the answer
+    open_questions: dict[str, Entry]  # by id
     ledgers: dict[str, str]  # the checksum of each, by its path
     watched: dict[str, str]  # likewise
 
@@ -38,9 +38,15 @@ class Inputs:
         return [path for path, checksum in self.ledgers.items() if before.get(path) != checksum]
 
     def task_states(self, ledgers: Iterable[str]) -> set[TaskState]:
-        return {self._task_state(path) for path in ledgers}
+        return {self.task_state(path) for path in ledgers}
 
-    def _task_state(self, path: str) -> TaskState:
+    def leave_nothing_to_do(self, ledgers: list[str]) -> bool:
+        """A task that ended over a day ago says nothing of the work that is being done now."""
+        states = {path: self.task_state(path) for path in ledgers}
+        telling = {state for path, state in states.items() if state != "ended" or _is_fresh(path)}
+        return bool(telling) and "active" not in telling
+
+    def task_state(self, path: str) -> TaskState:
         """A task waits if its Next says so, as in "Wait for Q1", and those questions are open."""
         try:
             ledger = locating.load(path)
@@ -49,22 +55,33 @@ class Inputs:
         if ledger.ending and not ledger.conflict:
             return "ended"
         named = question_links.ids_in(ledger.next)
-        if _WAITS.match(ledger.next) and named and self.open_questions.issuperset(named):
+        if _WAITS.match(ledger.next) and named and self.open_questions.keys() >= set(named):
             return "waiting"
         return "active"
 
 
-def read(project: Project, command: Sequence[str], watched: Sequence[str]) -> Inputs:
+def read(project: Project, watched: Sequence[str]) -> Inputs:
     entries = _entries(project)
     ledgers = locating.all_paths(LedgerState(_NOBODY, project))
     return Inputs(
-        # With the program that it finds, so that a mended PATH makes it a new command.
-        command=paths.checksum(repr([*command, shutil.which(command[0])])),
         answers=_answers(project, entries),
-        open_questions={entry.id for entry in entries if entry.waits_for_user},
+        open_questions={entry.id: entry for entry in entries if entry.waits_for_user},
         ledgers={path: _checksum(Path(path)) for path in ledgers},
         watched={path: _checksum(Path(path)) for path in watched},
     )
+
+
+def with_taps(project: Project, found: Inputs, tapped: list[Entry]) -> Inputs:
+    """As it would be once those questions are answered."""
+    assigner = Assigner(project, _NOBODY, is_tick=True)
+    ours = [entry for entry in tapped if belongs(entry, project) and assigner.look(entry).is_ours]
+    return replace(found, answers=found.answers | {entry.key: entry for entry in ours})
+
+
+def runs_have_asked(project: Project, found: Inputs) -> bool:
+    """Whether a question that the runs of this lane have filed is open."""
+    in_lane = [entry for entry in found.open_questions.values() if entry["lane"] == project.lane]
+    return any(is_left_to_runs(project, entry) for entry in in_lane)
 
 
 def claim_answers(project: Project) -> None:
@@ -81,7 +98,7 @@ def _entries(project: Project) -> list[Entry]:
         return []
 
 
-def _answers(project: Project, entries: list[Entry]) -> dict[str, str]:
+def _answers(project: Project, entries: list[Entry]) -> dict[str, Entry]:
     """Those that a new session of this lane would act on. To drop a question is to answer it."""
     assigner = Assigner(project, _NOBODY, is_tick=True)
     answered = [entry for entry in assigner.concerning(entries) if assigner.look(entry).is_ours]
@@ -90,7 +107,7 @@ def _answers(project: Project, entries: list[Entry]) -> dict[str, str]:
         for entry in entries
         if entry.state == "dropped" and entry["lane"] == project.lane and belongs(entry, project)
     ]
-    return {_name_of_answer(entry): entry.id for entry in answered + dropped}
+    return {_name_of_answer(entry): entry for entry in answered + dropped}
 
 
 def _name_of_answer(entry: Entry) -> str:
@@ -109,6 +126,13 @@ def _checksum(path: Path) -> str:
     except OSError:
         return "unreadable"
     return _stamp(path)
+
+
+def _is_fresh(path: str) -> bool:
+    try:
+        return time.time() - Path(path).stat().st_mtime < _DAY
+    except OSError:
+        return False
 
 
 def _stamp(path: Path) -> str:

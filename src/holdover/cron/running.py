@@ -12,7 +12,7 @@ from holdover.cron import child, conclusion, inputs, schedule, session_facts
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
 from holdover.runs import changes, lane, recording, records
-from holdover.runs.lane import Lane
+from holdover.runs.lane import CronLine
 from holdover.runs.records import Record
 from holdover.text import files
 
@@ -39,17 +39,20 @@ def _run_if_due(job: Job) -> Exit | None:
     for each in unclosed:
         if not each.session:  # its `holdover run` was killed
             _conclude(job, each, None)
-    inputs.claim_answers(job.project)
-    known = lane.load(job.project)
-    found = job.read_inputs()
-    decision = job.decide(known, found)
+    line = job.load_line()
+    if job.decide(line, job.read_inputs()).is_due:
+        inputs.claim_answers(job.project)
+    found = job.read_inputs()  # without an answer that a session was quicker to take
+    decision = job.decide(line, found)
     if decision.work and not decision.obstacle:
-        return _run(job, schedule.starting(known, found, decision.work, datetime.now()))
-    lane.save(job.project, schedule.waiting(known, decision, job.max_runs, datetime.now()))
+        if not line.has_run:
+            lane.supersede_all(job.project)
+        return _run(job, schedule.starting(line, found, decision.work))
+    lane.save(job.project, schedule.waiting(line, decision, datetime.now()))
     return None
 
 
-def _run(job: Job, starting: Lane) -> Exit:
+def _run(job: Job, starting: CronLine) -> Exit:
     project = job.project
     project.remember()
     opened = Record(
@@ -57,11 +60,13 @@ def _run(job: Job, starting: Lane) -> Exit:
         lane=project.lane,
         started=time.time(),
         tick=os.urandom(8).hex(),
+        command=job.checksum,
         process=os.getpid(),
         baseline=changes.baseline(project.root),
     )
     records.keep_open(project, opened)
     lane.save(project, starting)
+    lane.count_runs(project, 1)
 
     def note_process(pid: int) -> None:
         records.keep_open(project, replace(opened, process=pid))
@@ -72,6 +77,12 @@ def _run(job: Job, starting: Lane) -> Exit:
 
 
 def _conclude(job: Job, opened: Record, ended: Exit | None) -> None:
-    run = conclusion.close(job.project, opened, ended)
-    learned = schedule.after(lane.load(job.project), run, job.read_inputs(), datetime.now())
-    lane.save(job.project, learned)
+    """The run may be another command line's, if that one's `holdover run` was killed."""
+    project = job.project
+    run = conclusion.close(project, opened, ended)
+    if run.cause == "usage_limit" and not run.files:  # it was turned away, and cost nothing
+        lane.count_runs(project, -1)
+    found = job.read_inputs()
+    line = lane.load(project, opened.command or job.checksum)
+    asks = inputs.runs_have_asked(project, found)
+    lane.save(project, schedule.after(line, run, found, datetime.now(), asks=asks))

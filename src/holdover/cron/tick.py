@@ -3,10 +3,9 @@
 Most ticks are idle, so what locks, runs and sends is imported only when it is needed.
 """
 
-from holdover.core.project import Project
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
-from holdover.runs import history, lane
+from holdover.runs import history
 
 
 def tick(job: Job) -> Exit | None:
@@ -22,17 +21,18 @@ def tick(job: Job) -> Exit | None:
 
         ended = running.run_if_due(job)
     if notify.is_set:
-        _signal(job.project)
+        _signal(job)
     return ended
 
 
-def _signal(project: Project) -> None:
+def _signal(job: Job) -> None:
     """At every tick, so that what could not be sent is tried again. Each is sent once."""
     from holdover.signals import announce
 
+    project = job.project
     announce.new_questions(project)
     announce.tasks_done(project)
-    known = lane.load(project)
-    if known.stopped_by:
-        stoppage = history.as_stoppage(known, project.config.language)
+    line = job.load_line()
+    if line.stopped_by:
+        stoppage = history.as_stoppage(line, project.config.language)
         announce.gave_up(project, stoppage.id, stoppage.cause)

@@ -1,6 +1,7 @@
 """Who is there, as Claude Code's environment tells it."""
 
 import os
+from collections.abc import Sequence
 
 from holdover.text.errors import HoldoverError
 
@@ -38,6 +39,20 @@ def tick() -> str:
 def under_run(tick: str) -> dict[str, str]:
     """The environment for the command of `holdover run`, which prints the block itself."""
     return os.environ | {"HOLDOVER_RUN": tick, "HOLDOVER": "off" if switch() == "off" else "quiet"}
+
+
+def is_named_in(command: Sequence[str]) -> bool:
+    """Whether that command line starts Claude Code, perhaps by way of `timeout` or `sh -c`."""
+    words = " ".join(command).split()
+    is_headless = "-p" in words or "--print" in words
+    return is_headless and any(os.path.basename(word) == "claude" for word in words)
+
+
+def prints_json(command: Sequence[str]) -> bool:
+    """Whether that command line asks Claude Code for output that a program will parse."""
+    words = " ".join(command).replace("=", " ")
+    options = ("--output-format json", "--output-format stream-json", "--json-schema")
+    return any(option in words for option in options)
 
 
 def session_id() -> str:

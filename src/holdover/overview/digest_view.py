@@ -3,7 +3,8 @@
 import shlex
 from collections.abc import Callable
 
-from holdover.ledger import wording
+from holdover.ledger import finishing, wording
+from holdover.ledger.parsing import OUR_ENDING
 from holdover.ledger.standing import ClaimState
 from holdover.overview import period, run_lines
 from holdover.overview.layout import Line, fit
@@ -77,7 +78,7 @@ def _stopped_runs(project: ProjectDigest, say: Wording) -> list[str]:
     found = [run_lines.stoppage(each, say) for each in project.stoppages]
     for failures in _by_lane(project.failures).values():
         found.append(run_lines.failure(failures, say))
-    return found
+    return found + [run_lines.stall(each, say) for each in project.stalls]
 
 
 def _questions(project: ProjectDigest, say: Wording) -> list[str]:
@@ -89,10 +90,7 @@ def _questions(project: ProjectDigest, say: Wording) -> list[str]:
 
 
 def _proposals(project: ProjectDigest, say: Wording) -> list[str]:
-    return [
-        say("unapproved", requests=fit(" / ".join(each.requests), 60), session=each.session)
-        for each in project.proposals
-    ]
+    return [run_lines.unapproved(each, say) for each in project.proposals]
 
 
 def _failing_claims(project: ProjectDigest, say: Wording) -> list[str]:
@@ -121,10 +119,14 @@ def _settled(entry: Entry) -> str:
 
 
 def _ways_on(digest: Digest, say: Wording, command: str) -> list[Line]:
-    found = []
+    found = [
+        Line(_prefixed(project, run_lines.retry(each, say)))
+        for project in digest.projects
+        for each in project.retries
+    ]
     if any(project.questions for project in digest.projects):
         found.append(Line(say("to_answer")))
-    if any(project.stoppages for project in digest.projects):
+    if any(project.stoppages or project.stalls for project in digest.projects):
         found.append(Line(say("to_run_again")))
     if any(project.unacknowledged for project in digest.projects):
         found.append(Line(say("to_acknowledge", command=command)))
@@ -168,7 +170,7 @@ def _ledger(project: ProjectDigest, task: Task, news: News, say: Wording) -> lis
     doubtful = [_claim(claim, say) for claim in reversed(news.doubtful)]
     rest = []
     if task.ledger.ending:
-        rest.append(task.ledger.next)  # it begins with "Done" or "Abandoned"
+        rest.append(_ending(task, say))
     elif task.ledger.next:
         rest.append(say("next", text=task.ledger.next))
     if news.files:
@@ -186,6 +188,16 @@ def _claim(claim: ClaimState, say: Wording) -> str:
     caveats = wording.Wording(say.language).caveats(claim)
     text = f"{fit(claim.text, 30)} · {'; '.join(caveats)}" if caveats else claim.text
     return say(f"claim_{claim.kind}", text=text)
+
+
+def _ending(task: Task, say: Wording) -> str:
+    """A ledger stores it in English. One that was written by hand stays as it is."""
+    if not OUR_ENDING.fullmatch(task.ledger.next):
+        return task.ledger.next
+    acceptor = finishing.who_accepted_gaps(task.ledger)
+    day = task.ledger.next.partition("(")[2][: len("YYYY-MM-DD")]
+    key = f"task_gaps_{acceptor}" if acceptor else f"task_{task.ledger.ending}"
+    return say(key, date=day, text=finishing.reason_for_ending(task.ledger))
 
 
 def _title(task: Task) -> str:

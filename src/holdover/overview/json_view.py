@@ -26,6 +26,7 @@ def status(overview: Overview) -> Data:
         "awaiting_proof": len(overview.awaiting_proof),
         "ledgers": list(map(_counted_ledger, overview.unfinished_tasks.found)),
         "stoppages": list(map(_stoppage, overview.stoppages)),
+        "stalls": list(map(asdict, overview.stalls)),
         "problems": status_view.problems(overview),
     }
 
@@ -93,6 +94,7 @@ def _project(found: ProjectDigest) -> Data:
         "ledgers": [_moved_ledger(task, news) for task, news in found.tasks],
         "runs": [_run(run) | {"needs_you": run in failures} for run in found.runs],
         "stoppages": list(map(_stoppage, found.stoppages)),
+        "stalls": list(map(asdict, found.stalls)),
     }
 
 

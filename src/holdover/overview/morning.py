@@ -1,6 +1,6 @@
 """What the digest covers: the overview of one project or of all, over a period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from holdover.overview import acknowledgements, picture
 from holdover.overview.picture import Overview, Proposal, Settlement
 from holdover.overview.progress import News, Task
 from holdover.overview.scope import Scope
+from holdover.overview.stalls import Stall
 from holdover.questions.entry import Entry
-from holdover.runs.history import Run, Stoppage
+from holdover.runs.history import Retry, Run, Stoppage
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class ProjectDigest:
     runs: list[Run]
     stoppages: list[Stoppage]
     problems: list[str]
+    stalls: list[Stall] = field(default_factory=list)
+    retries: list[Retry] = field(default_factory=list)
 
     @property
     def unacknowledged(self) -> list[Entry]:
@@ -96,6 +99,8 @@ def _of_project(
         runs=overview.runs(since),
         stoppages=overview.stoppages,
         problems=overview.waiting.problems + overview.all_tasks.problems,
+        stalls=overview.stalls,
+        retries=overview.retries,
     )
 
 

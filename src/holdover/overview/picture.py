@@ -11,14 +11,15 @@ from holdover.core.project import Project, remembered
 from holdover.core.session import Session, sessions
 from holdover.gate import pending
 from holdover.gate.state import GateState
-from holdover.overview import acknowledgements, progress, unanswered
+from holdover.overview import acknowledgements, progress, stalls, unanswered
 from holdover.overview.progress import Task, Tasks
 from holdover.overview.scope import Scope
+from holdover.overview.stalls import Stall
 from holdover.overview.unanswered import Waiting
 from holdover.questions import views
 from holdover.questions.entry import Entry
 from holdover.runs import history
-from holdover.runs.history import Run, Stoppage
+from holdover.runs.history import Retry, Run, Stoppage
 
 _CHANGES = 5
 
@@ -131,6 +132,26 @@ class Overview:
     @cached_property
     def stoppages(self) -> list[Stoppage]:
         return [each for each in history.stoppages(self.project) if self._sees(each.lane)]
+
+    @cached_property
+    def stalls(self) -> list[Stall]:
+        found = stalls.find(self.project, self.awaiting_proof)
+        return [each for each in found if self._sees(each.lane)]
+
+    @property
+    def retries(self) -> list[Retry]:
+        return [each for each in history.retries(self.project) if self._sees(each.lane)]
+
+    @cached_property
+    def latest_runs(self) -> list[Run]:
+        """The last that `holdover run` has started in each lane."""
+        return [run for run in history.latest_of_each_lane(self.project) if self._sees(run.lane)]
+
+    @property
+    def held_runs(self) -> list[Proposal]:
+        """Their sessions have ended, so they are not among `sessions`."""
+        held = [run for run in self.latest_runs if run.ending == "held"]
+        return self.proposals([Session(run.session) for run in held])
 
     def _sees(self, lane: str) -> bool:
         """As with questions, the main lane sees all, and any other only itself."""

@@ -5,12 +5,14 @@ from datetime import date, datetime
 from rich.cells import cell_len
 
 from holdover.overview.layout import Line, fit
-from holdover.runs.history import Run, Stoppage
+from holdover.overview.picture import Proposal
+from holdover.overview.stalls import Stall
+from holdover.runs.history import Retry, Run, Stoppage
 from holdover.text.catalogue import Wording
 
 _TOLD_AT_LENGTH = 4  # with more runs than this, all but the last get a single line
 _LISTED = 12
-_LONG_CAUSE = 70
+_WHOLE_CAUSE = 300  # where it needs the user
 _SHORT_CAUSE = 36
 _FILES_AT_LENGTH = 60
 _FILES_IN_BRIEF = 32
@@ -35,16 +37,38 @@ def failure(failures: list[Run], say: Wording) -> str:
     last = failures[-1]
     lane = _lane(last.lane, say)
     text = say.count("runs_failed", len(failures), lane=lane, time=_time(last.started))
-    return _with_cause(text, last.cause, _LONG_CAUSE, say)
+    return _with_cause(text, last.cause, _WHOLE_CAUSE, say)
 
 
 def stoppage(stopped: Stoppage, say: Wording) -> str:
     text = say("stopped", lane=_lane(stopped.lane, say), time=_time(stopped.when))
-    return _with_cause(text, stopped.cause, _LONG_CAUSE, say)
+    return _with_cause(text, stopped.cause, _WHOLE_CAUSE, say)
+
+
+def stall(stalled: Stall, say: Wording) -> str:
+    lane = _lane(stalled.lane, say)
+    if stalled.question:
+        text = say("left_answer", lane=lane, id=stalled.question)
+    else:
+        text = say("left_ledger", lane=lane, ledger=fit(stalled.ledger, 40))
+    return _with_cause(text, stalled.text, 80, say)
+
+
+def retry(planned: Retry, say: Wording) -> str:
+    return say("tries_again", lane=_lane(planned.lane, say), time=_time(planned.when))
+
+
+def running(run: Run, say: Wording) -> str:
+    return say("is_running", lane=_lane(run.lane, say), time=_time(run.started))
+
+
+def unapproved(proposal: Proposal, say: Wording) -> str:
+    requests = fit(" / ".join(proposal.requests), 60)
+    return say("unapproved", requests=requests, session=proposal.session)
 
 
 def _at_length(run: Run, width: int, say: Wording) -> list[Line]:
-    facts = [_ending(run, _LONG_CAUSE, say), *_closed(run, say)]
+    facts = [_ending(run, _room_for_cause(run, width, say), say), *_closed(run, say)]
     room = min(width - cell_len(" · ".join(facts)) - 3, _FILES_AT_LENGTH)
     files = _files(run, max(room, _FILES_IN_BRIEF), say)
     lines = [Line(" · ".join([*facts, *files]), _COLOURS.get(run.ending))]
@@ -55,12 +79,18 @@ def _at_length(run: Run, width: int, say: Wording) -> list[Line]:
 
 def _in_brief(run: Run, width: int, say: Wording) -> Line:
     """The reply gets the room that is left."""
-    facts = [_ending(run, _SHORT_CAUSE, say), *_closed(run, say)]
+    facts = [_ending(run, _room_for_cause(run, width, say), say), *_closed(run, say)]
     text = " · ".join([*facts, *_files(run, _FILES_IN_BRIEF, say)])
     room = width - cell_len(text) - 3
     if run.reply and room > 10:
         text += " · " + _reply(run, room, say)
     return Line(text, _COLOURS.get(run.ending))
+
+
+def _room_for_cause(run: Run, width: int, say: Wording) -> int:
+    """It comes before the reply, so it gets all that the other facts leave."""
+    others = [_ending(run, 1, say), *_closed(run, say), *_files(run, _FILES_IN_BRIEF, say)]
+    return max(width - cell_len(" · ".join(others)), _SHORT_CAUSE)
 
 
 def _ending(run: Run, width: int, say: Wording) -> str:

@@ -12,13 +12,12 @@ _ROWS = 8
 
 def rows(overview: Overview) -> list[Row]:
     say = texts.wording(overview.project.config.language)
-    stoppages = [run_lines.stoppage(each, say) for each in overview.stoppages]
     return [
         (say("project"), overview.project.root),
         *_gate_rows(overview, say),
         *_labelled(say("questions"), _question_lines(overview, say)),
         *_ledger_rows(overview.unfinished_tasks.found, say),
-        *_labelled(say("runs"), stoppages),
+        *_labelled(say("runs"), _run_lines(overview, say)),
     ]
 
 
@@ -27,6 +26,16 @@ def problems(overview: Overview) -> list[str]:
         *overview.project.problems,
         *overview.waiting.problems,
         *overview.unfinished_tasks.problems,
+    ]
+
+
+def _run_lines(overview: Overview, say: Wording) -> list[str]:
+    return [
+        *(run_lines.running(run, say) for run in overview.latest_runs if not run.ended),
+        *(run_lines.unapproved(each, say) for each in overview.held_runs),
+        *(run_lines.retry(each, say) for each in overview.retries),
+        *(run_lines.stoppage(each, say) for each in overview.stoppages),
+        *(run_lines.stall(each, say) for each in overview.stalls),
     ]
 
 

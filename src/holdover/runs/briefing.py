@@ -9,7 +9,8 @@ from holdover.text.display import one_line
 _SHOWN_FILES = 12
 _UNDER_RUN = (
     "`holdover run` started you, and starts another run if this one changes anything. If all that "
-    'is left in a ledger waits for the user, say so: holdover ledger next "Wait for Q1"'
+    'is left in a ledger waits for the user, say so: holdover ledger next "Wait for Q1". While a '
+    "question is open, only a change to a ledger keeps the runs coming."
 )
 
 

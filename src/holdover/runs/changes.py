@@ -6,14 +6,16 @@ Outside git it has a mark of every file.
 
 import os
 import stat
+import time
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from holdover.core import git
-from holdover.host import worktree
+from holdover.host import client, worktree
 
 Baseline = dict[str, Any]  # empty if none could be taken
 _GENERATED = frozenset(
@@ -58,12 +60,37 @@ def since(before: Baseline, root: str) -> list[str] | None:
     return sorted({*names, *committed, *old_marks} - same)
 
 
+def written_after(moment: float, root: str) -> list[str] | None:
+    """For a tree with too many files for a baseline. It misses those that were deleted."""
+    top = top_of(root)
+    deadline = time.monotonic() + _PATIENCE
+    found = []
+    try:
+        for name in _all_files(top):
+            if time.monotonic() > deadline:
+                return None
+            with suppress(OSError):
+                if Path(top, name).lstat().st_mtime >= moment:
+                    found.append(name)
+    except git.GitError:
+        return None
+    return sorted(found)
+
+
+def _all_files(top: str) -> Iterable[str]:
+    if not worktree.top(top):
+        return walk(top)
+    names = _rows(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return [name for name in names if _is_own_file(name, top)]
+
+
 def walk(folder: str) -> Iterator[str]:
     """The names of its files, without those that tools generate."""
+    skipped = _GENERATED | _claude_state_in(folder)
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(set(folders) - _GENERATED)
+        folders[:] = sorted(set(folders) - skipped)
         inner = Path(parent).relative_to(folder)
-        yield from ((inner / name).as_posix() for name in sorted(files))
+        yield from ((inner / name).as_posix() for name in sorted(set(files) - skipped))
 
 
 def _survey(top: str) -> tuple[str, list[str]]:
@@ -88,14 +115,23 @@ def _ask_git(top: str) -> tuple[str, list[str]]:
             names.append(row.split(" ", 8)[-1])
         elif row.startswith("u "):
             names.append(row.split(" ", 10)[-1])
-        elif row.startswith("? ") and _is_own_file(row[2:]):
+        elif row.startswith("? ") and _is_own_file(row[2:], top):
             names.append(row[2:])
     return commit, names
 
 
-def _is_own_file(untracked: str) -> bool:
+def _is_own_file(name: str, top: str) -> bool:
     """Git lists a folder only if it is another repository, such as a lane's work tree."""
-    return not untracked.endswith("/") and _GENERATED.isdisjoint(untracked.split("/"))
+    if name.endswith("/") or not _GENERATED.isdisjoint(name.split("/")):
+        return False
+    return name.partition("/")[0] not in _claude_state_in(top)
+
+
+def _claude_state_in(top: str) -> set[str]:
+    """What Claude Code and we write at each run, if `top` is the home folder."""
+    config = client.config_dir()
+    name = os.path.basename(config)
+    return {name, f"{name}.json"} if os.path.dirname(config) == top else set()
 
 
 def _between(top: str, old: str, new: str) -> list[str]:

@@ -36,7 +36,7 @@ def as_it_stands(record: Record) -> Record | None:
     if record.attended and turn.result == "none":
         return None
     running = replace(record, reply=state.fit_to_keep(turn.reply))
-    return _with_files(running, changes.since(record.baseline, record.root))
+    return with_files(running, changes.since(record.baseline, record.root))
 
 
 def concluded(record: Record, facts: SessionFacts, *, ends_now: bool) -> Record | None:
@@ -51,7 +51,7 @@ def concluded(record: Record, facts: SessionFacts, *, ends_now: bool) -> Record 
         files = [name for name in files if _last_written(Path(top, name)) <= ended + _LAST_WRITES]
     ending, cause = _ending(turn, facts)
     return replace(
-        _with_files(record, files),
+        with_files(record, files),
         ended=ended,
         ending=ending,
         cause=cause,
@@ -66,17 +66,17 @@ def concluded(record: Record, facts: SessionFacts, *, ends_now: bool) -> Record 
 
 def of_a_bare_command(record: Record, files: list[str] | None, *, has_exited: bool) -> Record:
     """Of one that started no session that we know of."""
-    closed = replace(_with_files(record, files), process=0, baseline={})
+    closed = replace(with_files(record, files), process=0, baseline={})
     if has_exited:
         return replace(closed, ended=time.time(), ending="finished")
     return replace(closed, ended=record.started, ending="cut_off", cause="unseen")
 
 
-def _with_files(record: Record, files: list[str] | None) -> Record:
+def with_files(record: Record, files: list[str] | None) -> Record:
     if files is None:
         return replace(record, files_unknown=True)
     more = len(files[_KEPT_FILES:])
-    return replace(record, files=files[:_KEPT_FILES], more_files=more)
+    return replace(record, files=files[:_KEPT_FILES], more_files=more, files_unknown=False)
 
 
 def _last_turn(record: Record, facts: SessionFacts) -> LastTurn:

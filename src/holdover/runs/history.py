@@ -1,8 +1,8 @@
 """How the sessions of a project ended, and where `holdover run` has stopped. This only reads."""
 
+import time
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Literal, get_args
 
 from holdover.core.project import Project
@@ -43,6 +43,12 @@ class Stoppage:
     when: datetime
 
 
+@dataclass(frozen=True)
+class Retry:
+    lane: str
+    when: datetime
+
+
 def recent(project: Project, since: datetime) -> list[Run]:
     """The sessions of all lanes that had not ended by then, the oldest first."""
     unclosed = records.still_open(project)
@@ -58,10 +64,21 @@ def recent(project: Project, since: datetime) -> list[Run]:
 
 
 def stoppages(project: Project) -> list[Stoppage]:
-    """Of all lanes whose folder is still there."""
-    stopped = [each for each in lane.all_of(project) if each.stopped_by]
-    language = project.config.language
-    return [as_stoppage(each, language) for each in stopped if Path(each.root).is_dir()]
+    stopped = [line for line in lane.in_use(project) if line.stopped_by]
+    found = [as_stoppage(line, project.config.language) for line in stopped]
+    return list({each.id: each for each in found}.values())
+
+
+def retries(project: Project) -> list[Retry]:
+    paused = [line for line in lane.in_use(project) if line.not_before > time.time()]
+    return [Retry(line.lane, _moment(line.not_before)) for line in paused]
+
+
+def latest_of_each_lane(project: Project) -> list[Run]:
+    """Of those that `holdover run` started. It does not look for the files of a running one."""
+    running = [each for each in records.still_open(project) if each.tick and each.is_alive]
+    by_lane = {each.lane: each for each in [*records.ended(project), *running] if each.tick}
+    return [as_run(each, project.config.language) for each in by_lane.values()]
 
 
 def as_run(kept: records.Record, language: str) -> Run:
@@ -82,13 +99,16 @@ def as_run(kept: records.Record, language: str) -> Run:
     )
 
 
-def as_stoppage(stopped: lane.Lane, language: str) -> Stoppage:
+def as_stoppage(stopped: lane.CronLine, language: str) -> Stoppage:
+    """The command lines of a lane share its cap, so they stop at it as one, once a day."""
+    when = _moment(stopped.stopped_at)
+    occasion = when.date() if stopped.stopped_by == "cap" else when
     return Stoppage(
-        id=paths.checksum(repr([stopped.root, stopped.name, stopped.stopped_at])),
-        lane=stopped.name,
+        id=paths.checksum(repr([stopped.root, stopped.lane, stopped.cause, str(occasion)])),
+        lane=stopped.lane,
         reason="cap" if stopped.stopped_by == "cap" else "failures",
         cause=cause_in_words(stopped.cause, stopped.detail, language),
-        when=_moment(stopped.stopped_at),
+        when=when,
     )
 
 

@@ -28,6 +28,7 @@ class Record:
     lane: str = ""
     started: float = 0.0
     tick: str = ""  # names the `holdover run` that started it
+    command: str = ""  # the checksum of that one's, in the record that it opens itself
     attended: bool = False
 
     # While it is open
@@ -52,6 +53,11 @@ class Record:
 
     def is_in_lane_of(self, project: Project) -> bool:
         return (self.root, self.lane) == (project.root, project.lane)
+
+    @property
+    def last_active(self) -> float:
+        signs = filter(os.path.exists, [Session(self.session).folder, self.transcript])
+        return max(map(os.path.getmtime, signs), default=0.0)
 
     @property
     def is_alive(self) -> bool:

@@ -29,6 +29,13 @@ def record(project: Project, tokens: list[str]) -> Iterator[Entry]:
             standing = _refresh(project)
 
 
+def tapped(project: Project, tokens: list[str]) -> list[Entry]:
+    """The questions that `record` would answer."""
+    registry = RegistryFile(project).load()
+    standing = offers.standing(SignalState(project), registry, project.config.notify.ntfy)
+    return [entry for entry, offer in standing.items() if offer.tokens.keys() & set(tokens)]
+
+
 def void_stale_offers(project: Project) -> None:
     with _lock(project):
         _refresh(project)

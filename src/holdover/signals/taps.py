@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from holdover.core.project import Project
 from holdover.signals.failures import SignalError
-from holdover.signals.state import RETENTION, SignalState, note_failure, note_success
+from holdover.signals.state import RETENTION, SignalState, failure, note_failure, note_success
 from holdover.text.errors import HoldoverError
 
 if TYPE_CHECKING:
@@ -34,6 +34,24 @@ def take(project: Project, token: str) -> list["Entry"]:
     with _noting_failure(project):
         return list(_record(project, [token]))
     return []
+
+
+def peek(project: Project) -> list["Entry"]:
+    """The questions that `collect` would answer. This writes nothing, and raises SignalError."""
+    state = SignalState(project)
+    if not (project.config.notify.ntfy and state.tokens):
+        return []
+    from holdover.signals import answering
+    from holdover.signals.ntfy import Topic
+
+    taps = Topic(project.config.notify).taps(after=state.last_read)
+    return answering.tapped(project, taps.tokens)
+
+
+def trouble(project: Project) -> str:
+    """Why the last `collect` may have missed a tap, or ""."""
+    url = project.config.notify.ntfy
+    return failure(url, "collecting") if url and SignalState(project).tokens else ""
 
 
 def _has_outstanding_buttons(project: Project) -> bool:

@@ -9,11 +9,12 @@ TEXTS = {
     "ledger_changed": "a ledger has changed",
     "path_changed": "{path} has changed",
     "goes_on": "the last run changed something, and did not end the task",
-    "retry": "the last run failed",
+    "retry": "the last run did not finish",
     "unseen": "the last holdover run was killed, and its command may have left work",
     # Why nothing starts
     "no_work": "there is no work",
     "busy": "another run of this lane is going",
+    "person_at_work": "your session in this folder has been active in the last {minutes} minutes",
     "gave_up": "it has failed too often (--force tries again)",
     "pausing": "the next try is at {time}",
     "at_cap": "today's runs have reached --max-runs {cap}",
@@ -23,6 +24,11 @@ TEXTS = {
         "hint: give the program's full path, or set PATH in the crontab"
     ),
     "tries_later": "holdover run: the next try is at {time}.",
+    "not_forced": "holdover run: nothing was started, since another run of this lane is going.",
+    "no_hooks": (
+        "holdover run: no hook of ours has run in this folder.\n"
+        "hint: if `holdover doctor` finds none, run `holdover install --local`"
+    ),
     "gives_up": (
         "holdover run: giving up after {number} failures in a row. The last one: {cause}\n"
         "It starts again after an answer, a change to the ledger or the command, or with --force."

@@ -9,11 +9,12 @@ TEXTS = {
     "ledger_changed": "任務帳本有變動",
     "path_changed": "{path} 有變動",
     "goes_on": "上次執行有進展，但任務尚未結束",
-    "retry": "上次執行失敗",
+    "retry": "上次執行沒有完成",
     "unseen": "上一個 holdover run 被強制終止，它的指令可能還有工作沒做完",
     # Why nothing starts
     "no_work": "沒有工作要做",
     "busy": "這條工作線已有另一次執行正在進行",
+    "person_at_work": "你在這個資料夾的工作階段最近 {minutes} 分鐘內仍有活動",
     "gave_up": "失敗次數過多（--force 可再試一次）",
     "pausing": "要到 {time} 才會重試",
     "at_cap": "今天的執行次數已達 --max-runs {cap}",
@@ -22,6 +23,11 @@ TEXTS = {
         "holdover run：無法啟動 {cause}\n提示：請提供程式的完整路徑，或在 crontab 中設定 PATH"
     ),
     "tries_later": "holdover run：將於 {time} 重試。",
+    "not_forced": "holdover run：這條工作線已有另一次執行正在進行，因此沒有啟動指令。",
+    "no_hooks": (
+        "holdover run：這個資料夾沒有執行我們的任何 hook。\n"
+        "提示：若 `holdover doctor` 找不到 hook，請執行 `holdover install --local`"
+    ),
     "gives_up": (
         "holdover run：連續失敗 {number} 次，已停止重試。最後一次：{cause}\n"
         "收到回答、任務帳本或指令有變動，或加上 --force 時，才會再次執行。"

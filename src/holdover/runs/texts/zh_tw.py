@@ -6,7 +6,11 @@ TEXTS = {
     "unseen": "holdover run 在指令結束前被強制終止",
     "signal": "被 {detail} 訊號中止",
     "exit_code": "指令以結束碼 {detail} 結束",
+    "time_limit": "已達時間上限",
+    "unexplained": "Claude Code 以結束碼 {detail} 結束，但沒有留下原因",
+    "no_hooks": "Claude Code 執行時沒有 Holdover 的 hook，結束碼為 {detail}",
     "not_started": "無法啟動指令：{detail}",
-    "gate": "修改仍在等待你的核准",
+    "gate": "當時的修改需要你的核准",
     "cap": "已達每日上限（--max-runs {detail}），但仍有工作未完成",
+    "cap_before_answer": "已達每日上限（--max-runs {detail}），你的回答要等到明天才會處理",
 }

@@ -21,4 +21,5 @@ TEXTS = {
     "listening": "Waiting for answers from your phone, for all projects. Ctrl-C stops.",
     "reconnecting": "Cannot listen: {cause}. Trying again.",
     "recorded": "{project}: {id} {question} → {answer}",
+    "not_collected": "taps from your phone could not be collected: {cause}",
 }

@@ -23,4 +23,5 @@ TEXTS = {
     "arrêter.",
     "reconnecting": "Écoute impossible : {cause}. Nouvel essai en cours.",
     "recorded": "{project} : {id} {question} → {answer}",
+    "not_collected": "les réponses de votre téléphone n'ont pas pu être relevées : {cause}",
 }

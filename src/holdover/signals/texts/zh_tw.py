@@ -17,4 +17,5 @@ TEXTS = {
     "listening": "正在等候手機傳來的回答（所有專案）。按 Ctrl-C 停止。",
     "reconnecting": "無法接收：{cause}。正在重試。",
     "recorded": "{project}：{id} {question} → {answer}",
+    "not_collected": "無法取得你在手機上的回答：{cause}",
 }
