@@ -20,6 +20,7 @@ def test_what_needs_the_user_comes_first_and_then_each_ledger(machine):
     machine.start(cwd=lane)
     new = 'ledger new index --goal "Search is fast" --next "Edit index.py"'
     machine.agent(*shlex.split(new), cwd=lane)
+    machine.write(lane / "index.py", "b")
     verify(machine, "it indexes", cwd=lane)
     verify(machine, "it ranks", "false", cwd=lane)
     machine.edit(lane / "index.py", cwd=lane)

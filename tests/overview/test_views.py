@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from typing import get_args
 
@@ -132,6 +133,17 @@ def test_each_cause_of_the_gate_has_words():
 def test_the_status_line_says_when_it_cannot_count_the_questions(machine):
     machine.write(machine.registry, b"\xff\x00")
     assert machine.cli("status", "--line") == "gate open · questions: see holdover status\n"
+
+
+def test_the_digest_lists_no_file_whose_edit_was_never_made(machine):
+    machine.configure('gate.mode = "off"')
+    machine.start()
+    machine.agent("ledger", "new", "task", "--goal", "A cache", "--next", "Edit app.py")
+    os.utime(machine.write("old.py", "a"), (1, 1))
+    for name in ("never.py", "old.py", "made.py"):
+        machine.edit(name)
+    machine.write("made.py", "b")
+    assert machine.json("digest")["projects"][0]["ledgers"][0]["files"] == ["made.py"]
 
 
 def test_the_digest_translates_how_a_task_ended(machine):

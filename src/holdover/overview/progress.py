@@ -77,8 +77,14 @@ class Task:
             has_changed=has_changed,
             verified=[claim for claim in claims if claim.holds],
             doubtful=[claim for claim in claims if not claim.holds],
-            files=self._state.edited_after(self.ledger.path, since.timestamp()),
+            files=self._files_edited(since.timestamp()),
         )
+
+    def _files_edited(self, since: float) -> list[str]:
+        """The trail notes an edit before it is made, and Claude Code may then refuse it."""
+        root = Path(self._state.project.root)
+        tried = self._state.edited_after(self.ledger.path, since)
+        return [name for name in tried if _was_written(root / name, since)]
 
     def _claims_run_since(self, since: datetime) -> list[ClaimState]:
         shared = _last_runs(self._original) if self._original else {}
@@ -160,6 +166,13 @@ def _lanes(project: Project) -> list[Project]:
         return []
     folders = worktree.linked_trees(project.main)
     return [discovery.find(folder) for folder in folders if Path(folder).is_dir()]
+
+
+def _was_written(path: Path, since: float) -> bool:
+    try:
+        return path.stat().st_mtime >= since
+    except OSError:
+        return False
 
 
 def _identity(entry: OpenEntry) -> tuple[str, datetime | None]:
