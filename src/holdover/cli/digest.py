@@ -3,7 +3,7 @@
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.host import client
 from holdover.overview import digest_view, json_view, morning, period, texts
 from holdover.signals import taps
@@ -32,9 +32,9 @@ def digest(since: str, all_projects: bool, ack: bool, as_json: bool) -> None:
         hint = "the user can type `/holdover digest --ack`, or run this in a terminal"
         raise HoldoverError("Only the user acknowledges the agent's word.", hint)
     start = period.start_of(since)
-    place = Place()
-    say = texts.wording(place.project.config.language)
-    coverage = morning.Coverage(place, all_projects=all_projects)
+    workspace = Workspace()
+    say = texts.wording(workspace.project.config.language)
+    coverage = morning.Coverage(workspace, all_projects=all_projects)
     for project in coverage.projects:
         taps.collect(project)
     found = coverage.digest(start)

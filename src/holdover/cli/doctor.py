@@ -13,7 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 from yaml import YAMLError
 
 from holdover.cli import output
-from holdover.cli.place import Place, cwd
+from holdover.cli.workspace import Workspace
 from holdover.core import discovery, git, repository
 from holdover.core.project import Project, remembered
 from holdover.core.session import Session
@@ -23,6 +23,7 @@ from holdover.installation.findings import Finding, problem
 from holdover.installation.hook_check import check_hooks
 from holdover.ledger import locating
 from holdover.ledger.state import LedgerState
+from holdover.overview.scope import cwd
 from holdover.questions import memory_line
 from holdover.questions.entry import Entry
 from holdover.questions.faults import find_faults
@@ -53,9 +54,9 @@ def doctor(as_json: bool) -> None:
 
     It runs each registered hook on scratch state, and exits 1 if there is a problem.
     """
-    place = Place()
+    workspace = Workspace()
     # In a terminal, judge this very folder, as Claude Code would if it were started here.
-    start = place.project.start if place.session.root else cwd()
+    start = workspace.project.start if workspace.session.root else cwd()
     findings = _examine(discovery.find(start))
     if as_json:
         output.say_json([asdict(finding) for finding in findings])

@@ -6,7 +6,7 @@ import shlex
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.core.event import Event
 from holdover.core.session import Session
 from holdover.gate import hooks, messages, notices
@@ -33,17 +33,17 @@ def gate() -> None:
 @_session_option
 def hold(session_id: str | None) -> None:
     """Hold edits, as a hold word does. From a terminal, in the project's latest session."""
-    place = _place(session_id)
-    say = notices.wording(place.project.config.language)
-    found = place.sessions()
-    if place.gate(found[0] if found else place.session).mode == "off":
+    workspace = _workspace(session_id)
+    say = notices.wording(workspace.project.config.language)
+    found = workspace.sessions()
+    if workspace.gate(found[0] if found else workspace.session).mode == "off":
         raise HoldoverError(say("cannot_hold"), 'set gate.mode to "queries" or another mode')
     if not found:
         raise HoldoverError(
             "This project has no session to hold.",
             "start Claude Code here first, or give --session",
         )
-    state = place.gate(found[0])
+    state = workspace.gate(found[0])
     with state.changing():
         state.hold("hold_command")
     output.say(say("held_in", session=found[0].id))
@@ -53,45 +53,45 @@ def hold(session_id: str | None) -> None:
 @_session_option
 def open_gate(session_id: str | None) -> None:
     """Approve what is pending and let edits pass, whatever the gate's state. For the user alone."""
-    place = _place(session_id)
-    say = notices.wording(place.project.config.language)
-    session = _session_to_open(place)
-    state = place.gate(session)
+    workspace = _workspace(session_id)
+    say = notices.wording(workspace.project.config.language)
+    session = _session_to_open(workspace)
+    state = workspace.gate(session)
     with state.changing():
         was_pending = state.approve("open_command")
     if was_pending:
         output.say(say("open_in", session=session.id) if session.id else say("open_now"))
-    elif ended := _waiting(place, place.ended_sessions()):
+    elif ended := _waiting(workspace, workspace.ended_sessions()):
         output.say(say("only_ended"))
         output.say(f"  holdover gate open --session {ended[0].id}")
     else:
         output.say(say("was_open"))
 
 
-def _session_to_open(place: Place) -> Session:
-    waiting = _waiting(place, place.sessions())
-    held = [session for session in waiting if place.gate(session).flag == "up"] or waiting
+def _session_to_open(workspace: Workspace) -> Session:
+    waiting = _waiting(workspace, workspace.sessions())
+    held = [session for session in waiting if workspace.gate(session).flag == "up"] or waiting
     if len(held) <= 1:
-        return held[0] if held else place.session
+        return held[0] if held else workspace.session
     hint = ["open one, the latest being first:"]
     for session in held[:10]:
-        request = " ".join(place.gate(session).record.requests[-1:])
+        request = " ".join(workspace.gate(session).record.requests[-1:])
         hint.append(f"  holdover gate open --session {session.id}   # {request[:60]!r}")
     raise HoldoverError("Several sessions here are held.", "\n".join(hint))
 
 
-def _waiting(place: Place, sessions: list[Session]) -> list[Session]:
-    return [session for session in sessions if place.gate(session).has_own_request]
+def _waiting(workspace: Workspace, sessions: list[Session]) -> list[Session]:
+    return [session for session in sessions if workspace.gate(session).has_own_request]
 
 
 @gate.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True)
 def explain(command: tuple[str, ...]) -> None:
     """Say whether a shell command passes while edits are held, and why. It is not run."""
-    place = Place()
+    workspace = Workspace()
     text = command[0] if len(command) == 1 else shlex.join(command)
-    event = Event(payload.bash_call(text, os.getcwd(), place.session.id))
-    if verdict := hooks.verdict(event, place.ledgers, is_held=True):
+    event = Event(payload.bash_call(text, os.getcwd(), workspace.session.id))
+    if verdict := hooks.verdict(event, workspace.ledgers, is_held=True):
         output.say(f"Held: {messages.reason(verdict)}", "red")
     else:
         output.say(
@@ -100,7 +100,7 @@ def explain(command: tuple[str, ...]) -> None:
         )
 
 
-def _place(session_id: str | None) -> Place:
+def _workspace(session_id: str | None) -> Workspace:
     if session_id is not None and not os.path.lexists(Session(session_id).folder):
         raise HoldoverError(f'There is no session "{session_id}".', "`holdover status` lists them")
-    return Place(session_id or "")
+    return Workspace(session_id or "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.core.session import Session
 from holdover.host import client
 from holdover.ledger.state import LedgerState
@@ -46,7 +46,7 @@ def inbox() -> None:
     if client.inside_claude():
         hint = "run it in a terminal outside Claude Code"
         raise HoldoverError("The inbox is for the user.", hint)
-    here = Place().identified()
+    here = Workspace().identified()
     language = here.config.language
     for project in views.known_projects(here):
         taps.collect(project)  # what was answered on a phone is not asked again

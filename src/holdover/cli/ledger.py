@@ -10,8 +10,8 @@ from typing import TypeVar
 import click
 
 from holdover.cli import arguments, output
-from holdover.cli.place import Place, cwd
 from holdover.cli.recheck import recheck
+from holdover.cli.workspace import Workspace
 from holdover.core.session import sessions
 from holdover.host import client
 from holdover.ledger import (
@@ -32,6 +32,7 @@ from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import ENGLISH, Wording
 from holdover.ledger.writing import Writer
 from holdover.overview import linking
+from holdover.overview.scope import cwd
 from holdover.questions import ids
 from holdover.text import inline, markdown
 from holdover.text.display import one_line
@@ -67,24 +68,24 @@ _name_argument = click.argument("name", metavar="[ID]", required=False)
 @click.option("--next", "next_action", help="The first action, clear with no other context.")
 def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     """Start a ledger, and bind this session to it."""
-    place = Place()
+    workspace = Workspace()
     goal = _meaningful(goal, "--goal")
     action = _action(next_action) if next_action else ""
-    path = editing.create(place.project, ledger_id, goal, action)
+    path = editing.create(workspace.project, ledger_id, goal, action)
     output.say(f"Created {path}\n{_ABOUT_CORE}")
-    _bind(place, path)
+    _bind(workspace, path)
     with suppress(HoldoverError):  # `_bind` has warned that our state cannot be written
-        place.ledgers.keep_request(path)
-        locating.refresh_unfinished(place.ledgers)
+        workspace.ledgers.keep_request(path)
+        locating.refresh_unfinished(workspace.ledgers)
 
 
 @ledger.command()
 @click.argument("name", metavar="ID")
 def use(name: str) -> None:
     """Bind this session to a ledger, by its id or its path in the project."""
-    place = Place()
-    found = locating.load(locating.resolve(place.project, name))
-    place.ledgers.bind(found.path)
+    workspace = Workspace()
+    found = locating.load(locating.resolve(workspace.project, name))
+    workspace.ledgers.bind(found.path)
     output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next or '(not set)'}")
     if found.conflict:
         output.warn(report.conflict_note(found))
@@ -94,16 +95,16 @@ def use(name: str) -> None:
 @_name_argument
 def unbind(name: str | None) -> None:
     """Undo `use`. The file stays; one outside the ledger root is no longer offered or writable."""
-    place = Place()
-    path = place.ledgers.binding
+    workspace = Workspace()
+    path = workspace.ledgers.binding
     if name:
-        path = place.project.own_file(os.path.abspath(name))
-        if path not in place.ledgers.elsewhere:  # which can be unbound even if it is gone
-            path = locating.resolve(place.project, name)
+        path = workspace.project.own_file(os.path.abspath(name))
+        if path not in workspace.ledgers.elsewhere:  # which can be unbound even if it is gone
+            path = locating.resolve(workspace.project, name)
     if not path:
         hint = "name one: `holdover ledger list` shows them"
         raise HoldoverError("No ledger is bound here.", hint)
-    place.ledgers.unbind(path, sessions(place.project.root))
+    workspace.ledgers.unbind(path, sessions(workspace.project.root))
     output.say(f"No longer using {path}")
 
 
@@ -111,11 +112,13 @@ def unbind(name: str | None) -> None:
 @output.json_option
 def list_ledgers(as_json: bool) -> None:
     """List the project's ledgers, and those of its lanes. A star marks the one in use."""
-    place = Place()
-    own, errors = locating.find_ledgers(place.ledgers)
-    bound = locating.bound(place.ledgers)
+    workspace = Workspace()
+    own, errors = locating.find_ledgers(workspace.ledgers)
+    bound = locating.bound(workspace.ledgers)
     rows = []
-    for state, found in [(place.ledgers, each) for each in own] + locating.in_lanes(place.project):
+    for state, found in [(workspace.ledgers, each) for each in own] + locating.in_lanes(
+        workspace.project
+    ):
         name = locating.name_of(state.project, found.path)
         rows.append({**report.summary(found, name), "lane": state.project.lane})
     if as_json:
@@ -140,11 +143,13 @@ def _marked_id(row: dict[str, str], bound: str) -> str:
 @output.json_option
 def show(name: str | None, as_json: bool) -> None:
     """Print the ledger, with each claim in its newest state."""
-    place = Place()
-    found = place.ledger(name)
-    claims = standing.claim_states(found, place.ledgers)
+    workspace = Workspace()
+    found = workspace.ledger(name)
+    claims = standing.claim_states(found, workspace.ledgers)
     if as_json:
-        output.say_json(report.as_data(found, claims, locating.name_of(place.project, found.path)))
+        output.say_json(
+            report.as_data(found, claims, locating.name_of(workspace.project, found.path))
+        )
     else:
         output.say(report.whole(found, claims))
 
@@ -154,14 +159,14 @@ def show(name: str | None, as_json: bool) -> None:
 @click.option("--markdown", "as_markdown", is_flag=True, help="For a pull request.")
 def print_report(name: str | None, as_markdown: bool) -> None:
     """Print the report that `done` prints, for a ledger in any state."""
-    place = Place()
-    found = place.ledger(name)
-    claims = standing.claim_states(found, place.ledgers)
+    workspace = Workspace()
+    found = workspace.ledger(name)
+    claims = standing.claim_states(found, workspace.ledgers)
     if as_markdown:
-        wording = Wording(place.project.config.language)
+        wording = Wording(workspace.project.config.language)
         output.say(pull_request.report(found, claims, decisions(found), wording))
     else:
-        request = place.ledgers.request(found.path)
+        request = workspace.ledgers.request(found.path)
         output.say(report.final(found, claims, request, report.outcome_so_far(found)))
 
 
@@ -171,11 +176,15 @@ def print_report(name: str | None, as_markdown: bool) -> None:
 @output.json_option
 def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
-    place = Place()
-    ledgers, errors = locating.find_ledgers(place.ledgers) if every else ([place.ledger(name)], [])
+    workspace = Workspace()
+    ledgers, errors = (
+        locating.find_ledgers(workspace.ledgers) if every else ([workspace.ledger(name)], [])
+    )
     findings = {}
-    for found in map(place.linked, ledgers):
-        findings[found.path] = checking.check(found, standing.claim_states(found, place.ledgers))
+    for found in map(workspace.linked, ledgers):
+        findings[found.path] = checking.check(
+            found, standing.claim_states(found, workspace.ledgers)
+        )
     rows = [{**asdict(each), "path": path} for path in findings for each in findings[path]]
     if as_json:
         output.say_json(rows)
@@ -207,7 +216,7 @@ def core(kind: str, text: str, replaces: str | None) -> None:
     """Add an anchor, which every subagent gets word for word."""
     anchor = inline.required(text, "The anchor")
     superseded = inline.bounded(replaces, "--replaces")
-    _change(Place(), lambda writer: writer.add_anchor(kind, anchor, superseded))
+    _change(Workspace(), lambda writer: writer.add_anchor(kind, anchor, superseded))
     output.say("Added to Core.")
 
 
@@ -242,10 +251,10 @@ def verify(
     )
     if bool(request.review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
-    place = Place()
-    found = place.ledger()
-    recorded = verifying.verify(place.ledgers, found, request)
-    _bind_by_writing(place, found.path)
+    workspace = Workspace()
+    found = workspace.ledger()
+    recorded = verifying.verify(workspace.ledgers, found, request)
+    _bind_by_writing(workspace, found.path)
     if command and recorded.claim.failures:
         _exit_as_failed(recorded.claim.failures[0], recorded.others)
     _print_recorded(recorded.claim)
@@ -303,7 +312,7 @@ def retire(claim: str, reason: str) -> None:
         writer.retire(name, reason)
         return name
 
-    output.say(f"Retired: {_change(Place(), withdraw)}")
+    output.say(f"Retired: {_change(Workspace(), withdraw)}")
 
 
 @ledger.command("open")
@@ -313,7 +322,7 @@ def retire(claim: str, reason: str) -> None:
 @click.option("--question", metavar="ID", help="The filed question whose closing resolves it.")
 def open_entry(text: str, owner: str | None, probe: str | None, question: str | None) -> None:
     """Note something unresolved, with its owner, its next probe or its question."""
-    place = Place()
+    workspace = Workspace()
     text = inline.required(text, "The entry")
     fields: dict[Field, str] = {
         "owner": inline.bounded(owner, "--owner"),
@@ -322,9 +331,9 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
     question_id = ids.from_typed(question) if question else ""
 
     def add(writer: Writer) -> OpenEntry:
-        return linking.open_entry(writer, place.project, text, fields, question_id)
+        return linking.open_entry(writer, workspace.project, text, fields, question_id)
 
-    entry = _change(place, add)
+    entry = _change(workspace, add)
     output.say(f"Opened {entry.id}.")
     for link, found in entry.found.items():
         output.say(f'It is tied to "{link.words}" [{state_in_words(link, found)}].')
@@ -340,7 +349,7 @@ def resolve(entry_id: str, text: str) -> None:
     """Settle an open entry, such as O2, with what was found."""
     number = arguments.number(entry_id, "O")
     text = inline.required(text, "The resolution")
-    entry = _change(Place(), lambda writer: writer.mark(number, "resolved", text))
+    entry = _change(Workspace(), lambda writer: writer.mark(number, "resolved", text))
     output.say(f"Resolved {entry.id}.")
 
 
@@ -351,7 +360,7 @@ def defer(entry_id: str, reason: str) -> None:
     """Put an open entry off, so that it no longer stops `done`."""
     number = arguments.number(entry_id, "O")
     reason = inline.required(reason, "--reason")
-    entry = _change(Place(), lambda writer: writer.mark(number, "deferred", reason))
+    entry = _change(Workspace(), lambda writer: writer.mark(number, "deferred", reason))
     output.say(f"Deferred {entry.id}.")
     if entry.failed_claim:
         output.say("The claim is still failing, and `recheck` still runs it, unless it is retired.")
@@ -362,7 +371,7 @@ def defer(entry_id: str, reason: str) -> None:
 def set_next(text: str) -> None:
     """Replace Next with one action. This also reopens an ended ledger."""
     action = _action(text)
-    _change(Place(), lambda writer: writer.set_next(action), may_be_ended=True)
+    _change(Workspace(), lambda writer: writer.set_next(action), may_be_ended=True)
     output.say(f"Next: {action}")
 
 
@@ -371,15 +380,17 @@ def set_next(text: str) -> None:
 @click.option("--accept-gaps", is_flag=True, help="Accept what the claims do not cover.")
 def done(covers_goal: str, accept_gaps: bool) -> None:
     """Finish the task, if it is finished, and print the final report."""
-    place = Place()
+    workspace = Workspace()
     covers_goal = inline.required(covers_goal, "--covers-goal")
     caller: finishing.Acceptor = "agent" if client.inside_claude() else "terminal"
 
     def finish(writer: Writer) -> str:
-        place.linked(writer.ledger)
-        return finishing.finish(writer, place.ledgers, covers_goal, caller if accept_gaps else None)
+        workspace.linked(writer.ledger)
+        return finishing.finish(
+            writer, workspace.ledgers, covers_goal, caller if accept_gaps else None
+        )
 
-    output.say(_change(place, finish))
+    output.say(_change(workspace, finish))
 
 
 @ledger.command()
@@ -387,27 +398,27 @@ def done(covers_goal: str, accept_gaps: bool) -> None:
 def abandon(reason: str) -> None:
     """End the task unfinished. The file stays, and is no longer offered."""
     reason = inline.required(reason, "--reason")
-    output.say(_change(Place(), lambda writer: finishing.abandon(writer, reason)))
+    output.say(_change(Workspace(), lambda writer: finishing.abandon(writer, reason)))
 
 
-def _change(place: Place, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
+def _change(workspace: Workspace, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
     """Change the ledger that is in use."""
-    path = locating.current(place.ledgers)
-    edit = linking.with_answers(place.project, edit)
-    result = editing.change(place.project, path, edit, may_be_ended=may_be_ended)
-    _bind_by_writing(place, path)
+    path = locating.current(workspace.ledgers)
+    edit = linking.with_answers(workspace.project, edit)
+    result = editing.change(workspace.project, path, edit, may_be_ended=may_be_ended)
+    _bind_by_writing(workspace, path)
     return result
 
 
-def _bind_by_writing(place: Place, path: str) -> None:
+def _bind_by_writing(workspace: Workspace, path: str) -> None:
     """A session that has no ledger is bound to the first that it writes in."""
-    if place.ledgers.in_session and not locating.bound(place.ledgers):
-        _bind(place, path)
+    if workspace.ledgers.in_session and not locating.bound(workspace.ledgers):
+        _bind(workspace, path)
 
 
-def _bind(place: Place, path: str) -> None:
+def _bind(workspace: Workspace, path: str) -> None:
     try:
-        place.ledgers.bind(path)
+        workspace.ledgers.bind(path)
     except HoldoverError as error:
         output.warn(f"the ledger is saved, but this session is not bound to it. {error}")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.core import config
 from holdover.core.project import Project
 from holdover.signals import health, listening
@@ -23,7 +23,7 @@ def notify(test: bool, listen: bool) -> None:
     """Check that you will hear from Holdover while you are away, or wait for your answers."""
     if not (test or listen):
         raise click.UsageError("Give --test or --listen.")
-    project = Place().project
+    project = Workspace().project
     for problem in project.problems:
         output.warn(problem)
     if test:

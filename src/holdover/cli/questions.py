@@ -8,10 +8,11 @@ from pathlib import Path
 import click
 
 from holdover.cli import arguments, output
-from holdover.cli.place import Place, cwd
+from holdover.cli.workspace import Workspace
 from holdover.core.project import Project
 from holdover.host import client
 from holdover.overview import acknowledgements
+from holdover.overview.scope import cwd
 from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry, Source, Values
@@ -71,16 +72,16 @@ def ask(
     Example:
       holdover ask "Keep the v1 API?" --expect "yes or no" --done-when "docs/api.md says which"
     """
-    place = Place()
+    workspace = Workspace()
     values = _given_values(fields, option)
     if text is not None or not question_id:
         values["question"] = [inline.required(text, "The question")]
     if plan:
-        values["plan"] = [plans.to_scratchpad(place.project, plan)]
-    file = RegistryFile(place.project)
-    if not Path(place.project.registry).exists():  # a new one would hide that there was another
-        file.warnings += map(str, find_faults(file.load(), place.project, "en"))
-    lane, folder = assignment.lane_at(cwd(), place.project)
+        values["plan"] = [plans.to_scratchpad(workspace.project, plan)]
+    file = RegistryFile(workspace.project)
+    if not Path(workspace.project.registry).exists():  # a new one would hide that there was another
+        file.warnings += map(str, find_faults(file.load(), workspace.project, "en"))
+    lane, folder = assignment.lane_at(cwd(), workspace.project)
     is_new = False
     if question_id:
         entry = actions.put_again(file, ids.from_typed(question_id), values)
@@ -91,10 +92,10 @@ def ask(
         return
     lane_folder = folder if entry["lane"] == lane else ""
     with suppress(HoldoverError):  # the question is safe; this only decides who gets its answer
-        assignment.note_asked(place.project, place.session, entry, lane_folder)
+        assignment.note_asked(workspace.project, workspace.session, entry, lane_folder)
     _report(file, f"Filed {entry.id}." if is_new else f"Updated {entry.id}.")
     if entry["blocks"]:
-        _note_blocker(place, entry)
+        _note_blocker(workspace, entry)
     if client.inside_claude():
         output.say(f"Go on with what does not depend on it. {delivery.how_it_is_shown()}")
 
@@ -129,7 +130,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
     Example:
       HOLDOVER=quiet claude -p "…"; holdover questions
     """
-    here = Place().identified()
+    here = Workspace().identified()
     projects = views.known_projects(here) if all_projects else [here]
     listings = []
     for project in projects:
@@ -197,7 +198,7 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
     Example:
       holdover show Q3
     """
-    file = _file_of(Place(), folder)
+    file = _file_of(Workspace(), folder)
     registry = file.prepare_to_show()
     entry = actions.find(registry, ids.from_typed(question_id), file.project)
     if as_json:
@@ -230,14 +231,14 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
         raise HoldoverError(
             cause, f"{in_chat}; to pass on what they said elsewhere, add --via WHERE"
         )
-    place = Place()
-    file = _file_of(place, folder)
+    workspace = Workspace()
+    file = _file_of(workspace, folder)
     entry = _find(file, question_id)
     source: Source = "relayed" if is_agent else "terminal"
     entry = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
     if is_agent:
         with suppress(HoldoverError):  # at worst it is told of the answer once more
-            assignment.note_relayed(file.project, place.session, entry)
+            assignment.note_relayed(file.project, workspace.session, entry)
     language = file.project.config.language
     recorded = f"{entry['answer']} ({entry['via']})"
     lines = [translate("answered_as", language, id=entry.id, answer=recorded)]
@@ -261,7 +262,7 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     if bool(evidence) == bool(command):
         hint = 'give either --evidence "…" or -- COMMAND'
         raise HoldoverError("A question is closed with one proof.", hint)
-    file = RegistryFile(Place().project)
+    file = RegistryFile(Workspace().project)
     entry = actions.check_closable(_find(file, question_id), file.project)
     ran = _run_proof(command, entry) if command else ""
     entry = actions.close(file, entry, evidence=evidence, command=ran)
@@ -284,7 +285,7 @@ def drop(question_id: str, reason: str) -> None:
     if client.inside_claude():
         hint = "run this in a terminal outside Claude Code"
         raise HoldoverError("Only the user can drop a question.", hint)
-    file = RegistryFile(Place().project)
+    file = RegistryFile(Workspace().project)
     entry = actions.drop(file, _find(file, question_id), inline.required(reason, "--reason"))
     _report(file, translate("dropped", file.project.config.language, id=entry.id))
     _tell_ledgers()
@@ -301,8 +302,8 @@ def _run_proof(command: list[str], entry: Entry) -> str:
     return run.command
 
 
-def _file_of(place: Place, folder: str | None) -> RegistryFile:
-    project = views.project_named(folder, place.project) if folder else place.identified()
+def _file_of(workspace: Workspace, folder: str | None) -> RegistryFile:
+    project = views.project_named(folder, workspace.project) if folder else workspace.identified()
     return RegistryFile(project)
 
 
@@ -310,13 +311,13 @@ def _find(file: RegistryFile, typed_id: str) -> Entry:
     return actions.find(file.load(), ids.from_typed(typed_id), file.project)
 
 
-def _note_blocker(place: Place, question: Entry) -> None:
+def _note_blocker(workspace: Workspace, question: Entry) -> None:
     from holdover.overview import linking  # `ask` mostly does without the ledger's code
 
     try:
-        if entry_id := linking.note_blocker(place.ledgers, question):
+        if entry_id := linking.note_blocker(workspace.ledgers, question):
             output.say(f"It stands in the ledger as {entry_id}, until it is closed.")
-        elif linking.could_be_used(place.ledgers):
+        elif linking.could_be_used(workspace.ledgers):
             output.say(
                 "No ledger notes what it blocks, as no unfinished one is in use here. To note it: "
                 f"`holdover ledger use ID`, then `holdover ask --id {question.id}`."
@@ -328,7 +329,7 @@ def _note_blocker(place: Place, question: Entry) -> None:
 def _tell_ledgers() -> None:
     from holdover.overview import linking  # `ask` does without the ledger's code
 
-    for error in linking.resolve_waiting(Place().ledgers):
+    for error in linking.resolve_waiting(Workspace().ledgers):
         output.warn(f"the ledger does not say so yet. {error}")
 
 

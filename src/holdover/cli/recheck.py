@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.core import runner
 from holdover.host import client
 from holdover.ledger import locating, rechecking
@@ -44,15 +44,15 @@ def recheck(
     Example, in CI:
       holdover ledger recheck --all --trust --no-record --timeout 600
     """
-    place = Place()
-    ledgers = _all_ledgers(place) if every else [place.ledger(name)]
-    checks = rechecking.plan(place.ledgers, ledgers)
+    workspace = Workspace()
+    ledgers = _all_ledgers(workspace) if every else [workspace.ledger(name)]
+    checks = rechecking.plan(workspace.ledgers, ledgers)
     options = Options(trust, _confirm, not no_record, timeout, _STDERR if as_json else _STDOUT)
     results = []
     for number, (check, subjects) in enumerate(checks.items(), 1):
         where = f" (in {check.folder})" if check.folder else ""
         output.say(f"[{number}/{len(checks)}] {check.command}{where}", bold=True, error=as_json)
-        result = rechecking.recheck(place.ledgers, check, subjects, options)
+        result = rechecking.recheck(workspace.ledgers, check, subjects, options)
         output.say(_describe(result, timeout), "green" if result.is_good else "red", error=as_json)
         results.append(result)
     passed = [result for result in results if result.is_good]
@@ -66,8 +66,8 @@ def recheck(
         sys.exit(1)
 
 
-def _all_ledgers(place: Place) -> list[Ledger]:
-    ledgers, errors = locating.find_ledgers(place.ledgers)
+def _all_ledgers(workspace: Workspace) -> list[Ledger]:
+    ledgers, errors = locating.find_ledgers(workspace.ledgers)
     if errors:
         raise errors[0]
     return [ledger for ledger in ledgers if ledger.conflict or ledger.ending != "abandoned"]

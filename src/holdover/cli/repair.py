@@ -5,7 +5,7 @@ import sys
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.core.mending import Mender
 from holdover.ledger import repairing as ledgers
 from holdover.overview import linking
@@ -29,12 +29,12 @@ def repair(dry_run: bool, old_folder: str) -> None:
 
     It exits 1 if something is left that only you can mend.
     """
-    place = Place()
+    workspace = Workspace()
     mender = Mender(output.say, dry_run=dry_run)
-    ledgers.mend(place.ledgers, mender)
+    ledgers.mend(workspace.ledgers, mender)
     try:
-        questions.mend(place.project, mender, old_folder)
-        linking.mend(place.ledgers, mender)
+        questions.mend(workspace.project, mender, old_folder)
+        linking.mend(workspace.ledgers, mender)
     except HoldoverError as error:
         mender.leave(str(error))
     for problem in mender.left:

@@ -3,7 +3,7 @@
 import click
 
 from holdover.cli import output
-from holdover.cli.place import Place
+from holdover.cli.workspace import Workspace
 from holdover.overview import json_view, line_view, status_view
 from holdover.overview.picture import Overview
 
@@ -18,13 +18,13 @@ def status(line: bool, as_json: bool) -> None:
     Example, for settings.json:
       "statusLine": {"type": "command", "command": "holdover status --line"}
     """
-    place = Place()
-    overview = Overview(place)
+    workspace = Workspace()
+    overview = Overview(workspace)
     if line:
-        output.say(line_view.line(place))
+        output.say(line_view.line(workspace))
     elif as_json:
         output.say_json(json_view.status(overview))
     else:
         output.table(("", ""), status_view.rows(overview))
         for problem in status_view.problems(overview):
-            output.warn(problem, place.project.config.language)
+            output.warn(problem, workspace.project.config.language)

@@ -44,8 +44,8 @@ def _sources(folder: str) -> tuple[list[str], list[str]]:
 def _validated(texts: dict[str, str | None], cache: Store) -> tuple[dict[str, object], list[str]]:
     name = f"config-{__version__}"  # releases judge a text differently, and may share a machine
     match cache.record(name):
-        case {"values": dict(values), "problems": list(problems), "source": known}:
-            if known == texts:
+        case {"values": dict(values), "problems": list(problems), "source": cached_texts}:
+            if cached_texts == texts:
                 return values, problems
     from holdover.core.config_schema import validate  # pydantic costs as much as ten hooks
 

@@ -23,9 +23,9 @@ class Checkout:
     inode: str
 
 
-def known(project: Project) -> str:
+def remembered_root(project: Project) -> str:
     """The root commit as it was last found out. For the hooks that may not run git."""
-    return _known(project.snapshot["key"])
+    return _remembered_root(project.snapshot["key"])
 
 
 def identify(project: Project) -> str:
@@ -40,7 +40,7 @@ def identify(project: Project) -> str:
             project.store.put("repository", root)
     except HoldoverError:  # as in the Bash sandbox
         return root
-    _known.cache_clear()
+    _remembered_root.cache_clear()
     return root
 
 
@@ -78,8 +78,8 @@ def _first_commit(project: Project) -> str:
     """Finding it walks the whole history, so the known one is kept while the repository has it."""
     if not os.path.exists(os.path.join(project.main, ".git")):
         return ""
-    if has_commit(project, known(project)):
-        return known(project)
+    if has_commit(project, remembered_root(project)):
+        return remembered_root(project)
     listed = git.output(project.main, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
     return (listed or b"").decode()[:12]
 
@@ -94,5 +94,5 @@ def _inode(folder: str) -> str:
 
 
 @cache
-def _known(key: str) -> str:
+def _remembered_root(key: str) -> str:
     return project_store(key).get("repository", "")

@@ -7,7 +7,7 @@ from holdover.core.event import Event
 from holdover.core.outcome import Outcome
 
 
-class Ask(Protocol):
+class Attempt(Protocol):
     """Runs each step within the boundary, and merges their outcomes."""
 
     def __call__(self, *steps: Callable[[Event], Outcome]) -> Outcome: ...

@@ -28,9 +28,9 @@ def main(arguments: list[str]) -> int:
         return 1
     sent = payload.read(sys.stdin.buffer)
     is_a_write = name in ("pre-tool-use", "pre-skill-shell-command")
-    outcome = _attempt(sent, lambda: _handle(name, sent), is_a_write=is_a_write)
+    outcome = _guarded(sent, lambda: _handle(name, sent), is_a_write=is_a_write)
     if "--debug" in arguments:
-        _attempt(sent, lambda: _load("debug").explain(name, sent, outcome))
+        _guarded(sent, lambda: _load("debug").explain(name, sent, outcome))
     if name == "file-changed":
         return _wake(outcome, by_shell="--by-shell" in arguments)
     return _answer(name, outcome)
@@ -63,7 +63,7 @@ def _answer(name: str, outcome: Outcome) -> int:
     return 0
 
 
-def _attempt(
+def _guarded(
     sent: payload.Payload, step: Callable[[], Outcome], *, is_a_write: bool = False
 ) -> Outcome:
     try:
@@ -81,14 +81,14 @@ def _handle(name: str, sent: payload.Payload) -> Outcome:
         )
     event = Event(sent, starts_turn=name in ("session-start", "user-prompt-submit"))
 
-    def ask(*steps: Callable[[Event], Outcome]) -> Outcome:
-        return merge(*map(ask_one, steps))
+    def attempt(*steps: Callable[[Event], Outcome]) -> Outcome:
+        return merge(*map(attempt_one, steps))
 
-    def ask_one(step: Callable[[Event], Outcome]) -> Outcome:
-        return _attempt(sent, lambda: step(event))
+    def attempt_one(step: Callable[[Event], Outcome]) -> Outcome:
+        return _guarded(sent, lambda: step(event))
 
-    noted = ask(lambda event: _take_note(name, event))
-    outcome: Outcome = _load(name).handle(event, ask)
+    noted = attempt(lambda event: _take_note(name, event))
+    outcome: Outcome = _load(name).handle(event, attempt)
     if outcome.decision:
         event.session.log(outcome.decision, outcome.reason)
     return merge(outcome, noted)

@@ -72,9 +72,9 @@ def _held_session(sent: Payload, session: Session) -> Session | None:
 
     A payload that names no session could be that of any session here.
     """
-    known = project.restore(session)
-    root = known.root if known else ""
-    config = known.config.gate if known else Gate()
+    restored = project.restore(session)
+    root = restored.root if restored else ""
+    config = restored.config.gate if restored else Gate()
     with suppress(HoldoverError, OSError, ValueError):
         root = root or discovery.find_root(os.path.realpath(client.start_folder() or sent.cwd))
     if GateState(session, root, config).flag == "up":

@@ -2,9 +2,9 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.questions import answers
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
-    return ask(answers.wake)
+def handle(event: Event, attempt: Attempt) -> Outcome:
+    return attempt(answers.wake)

@@ -2,21 +2,21 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import turns
 from holdover.host import dialog, tools
 from holdover.ledger import hooks as ledger
 from holdover.text.errors import HoldoverError
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
+def handle(event: Event, attempt: Attempt) -> Outcome:
     payload = event.payload
     if payload.tool_name == tools.ACCEPT_PLAN:
-        return ask(turns.on_plan_accepted)
+        return attempt(turns.on_plan_accepted)
     if payload.tool_name == tools.DIALOG:
-        return ask(_dialog)
+        return attempt(_dialog)
     if payload.tool_name == tools.AGENT and not payload.only_launched:
-        return ask(ledger.on_subagent_return)
+        return attempt(ledger.on_subagent_return)
     return NOTHING
 
 

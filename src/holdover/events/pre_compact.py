@@ -2,9 +2,9 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import start as gate
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
-    return ask(gate.before_compaction)
+def handle(event: Event, attempt: Attempt) -> Outcome:
+    return attempt(gate.before_compaction)

@@ -2,7 +2,7 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
 from holdover.host import tools
@@ -11,12 +11,12 @@ from holdover.ledger.state import LedgerState
 from holdover.questions import hooks as questions
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
-    # Not through `ask`: if the gate fails with the flag up, the boundary must deny.
+def handle(event: Event, attempt: Attempt) -> Outcome:
+    # Not through `attempt`: if the gate fails with the flag up, the boundary must deny.
     verdict = gate.on_tool(event, LedgerState(event.session, event.project))
     if verdict.decision == "deny":
-        return merge(verdict, ask(questions.tell_answers))
-    return merge(verdict, ask(_questions, ledger.on_tool, questions.tell_answers))
+        return merge(verdict, attempt(questions.tell_answers))
+    return merge(verdict, attempt(_questions, ledger.on_tool, questions.tell_answers))
 
 
 def _questions(event: Event) -> Outcome:

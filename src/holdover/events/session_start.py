@@ -8,7 +8,7 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
 from holdover.cron import hooks as runs
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import notices
 from holdover.gate import start as gate
 from holdover.gate.storage import has_flag
@@ -53,9 +53,9 @@ holdover ledger new ID --goal "…" --next "…", then
 - Plans and notes go in the scratchpad; give the user the path: {}"""
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
+def handle(event: Event, attempt: Attempt) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted; its parent has lost nothing
-        return ask(ledger.on_subagent_start)
+        return attempt(ledger.on_subagent_start)
     # The questions mend MEMORY.md's line, so they come before its reload.
     steps = (
         _teach,
@@ -66,7 +66,7 @@ def handle(event: Event, ask: Ask) -> Outcome:
         memory_index.on_start,
         tasks.on_start,
     )
-    outcome = ask(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
+    outcome = attempt(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
     # What the agent can act on comes first.
     parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too

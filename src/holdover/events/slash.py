@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from holdover.core import config, discovery
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import user_input as gate
 from holdover.gate.prompt.reading import Reading
 from holdover.host import client
@@ -35,30 +35,32 @@ _SHOWN = (
 _MAX_SHOWN = 9_000  # Claude Code cuts a longer message to a preview
 
 
-def handle(event: Event, ask: Ask, words: list[str]) -> Outcome:
+def handle(event: Event, attempt: Attempt, words: list[str]) -> Outcome:
     def aside(event: Event) -> Outcome:
         return gate.on_prompt(event, Reading("aside"))
 
     match words:
         case ["questions"] if client.attended():
-            return ask(aside, dialog_calls.invite)
+            return attempt(aside, dialog_calls.invite)
         case ["questions"]:
-            return ask(aside, _questions)
+            return attempt(aside, _questions)
         case [] | ["status"]:
-            return ask(aside, _status)
+            return attempt(aside, _status)
         case ["digest", *options]:
-            return ask(aside, lambda event: _digest(event, options))
+            return attempt(aside, lambda event: _digest(event, options))
         case ["go"] | ["go", "ahead"]:
-            outcome = ask(lambda event: gate.on_prompt(event, Reading("approval", "/holdover go")))
+            outcome = attempt(
+                lambda event: gate.on_prompt(event, Reading("approval", "/holdover go"))
+            )
             return outcome if outcome.notice else _done(event, "was_open")
         case ["hold", *_] if event.config.gate.mode != "off":
-            outcome = ask(lambda event: gate.on_prompt(event, Reading("hold")))
+            outcome = attempt(lambda event: gate.on_prompt(event, Reading("hold")))
             return merge(Outcome(notice=outcome.notice), _done(event, "held_now"))
         case ["hold", *_]:
             return _done(event, "cannot_hold")
         case ["mode", mode] if mode in config.MODES:
-            return ask(aside, lambda event: _choose_mode(event, mode))
-    return merge(ask(aside), _done(event, "usage", modes=" | ".join(config.MODES)))
+            return attempt(aside, lambda event: _choose_mode(event, mode))
+    return merge(attempt(aside), _done(event, "usage", modes=" | ".join(config.MODES)))
 
 
 def _choose_mode(event: Event, mode: str) -> Outcome:

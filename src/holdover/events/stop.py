@@ -5,16 +5,16 @@ It leaves the record of runs alone, which learns from the transcript how the las
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import hooks as gate
 from holdover.gate.state import GateState
 from holdover.ledger import hooks as ledger
 from holdover.questions import hooks as questions
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
-    said = ask(gate.on_stop)  # first, since it may find that a scheduled prompt moved the flag
-    return merge(ask(_questions, _signals, ledger.on_stop), said)
+def handle(event: Event, attempt: Attempt) -> Outcome:
+    said = attempt(gate.on_stop)  # first, since it may find that a scheduled prompt moved the flag
+    return merge(attempt(_questions, _signals, ledger.on_stop), said)
 
 
 def _questions(event: Event) -> Outcome:

@@ -2,10 +2,10 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import turns
 from holdover.ledger import hooks as ledger
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
-    return ask(turns.on_subagent_start, ledger.on_subagent_start)
+def handle(event: Event, attempt: Attempt) -> Outcome:
+    return attempt(turns.on_subagent_start, ledger.on_subagent_start)

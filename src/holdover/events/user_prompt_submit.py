@@ -4,7 +4,7 @@ from functools import partial
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.events import Ask
+from holdover.events import Attempt
 from holdover.gate import notices, pending
 from holdover.gate import user_input as gate
 from holdover.gate.prompt.reading import Reader, Reading
@@ -17,26 +17,26 @@ from holdover.questions import hooks as questions
 from holdover.questions.state import QuestionsState
 
 
-def handle(event: Event, ask: Ask) -> Outcome:
+def handle(event: Event, attempt: Attempt) -> Outcome:
     if reading := gate.machine_made(event):
-        outcome = _from_a_machine(event, ask, reading)
-        return merge(outcome, ask(questions.tell_answers))
-    ask(questions.on_typed_prompt)
+        outcome = _from_a_machine(event, attempt, reading)
+        return merge(outcome, attempt(questions.tell_answers))
+    attempt(questions.on_typed_prompt)
     if (words := prompts.our_command(event.payload.prompt)) is not None:
         from holdover.events import slash  # it loads the overview
 
-        return slash.handle(event, ask, words)  # the agent is to do nothing else, so no answers
-    return merge(_from_a_person(event, ask), ask(questions.tell_answers))
+        return slash.handle(event, attempt, words)  # the agent is to do nothing else, so no answers
+    return merge(_from_a_person(event, attempt), attempt(questions.tell_answers))
 
 
-def _from_a_machine(event: Event, ask: Ask, reading: Reading) -> Outcome:
-    outcome = ask(partial(gate.on_prompt, reading=reading))
+def _from_a_machine(event: Event, attempt: Attempt, reading: Reading) -> Outcome:
+    outcome = attempt(partial(gate.on_prompt, reading=reading))
     if reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt):
-        return merge(outcome, ask(ledger.on_subagent_return))
+        return merge(outcome, attempt(ledger.on_subagent_return))
     return outcome
 
 
-def _from_a_person(event: Event, ask: Ask) -> Outcome:
+def _from_a_person(event: Event, attempt: Attempt) -> Outcome:
     reader = gate.reader(event)
     pieces, is_whole = prompts.pieces(event.payload.prompt)
     numbered, rest = answer_lines.take(pieces, reader.is_signal, questions.pick_test(event))
@@ -45,13 +45,13 @@ def _from_a_person(event: Event, ask: Ask) -> Outcome:
         reading, said = _read_two_ends(event, reader, rest, has_answers=bool(answers))
     elif answers:
         has_preface = answer_lines.has_preface(pieces, reader.is_signal)
-        reading, said = _read_with_answers(ask, reader, rest, answers, has_preface=has_preface)
+        reading, said = _read_with_answers(attempt, reader, rest, answers, has_preface=has_preface)
     else:
         reading = reader.read(rest)
         said = NOTHING
     reading, hint = _beside_open_questions(event, reader, reading, rest)
     steps = (gate.on_prompt, _keep_request, _wrap_up)
-    return merge(ask(*(partial(step, reading=reading) for step in steps)), said, hint)
+    return merge(attempt(*(partial(step, reading=reading) for step in steps)), said, hint)
 
 
 def _read_two_ends(
@@ -65,7 +65,7 @@ def _read_two_ends(
 
 
 def _read_with_answers(
-    ask: Ask, reader: Reader, rest: str, answers: dict[str, str], *, has_preface: bool
+    attempt: Attempt, reader: Reader, rest: str, answers: dict[str, str], *, has_preface: bool
 ) -> tuple[Reading, Outcome]:
     """A line such as "Q3: revenue is wrong" that answers no open question may be a request."""
     strays: dict[str, str] = {}
@@ -76,7 +76,7 @@ def _read_with_answers(
         return outcome
 
     reading = reader.read(rest)
-    said = ask(record)
+    said = attempt(record)
     if any(strays.values()) and reading.kind in ("neutral", "request", "question", "remark"):
         lines = [f"{question_id}: {text}" for question_id, text in strays.items()]
         return reader.read_without_approval("\n".join([*lines, rest])), said

@@ -37,25 +37,25 @@ def is_scheduled(payload: Payload, scheduled: list[str]) -> bool:
     if payload.source:
         return payload.source.endswith("wakeup")
     prompt = payload.prompt.strip()
-    return any(_is_arrival_of(known, prompt) for known in scheduled)
+    return any(_is_arrival_of(cron_text, prompt) for cron_text in scheduled)
 
 
-def _is_arrival_of(known: str, prompt: str) -> bool:
-    if prompt == known.strip():
+def _is_arrival_of(cron_text: str, prompt: str) -> bool:
+    if prompt == cron_text.strip():
         return True
-    beginning = _known_beginning(known)
+    beginning = _known_beginning(cron_text)
     return bool(beginning) and prompt.startswith(beginning.strip())
 
 
-def _known_beginning(known: str) -> str:
+def _known_beginning(cron_text: str) -> str:
     """How a scheduled text begins when it arrives, if we do not know all of it. Otherwise ""."""
     for name, expanded in _EXPANDED.items():
-        if known.startswith(name):
+        if cron_text.startswith(name):
             return expanded
-    if known.endswith(" chars]"):  # as in "… [+120 chars]"
-        return known.rpartition("… [+")[0]
-    if len(known) >= _LONGEST_LISTED:
-        return known
+    if cron_text.endswith(" chars]"):  # as in "… [+120 chars]"
+        return cron_text.rpartition("… [+")[0]
+    if len(cron_text) >= _LONGEST_LISTED:
+        return cron_text
     return ""
 
 

@@ -36,9 +36,9 @@ def _cached_rest(scope: Scope) -> str:
         return ""
     key = os.path.join("status-lines", paths.checksum(f"{project.lane}\n{ledger}"))
     stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.config.language]
-    known = project.store.record(key)
-    if known.get("stamps") == stamps:
-        return str(known.get("text", ""))
+    cached = project.store.record(key)
+    if cached.get("stamps") == stamps:
+        return str(cached.get("text", ""))
     text = _rest(scope, ledger)
     with suppress(HoldoverError):  # it only saves time
         project.store.put(key, {"stamps": stamps, "text": text})

@@ -76,8 +76,8 @@ class Chat:
         if len(texts) == 1 and not has_preface:  # then the registry need not be read for this
             return []
         shown = QuestionsState(self._event.session).choices_shown
-        known = {entry.id for entry in self._registry.entries}
-        has_unknown_id = not known.issuperset(texts)
+        filed_ids = {entry.id for entry in self._registry.entries}
+        has_unknown_id = not filed_ids.issuperset(texts)
         in_own_words = [each for each, text in texts.items() if not self.is_pick(each, text)]
         return [
             each

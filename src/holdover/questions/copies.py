@@ -29,8 +29,8 @@ def of_unknown_origin(registry: Registry) -> list[str]:
     siblings = [path for path, mark in _siblings(registry.path).items() if not _is_sync_mark(mark)]
     if not siblings:
         return []
-    known = {entry.key for entry in archive.entries(registry.path) + registry.entries}
-    return [path for path in siblings if any(e.key not in known for e in open_entries_in(path))]
+    our_keys = {entry.key for entry in archive.entries(registry.path) + registry.entries}
+    return [path for path in siblings if any(e.key not in our_keys for e in open_entries_in(path))]
 
 
 def contested_ids(registry: Registry) -> set[str]:

@@ -26,16 +26,16 @@ def take_in(document: Document, read: Read, theirs: list[Entry], strays: list[St
     """Nothing of either side is lost, and what our archive has closed stays closed."""
     registry = read(document)
     archived = archive.versions(document.path)
-    known = {entry.key: entry for entry in [*archived, *registry.entries]}
-    draft = Draft(registry, list(known.values()))
+    by_key = {entry.key: entry for entry in [*archived, *registry.entries]}
+    draft = Draft(registry, list(by_key.values()))
     draft.last_number = max([draft.last_number, *(entry.number for entry in theirs)])
-    our_keys = _keys_by_words(list(known.values()), theirs)
+    our_keys = _keys_by_words(list(by_key.values()), theirs)
     merged = {}
     for other in [*archived, *theirs]:
-        ours = known.get(our_keys.get(other.key, other.key))
+        ours = by_key.get(our_keys.get(other.key, other.key))
         entry = versions.joined(ours, other, registry.language) if ours else _newcomer(other)
         if not (ours and entry.has_same_content_as(ours)):
-            known[entry.key] = merged[other] = draft.put(entry)
+            by_key[entry.key] = merged[other] = draft.put(entry)
     document.apply(writer.splices(document.lines, draft))
     _take_in_strays(document, read, strays)
     return merged

@@ -68,7 +68,7 @@ def _may_have_moved(home: FormerHome, checkout: repository.Checkout, project: Pr
     commits = {checkout.first_commit, *(entry["repository"] for entry in entries)} - {""}
     if any(repository.has_commit(project, commit) for commit in commits):
         return True
-    if commits and repository.known(project):
+    if commits and repository.remembered_root(project):
         return Path(checkout.main).name == Path(project.main).name
     if repository.has_same_inode(checkout, project):
         return True

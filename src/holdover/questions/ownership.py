@@ -17,7 +17,7 @@ class Owner:
 
     @classmethod
     def of(cls, project: Project) -> "Owner":
-        return cls(project.main, project.memory, repository.known(project))
+        return cls(project.main, project.memory, repository.remembered_root(project))
 
     def owns(self, entry: Entry) -> bool:
         """An entry that no other project on this machine can own is hidden from nobody."""

@@ -87,9 +87,9 @@ class Draft:
         self.registry = registry
         self.changed: dict[str, Entry] = {}  # by key
         self._keys = {entry.key for entry in registry.entries}
-        known = [*archived, *registry.entries]
-        self._key_by_id = {entry.id: entry.key for entry in known}
-        self.last_number = max([registry.last_number, *(entry.number for entry in known)])
+        entries = [*archived, *registry.entries]
+        self._key_by_id = {entry.id: entry.key for entry in entries}
+        self.last_number = max([registry.last_number, *(entry.number for entry in entries)])
 
     def put(self, entry: Entry) -> Entry:
         """Replace the entry that has this key, or add it. Returns it as it will be saved.

@@ -104,9 +104,9 @@ class RegistryFile:
 
     def _known_numbers(self) -> tuple[int, dict[str, int]]:
         """The last number that was given, and those of the entries that have no id."""
-        known = self._numbers.record(self._numbers_name)
-        last = known.get("last")
-        assigned = known.get("lent")
+        stored = self._numbers.record(self._numbers_name)
+        last = stored.get("last")
+        assigned = stored.get("lent")
         if not (isinstance(last, int) and isinstance(assigned, dict)):  # sync tools skip dotfiles
             return archive.last_number(self.project.registry), {}
         return last, {name: number for name, number in assigned.items() if isinstance(number, int)}

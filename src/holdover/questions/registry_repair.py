@@ -211,7 +211,7 @@ class _Repair:
         """Its entries would be hidden here if the root commit has changed, as an amend does."""
         draft = Draft(self._file.read(document))
         origin: Values = {"project": [self._project.main]}
-        origin["repository"] = [repository.known(self._project)]
+        origin["repository"] = [repository.remembered_root(self._project)]
         for entry in draft.registry.entries:
             if entry["project"] == home.owner.main or self._has_only_old_root(entry, home):
                 draft.put(entry.with_values(origin))
@@ -219,7 +219,9 @@ class _Repair:
 
     def _has_only_old_root(self, entry: Entry, home: FormerHome) -> bool:
         old_root = home.owner.root_commit
-        return bool(old_root) and entry["repository"] == old_root != repository.known(self._project)
+        return bool(old_root) and entry["repository"] == old_root != repository.remembered_root(
+            self._project
+        )
 
     def _delete(self, document: Document, home: FormerHome) -> None:
         merge.resolve_conflict(document, self._file.read)

@@ -70,13 +70,15 @@ class SignalState:
         ids = os.listdir(root) if os.path.isdir(root) else []
         ledgers = [os.sep.join([root, ledger_id, LEDGER_IN_THREAD]) for ledger_id in ids]
         ledgers += LedgerState(Session(""), self._project).elsewhere
-        known = self._project.store.record("ledgers-signalled")
+        signalled = self._project.store.record("ledgers-signalled")
         stamps = {path: paths.stamp(path) for path in ledgers}
-        return {path: stamp for path, stamp in stamps.items() if stamp not in ("", known.get(path))}
+        return {
+            path: stamp for path, stamp in stamps.items() if stamp not in ("", signalled.get(path))
+        }
 
     def note_ledgers(self, stamps: dict[str, str]) -> None:
-        known = self._project.store.record("ledgers-signalled")
-        self._project.store.put("ledgers-signalled", known | stamps)
+        signalled = self._project.store.record("ledgers-signalled")
+        self._project.store.put("ledgers-signalled", signalled | stamps)
 
     def was_seen_unfinished(self, ledger: str) -> bool:
         return self._project.store.has(_mark("seen-unfinished", ledger))

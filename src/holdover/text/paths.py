@@ -7,7 +7,8 @@ _SAFE_IN_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-
 
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both must be resolved already."""
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    path = os.path.normcase(path)
+    folder = os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 

@@ -63,23 +63,23 @@ _SHORTEST_IN_ENVIRONMENT = 8
 _SHORTEST_IN_COMMAND = 6
 
 
-def mask(text: str, known: tuple[str, ...] = ()) -> str:
-    """`known` are values that are secret even where nothing around them says so."""
-    for value in sorted(known, key=len, reverse=True):
+def mask(text: str, secret_values: tuple[str, ...] = ()) -> str:
+    """`secret_values` are secret even where nothing around them says so."""
+    for value in sorted(secret_values, key=len, reverse=True):
         text = _mask_known(text, value)
     for pattern in _patterns_for(text):
         text = re.sub(pattern, _mask_match, text)
     return text
 
 
-def mask_words(words: list[str], known: tuple[str, ...]) -> list[str]:
+def mask_words(words: list[str], secret_values: tuple[str, ...]) -> list[str]:
     """Mask a command, where `--token` and its value are two words, and a value may hold blanks."""
     masked = []
     for word, secret in zip(words, _secret_endings(words), strict=True):
         if secret:
             masked.append(word.removesuffix(secret) + MASK)
         else:
-            masked.append(mask(word, known))
+            masked.append(mask(word, secret_values))
     return masked
 
 

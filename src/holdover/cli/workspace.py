@@ -8,12 +8,10 @@ from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.overview import links
-from holdover.overview.scope import Scope, cwd, find_project
-
-__all__ = ["Place", "cwd"]
+from holdover.overview.scope import Scope, find_project
 
 
-class Place(Scope):
+class Workspace(Scope):
     def __init__(self, session_id: str = "") -> None:
         session = Session(session_id or client.session_id())
         super().__init__(session, find_project(session))
