@@ -134,7 +134,9 @@ def _show_plan(item: Item, language: str) -> None:
 
 
 def _type(language: str) -> str:
-    return str(click.prompt(translate("your_answer", language), default="", show_default=False))
+    prompt = translate("your_answer", language)
+    colon = translate("colon", language)
+    return str(click.prompt(prompt, default="", show_default=False, prompt_suffix=colon))
 
 
 def _pick(item: Item, language: str, *, is_first: bool) -> str:

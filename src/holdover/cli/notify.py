@@ -20,7 +20,7 @@ from holdover.text.errors import HoldoverError
 @click.option("--test", is_flag=True, help="Send a test message, and try a button's way back.")
 @click.option("--listen", is_flag=True, help="Record answers from your phone as they come.")
 def notify(test: bool, listen: bool) -> None:
-    """Check that you will hear from Holdover while you are away, or wait for your answers."""
+    """Test the signals, or wait for answers from your phone."""
     if not (test or listen):
         raise click.UsageError("Give --test or --listen.")
     project = Workspace().project

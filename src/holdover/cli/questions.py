@@ -293,12 +293,14 @@ def drop(question_id: str, reason: str) -> None:
 
 def _run_proof(command: list[str], entry: Entry) -> str:
     """Returns the command as it really ran."""
-    from holdover.core import runner  # `ask` needs no subprocess
+    from holdover.core import output_checks, runner  # `ask` needs no subprocess
 
     run = runner.run(command)
     if run.exit_code:
         cause = f"The proof exited {run.exit_code}, so {entry.id} stays open."
         raise HoldoverError(cause, "meet its criterion first")
+    if tested := output_checks.tested_by_output(run.argv):
+        output.warn(f"only the output of `{tested}` is tested, not its exit status.")
     return run.command
 
 

@@ -1,1 +1,1 @@
-"""What the features share, and the two files that come back at a start without belonging to any of them."""
+"""What the features share, and the two files that come back at a start: MEMORY.md and tasks.md."""

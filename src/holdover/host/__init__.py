@@ -1,1 +1,1 @@
-"""All that knows Claude Code: payloads, replies, the memory folder, settings files, who is there."""
+"""All that knows Claude Code: payloads, replies, the memory folder, settings, who is there."""

@@ -92,7 +92,8 @@ def _by_text(options: list[str], text: str) -> Pick | None:
 
 def _by_ordinal(options: list[str], text: str) -> Pick | None:
     for index, ordinal in enumerate(_ORDINALS[: len(options)]):
-        pattern = rf"(?i)(?:the |l[ea] |[選选]?(?=第.[個个項项]))(?:{ordinal})(?: one| option|[個个項项])?"
+        article = "the |l[ea] |[選选]?(?=第.[個个項项])"
+        pattern = rf"(?i)(?:{article})(?:{ordinal})(?: one| option|[個个項项])?"
         found = re.match(pattern, text)
         if found and _REMARK.match(text, found.end()):
             return Pick(index, text[found.end() :])

@@ -97,7 +97,8 @@ def _survey(top: str) -> tuple[str, list[str]]:
     if worktree.top(top):
         commit, names = _ask_git(top)
     else:
-        commit, names = "", list(islice(walk(top), _MOST_FILES + 1))
+        commit = ""
+        names = list(islice(walk(top), _MOST_FILES + 1))
     if len(names) > _MOST_FILES:
         raise _UnknownError
     return commit, names

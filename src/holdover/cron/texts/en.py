@@ -15,7 +15,7 @@ TEXTS = {
     "no_work": "there is no work",
     "busy": "another run of this lane is going",
     "person_at_work": "your session in this folder has been active in the last {minutes} minutes",
-    "gave_up": "it has failed too often (--force tries again)",
+    "gave_up": "holdover run has given up (--force tries again)",
     "pausing": "the next try is at {time}",
     "at_cap": "today's runs have reached --max-runs {cap}",
     # After a run

@@ -13,7 +13,7 @@ TEXTS = {
     "unseen": "le dernier holdover run a été tué, et sa commande a pu laisser du travail",
     # Why nothing starts
     "no_work": "il n'y a rien à faire",
-    "busy": "une autre exécution de cette lane est en cours",
+    "busy": "une autre exécution de cette voie est en cours",
     "person_at_work": "votre session dans ce dossier a été active ces {minutes} dernières minutes",
     "gave_up": "il y a eu trop d'échecs (--force réessaie)",
     "pausing": "le prochain essai est à {time}",
@@ -25,7 +25,7 @@ TEXTS = {
     ),
     "tries_later": "holdover run : le prochain essai est à {time}.",
     "not_forced": (
-        "holdover run : rien n'a été lancé, car une exécution de cette lane est en cours."
+        "holdover run : rien n'a été lancé, car une exécution de cette voie est en cours."
     ),
     "no_hooks": (
         "holdover run : aucun de nos hooks n'a tourné dans ce dossier.\n"

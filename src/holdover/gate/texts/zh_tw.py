@@ -2,7 +2,7 @@ TEXTS = {
     "opened": "閘門已開。",
     "opened_for": "閘門已開，僅限選項 {options}。",
     "near_miss": "修改仍暫停中。單獨輸入 {word} 即可核准。",
-    "near_miss_with_options": "修改仍暫停中。單獨輸入 {word} 即可核准，或輸入「選 {label}」來選擇。",
+    "near_miss_with_options": "修改仍暫停中。單獨輸入 {word} 即可核准，或輸入「選 {label}」。",
     "to_approve": "{why}。輸入 {word} 即可核准。",
     "why_request": "這被視為新的請求，因此修改暫停",
     "why_denied": "這一輪有一次寫入被擋下",
