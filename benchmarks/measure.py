@@ -42,17 +42,12 @@ class Case:
             [*prefix, *self.argv], input=data, cwd=machine.project, env=env, capture_output=True
         )
         seconds, output = time.perf_counter() - start, done.stdout.decode()
-        assert done.returncode == 0 and "Internal error" not in output, (
-            self.argv,
-            output,
-            done.stderr,
-        )
-        assert self.expected is None or (
-            self.expected in output if self.expected else not output
-        ), (
-            self.payload,
-            output,
-        )
+        assert done.returncode == 0, (self.argv, output, done.stderr)
+        assert "Internal error" not in output, (self.argv, output)
+        if self.expected:
+            assert self.expected in output, (self.payload, output)
+        elif self.expected is not None:
+            assert not output, (self.payload, output)
         return seconds, done
 
     @property

@@ -1,4 +1,4 @@
-"""Runs Holdover in a fork of the test process, which has its modules loaded already. That saves most of the time."""
+"""Runs Holdover in a fork of the test process, which is quick since its modules are loaded."""
 
 import importlib
 import os

@@ -1,4 +1,4 @@
-"""One user's machine, in a scratch folder: a home, a project, and Holdover run in processes of its own."""
+"""One user's machine, in a scratch folder: a home, a project, and Holdover's processes."""
 
 import json
 import os
@@ -112,7 +112,8 @@ class Machine:
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         printed = done.stdout + done.stderr
         assert code in (None, done.returncode), printed
-        assert "Traceback" not in done.stderr and "internal error" not in printed, printed
+        assert "Traceback" not in done.stderr, printed
+        assert "internal error" not in printed, printed
         return done.stdout if "--json" in arguments else printed
 
     def _run(self, program, arguments, stdin, cwd, env):

@@ -24,7 +24,8 @@ def test_imports_run_downward():
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0 and "2 kept" in done.stdout, done.stdout
+    assert done.returncode == 0, done.stdout
+    assert "2 kept" in done.stdout
 
 
 def test_no_module_needs_posix():
@@ -37,7 +38,8 @@ def test_no_module_needs_posix():
         alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
     }
     imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert "os" in imported and not imported & {
+    assert "os" in imported
+    assert not imported & {
         "fcntl",
         "pwd",
         "grp",
@@ -78,7 +80,8 @@ def test_each_script_runs_on_an_empty_payload(machine, event):
             command, input=b"{}", cwd=machine.project, env=machine.env, capture_output=True
         )
     )
-    assert f"event  {event}" in reply.stderr and not reply.notice
+    assert f"event  {event}" in reply.stderr
+    assert not reply.notice
 
 
 def test_the_documented_config_is_the_models_defaults():
@@ -95,4 +98,5 @@ def test_links_in_the_docs_lead_somewhere():
         for page in pages
         for link in re.findall(r"\]\(((?:docs/|\.\./)[^)#]+|\w+\.md)[)#]", page.read_text("utf-8"))
     ]
-    assert links and [link for link in links if not link.exists()] == []
+    assert links
+    assert [link for link in links if not link.exists()] == []

@@ -43,9 +43,9 @@ def test_a_days_use_has_no_english(machine, language):
         for command in ("gate open", "answer 1 1", "questions", "questions --answered")
     ]
     text = re.sub(r"`.*?`|/\S+|on-request|\bhold(?:over \w+)?\b", "", "\n".join(read))
+    assert all(read)
     assert (
-        all(read)
-        and re.findall(
+        re.findall(
             r"(?i)\b(?:the|is|are|open|held|edits|your|gate|raised|request|answer\w*)\b", text
         )
         == []

@@ -1,4 +1,4 @@
-"""Each way to install, from outside the checkout down to a held write, and each place to start in."""
+"""Each way to install, down to a held write, and each place to start in."""
 
 import os
 import subprocess

@@ -26,8 +26,13 @@ BAD = {
     "deep": b'{"session_id": "s1", ' + WRITE + b"[" * 200_000 + b"]" * 200_000 + b"}}",
     "wrong id": b'{"session_id": 7, ' + WRITE + b'""}}',
     "wrong tool": b'{"session_id": "s1", "tool_name": [], "prompt": {}}',
-    "wrong input": b'{"session_id": "s1", "tool_name": "Edit", "tool_input": "x", "cwd": 1, "session_crons": [1]}',
-    "wrong command": b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": ["rm"]}, "source": 3}',
+    "wrong input": (
+        b'{"session_id": "s1", "tool_name": "Edit", "tool_input": "x", '
+        b'"cwd": 1, "session_crons": [1]}'
+    ),
+    "wrong command": (
+        b'{"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": ["rm"]}, "source": 3}'
+    ),
     "surrogate": b'{"session_id": "s1", "prompt": "/\\ud800", '
     + WRITE.replace(b"a.py", b"\\ud800")
     + b'""}}',
@@ -319,7 +324,8 @@ def test_no_text_from_a_ledger_is_run_or_followed_outside(machine):
     verifier = "touch ran (exit 0, run 2025-01-01; files /dev/zero ../home @00000000)"
     machine.write(
         machine.ledger(),
-        f"## Goal\nx\n## Verified\n- a | verifier: {verifier} | covers: a | not: b\n## Next\n$(touch ran)\n",
+        f"## Goal\nx\n## Verified\n- a | verifier: {verifier} | covers: a | not: b\n"
+        "## Next\n$(touch ran)\n",
     )
     assert "STALE" in machine.start().context
     assert "STALE" in machine.cli("ledger", "show")

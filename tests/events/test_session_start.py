@@ -24,7 +24,10 @@ def test_every_part_gets_its_share_when_all_overflow(machine):
     questions = "".join(
         f"### Q{n}: QUESTION {wide}\n- Expected: a\n- Done when: b\n" for n in range(3, 503)
     )
-    answered = "### Q1: UNPROVED\n- Answer: a\n## Answered\n### Q2: RECENT\n- Answer: a\n- Closed: 2025-01-01\n"
+    answered = (
+        "### Q1: UNPROVED\n- Answer: a\n"
+        "## Answered\n### Q2: RECENT\n- Answer: a\n- Closed: 2025-01-01\n"
+    )
     machine.write(machine.registry, f"## Open\n{questions}{answered}")
     lines = {
         "Goal": f"GOAL {wide * 99}\n",

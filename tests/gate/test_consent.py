@@ -12,8 +12,14 @@ CASES = [
     json.loads(line)
     for line in (CLONE / "tests/cases/consent.jsonl").read_text("utf-8").splitlines()
 ]
-OFFER = "The lookup runs once per row. Caching it in repo.py would fix that.\n\nWant me to add the cache?"
-CHOICE = "Two ways:\n\nA. Redis, shared between workers\nB. An in-process LRU\nC. Leave it as is\n\nWhich do you prefer?"
+OFFER = (
+    "The lookup runs once per row. Caching it in repo.py would fix that.\n\n"
+    "Want me to add the cache?"
+)
+CHOICE = (
+    "Two ways:\n\nA. Redis, shared between workers\nB. An in-process LRU\nC. Leave it as is\n\n"
+    "Which do you prefer?"
+)
 FINDINGS = "I found:\n1. A race in save()\n2. A leak in load()\n3. A typo\n\nWant me to fix these?"
 EITHER = "Both would do. Should I use Redis, or an in-process LRU?"
 

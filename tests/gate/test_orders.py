@@ -1,4 +1,4 @@
-"""Approving with one word or one key, direct orders, and mode `once`, through real hook processes."""
+"""Approving with one word or one key, direct orders, and mode `once`, through the hooks."""
 
 import pytest
 

@@ -8,7 +8,8 @@ import pytest
 @pytest.fixture
 def held(machine):
     machine.configure(
-        '[gate]\nallow_paths = ["notes", "docs/*.md", ".claude", "scripts"]\nallow_tools = ["mcp__db__q*"]'
+        '[gate]\nallow_paths = ["notes", "docs/*.md", ".claude", "scripts"]\n'
+        'allow_tools = ["mcp__db__q*"]'
     )
     machine.start()
     machine.prompt("add a cache")

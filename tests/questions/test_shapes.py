@@ -135,11 +135,11 @@ def test_every_line_that_asks_outside_an_entry_is_listed(machine):
 
 
 # "{}" becomes the line's own number, so that each line can be followed.
-HEADINGS = """Open¦Open questions¦Answered¦Recently resolved¦已确认与待确认事项¦Notes¦Format¦Billing {}
-¦Why {}?¦Q{}: Why {}?¦OQ-{}¦{}. Port""".replace("\n", "").split("¦")
+HEADINGS = """Open¦Open questions¦Answered¦Recently resolved¦已确认与待确认事项¦Notes¦Format
+¦Billing {}¦Why {}?¦Q{}: Why {}?¦OQ-{}¦{}. Port""".replace("\n", "").split("¦")
 BODY = """- Why {}?¦- [ ] Why {}?¦- [x] Why {}?¦- Q{}: Why {}?¦1. Why {}?¦- a task {}¦  - nested {}?
-¦  wrapped {}?¦Why {}? Text.¦Text {}.¦_(none)_¦暂无。¦- Expected: a {}?¦- Done when: b {}?¦- Key: x {}?
-¦- Blocks: c {}?¦**Question**: Why {}?¦- Options:¦- Answer: TBD¦> Why {}?¦¦¦¦---
+¦  wrapped {}?¦Why {}? Text.¦Text {}.¦_(none)_¦暂无。¦- Expected: a {}?¦- Done when: b {}?
+¦- Key: x {}?¦- Blocks: c {}?¦**Question**: Why {}?¦- Options:¦- Answer: TBD¦> Why {}?¦¦¦¦---
 ¦| # | Question |⏎|-|-|¦| {} | Why {}? |¦| Topic | Remark |⏎|-|-|¦```⏎code⏎```""".replace("\n", "")
 LINE = st.sampled_from(BODY.split("¦")) | st.builds(
     "{} {}".format,
