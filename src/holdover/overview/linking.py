@@ -61,8 +61,10 @@ def with_answers(project: Project, edit: Callable[[Writer], T]) -> Callable[[Wri
     """The edit, and then the answers that were given while the ledger could not be written to."""
 
     def edit_and_resolve(writer: Writer) -> T:
+        has_links = any(entry.links for entry in writer.ledger.open if not entry["resolved"])
         result = edit(writer)
-        _write_answers(writer, project)
+        if has_links:  # or the ledger would be parsed twice for nothing
+            _write_answers(writer, project)
         return result
 
     return edit_and_resolve
