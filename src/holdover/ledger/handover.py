@@ -21,6 +21,7 @@ _FAILURES_SHARE = 2_500
 _GOAL_AND_NEXT_SHARE = 4_000  # at most, since Core must arrive too
 _CHECKPOINT_GOAL = 120
 _CHECKPOINT_NEXT = 170
+_MOST_CLAIMS = 300  # more never fit, and wording thousands is slow
 _LONGEST_ENTRY = 900
 
 _WHOLE_CORE = "Core, to follow word for word (new anchors go in with `holdover ledger core`):"
@@ -131,7 +132,9 @@ def _verified(claims: list[ClaimState], path: str) -> Render:
     title = "Verified:"
     if warnings:
         title = f"Claims; {'; '.join(warnings)} (`holdover ledger recheck`):"
-    return budget.excerpt(title, report.claim_lines(claims), path, from_end=True)
+    listed = [state for state in claims if state.claim]
+    lines = report.claim_lines(listed[-_MOST_CLAIMS:])
+    return budget.excerpt(title, lines, path, from_end=True, omitted=len(listed) - len(lines))
 
 
 def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start: bool) -> Outcome:

@@ -30,18 +30,23 @@ def whole(text: str) -> Render:
     return lambda room: clip(text, room)
 
 
-def excerpt(title: str, lines: Sequence[str], path: str, *, from_end: bool = False) -> Render:
-    """As many lines as fit under the title, with the count of the others and where to read them."""
+def excerpt(
+    title: str, lines: Sequence[str], path: str, *, from_end: bool = False, omitted: int = 0
+) -> Render:
+    """As many lines as fit under the title, with the count of the others and where to read them.
+
+    `omitted` counts those that the caller has left out already.
+    """
 
     def render(room: int) -> str:
         if not lines:
             return ""
         room -= size(title)
-        if _all_fit(lines, room):
+        if not omitted and _all_fit(lines, room):
             return "\n".join([title, *lines])
         room -= size(path) + _NOTE_SIZE
         kept = _first_that_fit(lines[::-1] if from_end else lines, room)
-        note = _note(len(lines) - len(kept), path)
+        note = _note(omitted + len(lines) - len(kept), path)
         if from_end:
             return "\n".join([title, note, *reversed(kept)])
         return "\n".join([title, *kept, note])

@@ -4,11 +4,13 @@ Each package that speaks to people has a `texts` folder with one catalogue per l
 reads English, and what is written for it stands beside the code that says it.
 """
 
+from functools import cache
 from importlib import import_module
 
 LANGUAGES = ("en", "fr", "zh-TW")
 
 
+@cache
 def catalogue(package: str, language: str) -> dict[str, str]:
     module = import_module(f"{package}.{language.lower().replace('-', '_')}")
     texts: dict[str, str] = module.TEXTS
