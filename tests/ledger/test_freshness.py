@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import time
 
 import pytest
@@ -170,3 +171,43 @@ def test_a_claim_says_if_its_commit_is_not_all_that_was_tested(repo):
     verify(repo, "a file is new")
     assert [claim["uncommitted"] for claim in shown(repo)["verified"]] == [False, False, True]
     assert repo.cli("ledger", "report").count("plus uncommitted changes") == 1
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "echo 2 > app.py; git add app.py; echo 3 > app.py",
+        "echo 2 > app.py; git add app.py; echo good > app.py",
+        "echo 2 > new.py; git add --intent-to-add new.py",
+        "git rm -q --cached app.py; echo 2 > app.py",
+        "git mv app.py 'the app.py'; echo 2 > 'the app.py'",
+        "rm app.py; mkdir app.py; echo 2 > app.py/inner",
+        "rm app.py; ln -s t.sh app.py",
+        "echo 2 > app.py; git stash -q; echo 3 > app.py; git add -A; git stash pop || true",
+        "git config status.showUntrackedFiles no; mkdir -p a/b; echo 2 > a/b/c",
+    ],
+)
+def test_a_claim_is_on_the_files_as_they_are_on_disk_whatever_is_staged(repo, script):
+    identity = {"GIT_AUTHOR_NAME": "a", "GIT_COMMITTER_NAME": "a", "EMAIL": "a@example.com"}
+    subprocess.run(["sh", "-ec", script], cwd=repo.project, env=repo.env | identity, check=True)
+    verify(repo, "it works", "--", "true")
+    assert states(clone(repo)) == {"it works": "verified"}
+
+
+def test_an_empty_git_folder_within_a_repository_hides_no_edit(repo):
+    repo.git("init", cwd=repo.root)
+    shutil.rmtree(repo.project / ".git")
+    repo.git("add", repo.project, cwd=repo.root)
+    (repo.project / ".git").mkdir()
+    verify(repo)
+    assert states(repo) == {"it works": "verified"}
+    repo.write("app.py", "bad\n")
+    assert only_claim(repo)["changed"] == ["app.py"]
+
+
+def test_a_start_asks_git_for_its_status_once(repo):
+    verify(repo)
+    repo.start()
+    trace = repo.root / "trace"
+    repo.start(env={"GIT_TRACE": str(trace)})
+    assert trace.read_text().count("git status") == 1

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from holdover.core import memory_index, session, tasks
+from holdover.core import git_status, memory_index, session, tasks
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
@@ -66,7 +66,8 @@ def handle(event: Event, attempt: Attempt) -> Outcome:
         memory_index.on_start,
         tasks.on_start,
     )
-    outcome = attempt(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
+    with git_status.read_once():  # the record of runs and the ledger both ask
+        outcome = attempt(*steps, hooks.watch, _equip, _tidy, _announce_upgrade)
     # What the agent can act on comes first.
     parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from holdover.core import git
+from holdover.core.git_status import GENERATED
 from holdover.host import worktree
 from holdover.ledger import tree
 from holdover.ledger.file_hashes import FileHashes
@@ -185,14 +186,14 @@ class Snapshot:
                 seen = [name.removeprefix(prefix) for name in self.tree.names_under(prefix)]
         if not seen:
             return list(self._walk(path))
-        files = [path / name for name in seen if tree.GENERATED.isdisjoint(name.split("/"))]
+        files = [path / name for name in seen if GENERATED.isdisjoint(name.split("/"))]
         return [file for file in files if not self._is_ledger(file) and self._admit(file)]
 
     def _walk(self, path: Path) -> Iterator[Path]:
         if not path.is_dir() and self._admit(path):
             yield path
         for folder, folders, names in os.walk(path):
-            folders[:] = set(folders) - tree.GENERATED
+            folders[:] = set(folders) - GENERATED
             names += [name for name in folders if Path(folder, name).is_symlink()]
             for file in (Path(folder, name) for name in names if name != ".git"):
                 if not self._is_ledger(file) and self._admit(file):

@@ -4,29 +4,25 @@ import hashlib
 import os
 import re
 import stat
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from holdover.core import git
+from holdover.core import git, git_status
 from holdover.host import worktree
 from holdover.ledger.file_hashes import FileHashes
 from holdover.text import paths
 
 # By each file's name from the top of the tree: its mode, a blank, and the hash of its content.
 Listing = dict[str, str]
-GENERATED = frozenset(
-    ".git __pycache__ node_modules .venv .mypy_cache .pytest_cache .ruff_cache .hypothesis".split(),
-)
 _PLAIN = "100644"
 _EXECUTABLE = "100755"
 _LINK = "120000"
 _SUBMODULE = "160000"
 # A row of `git ls-files --stage`: its entry and its name.
 _ROW = r"(\d+ \w+) \d\t([^\0]*)"
-# A row that may not say what is on disk: a submodule, or one with another tag than H. Such a tag
-# marks a file that is modified, skip-worktree or assume-unchanged.
+# A row of which `git status` may not tell the truth: a submodule, or one with another tag than H.
+# Such a tag marks a file that is in a conflict, skip-worktree or assume-unchanged.
 _DOUBTFUL_ROW = rf"\0(?:[^H] |H (?={_SUBMODULE})){_ROW}"
 
 
@@ -54,11 +50,11 @@ class Tree:
 
 def read(top: Path, hashes: FileHashes, timeout: float | None) -> Tree:
     """The index has most hashes already, so only the other files are read. Raises GitError."""
-    index, others = _ask_git(top, timeout)
-    untracked = {name for name in others.split("\0")[:-1] if GENERATED.isdisjoint(name.split("/"))}
-    tree = Tree(index, untracked=untracked)
-    rows = re.findall(_DOUBTFUL_ROW, f"\0{index}")
-    in_index = dict.fromkeys(untracked, "") | {name: entry for entry, name in rows}
+    status = git_status.read(str(top), timeout)
+    index = git_status.index(str(top), timeout)
+    tree = Tree(index, untracked=set(status.untracked))
+    doubtful = {name: entry for entry, name in re.findall(_DOUBTFUL_ROW, f"\0{index}")}
+    in_index = dict.fromkeys(status.untracked, "") | status.unstaged | doubtful
     _read_from_disk(tree, top, in_index, hashes, timeout)
     for folder in tree.inner_repositories:
         path = str(top / folder)
@@ -112,20 +108,6 @@ def hash_of_link(path: Path) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(target), target)).hexdigest()
 
 
-def _ask_git(top: Path, timeout: float | None) -> list[str]:
-    """The index and the untracked files, at once, since in a large tree each takes a while."""
-    # Whatever the repository's config says, a script that has lost its x bit has changed.
-    config = ("-c", "core.fileMode=true") if os.name == "posix" else ()
-
-    def list_files(options: str) -> str:
-        arguments = [*config, "ls-files", "-z", *options.split()]
-        return os.fsdecode(git.run(str(top), *arguments, timeout=timeout))
-
-    with ThreadPoolExecutor() as pool:
-        options = ["--stage --modified -v", "--others --exclude-standard"]
-        return list(pool.map(list_files, options))
-
-
 def _read_from_disk(
     tree: Tree,
     top: Path,
@@ -177,7 +159,8 @@ def _hash_as_git_would(top: Path, timeout: float | None, files: list[str]) -> li
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
     names = [Path(file).relative_to(top).as_posix() for file in files]
     quoted = os.fsencode("".join(f'"{name.translate(escapes)}"\n' for name in names))
-    hashed = git.run(str(top), "hash-object", "--stdin-paths", stdin=quoted, timeout=timeout)
+    arguments = ("--work-tree=.", "hash-object", "--stdin-paths")
+    hashed = git.run(str(top), *arguments, stdin=quoted, timeout=timeout)
     return hashed.decode().split()
 
 

@@ -14,13 +14,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from holdover.core import git
+from holdover.core import git, git_status
+from holdover.core.git_status import GENERATED
 from holdover.host import client, worktree
 
 Baseline = dict[str, Any]  # empty if none could be taken
-_GENERATED = frozenset(
-    ".git __pycache__ node_modules .venv .mypy_cache .pytest_cache .ruff_cache .hypothesis".split()
-)
 _MOST_FILES = 5_000
 _MOST_READ = 200  # the other files are known by their size and time alone
 _LARGEST_READ = 2**18
@@ -86,7 +84,7 @@ def _all_files(top: str) -> Iterable[str]:
 
 def walk(folder: str) -> Iterator[str]:
     """The names of its files, without those that tools generate."""
-    skipped = _GENERATED | _claude_state_in(folder)
+    skipped = GENERATED | _claude_state_in(folder)
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(set(folders) - skipped)
         inner = Path(parent).relative_to(folder)
@@ -106,24 +104,14 @@ def _survey(top: str) -> tuple[str, list[str]]:
 
 def _ask_git(top: str) -> tuple[str, list[str]]:
     """The commit, and the files that differ from it."""
-    options = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
-    commit = ""
-    names = []
-    for row in _rows(top, "status", *options.split()):
-        if row.startswith("# branch.oid ") and not row.endswith("(initial)"):
-            commit = row.split()[-1]
-        elif row.startswith("1 "):
-            names.append(row.split(" ", 8)[-1])
-        elif row.startswith("u "):
-            names.append(row.split(" ", 10)[-1])
-        elif row.startswith("? ") and _is_own_file(row[2:], top):
-            names.append(row[2:])
-    return commit, names
+    status = git_status.read(top, _PATIENCE)
+    untracked = [name for name in status.untracked if _is_own_file(name, top)]
+    return status.commit, status.uncommitted + untracked
 
 
 def _is_own_file(name: str, top: str) -> bool:
     """Git lists a folder only if it is another repository, such as a lane's work tree."""
-    if name.endswith("/") or not _GENERATED.isdisjoint(name.split("/")):
+    if name.endswith("/") or not GENERATED.isdisjoint(name.split("/")):
         return False
     return name.partition("/")[0] not in _claude_state_in(top)
 
