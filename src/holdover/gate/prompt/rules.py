@@ -235,20 +235,18 @@ def _orders(message: Message) -> bool:
 
 
 def _approval_words(message: Message) -> list[int]:
-    """The clauses that are an approval word, or a choice with one: 執行 B."""
+    """The clauses at either end that are an approval word, or a choice with one: 執行 B."""
+    said = message.said
+    others = [at for at, clause in enumerate(said) if clause.tag not in ("assent", "choice")]
+    first = min(others, default=len(said))
+    last = max((at for at in others if not said[at].opens_with("and", "with", "but")), default=0)
     return [
         at
-        for at, clause in enumerate(message.said)
+        for at, clause in enumerate(said)
         if clause.shade in ("approval word", "label")
         and has(clause.clause.terms, "approval word")
-        and _is_at_an_end(message, at)
+        and not first < at < last
     ]
-
-
-def _is_at_an_end(message: Message, at: int) -> bool:
-    before = [c for c in message.said[:at] if c.tag not in ("assent", "choice")]
-    after = [c for c in message.said[at + 1 :] if c.tag not in ("assent", "choice")]
-    return not before or all(c.opens_with("and", "with", "but") for c in after)
 
 
 def _chooses(message: Message) -> bool:
