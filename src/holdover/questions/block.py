@@ -21,7 +21,6 @@ MAX_BLOCK = 9_000
 _MAX_SETTLED = 8
 _MAX_SEEN_IDS = 20
 _RECENT = timedelta(days=30)
-_SHORTEST_ENTRY = 8  # characters, as in "Q1 · a?"
 
 
 class QuestionBlock:
@@ -108,7 +107,7 @@ class QuestionBlock:
 
     def _fit(self, limit: int) -> tuple[str, list[Entry]]:
         """The text, and the questions in it. Detail goes first, and only then the newest ones."""
-        entries = self.entries[: limit // _SHORTEST_ENTRY]
+        entries = self._at_most(limit)
         for detail in describe.FROM_MOST_TO_LEAST if entries == self.entries else ():
             note = "" if detail is describe.FULL else translate("shortened", self.language)
             body = self._body(entries, detail, limit)
@@ -124,6 +123,18 @@ class QuestionBlock:
             ):
                 return text, entries
 
+    def _at_most(self, limit: int) -> list[Entry]:
+        """The first questions, as many as would fit with the least detail and nothing else."""
+        room = limit
+        for number, entry in enumerate(self.entries):
+            room -= len(self._describe(entry, describe.FROM_MOST_TO_LEAST[-1]))
+            if room < 0:
+                return self.entries[:number]
+        return self.entries
+
+    def _describe(self, entry: Entry, detail: Detail) -> str:
+        return describe.question(entry, self.language, detail, twins=self.twins[entry])
+
     def _body(self, entries: list[Entry], detail: Detail, limit: int) -> str | None:
         """The questions, lane by lane. None as soon as they are too long."""
         lanes: dict[str, list[Entry]] = {}
@@ -136,8 +147,7 @@ class QuestionBlock:
                 name = describe.lane_name(lane, self.language)
                 pieces.append(f"[{label('lane', self.language)} {name}]")
             for entry in members:
-                twins = self.twins[entry]
-                pieces.append(describe.question(entry, self.language, detail, twins=twins))
+                pieces.append(self._describe(entry, detail))
                 room -= len(pieces[-1])
                 if room < 0:
                     return None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from holdover.questions import ids
 from holdover.questions.entry import Table
@@ -65,8 +66,9 @@ def read_title(text: str) -> Title:
     return Title(checkbox, found[1], words.strip())
 
 
+@cache
 def read_label(line: str) -> Labelled | None:
-    """Of a line such as `- Expected: …` or `**Attendu** : …`."""
+    """Of a line such as `- Expected: …` or `**Attendu** : …`. Both passes ask it of each line."""
     text = without_bullet(line)
     found = _LABEL.match(text)
     if not found or has_question_mark(found[0]) or CHECKBOX.match(text):
