@@ -126,10 +126,10 @@ def ours(machine, python):
     tick = [python, "-EP", "-m", "holdover", "run", "--", "true"]
     Case(machine, tick, {}, None).run()  # the first time, there is work
     return {
-        "PreToolUse, flag down, Edit": Case(machine, argv["PreToolUse"], EDIT, None),
-        "PreToolUse, flag down, Bash": Case(machine, argv["PreToolUse"], BASH, None),
-        "PreToolUse, flag up, Edit": Case(machine, argv["PreToolUse"], EDIT | up, "deny"),
-        "PreToolUse, flag up, Bash": Case(machine, argv["PreToolUse"], BASH | up, None),
+        "PreToolUse, open, Edit": Case(machine, argv["PreToolUse"], EDIT, None),
+        "PreToolUse, open, Bash": Case(machine, argv["PreToolUse"], BASH, None),
+        "PreToolUse, held, Edit": Case(machine, argv["PreToolUse"], EDIT | up, "deny"),
+        "PreToolUse, held, Bash": Case(machine, argv["PreToolUse"], BASH | up, None),
         "UserPromptSubmit": Case(
             machine,
             argv["UserPromptSubmit"],
