@@ -204,5 +204,5 @@ def main():
             print(f"| {row} | {case.median / floor.median:.2f} | | | | {case.megabytes():.0f} |")
         print("\nContext, in characters:")
         print(f"- SessionStart with nothing stored: {len(empty.start().context)}")
-        print(f"- a raised flag: {len(empty.prompt('add a cache').context)}")
+        print(f"- a prompt that holds edits: {len(empty.prompt('add a cache').context)}")
         print(f"- a passing call: {len(empty.bash('ls').raw)}")
