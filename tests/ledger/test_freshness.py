@@ -211,3 +211,35 @@ def test_a_start_asks_git_for_its_status_once(repo):
     trace = repo.root / "trace"
     repo.start(env={"GIT_TRACE": str(trace)})
     assert trace.read_text().count("git status") == 1
+
+
+def add_project(repo, name):
+    folder = repo.write(f"{name}/.claude/settings.json", "{}").parents[1]
+    repo.agent("ledger", "new", "task", "--goal", name, cwd=folder, session=name)
+    verify(repo, "it works", "--", "true", cwd=folder, session=name)
+    return folder
+
+
+def test_an_edit_is_noticed_in_a_project_that_git_ignores(repo):
+    repo.write(".gitignore", "shop/\n")
+    shop = add_project(repo, "shop")
+    assert states(repo, cwd=shop) == {"it works": "verified"}
+    repo.write("shop/new.py", "1")
+    assert only_claim(repo, cwd=shop)["changed"] == ["new.py"]
+
+
+def test_the_ledger_of_another_project_in_the_repository_is_no_change(repo):
+    projects = [add_project(repo, "shop"), add_project(repo, "api")]
+    repo.cli("ledger", "recheck", "--all", cwd=projects[0])
+    assert [states(repo, cwd=folder) for folder in projects] == [{"it works": "verified"}] * 2
+
+
+@WHOLE_TREE_AND_PATH
+def test_a_file_put_in_a_submodule_that_is_not_checked_out_is_noticed(repo, path, state):
+    add_submodule(repo)
+    repo.git("submodule", "deinit", "lib")
+    repo.write("lib/lib.py", "1")
+    verify(repo, "it works", *path, "--", "true")
+    repo.write("lib/lib.py", "2")
+    claim = only_claim(repo)
+    assert (claim["state"], claim["changed"]) == (state, ["lib/lib.py"])

@@ -1,12 +1,14 @@
 """What differs between a work tree, its index and its commit."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from holdover.core import git
+from holdover.host import worktree
 
 # Folders that tools fill. They are never the work, even where git is not told to ignore them.
 GENERATED = frozenset(
@@ -16,7 +18,10 @@ GENERATED = frozenset(
 _SETTINGS = ["--work-tree=."]
 if os.name == "posix":
     _SETTINGS += ["-c", "core.fileMode=true"]
-_OPTIONS = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
+_OPTIONS = (
+    "--porcelain=v2 -z --branch --no-ahead-behind --no-renames "
+    "--untracked-files=all --ignore-submodules=none"
+)
 _NO_MODE = "000000"
 
 
@@ -30,6 +35,15 @@ class Status:
 
 
 _already_read: ContextVar[dict[str, Status]] = ContextVar("already_read")
+
+
+def top_of(root: str) -> str:
+    """The work tree that sees the project's files. Empty outside git, or if it ignores them all."""
+    top = worktree.top(root)
+    if top in ("", root):
+        return top
+    is_ignored = git.output(top, "check-ignore", "--quiet", "--", root) is not None
+    return "" if is_ignored else top
 
 
 @contextmanager
@@ -54,6 +68,14 @@ def read(top: str, timeout: float | None) -> Status:
 def index(top: str, timeout: float | None) -> str:
     """The rows of `git ls-files --stage -v`, each ended by a NUL. Raises GitError."""
     return os.fsdecode(git.run(top, *_SETTINGS, "ls-files", "-z", "--stage", "-v", timeout=timeout))
+
+
+def walk(folder: str, skipped: Set[str] = GENERATED) -> Iterator[str]:
+    """The names of the files in a folder of which git knows nothing."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(set(folders) - skipped)
+        inner = Path(parent).relative_to(folder)
+        yield from ((inner / name).as_posix() for name in sorted(set(files) - skipped))
 
 
 def _parse(rows: list[str]) -> Status:

@@ -1,5 +1,6 @@
 """The project's files at one moment, and their fingerprints."""
 
+import glob
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
@@ -8,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from holdover.core import git
+from holdover.core import git, git_status
 from holdover.core.git_status import GENERATED
-from holdover.host import worktree
+from holdover.core.project import LEDGER_IN_THREAD
 from holdover.ledger import tree
 from holdover.ledger.file_hashes import FileHashes
 from holdover.ledger.state import LedgerState
@@ -55,10 +56,12 @@ class Snapshot:
         self.state = state
         self._timeout = timeout
         self._root = Path(state.project.root)
-        top = worktree.top(state.project.root)
+        top = git_status.top_of(state.project.root)
         self.is_in_git = bool(top)
         self._top = Path(top or self._root)
         self._ledgers = {os.path.realpath(ledger_path), *state.elsewhere}
+        ledger_root = glob.escape(state.project.config.ledger.root)
+        self._ledger_pattern = os.path.join(ledger_root, "*", LEDGER_IN_THREAD)
         self._content_hashes = FileHashes(state, "sha256")
         self._listed: dict[str, Listing] = {}
         self._files_seen: dict[Path, int] = {}  # with their sizes, for the limits
@@ -231,10 +234,13 @@ class Snapshot:
                 del files[name]
 
     def _is_ledger(self, file: Path) -> bool:
-        """Its lock and its draft count too."""
+        """Its lock and its draft count too, and so do those of another project in the tree."""
         if file.name.endswith((".md.lock", ".md.tmp")):
             file = file.with_name(file.stem.removeprefix("."))
-        return str(file) in self._ledgers or self.state.project.is_thread_ledger(str(file))
+        project = self.state.project
+        if str(file) in self._ledgers or project.is_thread_ledger(str(file)):
+            return True
+        return file.name == "ledger.md" and file.match(self._ledger_pattern)
 
 
 def fingerprint_of(files: Listing) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -52,9 +53,9 @@ def read(top: Path, hashes: FileHashes, timeout: float | None) -> Tree:
     """The index has most hashes already, so only the other files are read. Raises GitError."""
     status = git_status.read(str(top), timeout)
     index = git_status.index(str(top), timeout)
-    tree = Tree(index, untracked=set(status.untracked))
     doubtful = {name: entry for entry, name in re.findall(_DOUBTFUL_ROW, f"\0{index}")}
-    in_index = dict.fromkeys(status.untracked, "") | status.unstaged | doubtful
+    tree = Tree(index, untracked={*status.untracked, *_in_absent_submodules(top, doubtful)})
+    in_index = dict.fromkeys(tree.untracked, "") | status.unstaged | doubtful
     _read_from_disk(tree, top, in_index, hashes, timeout)
     for folder in tree.inner_repositories:
         path = str(top / folder)
@@ -106,6 +107,13 @@ def mode_of(info: os.stat_result) -> str:
 def hash_of_link(path: Path) -> str:
     target = os.fsencode(os.readlink(path))
     return hashlib.sha1(b"blob %d\0%b" % (len(target), target)).hexdigest()
+
+
+def _in_absent_submodules(top: Path, entries: Listing) -> Iterator[str]:
+    """Git lists no file that was put in the folder of a submodule that is not checked out."""
+    for name, entry in entries.items():
+        if entry.startswith(_SUBMODULE) and not (top / name / ".git").exists():
+            yield from (f"{name}/{inner}" for inner in git_status.walk(str(top / name)))
 
 
 def _read_from_disk(
