@@ -1,5 +1,6 @@
 """Every session is recorded, with no `holdover run` and no ledger."""
 
+import json
 import os
 import stat
 import subprocess
@@ -240,3 +241,27 @@ def test_the_record_is_private_masked_and_bounded(machine):
 def test_a_run_that_ended_before_the_period_is_left_out(machine):
     Session(machine).finishes()
     assert recent(machine, hours=0) == []
+
+
+@pytest.mark.parametrize("is_submodule", [False, True])
+def test_each_edit_in_an_inner_repository_shows(repository, is_submodule):
+    repository.git("clone", ".", "lib")
+    if is_submodule:
+        repository.git("submodule", "add", "./lib", "lib")
+        repository.git("config", "submodule.lib.ignore", "all")
+        repository.git("commit", "-m", "lib")
+    for name, content in [("s1", "1"), ("s2", "2"), ("s3", "2")]:
+        session = Session(repository, name)
+        repository.write("lib/a.py", content)
+        session.finishes()
+    assert sorted(list(run.files) for run in recent(repository)) == [[], ["lib"], ["lib"]]
+
+
+def test_files_are_found_in_a_project_that_git_ignores(repository):
+    repository.write(".gitignore", "shop/\n")
+    shop = repository.write("shop/.claude/settings.json", "{}").parents[1]
+    session = Session(repository, cwd=shop, env=UNATTENDED | {"CLAUDE_PROJECT_DIR": str(shop)})
+    repository.write("shop/new.py", "1")
+    session.finishes()
+    (record,) = stored(repository, "ended")
+    assert json.loads(record.read_text())["files"] == ["new.py"]

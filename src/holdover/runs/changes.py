@@ -31,7 +31,7 @@ class _UnknownError(Exception):
 
 def top_of(root: str) -> str:
     """The folder from which the files are named."""
-    return worktree.top(root) or root
+    return git_status.top_of(root) or root
 
 
 def baseline(root: str) -> Baseline:
@@ -76,7 +76,7 @@ def written_after(moment: float, root: str) -> list[str] | None:
 
 
 def _all_files(top: str) -> Iterable[str]:
-    if not worktree.top(top):
+    if not _is_repository(top):
         return walk(top)
     names = _rows(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return [name for name in names if _is_own_file(name, top)]
@@ -84,15 +84,11 @@ def _all_files(top: str) -> Iterable[str]:
 
 def walk(folder: str) -> Iterator[str]:
     """The names of its files, without those that tools generate."""
-    skipped = GENERATED | _claude_state_in(folder)
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(set(folders) - skipped)
-        inner = Path(parent).relative_to(folder)
-        yield from ((inner / name).as_posix() for name in sorted(set(files) - skipped))
+    return git_status.walk(folder, GENERATED | _claude_state_in(folder))
 
 
 def _survey(top: str) -> tuple[str, list[str]]:
-    if worktree.top(top):
+    if _is_repository(top):
         commit, names = _ask_git(top)
     else:
         commit = ""
@@ -105,13 +101,20 @@ def _survey(top: str) -> tuple[str, list[str]]:
 def _ask_git(top: str) -> tuple[str, list[str]]:
     """The commit, and the files that differ from it."""
     status = git_status.read(top, _PATIENCE)
-    untracked = [name for name in status.untracked if _is_own_file(name, top)]
+    untracked = [name.rstrip("/") for name in status.untracked if _is_own_file(name, top)]
     return status.commit, status.uncommitted + untracked
 
 
+def _is_repository(folder: str | Path) -> bool:
+    return os.path.exists(os.path.join(folder, ".git"))
+
+
 def _is_own_file(name: str, top: str) -> bool:
-    """Git lists a folder only if it is another repository, such as a lane's work tree."""
-    if name.endswith("/") or not GENERATED.isdisjoint(name.split("/")):
+    """Git lists a folder only if it is another repository. A lane's work tree is other work."""
+    path = str(Path(top, name))
+    if name.endswith("/") and worktree.main_tree(path) != path:
+        return False
+    if not GENERATED.isdisjoint(name.split("/")):
         return False
     return name.partition("/")[0] not in _claude_state_in(top)
 
@@ -146,9 +149,18 @@ def _mark(path: Path, *, may_read: bool) -> str:
         stamp = f"{info.st_mode}:{info.st_size}:{info.st_mtime_ns}"
         if may_read and stat.S_ISREG(info.st_mode) and info.st_size <= _LARGEST_READ:
             return f"{stamp} {info.st_mode}:{zlib.crc32(path.read_bytes())}"
+        if may_read and stat.S_ISDIR(info.st_mode) and _is_repository(path):
+            return _mark_of_repository(path)
     except OSError:
         return ""
     return stamp
+
+
+def _mark_of_repository(path: Path) -> str:
+    """A submodule, or a clone within the tree, counts as one file."""
+    inner = baseline(str(path))
+    contents = {name: mark.split(" ")[-1] for name, mark in inner.get("marks", {}).items()}
+    return str(zlib.crc32(ascii([inner.get("commit"), sorted(contents.items())]).encode()))
 
 
 def _is_same(old: str, new: str) -> bool:
