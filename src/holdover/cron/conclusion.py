@@ -74,7 +74,8 @@ def _without_our_log(files: list[str] | None, root: str) -> list[str] | None:
     """`holdover run … >> night.log` must not take its own output for progress."""
     if files is None:
         return None
-    return [name for name in files if not _is_our_output(Path(changes.top_of(root), name))]
+    top = changes.top_of(root)
+    return [name for name in files if not _is_our_output(Path(top, name))]
 
 
 def _is_our_output(path: Path) -> bool:

@@ -35,11 +35,12 @@ def top_of(root: str) -> str:
 
 
 def baseline(root: str) -> Baseline:
+    top = top_of(root)
     try:
-        commit, names = _survey(top_of(root))
+        commit, names = _survey(top)
     except (git.GitError, _UnknownError):
         return {}
-    return {"commit": commit, "marks": _marks(top_of(root), names)}
+    return {"commit": commit, "marks": _marks(top, names)}
 
 
 def since(before: Baseline, root: str) -> list[str] | None:
