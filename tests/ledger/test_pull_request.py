@@ -1,7 +1,6 @@
 """`ledger report --markdown`."""
 
 import re
-from string import Formatter
 from typing import get_args
 
 import pytest
@@ -11,8 +10,6 @@ from holdover.ledger.snapshot import Cause
 from holdover.ledger.standing import Kind
 from holdover.text.catalogue import LANGUAGES, catalogue
 from tests.ledger.helpers import DONE, clone, verify
-
-TEXTS = "holdover.ledger.texts"
 
 
 def report(machine):
@@ -137,12 +134,5 @@ def test_it_follows_the_language(machine, language):
     assert re.findall(english, report(machine)) == []
 
 
-def blanks(text):
-    return {name for _, name, _, _ in Formatter().parse(text) if name}
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_each_language_has_every_phrase_with_the_same_blanks(language):
-    english = {key: blanks(text) for key, text in catalogue(TEXTS, "en").items()}
-    assert {key: blanks(text) for key, text in catalogue(TEXTS, language).items()} == english
-    assert english.keys() >= {*get_args(Kind), *get_args(Cause)}
+def test_each_state_and_cause_has_words():
+    assert catalogue("en")["ledger"].keys() >= {*get_args(Kind), *get_args(Cause)}

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from holdover.gate.record import Cause
-from holdover.overview.texts import en
+from holdover.text.catalogue import catalogue
 
 VIEWS = ["status", "status --json", "digest", "digest --json", "digest --all-projects"]
 
@@ -127,7 +127,9 @@ def test_the_status_names_only_the_mode_that_the_session_is_in(machine):
 
 
 def test_each_cause_of_the_gate_has_words():
-    assert [code for code in get_args(Cause) if f"cause_{code}" not in en.TEXTS] == []
+    assert [
+        code for code in get_args(Cause) if f"cause_{code}" not in catalogue("en")["views"]
+    ] == []
 
 
 def test_the_status_line_says_when_it_cannot_count_the_questions(machine):

@@ -53,5 +53,5 @@ def digest(since: str, all_projects: bool, ack: bool, as_json: bool) -> None:
     for problem in found.problems:
         output.warn(problem, say.language)
     for cause in {taps.trouble(project) for project in coverage.projects} - {""}:
-        text = Wording("holdover.signals.texts", say.language)("not_collected", cause=cause)
+        text = Wording("phone", say.language)("not_collected", cause=cause)
         output.warn(text, say.language)

@@ -16,7 +16,7 @@ from holdover.questions import actions, describe, views
 from holdover.questions.entry import Entry
 from holdover.questions.inbox_replies import opened, read_reply
 from holdover.questions.registry_file import RegistryFile
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.signals import taps
 from holdover.text import files
 from holdover.text.display import plain

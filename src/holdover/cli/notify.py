@@ -51,7 +51,7 @@ def _listen(project: Project) -> None:
     if not project.config.notify.ntfy:
         hint = f'put notify.ntfy = "https://HOST/TOPIC" in {config.user_file()}'
         raise HoldoverError("There is no topic to listen to.", hint)
-    say = Wording("holdover.signals.texts", project.config.language)
+    say = Wording("phone", project.config.language)
     with suppress(KeyboardInterrupt):
         for news in listening.listen(project):
             if isinstance(news, listening.Recorded):

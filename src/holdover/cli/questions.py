@@ -19,7 +19,7 @@ from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.faults import find_faults
 from holdover.questions.language import Field, label
 from holdover.questions.registry_file import RegistryFile
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import inline
 from holdover.text.errors import HoldoverError
 

@@ -58,7 +58,7 @@ def run(
       holdover run -- claude -p "Carry on with the ledger." --permission-mode acceptEdits
     """
     project = discovery.find(str(Path.cwd()))
-    say = Wording("holdover.cron.texts", project.config.language)
+    say = Wording("cron", project.config.language)
     watched = [str(Path(path).expanduser().absolute()) for path in when_changed]
     job = Job(project, command, watched, max_runs, force)
     if dry_run:
@@ -81,7 +81,7 @@ def _tapped(project: Project) -> list[Entry]:
     try:
         return taps.peek(project)
     except (SignalError, HoldoverError) as error:
-        say = Wording("holdover.signals.texts", project.config.language)
+        say = Wording("phone", project.config.language)
         output.warn(say("not_collected", cause=str(error)), say.language)
         return []
 

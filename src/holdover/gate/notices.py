@@ -5,7 +5,7 @@ from holdover.text.display import one_line
 
 
 def wording(language: str) -> Wording:
-    return Wording("holdover.gate.texts", language)
+    return Wording("gate", language)
 
 
 def notice(language: str, key: str, **blanks: str) -> str:

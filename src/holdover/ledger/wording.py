@@ -9,7 +9,7 @@ _NAMED_FILES = 5
 
 class Wording(catalogue.Wording):
     def __init__(self, language: str) -> None:
-        super().__init__("holdover.ledger.texts", language)
+        super().__init__("ledger", language)
 
     def labelled(self, key: str, text: str) -> str:
         return self("labelled", label=self(key), text=text)

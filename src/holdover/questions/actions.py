@@ -13,7 +13,7 @@ from holdover.questions.ownership import belongs
 from holdover.questions.picks import remark_on_recommendation, spell_out
 from holdover.questions.registry import Draft, Registry
 from holdover.questions.registry_file import RegistryFile
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import inline, secrets
 from holdover.text.errors import HoldoverError
 from holdover.text.markdown import squeeze

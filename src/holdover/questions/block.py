@@ -12,7 +12,7 @@ from holdover.questions.language import label
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry, waiting
 from holdover.questions.state import RegistryState
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import dates, paths
 from holdover.text.display import one_line, size
 from holdover.text.markdown import fold

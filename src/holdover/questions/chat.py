@@ -12,7 +12,7 @@ from holdover.questions.picks import find_pick, is_yes_or_no, remark_after, rema
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text.display import clip, one_line
 from holdover.text.errors import HoldoverError
 

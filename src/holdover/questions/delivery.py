@@ -13,7 +13,7 @@ from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState, RegistryState
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import budget, paths
 from holdover.text.budget import Render
 from holdover.text.display import size

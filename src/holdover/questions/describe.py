@@ -6,7 +6,7 @@ from datetime import date
 
 from holdover.questions.entry import Entry
 from holdover.questions.language import BODY_FIELDS, Field, has_question_mark, label
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import dates
 from holdover.text.display import one_line
 from holdover.text.markdown import fold

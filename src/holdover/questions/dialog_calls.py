@@ -15,7 +15,7 @@ from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text.display import one_line, plain
 from holdover.text.markdown import squeeze
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from holdover.questions import ids
 from holdover.questions.language import Field, claims_to_be_settled, label, state_of
 from holdover.questions.picks import Pick, find_pick, spell_out
-from holdover.questions.texts import begins_with
+from holdover.questions.wording import begins_with
 from holdover.text import dates, paths
 from holdover.text.display import one_line
 from holdover.text.markdown import squeeze

@@ -9,7 +9,7 @@ from holdover.core.config import Questions
 from holdover.core.project import Project
 from holdover.questions import archive, copies, memory_line, moves, versions
 from holdover.questions.registry import Registry
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text.display import one_line
 from holdover.text.errors import HoldoverError
 

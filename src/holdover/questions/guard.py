@@ -9,7 +9,7 @@ from holdover.questions.entry import Entry
 from holdover.questions.language import Field, label
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
-from holdover.questions.texts import begins_with
+from holdover.questions.wording import begins_with
 from holdover.text import conflicts, files
 from holdover.text.display import one_line
 from holdover.text.document import Document

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text.errors import HoldoverError
 from holdover.text.markdown import squeeze
 

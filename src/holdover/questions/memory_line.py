@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from holdover.host import memory
 from holdover.questions.registry import Registry
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import markdown
 from holdover.text.document import Document
 

@@ -7,7 +7,7 @@ from holdover.questions import ids
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field, is_no_answer, label
 from holdover.questions.registry import Registry
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text import inline
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 
 from holdover.questions.entry import OUTCOME, WORDING, Entry, Values
 from holdover.questions.language import Field, label
-from holdover.questions.texts import begins_with, translate
+from holdover.questions.wording import begins_with, translate
 from holdover.text.markdown import squeeze
 
 # An answer that was given without seeing these may be no answer to the question.

@@ -11,7 +11,7 @@ from holdover.questions.entry import Entry
 from holdover.questions.language import State, heading
 from holdover.questions.registry import Destination, Draft, Registry
 from holdover.questions.style import Style
-from holdover.questions.texts import translate
+from holdover.questions.wording import translate
 from holdover.text.document import Splice
 from holdover.text.markdown import BULLET
 

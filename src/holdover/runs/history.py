@@ -8,10 +8,10 @@ from typing import Literal, get_args
 from holdover.core.project import Project
 from holdover.runs import ending, lane, records
 from holdover.text import paths
-from holdover.text.catalogue import Wording, catalogue
+from holdover.text.catalogue import Wording
 
 Ending = Literal["running", "finished", "failed", "cut_off", "held"]
-_TEXTS = "holdover.runs.texts"
+_TEXTS = "runs"
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def as_stoppage(stopped: lane.CronLine, language: str) -> Stoppage:
 
 
 def cause_in_words(cause: str, detail: str, language: str) -> str:
-    if cause not in catalogue(_TEXTS, language):
+    if not Wording(_TEXTS, language).has(cause):
         return detail
     return Wording(_TEXTS, language)(cause, detail=detail)
 

@@ -35,7 +35,7 @@ class Composer:
         language = registry_language or config.language
         if config.language_is_set:
             language = config.language
-        self.say = Wording("holdover.signals.texts", language)
+        self.say = Wording("phone", language)
         self._project = project
         own_secrets = filter(None, [config.notify.ntfy_token, *config.notify.urls])
         self._secrets = (*own_secrets, *secrets.values_around([]))

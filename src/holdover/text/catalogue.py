@@ -1,40 +1,38 @@
-"""Finds a text in the user's language, and fills in its named blanks.
+"""What Holdover says to people, from the files in locales/.
 
-Each package that speaks to people has a `texts` folder with one catalogue per language. The agent
-reads English, and what is written for it stands beside the code that says it.
+The agent reads English, and what is written for it stands beside the code that says it.
 """
 
+import tomllib
+from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
+from pathlib import Path
 
 LANGUAGES = ("en", "fr", "zh-TW")
+LOCALES = Path(__file__).parent.parent / "locales"
 
 
 @cache
-def catalogue(package: str, language: str) -> dict[str, str]:
-    module = import_module(f"{package}.{language.lower().replace('-', '_')}")
-    texts: dict[str, str] = module.TEXTS
-    return texts
+def catalogue(language: str) -> dict[str, dict[str, str]]:
+    """The texts, by section and key."""
+    return tomllib.loads((LOCALES / f"{language}.toml").read_text("utf-8"))
 
 
-def translations(package: str, key: str) -> tuple[str, ...]:
-    """The text in every language, to recognise what was stored under another setting."""
-    return tuple(catalogue(package, language)[key] for language in LANGUAGES)
-
-
+@dataclass(frozen=True)
 class Wording:
-    """`say = Wording("holdover.gate.texts", "fr")`, then `say("opened_for", request=…)`."""
+    """`say = Wording("gate", "fr")`, then `say("held_in", session=…)`."""
 
-    def __init__(self, package: str, language: str) -> None:
-        self.package = package
-        self.language = language
+    section: str
+    language: str
 
     def __call__(self, key: str, /, **blanks: object) -> str:
-        return catalogue(self.package, self.language)[key].format(**blanks)
+        return catalogue(self.language)[self.section][key].format(**blanks)
+
+    def has(self, key: str) -> bool:
+        return key in catalogue(self.language)[self.section]
 
     def count(self, key: str, number: int, /, **blanks: object) -> str:
-        """A text with a `{number}`. Where a language has a singular, that is under `KEY_one`."""
-        singular = f"{key}_one"
-        if number == 1 and singular in catalogue(self.package, self.language):
-            key = singular
+        """A text with a `{number}`."""
+        if number == 1 and self.has(f"{key}_one"):
+            key = f"{key}_one"
         return self(key, number=number, **blanks)

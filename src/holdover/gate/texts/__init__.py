@@ -1,1 +1,0 @@
-"""What the gate says to the user, in each language."""

@@ -1,1 +1,0 @@
-"""What a person reads of a ledger, in one catalogue per language."""

@@ -1,1 +1,0 @@
-"""What the signals say, in each language."""
