@@ -4,10 +4,10 @@ import sys
 import tempfile
 
 from benchmarks.measure import FLOOR, Case, interleave
+from holdover.core.files import MAX_FILE, MAX_LINES
 from holdover.gate.shell.grammar import MAX_COMMAND
 from holdover.host.payload import MAX_PAYLOAD
 from holdover.host.prompts import MAX_PROMPT, MAX_TYPED
-from holdover.text.files import MAX_FILE, MAX_LINES
 from tests.machine import HOOK, Machine
 
 

@@ -6,7 +6,7 @@ A test checks that they are current.
 import json
 from pathlib import Path
 
-from holdover.host import copilot, registration
+from holdover.host import client, registration
 
 CLONE = Path(__file__).resolve().parent.parent
 SET_UP_SECONDS = 300  # the plugin's first start installs its dependencies
@@ -24,7 +24,7 @@ def _example(event: str) -> registration.Json:
     python = "/path/to/holdover/.venv/bin/python"
     script = f"/path/to/holdover/hooks/{event.replace('-', '_')}.py"
     command = registration.by_shell(f"'{python}' -EP '{script}'", event)
-    return {"command": command, **copilot.DO_NOTHING}
+    return {"command": command, **client.DO_NOTHING}
 
 
 def _no_sh_warning() -> registration.Json:

@@ -60,4 +60,7 @@ def _waits_for_a_cron_minute(item):
 @pytest.fixture
 def machine(tmp_path, request):
     """Real processes where the start of one is part of what is tested."""
-    return Machine(tmp_path, forks=request.path.parent.name not in ("events", "text"))
+    return Machine(
+        tmp_path,
+        forks=request.path.parent.name != "events" and request.path.name != "test_update.py",
+    )

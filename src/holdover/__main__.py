@@ -16,9 +16,9 @@ def main(arguments: list[str] | None = None) -> None:
 def _dispatch(arguments: list[str]) -> None:
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from holdover.events import boundary
-        from holdover.host import copilot
+        from holdover.host import client
 
-        sys.exit(0 if copilot.runs_this_hook() else boundary.main(arguments[1:]))
+        sys.exit(0 if client.runs_this_hook() else boundary.main(arguments[1:]))
     if arguments == ["status", "--line"]:
         from holdover.cli import status_line
 

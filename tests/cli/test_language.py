@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from holdover.text.catalogue import LANGUAGES
+from holdover.core.messages import LANGUAGES
 
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])

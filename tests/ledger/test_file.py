@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdover.core.document import Document
 from holdover.ledger import checking, hand_edits
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.writing import Writer, scaffold
-from holdover.text.document import Document
 from tests.questions.test_file import TEXT
 
 KEPT = """\

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.core import exit_status, output_checks, runner
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 from tests.ledger.helpers import verify, verify_arguments
 
 # In each script, `./t` is the check.

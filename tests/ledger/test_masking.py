@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from holdover.text import secrets
+from holdover.core import secrets
 
 TOKEN = "ghp_" + "aB3" * 12
 COMMANDS_WITH_A_SECRET = [

@@ -6,9 +6,9 @@ from typing import get_args
 import pytest
 from markdown_it import MarkdownIt
 
+from holdover.core.messages import LANGUAGES, catalogue
 from holdover.ledger.snapshot import Cause
 from holdover.ledger.standing import Kind
-from holdover.text.catalogue import LANGUAGES, catalogue
 from tests.ledger.helpers import DONE, clone, verify
 
 

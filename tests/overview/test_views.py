@@ -5,8 +5,8 @@ from typing import get_args
 
 import pytest
 
+from holdover.core.messages import catalogue
 from holdover.gate.record import Cause
-from holdover.text.catalogue import catalogue
 
 VIEWS = ["status", "status --json", "digest", "digest --json", "digest --all-projects"]
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdover.core.document import Document
 from holdover.questions import guard, reader, writer
 from holdover.questions.entry import Entry
 from holdover.questions.registry import Draft, Stray
 from holdover.questions.writer import blank_registry
-from holdover.text.document import Document
 
 TABLE = """\
 Mon registre

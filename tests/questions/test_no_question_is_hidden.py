@@ -8,8 +8,8 @@ import mdformat
 import pytest
 from hypothesis import given
 
+from holdover.core import files, markdown
 from holdover.questions import archive
-from holdover.text import files, inline
 from tests.machine import CLONE, Machine
 from tests.questions.test_file import TEXT, read
 
@@ -376,8 +376,8 @@ def test_a_formatter_changes_no_value(machine, value):
 
 @given(TEXT)
 def test_mdformat_leaves_any_value_as_it_reads(text):
-    line = formatted(f"- Label: {inline.encode(text)}\n")
-    assert inline.decode(line.removeprefix("- Label: ").removesuffix("\n")) == text
+    line = formatted(f"- Label: {markdown.encode(text)}\n")
+    assert markdown.decode(line.removeprefix("- Label: ").removesuffix("\n")) == text
 
 
 def test_a_task_with_no_break_spaces(machine):

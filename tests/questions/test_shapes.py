@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdover.core.document import Document
 from holdover.questions import entries, outline
 from holdover.questions.entry import Entry
 from holdover.questions.language import has_question_mark
-from holdover.text.document import Document
 from tests.machine import CLONE
 from tests.questions.test_file import KEY, read, saved
 

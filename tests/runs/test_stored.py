@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from holdover.text import paths
+from holdover.core import files
 from tests.runs.helpers import recent, stoppages
 
 ENDED = """{"session": "s1", "root": "ROOT", "lane": "", "started": 1700000000.0, "tick": "ab12",
@@ -26,7 +26,7 @@ YEARS = 24 * 365 * 40
 
 
 def store(machine, key, text):
-    folder = machine.home / ".claude/holdover/runs" / paths.checksum(str(machine.project))
+    folder = machine.home / ".claude/holdover/runs" / files.checksum(str(machine.project))
     machine.write(folder / key, text.replace("ROOT", str(machine.project)))
 
 

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
+from holdover.errors import HoldoverError
 from holdover.questions import actions
 from holdover.questions.registry_file import RegistryFile
 from holdover.signals import announce, taps
-from holdover.text.errors import HoldoverError
 from tests.signals.calls import CHOICE, at_once, call, collect, notify_findings, send
 
 

@@ -9,9 +9,9 @@ from typing import NoReturn
 import click
 
 from holdover import __version__
+from holdover.core.display import plain
+from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.text.display import plain
-from holdover.text.errors import HoldoverError
 
 # command: its module, which is loaded only when it is needed, since the agent waits for `ask`
 _COMMANDS = {

@@ -4,7 +4,7 @@ import re
 
 import click
 
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 
 class RunsCommand(click.Command):

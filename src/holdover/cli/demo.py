@@ -9,8 +9,8 @@ import textwrap
 import click
 
 from holdover.cli import output
+from holdover.errors import HoldoverError
 from holdover.installation.scratch import SESSION, Scratch, scratch
-from holdover.text.errors import HoldoverError
 
 _HOLDOVER = (sys.executable, "-EP", "-m", "holdover")
 _CRON_PATH = "PATH=/home/you/.local/bin:/usr/bin:/bin"

@@ -4,11 +4,11 @@ import click
 
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
+from holdover.core.messages import Wording
+from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.overview import digest_view, json_view, morning, period, texts
 from holdover.signals import taps
-from holdover.text.catalogue import Wording
-from holdover.text.errors import HoldoverError
 
 
 @click.command()

@@ -14,11 +14,13 @@ from yaml import YAMLError
 
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
-from holdover.core import discovery, git, repository
+from holdover.core import dates, discovery, files, git, repository
+from holdover.core.display import count
 from holdover.core.project import Project, remembered
 from holdover.core.session import Session
 from holdover.core.store import state_dir
-from holdover.host import client, memory, settings, worktree
+from holdover.errors import HoldoverError
+from holdover.host import client, memory, settings
 from holdover.installation.findings import Finding, problem
 from holdover.installation.hook_check import check_hooks
 from holdover.ledger import locating
@@ -30,9 +32,6 @@ from holdover.questions.faults import find_faults
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.signals import health
-from holdover.text import dates, files
-from holdover.text.display import count
-from holdover.text.errors import HoldoverError
 
 # None of these can run another command, as `holdover *` could: `close --evidence` refuses one.
 _SANDBOX_RULES = [
@@ -119,7 +118,7 @@ def _state(project: Project) -> Iterator[Finding]:
 
 
 def _git(project: Project) -> Iterator[Finding]:
-    trees = dict.fromkeys([worktree.top(project.start), worktree.top(project.main)])
+    trees = dict.fromkeys([git.top(project.start), git.top(project.main)])
     for tree in filter(None, trees):
         try:
             git.run(tree, "rev-parse", "--git-dir")

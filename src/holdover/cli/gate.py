@@ -9,9 +9,9 @@ from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core.event import Event
 from holdover.core.session import Session
+from holdover.errors import HoldoverError
 from holdover.gate import hooks, messages, notices
 from holdover.host import payload
-from holdover.text.errors import HoldoverError
 
 _session_option = click.option(
     "--session", "session_id", metavar="ID", help="`holdover status` lists the sessions."

@@ -8,7 +8,10 @@ import click
 
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
+from holdover.core import files
+from holdover.core.display import plain
 from holdover.core.session import Session
+from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.ledger.state import LedgerState
 from holdover.overview import linking, unanswered
@@ -18,9 +21,6 @@ from holdover.questions.inbox_replies import opened, read_reply
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.wording import translate
 from holdover.signals import taps
-from holdover.text import files
-from holdover.text.display import plain
-from holdover.text.errors import HoldoverError
 
 _ON = 1
 _BACK = -1

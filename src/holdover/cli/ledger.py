@@ -12,7 +12,10 @@ import click
 from holdover.cli import arguments, output
 from holdover.cli.recheck import recheck
 from holdover.cli.workspace import Workspace
+from holdover.core import markdown
+from holdover.core.display import one_line
 from holdover.core.session import sessions
+from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.ledger import (
     checking,
@@ -34,9 +37,6 @@ from holdover.ledger.writing import Writer
 from holdover.overview import linking
 from holdover.overview.scope import cwd
 from holdover.questions import ids
-from holdover.text import inline, markdown
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 T = TypeVar("T")
 _ABOUT_CORE = """\
@@ -214,8 +214,8 @@ def _print_findings(path: str, findings: list[checking.Finding]) -> None:
 @click.option("--replaces", help="The words of the anchor that this supersedes. That one is kept.")
 def core(kind: str, text: str, replaces: str | None) -> None:
     """Add an anchor, which every subagent gets word for word."""
-    anchor = inline.required(text, "The anchor")
-    superseded = inline.bounded(replaces, "--replaces")
+    anchor = markdown.required(text, "The anchor")
+    superseded = markdown.bounded(replaces, "--replaces")
     _change(Workspace(), lambda writer: writer.add_anchor(kind, anchor, superseded))
     output.say("Added to Core.")
 
@@ -241,13 +241,13 @@ def verify(
       holdover ledger verify "login works" --covers password --not SSO --path src/auth -- pytest
     """
     request = verifying.Request(
-        claim=inline.required(claim, "The claim"),
-        covers=inline.required(covers, "--covers"),
-        gap=inline.required(gap, "--not", 'name the gap, or say "none"'),
+        claim=markdown.required(claim, "The claim"),
+        covers=markdown.required(covers, "--covers"),
+        gap=markdown.required(gap, "--not", 'name the gap, or say "none"'),
         paths=paths,
         folder=cwd(),
         command=command,
-        review=inline.bounded(review, "--review"),
+        review=markdown.bounded(review, "--review"),
     )
     if bool(request.review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
@@ -304,8 +304,8 @@ def _warning(state: ClaimState) -> str:
 @click.option("--reason", required=True, help="Why it no longer needs to hold.")
 def retire(claim: str, reason: str) -> None:
     """Withdraw a claim. A new line says so, and the old ones stay."""
-    typed = inline.required(claim, "The claim")
-    reason = inline.required(reason, "--reason")
+    typed = markdown.required(claim, "The claim")
+    reason = markdown.required(reason, "--reason")
 
     def withdraw(writer: Writer) -> str:
         name = verifying.name_of_claim(writer.ledger, typed)
@@ -323,10 +323,10 @@ def retire(claim: str, reason: str) -> None:
 def open_entry(text: str, owner: str | None, probe: str | None, question: str | None) -> None:
     """Note something unresolved, with its owner, its next probe or its question."""
     workspace = Workspace()
-    text = inline.required(text, "The entry")
+    text = markdown.required(text, "The entry")
     fields: dict[Field, str] = {
-        "owner": inline.bounded(owner, "--owner"),
-        "probe": inline.bounded(probe, "--probe"),
+        "owner": markdown.bounded(owner, "--owner"),
+        "probe": markdown.bounded(probe, "--probe"),
     }
     question_id = ids.from_typed(question) if question else ""
 
@@ -348,7 +348,7 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
 def resolve(entry_id: str, text: str) -> None:
     """Settle an open entry, such as O2, with what was found."""
     number = arguments.number(entry_id, "O")
-    text = inline.required(text, "The resolution")
+    text = markdown.required(text, "The resolution")
     entry = _change(Workspace(), lambda writer: writer.mark(number, "resolved", text))
     output.say(f"Resolved {entry.id}.")
 
@@ -359,7 +359,7 @@ def resolve(entry_id: str, text: str) -> None:
 def defer(entry_id: str, reason: str) -> None:
     """Put an open entry off, so that it no longer stops `done`."""
     number = arguments.number(entry_id, "O")
-    reason = inline.required(reason, "--reason")
+    reason = markdown.required(reason, "--reason")
     entry = _change(Workspace(), lambda writer: writer.mark(number, "deferred", reason))
     output.say(f"Deferred {entry.id}.")
     if entry.failed_claim:
@@ -381,7 +381,7 @@ def set_next(text: str) -> None:
 def done(covers_goal: str, accept_gaps: bool) -> None:
     """Finish the task, if it is finished, and print the final report."""
     workspace = Workspace()
-    covers_goal = inline.required(covers_goal, "--covers-goal")
+    covers_goal = markdown.required(covers_goal, "--covers-goal")
     caller: finishing.Acceptor = "agent" if client.inside_claude() else "terminal"
 
     def finish(writer: Writer) -> str:
@@ -397,7 +397,7 @@ def done(covers_goal: str, accept_gaps: bool) -> None:
 @click.option("--reason", required=True, help="Why the task ends unfinished.")
 def abandon(reason: str) -> None:
     """End the task unfinished. The file stays, and is no longer offered."""
-    reason = inline.required(reason, "--reason")
+    reason = markdown.required(reason, "--reason")
     output.say(_change(Workspace(), lambda writer: finishing.abandon(writer, reason)))
 
 
@@ -424,7 +424,7 @@ def _bind(workspace: Workspace, path: str) -> None:
 
 
 def _meaningful(text: str, name: str) -> str:
-    text = inline.required(text, name)
+    text = markdown.required(text, name)
     if markdown.is_placeholder(text):
         raise HoldoverError(f'{name} says nothing: "{text}".', "say it in a few words")
     return text

@@ -9,11 +9,11 @@ import click
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core import config
+from holdover.core.display import one_line
+from holdover.core.messages import Wording
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.signals import health, listening
-from holdover.text.catalogue import Wording
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 
 @click.command()

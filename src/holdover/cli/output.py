@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from holdover.core.display import plain
 from holdover.overview import texts
-from holdover.text.display import plain
 
 _CONTROLS = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

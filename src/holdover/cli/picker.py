@@ -7,7 +7,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from holdover.text.display import plain
+from holdover.core.display import plain
 
 _INDENT = "     "
 

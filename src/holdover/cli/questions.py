@@ -9,7 +9,9 @@ import click
 
 from holdover.cli import arguments, output
 from holdover.cli.workspace import Workspace
+from holdover.core import markdown
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.overview import acknowledgements
 from holdover.overview.scope import cwd
@@ -20,8 +22,6 @@ from holdover.questions.faults import find_faults
 from holdover.questions.language import Field, label
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.wording import translate
-from holdover.text import inline
-from holdover.text.errors import HoldoverError
 
 _OPTIONAL: tuple[Field, ...] = (
     "expect",
@@ -75,7 +75,7 @@ def ask(
     workspace = Workspace()
     values = _given_values(fields, option)
     if text is not None or not question_id:
-        values["question"] = [inline.required(text, "The question")]
+        values["question"] = [markdown.required(text, "The question")]
     if plan:
         values["plan"] = [plans.to_scratchpad(workspace.project, plan)]
     file = RegistryFile(workspace.project)
@@ -103,10 +103,10 @@ def ask(
 def _given_values(fields: dict[str, str | None], options: tuple[str, ...]) -> Values:
     values: Values = {}
     for name in _OPTIONAL:
-        if value := inline.bounded(fields[name], f"--{name.replace('_', '-')}"):
+        if value := markdown.bounded(fields[name], f"--{name.replace('_', '-')}"):
             values[name] = [value]
     if options:
-        values["option"] = [inline.required(option, "--option") for option in options]
+        values["option"] = [markdown.required(option, "--option") for option in options]
     return values
 
 
@@ -224,7 +224,7 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
       holdover answer Q3 "Yes" --via "their comment on the pull request"
     """
     is_agent = client.inside_claude()
-    where = inline.bounded(via, "--via")
+    where = markdown.bounded(via, "--via")
     if is_agent and not where:
         cause = "From inside Claude Code, an answer is recorded as relayed by the agent."
         in_chat = f'the user types "{question_id}: …" in the chat'
@@ -235,7 +235,7 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     file = _file_of(workspace, folder)
     entry = _find(file, question_id)
     source: Source = "relayed" if is_agent else "terminal"
-    entry = actions.answer(file, entry, inline.required(text, "The answer"), source, where)
+    entry = actions.answer(file, entry, markdown.required(text, "The answer"), source, where)
     if is_agent:
         with suppress(HoldoverError):  # at worst it is told of the answer once more
             assignment.note_relayed(file.project, workspace.session, entry)
@@ -258,7 +258,7 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
       holdover close Q3 -- grep -q "v1 stays" docs/api.md
       holdover close --evidence "the key shows as revoked in the console" Q3
     """
-    evidence = inline.bounded(evidence, "--evidence")
+    evidence = markdown.bounded(evidence, "--evidence")
     if bool(evidence) == bool(command):
         hint = 'give either --evidence "…" or -- COMMAND'
         raise HoldoverError("A question is closed with one proof.", hint)
@@ -286,7 +286,7 @@ def drop(question_id: str, reason: str) -> None:
         hint = "run this in a terminal outside Claude Code"
         raise HoldoverError("Only the user can drop a question.", hint)
     file = RegistryFile(Workspace().project)
-    entry = actions.drop(file, _find(file, question_id), inline.required(reason, "--reason"))
+    entry = actions.drop(file, _find(file, question_id), markdown.required(reason, "--reason"))
     _report(file, translate("dropped", file.project.config.language, id=entry.id))
     _tell_ledgers()
 

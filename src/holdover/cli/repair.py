@@ -7,10 +7,10 @@ import click
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core.mending import Mender
+from holdover.errors import HoldoverError
 from holdover.ledger import repairing as ledgers
 from holdover.overview import linking
 from holdover.questions import registry_repair as questions
-from holdover.text.errors import HoldoverError
 
 
 @click.command()

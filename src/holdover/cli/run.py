@@ -8,20 +8,20 @@ import click
 
 from holdover.cli import output
 from holdover.core import discovery
+from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.cron import child
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
 from holdover.cron.schedule import Decision, Reason
 from holdover.cron.tick import tick
+from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
 from holdover.runs import history
 from holdover.runs.lane import CronLine
-from holdover.text.catalogue import Wording
-from holdover.text.errors import HoldoverError
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

@@ -9,12 +9,12 @@ import click
 from holdover.cli import output
 from holdover.core import discovery
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.gate import messages
 from holdover.host import settings
 from holdover.installation import cautions, installing, scopes, uninstalling
 from holdover.installation.installing import Change, Request
 from holdover.overview.scope import cwd
-from holdover.text.errors import HoldoverError
 
 _MODES = {
     "queries": "when you ask a question, edits wait for your yes; an order goes ahead",

@@ -5,12 +5,12 @@ import sys
 import threading
 from contextlib import suppress
 
+from holdover.core.display import one_line, plain
 from holdover.core.session import Session
+from holdover.errors import HoldoverError
 from holdover.host import client, payload
 from holdover.overview import line_view
 from holdover.overview.scope import Scope, find_project
-from holdover.text.display import one_line, plain
-from holdover.text.errors import HoldoverError
 
 
 def main() -> int:

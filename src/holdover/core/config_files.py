@@ -3,10 +3,9 @@
 import os
 
 from holdover import __version__
-from holdover.core import config
+from holdover.core import config, files
 from holdover.core.store import Store
-from holdover.text import files, paths
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 MAX_CONFIG = 100_000
 
@@ -33,7 +32,7 @@ def _sources(folder: str) -> tuple[list[str], list[str]]:
     users = config.user_file()
     projects = config.project_file(folder)
     target = os.path.realpath(projects)
-    if paths.is_inside(target, folder):
+    if files.is_inside(target, folder):
         return [users, projects], []
     if not os.path.exists(target) or target == os.path.realpath(users):
         return [users], []

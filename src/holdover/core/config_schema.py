@@ -17,7 +17,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from holdover.core import config
-from holdover.text.display import one_line
+from holdover.core.display import one_line
 
 # ntfy allows a topic 64 characters, and "-answers" takes 8.
 _TOPIC_URL = re.compile(r"https?://[\w.:\[\]-]+(?:/[\w.~%-]+)*/[\w-]{1,56}", re.ASCII)

@@ -2,11 +2,10 @@
 
 import os
 
-from holdover.core import config, config_files
+from holdover.core import config, config_files, files, git
 from holdover.core.project import Project, project_store
 from holdover.core.store import state_dir
-from holdover.host import client, memory, settings, worktree
-from holdover.text import paths
+from holdover.host import client, memory, settings
 
 _MARKS_OF_A_ROOT = (
     ".git",
@@ -20,8 +19,8 @@ def find(start: str, mode: str = "") -> Project:
     """`mode` is one that the user has chosen for a session alone."""
     start = os.path.realpath(start)
     root = find_root(start)
-    tree = worktree.top(start)
-    main = worktree.main_tree(tree) if tree else start
+    tree = git.top(start)
+    main = git.main_tree(tree) if tree else start
     key = _key(root)
     host_settings = settings.merged(start, main)
     values, problems = _load_config(_config_folder(root, tree, main), key, mode)
@@ -45,7 +44,7 @@ def find(start: str, mode: str = "") -> Project:
 def find_root(start: str) -> str:
     """The nearest folder that is a work tree or has Claude Code settings of its own."""
     home = os.path.realpath(os.path.expanduser("~"))
-    for folder in paths.upward(start):
+    for folder in files.upward(start):
         if folder == home or os.path.join(folder, ".claude") == client.config_dir():
             break
         if any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_A_ROOT):
@@ -66,8 +65,8 @@ def private_temp() -> str:
 
 
 def _key(root: str) -> str:
-    name, _, _ = paths.safe_name(os.path.basename(root)).partition(".")
-    return f"{name}-{paths.checksum(root)}".lstrip("-")
+    name, _, _ = files.safe_name(os.path.basename(root)).partition(".")
+    return f"{name}-{files.checksum(root)}".lstrip("-")
 
 
 def _lane_of(tree: str, main: str) -> str:
@@ -77,7 +76,7 @@ def _lane_of(tree: str, main: str) -> str:
 def _plans_folder(setting: object, start: str, root: str) -> str:
     if isinstance(setting, str) and "\0" not in setting:
         folder = os.path.realpath(os.path.join(start, setting))
-        if paths.is_inside(folder, root):
+        if files.is_inside(folder, root):
             return folder
     return os.path.join(client.config_dir(), "plans")
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from holdover.core import project
+from holdover.core import files, project
 from holdover.core.session import Session
 from holdover.host import client, tools
 from holdover.host.payload import Payload
-from holdover.text import paths
 
 
 class Event:
@@ -23,7 +22,7 @@ class Event:
         else:
             self.project = self._find_project(restored)
         self.config = self.project.config
-        self.cwd = payload.cwd or self.project.start
+        self.cwd = payload.cwd if files.is_possible(payload.cwd) else self.project.start
         self.edited_file = ""
         if payload.tool_name in tools.EDITS:
             self.edited_file = self.resolve(payload.file_path)
@@ -33,7 +32,7 @@ class Event:
 
         It is "" for an impossible path, and for one whose end depends on which is resolved first.
         """
-        if not paths.is_possible(path):
+        if not files.is_possible(path):
             return ""
         path = os.path.join(self.cwd, os.path.expanduser(path))
         real = os.path.realpath(path)

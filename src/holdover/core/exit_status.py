@@ -12,7 +12,8 @@ from typing import Self
 
 from tree_sitter import Node
 
-from holdover.core import output_checks, shell_script
+from holdover.core import output_checks, secrets, shell_script
+from holdover.core.display import one_line
 from holdover.core.shell_script import (
     SHELLS,
     descendants,
@@ -24,9 +25,7 @@ from holdover.core.shell_script import (
     text_of,
     words_of,
 )
-from holdover.text import secrets
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 _SHELLS_WITH_PIPEFAIL = frozenset("bash ksh zsh".split())
 # A shell that one of these starts is on this machine, so we can tell whether bash is there.

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from holdover.core import git
-from holdover.host import worktree
 
 # Folders that tools fill. They are never the work, even where git is not told to ignore them.
 GENERATED = frozenset(
@@ -39,7 +38,7 @@ _already_read: ContextVar[dict[str, Status]] = ContextVar("already_read")
 
 def top_of(root: str) -> str:
     """The work tree that sees the project's files. Empty outside git, or if it ignores them all."""
-    top = worktree.top(root)
+    top = git.top(root)
     if top in ("", root):
         return top
     is_ignored = git.output(top, "check-ignore", "--quiet", "--", root) is not None

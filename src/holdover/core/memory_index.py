@@ -2,11 +2,11 @@
 
 import os
 
+from holdover.core import display, files
+from holdover.core.display import size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import memory
-from holdover.text import budget, files
-from holdover.text.display import size
 
 _TITLE = "MEMORY.md, reloaded:"
 _SURELY_LOADED = 8_000  # characters; even at three bytes each, they are within the host's limit
@@ -27,14 +27,14 @@ def on_start(event: Event) -> Outcome:
     return Outcome(parts={"memory": render})
 
 
-def _excerpt(text: str, path: str) -> budget.Render:
+def _excerpt(text: str, path: str) -> display.Render:
     """The lines that the host does not load come first."""
     lines = text.split("\n")
     loaded = memory.loaded_lines(lines)
     is_short = len(lines) <= memory.LOADED_LINES and len(text) <= _SURELY_LOADED
     if is_short or loaded == len(lines):
-        return budget.excerpt(_TITLE, lines, path)
+        return display.excerpt(_TITLE, lines, path)
     title = (
         f"MEMORY.md from line {loaded + 1}, where Claude Code stops loading it, then from its top:"
     )
-    return budget.excerpt(title, lines[loaded:] + lines[:loaded], path)
+    return display.excerpt(title, lines[loaded:] + lines[:loaded], path)

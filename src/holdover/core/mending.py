@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from holdover.core import files
 from holdover.core.store import state_dir
-from holdover.text import files, paths
 
 
 class Mender:
@@ -51,7 +51,7 @@ class Mender:
         sentences = []
         for path in changed:
             name = Path(path).name
-            copy = self._folder / f"{paths.checksum(path)}-{name}"
+            copy = self._folder / f"{files.checksum(path)}-{name}"
             data = None if copy.exists() else files.read_bytes(path, files.MAX_RESCUED)
             if data is not None:
                 files.write_private(str(copy), data)

@@ -1,48 +1,37 @@
 """What a feature has to say about an event."""
 
-from __future__ import annotations
+from dataclasses import dataclass, field
+from typing import Literal
 
-from typing import TYPE_CHECKING, Literal
+from holdover.core.display import Render
 
-if TYPE_CHECKING:  # most hooks need not load these
-    from holdover.host.reply import Extra
-    from holdover.text.budget import Render
+Decision = Literal["", "allow", "ask", "deny"]
+_WEAKEST_FIRST = ("", "allow", "ask", "deny")
 
 
+@dataclass(frozen=True)
 class Outcome:
-    def __init__(
-        self,
-        decision: Literal["", "allow", "ask", "deny"] = "",
-        reason: str = "",
-        *,
-        context: str = "",
-        notice: str = "",
-        parts: dict[str, Render] | None = None,
-        extra: Extra | None = None,
-    ) -> None:
-        self.decision = decision
-        self.reason = reason
-        self.context = context  # for the agent
-        self.notice = notice  # for the user
-        self.parts = parts or {}  # context that is still to be fitted to SessionStart's budget
-        self.extra = extra or {}
+    decision: Decision = ""
+    reason: str = ""
+    context: str = ""  # for the agent
+    notice: str = ""  # for the user
+    parts: dict[str, Render] = field(default_factory=dict)  # context for a start's budget
+    watch: list[str] = field(default_factory=list)  # files whose changes are to fire FileChanged
+    tool_input: dict[str, object] = field(default_factory=dict)  # in the place of the call's own
 
 
 NOTHING = Outcome()
 
 
 def merge(*outcomes: Outcome) -> Outcome:
-    """Deny beats allow, and the texts add up."""
-    denials = [outcome for outcome in outcomes if outcome.decision == "deny"]
-    decisions = denials or [outcome for outcome in outcomes if outcome.decision]
-    winner = decisions[0] if decisions else NOTHING
-    merged = Outcome(
+    """The strictest decision wins, and the texts add up."""
+    winner = max(outcomes, key=lambda each: _WEAKEST_FIRST.index(each.decision), default=NOTHING)
+    return Outcome(
         winner.decision,
         winner.reason,
-        context="\n\n".join(outcome.context for outcome in outcomes if outcome.context),
-        notice="\n".join(outcome.notice for outcome in outcomes if outcome.notice),
+        context="\n\n".join(each.context for each in outcomes if each.context),
+        notice="\n".join(each.notice for each in outcomes if each.notice),
+        parts={name: part for each in outcomes for name, part in each.parts.items()},
+        watch=[path for each in outcomes for path in each.watch],
+        tool_input=winner.tool_input,
     )
-    for outcome in outcomes:
-        merged.parts.update(outcome.parts)
-        merged.extra.update(outcome.extra)
-    return merged

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypedDict
 
+from holdover.core import files
 from holdover.core.config import Config
 from holdover.core.session import Session
 from holdover.core.store import Store, state_dir, stores
-from holdover.text import files, paths
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 if TYPE_CHECKING:  # building the class would slow every hook
 
@@ -53,7 +53,7 @@ class Project:
     def own_file(self, path: str) -> str:
         """The resolved path, or "" if it leads out of the project, as a link in a clone may."""
         real = os.path.realpath(os.path.join(self.root, path))
-        return real if paths.is_inside(real, self.root) else ""
+        return real if files.is_inside(real, self.root) else ""
 
     def is_thread_ledger(self, real: str) -> bool:
         """Whether this resolved path is the ledger of a folder right under the ledger root."""
@@ -75,7 +75,7 @@ class Project:
 
     def is_in_scratchpad(self, real: str) -> bool:
         """A hard link does not count, since the same file also lies somewhere else."""
-        if not paths.is_inside(real, self.scratchpad):
+        if not files.is_inside(real, self.scratchpad):
             return False
         self.open_scratchpad()
         return not os.path.isfile(real) or os.stat(real).st_nlink == 1

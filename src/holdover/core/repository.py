@@ -5,10 +5,9 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from holdover.core import git
+from holdover.core import files, git
 from holdover.core.project import Project, places, project_store
-from holdover.text import paths
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 
 @dataclass(frozen=True)
@@ -86,11 +85,11 @@ def _first_commit(project: Project) -> str:
 
 def _mark(main: str) -> str:
     """Git writes this file once. No clone or copy has its inode and its change time."""
-    return paths.stamp(os.path.join(main, ".git", "description"))
+    return files.stamp(os.path.join(main, ".git", "description"))
 
 
 def _inode(folder: str) -> str:
-    return paths.stamp(folder).partition(":")[0]
+    return files.stamp(folder).partition(":")[0]
 
 
 @cache

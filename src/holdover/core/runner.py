@@ -16,10 +16,9 @@ from pathlib import Path
 
 import psutil
 
-from holdover.core import output_checks
+from holdover.core import output_checks, secrets
 from holdover.core.exit_status import strict_form
-from holdover.text import secrets
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 TIMED_OUT = 124  # the exit code, as timeout(1) has it
 _NOT_EXECUTABLE = 126  # these three as shells have them

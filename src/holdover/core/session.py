@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from holdover.core import files
 from holdover.core.store import Store, state_dir, stores
+from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.text import paths
-from holdover.text.errors import HoldoverError
 
 _MAX_LOG = 32_000  # bytes
 _PRUNED_AT_ONCE = 50  # so that a start costs the same after thousands of sessions
@@ -24,7 +24,7 @@ class Session(Store):
         """With an empty id, it is no session: it holds nothing and keeps nothing."""
         folder = ""
         if session_id:
-            folder = os.path.join(state_dir(), "sessions", paths.safe_name(session_id))
+            folder = os.path.join(state_dir(), "sessions", files.safe_name(session_id))
         super().__init__(folder)
         self.id = session_id
 
@@ -113,7 +113,7 @@ class Session(Store):
 
     def log(self, kind: str, cause: str, code: str = "") -> None:
         """The log only explains, so its failure must not change a decision."""
-        from holdover.text.secrets import mask  # a call that passes logs nothing
+        from holdover.core.secrets import mask
 
         row = {
             "time": time.strftime("%Y-%m-%d %H:%M:%S"),

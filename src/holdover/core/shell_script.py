@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from holdover.text.display import one_line
+from holdover.core.display import one_line
 
 SHELLS = frozenset("sh bash dash ash ksh zsh".split())
 # These prepare, report or tidy up. They check nothing, so their status may be lost.

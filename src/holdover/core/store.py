@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+from holdover.core import files
+from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.text import files
-from holdover.text.errors import HoldoverError
 
 T = TypeVar("T")
 # In seconds. A holder needs a few milliseconds, so an older lock was left by a killed hook.

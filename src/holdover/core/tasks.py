@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from holdover.core import display, markdown
+from holdover.core.display import one_line
+from holdover.core.document import Document
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.text import budget, markdown
-from holdover.text.display import one_line
-from holdover.text.document import Document
 
 _UNCHECKED = re.compile(r"\[\s?\](?!\()\s*(\S.*)")
 _PRIORITY = re.compile(r"(?<![A-Za-z0-9])[Pp](\d)(?:[*\s]{0,4}[:：(（\]]|\s*$)")
@@ -23,7 +23,7 @@ def on_start(event: Event) -> Outcome:
         if path and (tasks := unchecked(Document.load(path))):
             title = f"Unchecked tasks in {name} (a list, not an approval):"
             lines = [f"- {task}" for task in tasks]
-            return Outcome(parts={"tasks": budget.excerpt(title, lines, path)})
+            return Outcome(parts={"tasks": display.excerpt(title, lines, path)})
     return NOTHING
 
 

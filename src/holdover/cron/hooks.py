@@ -10,12 +10,12 @@ from holdover.core.outcome import NOTHING, Outcome
 def on_start(event: Event) -> Outcome:
     if event.payload.source == "compact":
         return NOTHING
+    from holdover.core import display
     from holdover.cron import session_facts
     from holdover.runs import briefing, recording
-    from holdover.text import budget
 
     recording.begin(event, session_facts.gather)
-    return Outcome(parts={"runs": budget.whole(briefing.text(event.project))})
+    return Outcome(parts={"runs": display.whole(briefing.text(event.project))})
 
 
 def on_end(event: Event) -> Outcome:

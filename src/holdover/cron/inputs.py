@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.core.session import Session
+from holdover.errors import HoldoverError
 from holdover.ledger import locating, question_links
 from holdover.ledger.state import LedgerState
 from holdover.questions.assignment import Assigner, is_left_to_runs
@@ -17,8 +19,6 @@ from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
 from holdover.questions.registry_file import RegistryFile
 from holdover.runs import changes
-from holdover.text import paths
-from holdover.text.errors import HoldoverError
 
 TaskState = Literal["active", "waiting", "ended"]
 _NOBODY = Session("")
@@ -112,7 +112,7 @@ def _answers(project: Project, entries: list[Entry]) -> dict[str, Entry]:
 
 def _name_of_answer(entry: Entry) -> str:
     said = [entry.key, entry["answer"], entry["dropped"], entry.all_of("earlier")]
-    return paths.checksum(repr(said))
+    return files.checksum(repr(said))
 
 
 def _checksum(path: Path) -> str:
@@ -120,7 +120,7 @@ def _checksum(path: Path) -> str:
     try:
         if path.is_dir():
             stamps = [(name, _stamp(path / name)) for name in changes.walk(str(path))]
-            return paths.checksum(repr(stamps))
+            return files.checksum(repr(stamps))
         if path.is_file() and path.stat().st_size <= _LARGEST_READ:
             return f"{zlib.crc32(path.read_bytes()):08x}"
     except OSError:

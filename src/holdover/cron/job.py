@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.cron import inputs, schedule
 from holdover.cron.inputs import Inputs
@@ -15,7 +16,6 @@ from holdover.questions.entry import Entry
 from holdover.runs import lane, records
 from holdover.runs.lane import CronLine
 from holdover.runs.records import Record
-from holdover.text import paths
 
 _QUIET_MINUTES = 30  # after which a person is taken to have left their session
 
@@ -31,7 +31,7 @@ class Job:
     @cached_property
     def checksum(self) -> str:
         """With the program that it finds, so that a mended PATH makes it a new command."""
-        return paths.checksum(repr([*self.command, shutil.which(self.command[0])]))
+        return files.checksum(repr([*self.command, shutil.which(self.command[0])]))
 
     def foresee(self, tapped: list[Entry]) -> Decision:
         """For --dry-run, which collects no tap."""

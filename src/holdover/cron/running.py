@@ -8,13 +8,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from holdover.core import files
 from holdover.cron import child, conclusion, inputs, schedule, session_facts
 from holdover.cron.child import Exit
 from holdover.cron.job import Job
 from holdover.runs import changes, lane, recording, records
 from holdover.runs.lane import CronLine
 from holdover.runs.records import Record
-from holdover.text import files
 
 
 def run_if_due(job: Job) -> Exit | None:

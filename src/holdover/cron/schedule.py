@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from holdover.core import files
 from holdover.cron.inputs import Inputs
 from holdover.runs.lane import CronLine
 from holdover.runs.records import Record
-from holdover.text import paths
 
 # By the cause of a failure: the minutes before each further try. After the last, the line gives up.
 _API_PAUSES = (15, 120)
@@ -149,7 +149,7 @@ def after(line: CronLine, run: Record, inputs: Inputs, now: datetime, *, asks: b
 
 
 def _unfinished(ledgers: list[str], inputs: Inputs) -> dict[str, str]:
-    return {path: paths.stamp(path) for path in ledgers if inputs.task_state(path) == "active"}
+    return {path: files.stamp(path) for path in ledgers if inputs.task_state(path) == "active"}
 
 
 def _after_failure(line: CronLine, now: datetime) -> CronLine:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from holdover.core.project import Project, restore
 from holdover.core.session import Session
+from holdover.errors import HoldoverError
 from holdover.gate import pending
 from holdover.gate.state import GateState
 from holdover.questions import assignment
 from holdover.questions.registry_file import RegistryFile
 from holdover.runs.ending import SessionFacts
 from holdover.runs.records import Record
-from holdover.text.errors import HoldoverError
 
 
 def gather(project: Project, record: Record) -> SessionFacts:

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
 
+from holdover.core.display import clip, plain
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.errors import HoldoverError
 from holdover.host import client, payload, reply
 from holdover.host.table import EVENTS, WAKE_BY_SHELL
-from holdover.text.display import clip, plain
-from holdover.text.errors import HoldoverError
 
 
 def main(arguments: list[str]) -> int:
@@ -51,8 +51,18 @@ def _wake(outcome: Outcome, *, by_shell: bool) -> int:
 
 def _answer(name: str, outcome: Outcome) -> int:
     host_event, _ = EVENTS[name]
+    context = outcome.context
+    # At Stop, context costs a turn whose message replaces the report. No notice is worth that.
+    if outcome.notice and name not in ("stop", "pre-compact") and not client.shows_notices():
+        context += f"\n\nPass this on to the user, who cannot see it: {outcome.notice}"
     text = reply.render(
-        host_event, outcome.decision, outcome.reason, outcome.context, outcome.notice, outcome.extra
+        host_event,
+        decision=outcome.decision,
+        reason=plain(clip(outcome.reason, reply.MAX_TEXT)),
+        context=plain(clip(context.lstrip("\n"), reply.MAX_TEXT)),
+        notice=plain(clip(outcome.notice, reply.MAX_TEXT)),
+        watch=outcome.watch,
+        tool_input=outcome.tool_input,
     )
     data = text.encode()
     try:

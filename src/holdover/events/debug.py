@@ -2,13 +2,13 @@
 
 import sys
 
+from holdover.core.display import count, plain
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate.prompt.reading import Reader
 from holdover.gate.state import GateState
 from holdover.host import client
 from holdover.host.payload import Payload
-from holdover.text.display import count, plain
 
 
 def explain(name: str, sent: Payload, outcome: Outcome) -> Outcome:

@@ -7,18 +7,17 @@ import os
 import shlex
 from contextlib import suppress
 
-from holdover.core import discovery, project
+from holdover.core import discovery, files, project
 from holdover.core.config import Gate
+from holdover.core.display import one_line
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session, first_warning, sessions
 from holdover.core.store import Store, state_dir
+from holdover.errors import HoldoverError, WriteError
 from holdover.gate.state import GateState
 from holdover.gate.storage import has_flag
 from holdover.host import agent_path, client
 from holdover.host.payload import Payload
-from holdover.text import paths
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError, WriteError
 
 
 def recover(sent: Payload, error: Exception, *, is_a_write: bool) -> Outcome:
@@ -52,14 +51,14 @@ def _denial(error: HoldoverError, held: Session) -> Outcome:
 
 
 def _warning(error: HoldoverError, session: Session) -> Outcome:
-    topic = paths.checksum(error.cause)
+    topic = files.checksum(error.cause)
     effect = "Work goes on"
     stores: list[Store] = [session]
     if session.folder:
         # The temp folder remembers for a session whose own state cannot be written.
-        spare = os.path.join(discovery.private_temp(), "warned", paths.checksum(session.folder))
+        spare = os.path.join(discovery.private_temp(), "warned", files.checksum(session.folder))
         stores.append(Store(spare))
-        if isinstance(error, WriteError) and paths.is_inside(error.path, state_dir()):
+        if isinstance(error, WriteError) and files.is_inside(error.path, state_dir()):
             topic = "state"
             effect += ", but a request may not hold edits"
     if not first_warning(stores, topic):

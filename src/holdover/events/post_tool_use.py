@@ -2,11 +2,11 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.errors import HoldoverError
 from holdover.events import Attempt
 from holdover.gate import turns
 from holdover.host import dialog, tools
 from holdover.ledger import hooks as ledger
-from holdover.text.errors import HoldoverError
 
 
 def handle(event: Event, attempt: Attempt) -> Outcome:

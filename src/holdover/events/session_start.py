@@ -3,7 +3,8 @@
 import os
 import shutil
 
-from holdover.core import git_status, memory_index, session, tasks
+from holdover.core import display, files, git_status, memory_index, session, tasks
+from holdover.core.display import clip, size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.store import Store, state_dir
@@ -18,8 +19,6 @@ from holdover.ledger import handover
 from holdover.ledger import hooks as ledger
 from holdover.overview import links
 from holdover.questions import delivery, hooks
-from holdover.text import budget, paths
-from holdover.text.display import clip, size
 
 BUDGET = 8_800
 # Each part's guaranteed share. What one leaves unused goes to the others, in this order.
@@ -72,7 +71,7 @@ def handle(event: Event, attempt: Attempt) -> Outcome:
     parts = dict(sorted(outcome.parts.items(), key=lambda part: part[0] != "answers"))
     notice = clip(outcome.notice, _NOTICES)  # other clients get it as context too
     room = BUDGET - size(notice) - (_NOTICES if event.project.problems else 0)
-    return Outcome(context=budget.fit(parts, SHARES, room), notice=notice, extra=outcome.extra)
+    return Outcome(context=display.fit(parts, SHARES, room), notice=notice, watch=outcome.watch)
 
 
 def _teach(event: Event) -> Outcome:
@@ -81,7 +80,7 @@ def _teach(event: Event) -> Outcome:
     if client.has_powershell_tool() and not shutil.which("holdover"):
         command = agent_path.own_powershell_command()
         text += f"\n- In PowerShell, type this for `holdover`: {command}"
-    return Outcome(parts={"teaching": budget.whole(text)})
+    return Outcome(parts={"teaching": display.whole(text)})
 
 
 def _announce_upgrade(event: Event) -> Outcome:
@@ -89,7 +88,7 @@ def _announce_upgrade(event: Event) -> Outcome:
     file = client.attended() and registration.outdated_file(event.project.start, event.project.main)
     if not file:
         return NOTHING
-    topic = f"upgrade-{paths.checksum(repr([file, EVENTS]))}"  # told anew when the hooks change
+    topic = f"upgrade-{files.checksum(repr([file, EVENTS]))}"  # told anew when the hooks change
     if not session.first_warning([Store(state_dir())], topic):
         return NOTHING
     command = f"holdover install{settings.install_flag(file)}"
@@ -101,7 +100,9 @@ def _ledger(event: Event) -> Outcome:
 
 
 def _equip(event: Event) -> Outcome:
-    agent_path.expose(event.session.bin_folder or os.path.join(event.project.store.folder, "bin"))
+    folder = os.path.join(state_dir(), "bin", files.checksum(agent_path.own_command()))
+    files.write_private(os.path.join(folder, "holdover"), agent_path.launcher(), 0o700)
+    agent_path.add(folder)
     event.project.open_scratchpad()
     return NOTHING
 

@@ -5,8 +5,10 @@ import json
 from collections.abc import Iterable
 
 from holdover.core import config, discovery
+from holdover.core.display import clip, plain
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome, merge
+from holdover.errors import HoldoverError
 from holdover.events import Attempt
 from holdover.gate import user_input as gate
 from holdover.gate.prompt.reading import Reading
@@ -25,8 +27,6 @@ from holdover.overview.picture import Overview
 from holdover.overview.scope import Scope
 from holdover.questions import dialog_calls
 from holdover.questions.registry_file import RegistryFile
-from holdover.text.display import clip, plain
-from holdover.text.errors import HoldoverError
 
 _SHOWN = (
     "Holdover has done this and shown the result to the user. "

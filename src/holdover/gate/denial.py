@@ -1,13 +1,13 @@
 """The answer to a call that does not pass."""
 
+from holdover.core.display import one_line
 from holdover.core.event import Event
 from holdover.core.outcome import Outcome
+from holdover.errors import HoldoverError
 from holdover.gate import messages, notices
 from holdover.gate.state import GateState
 from holdover.gate.verdict import Held
 from holdover.host import client
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 
 def deny_or_ask(event: Event, state: GateState, held: Held) -> Outcome:

@@ -3,11 +3,10 @@
 import os
 from fnmatch import fnmatch
 
-from holdover.core import config
+from holdover.core import config, files
 from holdover.core.event import Event
 from holdover.core.store import state_dir
 from holdover.host import settings
-from holdover.text import paths
 
 
 def is_exempt(event: Event, path: str) -> bool:
@@ -35,16 +34,16 @@ def is_protected(event: Event, path: str) -> bool:
     ]
     if name := event.config.gate.workspace_flag:
         guarded.append(os.path.join(project.root, name))
-    return any(paths.is_inside(path, os.path.realpath(place)) for place in guarded)
+    return any(files.is_inside(path, os.path.realpath(place)) for place in guarded)
 
 
 def _matches(path: str, pattern: str, root: str) -> bool:
     """A pattern is a file, a folder or a glob. A relative one starts at the project's root."""
-    if paths.is_inside(path, os.path.realpath(os.path.join(root, pattern))):
+    if files.is_inside(path, os.path.realpath(os.path.join(root, pattern))):
         return True
     if "*" not in pattern and "?" not in pattern:
         return False
     glob = os.path.normpath(pattern)
     if os.path.isabs(glob):
         return fnmatch(path, glob)
-    return paths.is_inside(path, root) and fnmatch(os.path.relpath(path, root), glob)
+    return files.is_inside(path, root) and fnmatch(os.path.relpath(path, root), glob)

@@ -5,11 +5,11 @@ An approval word is always in quotes, so that pasting a message back approves no
 
 from collections.abc import Sequence
 
+from holdover.core.display import clip, one_line
 from holdover.core.event import Event
 from holdover.gate.state import GateState
 from holdover.gate.verdict import Held, Kind
 from holdover.host import client
-from holdover.text.display import clip, one_line
 
 NOT_APPROVED_IN_DIALOG = "Holdover: that answer was not an approval, and edits are still held."
 ORDERED = "Holdover: edits pass again, for what the user now asks."

@@ -1,7 +1,7 @@
 """What the gate tells the user. What it tells the agent is in `messages`."""
 
-from holdover.text.catalogue import Wording
-from holdover.text.display import one_line
+from holdover.core.display import one_line
+from holdover.core.messages import Wording
 
 
 def wording(language: str) -> Wording:

@@ -3,11 +3,11 @@
 import os
 from itertools import pairwise
 
+from holdover.core import files
 from holdover.core.event import Event
 from holdover.gate.shell import own, plain
 from holdover.gate.verdict import Ledgers
 from holdover.host import agent_path, client, tools
-from holdover.text import paths
 
 
 def plain_call(command: str, *, powershell: bool = False) -> list[str] | None:
@@ -52,4 +52,4 @@ def _plans(arguments: list[str]) -> list[str]:
 
 def _is_agents_own(event: Event, plan: str) -> bool:
     folders = (event.project.scratchpad, event.resolve(os.path.join(client.config_dir(), "plans")))
-    return any(paths.is_inside(event.resolve(plan), folder) for folder in folders)
+    return any(files.is_inside(event.resolve(plan), folder) for folder in folders)

@@ -2,6 +2,8 @@
 
 import time
 
+from holdover.core import display
+from holdover.core.display import clip, size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session, sessions
@@ -10,8 +12,6 @@ from holdover.gate.prompt import vocabulary
 from holdover.gate.record import Record, Turn
 from holdover.gate.state import GateState, raises_by_itself
 from holdover.host import client, prompts, registration, transcript
-from holdover.text import budget
-from holdover.text.display import clip, size
 
 _MAX_COMPARED = 50
 _SECONDS_OFF = 60  # how far a parent's last reply may be from the time that a fork is given
@@ -34,7 +34,7 @@ def on_start(event: Event) -> Outcome:
     parts = {}
     is_waiting = pending.is_waiting(state)
     if is_waiting or raises_by_itself(state.config) or client.attended():
-        parts["rules"] = budget.whole(messages.rules(event, state))
+        parts["rules"] = display.whole(messages.rules(event, state))
     if is_waiting:
         parts["gate"] = _restatement(state)
     return Outcome(notice=notice, parts=parts)
@@ -91,7 +91,7 @@ def _parent(event: Event) -> Session | None:
     return others[0] if others else None
 
 
-def _restatement(state: GateState) -> budget.Render:
+def _restatement(state: GateState) -> display.Render:
     head = messages.after_compaction(is_up=state.flag == "up")
     proposal = state.record.proposal
     request = "\nThen: ".join(state.record.requests) or messages.UNKNOWN_REQUEST

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from holdover.core import files
 from holdover.core.config import Gate
 from holdover.core.event import Event
 from holdover.core.session import Session
 from holdover.gate import storage
 from holdover.gate.record import EVERYTHING, Cause, Flag
 from holdover.host import client
-from holdover.text import files, paths
 
 
 def raises_by_itself(config: Gate) -> bool:
@@ -112,7 +112,7 @@ class GateState:
         path = os.path.join(self._root, self.config.workspace_flag)
         if not self.config.workspace_flag or not os.path.lexists(path) or os.path.isdir(path):
             return ""
-        return path if paths.is_inside(os.path.realpath(os.path.dirname(path)), self._root) else ""
+        return path if files.is_inside(os.path.realpath(os.path.dirname(path)), self._root) else ""
 
     def drop_workspace_file(self) -> bool:
         path = self.workspace_file

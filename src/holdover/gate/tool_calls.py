@@ -3,12 +3,12 @@
 import os
 from fnmatch import fnmatch
 
+from holdover.core import files
+from holdover.core.display import one_line
 from holdover.core.event import Event
 from holdover.gate import exemptions, mcp
 from holdover.gate.verdict import Held, Ledgers
 from holdover.host import tools
-from holdover.text import paths
-from holdover.text.display import one_line
 
 
 def verdict(event: Event, ledgers: Ledgers) -> Held | None:
@@ -32,7 +32,7 @@ def _of_edit(event: Event, ledgers: Ledgers) -> Held | None:
     shown = one_line(event.payload.file_path.removeprefix(event.project.root + os.sep), 200)
     if path and exemptions.is_protected(event, path):
         return Held("it is part of the gate itself", part=shown)
-    is_memory = paths.is_inside(path, os.path.realpath(event.project.memory))
+    is_memory = files.is_inside(path, os.path.realpath(event.project.memory))
     if is_memory or ledgers.is_ledger(path) or exemptions.is_exempt(event, path):
         return None
     return Held(f"{event.payload.tool_name} of `{shown}`")

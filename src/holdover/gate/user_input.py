@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from holdover.core import secrets
+from holdover.core.display import clip
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages, notices, origin, pending, transitions
@@ -10,8 +12,6 @@ from holdover.gate.record import EVERYTHING, Cause, Turn, Undo
 from holdover.gate.state import GateState, raises_by_itself
 from holdover.host import prompts, transcript
 from holdover.host.dialog import Question
-from holdover.text import secrets
-from holdover.text.display import clip
 
 _MAX_REQUEST = 1_000
 _ASIDES = ("scheduled", "notification", "errand", "command", "answer", "aside")

@@ -4,8 +4,6 @@ import os
 import shlex
 import sys
 
-from holdover.text import files
-
 
 def own_command() -> str:
     """Runs this Holdover with no need of PATH. No module of the user's project can shadow it."""
@@ -17,18 +15,21 @@ def own_powershell_command() -> str:
     return f"& '{quoted}' -EP -m holdover"
 
 
-def expose(folder: str) -> None:
-    """Put a `holdover` script in the folder, and the folder on the agent's PATH.
+def launcher() -> bytes:
+    """A `holdover` script. Our own bin folder would also replace the project's `python`."""
+    return os.fsencode(f'#!/bin/sh\nexec {own_command()} "$@"\n')
 
-    Our own bin folder would not do: it would also replace the project's `python`.
-    """
+
+def add(folder: str) -> None:
+    """Put the folder on the PATH of the agent's shell. Only SessionStart can."""
     env_file = os.environ.get("CLAUDE_ENV_FILE")
     if not env_file:
         return
-    script = f'#!/bin/sh\nexec {own_command()} "$@"\n'
-    files.write_private(os.path.join(folder, "holdover"), os.fsencode(script), 0o700)
-    export = f'export PATH={shlex.quote(_for_bash(folder))}:"$PATH"\n'
-    _append_once(env_file, os.fsencode(export))
+    line = os.fsencode(f'\nexport PATH={shlex.quote(_for_bash(folder))}:"$PATH"\n')
+    with open(env_file, "ab+") as file:
+        file.seek(0)
+        if line not in file.read():
+            file.write(line)
 
 
 def _for_bash(folder: str) -> str:
@@ -37,13 +38,3 @@ def _for_bash(folder: str) -> str:
     if not drive.endswith(":"):
         return folder
     return f"/{drive[0].lower()}{rest.replace(os.sep, '/')}"
-
-
-def _append_once(path: str, line: bytes) -> None:
-    before = files.read_bytes(path) or b""
-    if line in before:
-        return
-    if before and not before.endswith(b"\n"):
-        line = b"\n" + line
-    with open(path, "ab") as file:
-        file.write(line)

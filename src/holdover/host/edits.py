@@ -1,17 +1,16 @@
 """What a file will say once an Edit or a Write has gone through."""
 
+from holdover.errors import HoldoverError
 from holdover.host.payload import Payload, objects, text
-from holdover.text import files
-from holdover.text.errors import HoldoverError
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
-def preview(payload: Payload, before: str) -> str | None:
+def preview(payload: Payload, before: str, limit: int) -> str | None:
     """The file's new text. None if the call cannot apply, and so will fail by itself."""
     if payload.tool_name == "Write":
         content = text(payload.tool_input, "content")
-        _check_length(len(content))
+        _check_length(len(content), limit)
         return content.removeprefix("\ufeff")
     content = before
     for edit in objects(payload.tool_input, "edits") or [payload.tool_input]:
@@ -20,9 +19,9 @@ def preview(payload: Payload, before: str) -> str | None:
             return None
         new = text(edit, "new_string").replace("\r\n", "\n")
         times = content.count(old) if old and edit.get("replace_all") else 1
-        _check_length(len(new) * times)  # before a huge text is built
+        _check_length(len(new) * times, limit)  # before a huge text is built
         content = content.replace(old, new, times)
-        _check_length(len(content))
+        _check_length(len(content), limit)
     return content
 
 
@@ -41,7 +40,7 @@ def _as_found(old: str, content: str) -> str | None:
     return content[start : start + len(old)]
 
 
-def _check_length(length: int) -> None:
-    if length > files.MAX_FILE:
-        cause = f"The file would pass the limit of {files.MAX_FILE:,} bytes."
+def _check_length(length: int, limit: int) -> None:
+    if length > limit:
+        cause = f"The file would pass the limit of {limit:,} bytes."
         raise HoldoverError(cause, "put long text elsewhere")

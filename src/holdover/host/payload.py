@@ -5,7 +5,6 @@ import re
 from typing import Any, BinaryIO
 
 from holdover.host import tools
-from holdover.text import paths
 
 MAX_PAYLOAD = 64 * 2**20
 
@@ -15,8 +14,8 @@ class Payload:
         self._data = data
         self.fault = fault  # why the payload could not be read, if it could not
         self.session_id = text(data, "session_id")
-        self.transcript_path = _path(data, "transcript_path")
-        self.cwd = _path(data, "cwd")
+        self.transcript_path = text(data, "transcript_path")
+        self.cwd = text(data, "cwd")
         self.agent_id = text(data, "agent_id")
         self.source = text(data, "source")
         self.prompt = text(data, "prompt")
@@ -142,10 +141,6 @@ def text(data: dict[str, Any], key: str) -> str:
 def objects(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
     items = data.get(key)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _path(data: dict[str, Any], key: str) -> str:
-    return path if paths.is_possible(path := text(data, key)) else ""
 
 
 def table(data: dict[str, Any], key: str) -> dict[str, Any]:

@@ -1,14 +1,11 @@
 """What a prompt holds besides a person's words: Claude Code's messages, IDE context, pastes."""
 
-from __future__ import annotations
-
-import json
 import os
 import re
 
+from holdover.errors import HoldoverError
+from holdover.host import settings
 from holdover.host.payload import Payload, objects, text
-from holdover.text import files
-from holdover.text.errors import HoldoverError
 
 MAX_PROMPT = 1_000_000  # with its marked pastes
 MAX_TYPED = 50_000  # without them
@@ -61,12 +58,9 @@ def _known_beginning(cron_text: str) -> str:
 
 def durable_crons(start: str) -> list[str]:
     """The prompts of the crons that outlive a session, and that Stop does not list."""
-    path = os.path.join(start, ".claude", "scheduled_tasks.json")
     try:
-        stored = json.loads(files.read_text(path) or "{}")
-    except (HoldoverError, ValueError, RecursionError):
-        return []
-    if not isinstance(stored, dict):
+        stored = settings.load(os.path.join(start, ".claude", "scheduled_tasks.json"))
+    except HoldoverError:
         return []
     return [text(task, "prompt") for task in objects(stored, "tasks")]
 

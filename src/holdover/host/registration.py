@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from holdover.host import copilot
+from holdover.errors import HoldoverError
+from holdover.host import client
 from holdover.host import settings as settings_files
 from holdover.host.payload import objects, text
 from holdover.host.table import EARLIER_MATCHERS, EVENTS, FORMAT_1, WAKE_BY_SHELL, WAKES
-from holdover.text.errors import HoldoverError
 
 Json = dict[str, Any]
 
@@ -51,7 +51,7 @@ def by_interpreter(python: str) -> Json:
     def command(event: str) -> Json:
         # /compact shows the user this hook's whole command, where the launcher looks like a crash.
         start = ["-m", "holdover"] if event == "pre-compact" else ["-c", LAUNCHER]
-        return {"command": python, "args": ["-EP", *start, "hook", event], **copilot.DO_NOTHING}
+        return {"command": python, "args": ["-EP", *start, "hook", event], **client.DO_NOTHING}
 
     return table(command)
 
@@ -61,10 +61,10 @@ def by_name() -> Json:
 
     def command(event: str) -> Json:
         ending = _WAKE if event == "file-changed" else _IGNORE_FAILURE
-        return {"command": f"{PORTABLE_PROGRAM} hook {event}{ending}", **copilot.DO_NOTHING}
+        return {"command": f"{PORTABLE_PROGRAM} hook {event}{ending}", **client.DO_NOTHING}
 
     hooks = table(command)
-    notice = {"type": "command", "command": _tell_once_if_missing(), **copilot.DO_NOTHING}
+    notice = {"type": "command", "command": _tell_once_if_missing(), **client.DO_NOTHING}
     hooks["SessionStart"][0]["hooks"].append(notice)
     return hooks
 

@@ -1,15 +1,13 @@
 """Claude Code's settings files: where they are, and what they say."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
+from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.text import files
-from holdover.text.errors import HoldoverError
 
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
@@ -41,7 +39,7 @@ def in_force(start: str, main: str) -> list[str]:
     return [os.path.join(managed_folder, "managed-settings.json"), *dict.fromkeys(own)]
 
 
-def parse(text: str, file: str) -> dict[str, Any]:
+def parse(text: str | bytes, file: str) -> dict[str, Any]:
     if not text.strip():
         return {}
     hint = "mend it; Holdover has not changed it"
@@ -55,7 +53,12 @@ def parse(text: str, file: str) -> dict[str, Any]:
 
 
 def load(file: str) -> dict[str, Any]:
-    return parse(files.read_text(file), file)
+    """Empty if there is no such file. A pipe is none, and would wait for ever."""
+    try:
+        return parse(Path(file).read_bytes(), file) if os.path.isfile(file) else {}
+    except OSError as error:
+        cause = f"Cannot read {file}: {error.strerror}."
+        raise HoldoverError(cause, "check its owner and permissions") from error
 
 
 def merged(start: str, main: str) -> dict[str, Any]:

@@ -1,14 +1,20 @@
-"""The few facts that only a session's transcript has. It can be huge, so only a part is read."""
-
-from __future__ import annotations
+"""The facts that only a session's transcript has. It can be huge, so only a part is read."""
 
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, TypeVar
+
+from holdover.host.payload import objects, table, text
 
 T = TypeVar("T")
+Row = dict[str, Any]
+Result = Literal["none", "complete", "interrupted", "max_turns", "api_error", "usage_limit"]
+
 _LOOK_BACK = 2**16  # bytes that are read before the place where a row is expected
 _MAX_READ = 4 * 2**20
 
@@ -22,7 +28,7 @@ def turn_origin(path: str, prompt_id: str, size_before: int) -> str | None:
 
     `size_before` is the transcript's size when the prompt arrived: its row comes soon after.
     """
-    candidates = _rows(path, size_before - _LOOK_BACK, containing=prompt_id)
+    candidates = _rows(path, prompt_id, start=size_before - _LOOK_BACK)
     rows = [row for row in candidates if row.get("promptId") == prompt_id]
     if not rows:
         return None
@@ -39,10 +45,9 @@ def is_machine(origin: str | None) -> bool:
     return bool(origin) and origin not in ("human", "sdk", "bridge")
 
 
-def last_reply_time(path: str) -> float | None:
-    rows = _last_rows(path, containing='"assistant"')
-    replies = [row for row in rows if row.get("type") == "assistant"]
-    return _time(replies[-1]) if replies else None
+def last_reply_time(path: str) -> float:
+    replies = [row for row in _rows(path, '"assistant"') if row.get("type") == "assistant"]
+    return _time(replies[-1]) if replies else 0.0
 
 
 def prolonged_by_another_hook(path: str, since: float) -> bool | None:
@@ -50,14 +55,14 @@ def prolonged_by_another_hook(path: str, since: float) -> bool | None:
 
     None while no row says.
     """
-    rows = _last_rows(path, containing='"stop_hook_summary"')
-    summaries = [row for row in rows if (_time(row) or 0) >= since]
+    summaries = [row for row in _rows(path, '"stop_hook_summary"') if _time(row) >= since]
     if not summaries:
         return None
     last = summaries[-1]
     # The errors are those of hooks that blocked, and those of hooks that failed.
-    has_blocked = len(_list(last, "hookErrors")) > len(_list(last, "failedHookErrorIndexes"))
-    contexts = _list(last, "hookAdditionalContext")
+    errors = last.get("hookErrors") or []
+    has_blocked = len(errors) > len(last.get("failedHookErrorIndexes") or [])
+    contexts = last.get("hookAdditionalContext") or []
     return has_blocked or any(not str(context).startswith("Holdover:") for context in contexts)
 
 
@@ -73,36 +78,77 @@ def soon(read: Callable[[], T | None]) -> T | None:
     return None
 
 
-def _time(row: dict[str, Any]) -> float | None:
-    from datetime import datetime  # the check of a prompt's origin does without it
+@dataclass(frozen=True)
+class LastTurn:
+    result: Result = "none"
+    error: str = ""  # in Claude Code's words
+    reply: str = ""  # the last thing that the model said, in this turn or an earlier one
+    time: float = 0.0
 
+
+def failed(kind: str, words: str, time: float) -> LastTurn:
+    """`kind` is the `error` of a transcript's row, or of StopFailure."""
+    result: Result = "usage_limit" if kind == "rate_limit" else "api_error"
+    return LastTurn(result, error=words or kind, time=time)
+
+
+def read(path: str, since: float) -> LastTurn:
+    """No hook can tell how a session ended: --max-turns and a kill fire none."""
+    turn = LastTurn()
+    for row in reversed(_rows(path)):
+        is_made_up = text(table(row, "message"), "model") == "<synthetic>" and not _is_error(row)
+        if row.get("isSidechain") or _time(row) < since or is_made_up:
+            continue
+        if turn.result == "none":
+            turn = _told_by(row)
+        if row.get("type") == "assistant" and not _is_error(row) and _words(row):
+            return LastTurn(turn.result, turn.error, _words(row), turn.time)
+    return turn
+
+
+def _told_by(row: Row) -> LastTurn:
+    time = _time(row)
+    if _is_error(row):
+        return failed(text(row, "error"), _words(row), time)
+    if text(table(row, "attachment"), "type") == "max_turns_reached":
+        return LastTurn("max_turns", time=time)
+    has_stopped = row.get("subtype") == "stop_hook_summary"
+    if has_stopped or text(table(row, "message"), "stop_reason") == "end_turn":
+        return LastTurn("complete", time=time)
+    if row.get("type") == "assistant" or "turnOrigin" in row or "toolUseResult" in row:
+        return LastTurn("interrupted", time=time)
+    return LastTurn()
+
+
+def _is_error(row: Row) -> bool:
+    return row.get("isApiErrorMessage") is True
+
+
+def _words(row: Row) -> str:
+    blocks = objects(table(row, "message"), "content")
+    return "\n".join(text(block, "text") for block in blocks).strip()
+
+
+def _time(row: Row) -> float:
     try:
-        return datetime.fromisoformat(row["timestamp"]).timestamp()
-    except (KeyError, TypeError, ValueError):
-        return None
+        return datetime.fromisoformat(text(row, "timestamp")).timestamp()
+    except ValueError:
+        return 0.0
 
 
-def _list(row: dict[str, Any], key: str) -> list[object]:
-    value = row.get(key)
-    return value if isinstance(value, list) else []
-
-
-def _last_rows(path: str, containing: str) -> Iterator[dict[str, Any]]:
-    return _rows(path, size(path) - _MAX_READ, containing)
-
-
-def _rows(path: str, start: int, containing: str) -> Iterator[dict[str, Any]]:
-    """The rows from that byte on. Only a line with the text `containing` is parsed."""
+def _rows(path: str, containing: str = "", start: int | None = None) -> list[Row]:
+    """From that byte on, or else the last ones. Only a line with the given text is parsed."""
     if not os.path.isfile(path):
-        return
-    start = min(start, size(path) - _LOOK_BACK)
+        return []
+    end = size(path)
+    start = end - _MAX_READ if start is None else min(start, end - _LOOK_BACK)
     with open(path, "rb") as file:
         file.seek(max(start, 0))
         lines = file.read(_MAX_READ).split(b"\n")
     wanted = containing.encode("utf-8", "replace")
+    rows = []
     for line in lines:
-        try:
+        with suppress(ValueError, RecursionError):  # the first and the last line may be cut
             if wanted in line and isinstance(row := json.loads(line), dict):
-                yield row
-        except (ValueError, RecursionError):  # the first and the last line may be cut
-            continue
+                rows.append(row)
+    return rows

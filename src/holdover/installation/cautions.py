@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from holdover.core import git
-from holdover.host import registration, settings, worktree
+from holdover.host import registration, settings
 from holdover.installation import installing, settings_file
 from holdover.installation.installing import Request
 
@@ -16,13 +16,13 @@ def about(request: Request) -> Iterator[str]:
     yield from _second_registrations(request)
     if request.is_portable:
         yield from _portable_file(request)
-    if request.scope != "user" and worktree.top(request.project.root):
+    if request.scope != "user" and git.top(request.project.root):
         yield from _file_in_git(request)
 
 
 def is_local_and_not_ignored(request: Request) -> bool:
     """Committed by mistake, that file would give teammates hooks that cannot start."""
-    tree = worktree.top(str(Path(request.file).parent))
+    tree = git.top(str(Path(request.file).parent))
     if request.scope != "local" or not tree:
         return False
     return git.output(tree, "check-ignore", request.file) is None
@@ -53,7 +53,7 @@ def _portable_file(request: Request) -> Iterator[str]:
 def _file_in_git(request: Request) -> Iterator[str]:
     if not request.is_portable:
         yield from _path_of_this_machine(request)
-    if request.scope == "project" and worktree.linked_trees(request.project.main):
+    if request.scope == "project" and git.linked_trees(request.project.main):
         yield (
             "other worktrees will miss the hooks until they have this file committed. "
             "--local reaches them all."

@@ -9,17 +9,17 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from holdover.core import files
 from holdover.core.config import Gate
+from holdover.core.display import one_line
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.host import client, payload, registration, settings
 from holdover.host.registration import Registered
 from holdover.host.table import EARLIER_MATCHERS, EVENTS, FORMAT_1
 from holdover.installation import scopes
 from holdover.installation.findings import Finding, problem
 from holdover.installation.scratch import Scratch, scratch
-from holdover.text import files, paths
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 _PLUGIN = "the plugin"  # stands where the name of a settings file would
 _OUR_ARGUMENTS = (registration.LAUNCHER, "-EP", "-I", "-c", "-m", "holdover", "hook")
@@ -156,7 +156,7 @@ def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
     is_ours = os.path.dirname(os.path.abspath(program)) == os.path.dirname(sys.executable)
     foreign = scripts if is_ours else [*scripts, program]
     folders = [os.path.realpath(os.path.dirname(path)) for path in foreign]
-    return not any(paths.is_inside(folder, here.root) for folder in folders)
+    return not any(files.is_inside(folder, here.root) for folder in folders)
 
 
 def _failure(stage: Scratch, argv: list[str], event: str) -> str:

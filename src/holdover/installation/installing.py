@@ -10,14 +10,12 @@ from pathlib import Path
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from holdover.core import config
+from holdover.core import config, files, git
+from holdover.core.document import Document, update
 from holdover.core.project import Project
-from holdover.host import registration, settings, skills, worktree
-from holdover.installation import scopes, settings_file
-from holdover.text import files
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
-from holdover.text.update import update
+from holdover.errors import HoldoverError
+from holdover.host import registration, settings
+from holdover.installation import scopes, settings_file, skills
 
 RECOMMENDED_MODE = "queries"
 
@@ -68,7 +66,7 @@ def suggested_mode(project: Project) -> str:
 
 def may_offer_local(project: Project) -> bool:
     is_new = not settings_file.has_hooks(scopes.file_of("project", project))
-    return is_new and bool(worktree.top(project.root))
+    return is_new and bool(git.top(project.root))
 
 
 def may_offer_status_line(request: Request) -> bool:

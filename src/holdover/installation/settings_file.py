@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from holdover.core import files
+from holdover.core.document import Document, update
 from holdover.core.store import Store, state_dir
 from holdover.host import agent_path, payload, registration, settings
 from holdover.host.registration import Json
-from holdover.text import files, jsonedit, paths
-from holdover.text.document import Document
-from holdover.text.update import update
+from holdover.installation import jsonedit
 
 _OUR_STATUS_LINE = re.compile(r"(?:^|-EP -m )holdover status --line$")
 
@@ -97,4 +97,4 @@ def _originals() -> Store:
 
 
 def _key(file: str) -> str:
-    return paths.checksum(os.path.realpath(file))
+    return files.checksum(os.path.realpath(file))

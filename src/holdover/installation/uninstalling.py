@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from holdover.core.project import Project
-from holdover.host import settings, skills
-from holdover.installation import scopes, settings_file
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
+from holdover.host import settings
+from holdover.installation import scopes, settings_file, skills
 
 
 def registered_files(project: Project, scope: str | None) -> list[str]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from holdover.core import markdown
+from holdover.errors import HoldoverError
 from holdover.ledger.parsing import SECTIONS, Ledger, ending_of
 from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
 from holdover.ledger.wording import ENGLISH
-from holdover.text import markdown
-from holdover.text.errors import HoldoverError
 
 _NAMES_SOMETHING = re.compile(r"`|\w[/._]\w|--\w|#\d")  # a command, a file, an option or an issue
 _VERBS = "|".join(

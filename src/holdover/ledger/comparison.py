@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from holdover.errors import HoldoverError
 from holdover.ledger.items import Claim
 from holdover.ledger.snapshot import CannotTellError, Snapshot, changed_files
-from holdover.text.errors import HoldoverError
 
 
 class Comparison:

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from holdover.core.document import Document, update
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.ledger import locating, merging
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.writing import Writer, scaffold
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
-from holdover.text.update import update
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from holdover.core.files import stamp as stamp_of
+from holdover.errors import HoldoverError
 from holdover.ledger.state import LedgerState
-from holdover.text import paths
-from holdover.text.errors import HoldoverError
 
 HashFiles = Callable[[list[str]], list[str]]
 _SECOND = 10**9
@@ -26,7 +26,7 @@ class FileHashes:
             return []
         if self._known is None:
             self._known = self._state.file_hashes(self._kind)
-        stamps = {file: paths.stamp(file) for file in files}
+        stamps = {file: stamp_of(file) for file in files}
         hashes = {}
         for file, stamp in stamps.items():
             known_stamp, _, known_hash = self._known.get(file, "").partition(" ")

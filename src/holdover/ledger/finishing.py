@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from holdover.core.display import one_line
+from holdover.errors import HoldoverError
 from holdover.ledger import report, standing
 from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import OUR_ENDING, Ledger
@@ -10,8 +12,6 @@ from holdover.ledger.question_links import state_in_words
 from holdover.ledger.standing import NEEDS_RECHECK, ClaimState
 from holdover.ledger.state import LedgerState
 from holdover.ledger.writing import Writer
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 Acceptor = Literal["agent", "terminal"]
 _ACCEPTED: dict[Acceptor, str] = {

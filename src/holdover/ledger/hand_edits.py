@@ -2,14 +2,15 @@
 
 from collections import Counter
 
+from holdover.core import files
+from holdover.core.display import one_line
+from holdover.core.document import Document
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
+from holdover.errors import HoldoverError
 from holdover.host import edits
 from holdover.ledger import merging
 from holdover.ledger.parsing import Ledger, ending_of
-from holdover.text.display import one_line
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
 _APPEND_ONLY = "Verified is append-only: no line is changed, moved or removed. Verify again instead"
 _CLAIM_FORM = "a Verified line reads `- claim | verifier: … | covers: … | not: …`"
@@ -19,7 +20,7 @@ _FAILURE_STANDS = "a failure stands under Open until its check passes"
 def on_edit(event: Event, path: str) -> Outcome:
     try:
         document = Document.load(path)
-        text = edits.preview(event.payload, document.text())
+        text = edits.preview(event.payload, document.text(), files.MAX_FILE)
         if text is None:
             return NOTHING
         rule = broken_rule(merging.read(document), merging.read(Document(text, path)))

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 
+from holdover.core import display, files
+from holdover.core.display import clip, count, one_line, size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.ledger import locating, report, standing
@@ -11,8 +13,6 @@ from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import LookUp
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
-from holdover.text import budget, paths
-from holdover.text.display import clip, count, one_line, size
 
 Render = Callable[[int], str]  # gives a text in at most that many characters
 
@@ -58,7 +58,7 @@ def _offer(state: LedgerState, questions: LookUp) -> Outcome:
         instruction = f"Check Goal against the request. If they match, {use} and do Next."
         return merge(_resume(state, unfinished[0], questions, instruction), problems)
     lines = [_listed_ledger(state, ledger) for ledger in unfinished]
-    listing = budget.excerpt(_SEVERAL_LEDGERS, lines, state.project.ledger_root)
+    listing = display.excerpt(_SEVERAL_LEDGERS, lines, state.project.ledger_root)
     return merge(Outcome(parts={"goal": listing}), problems)
 
 
@@ -97,9 +97,9 @@ def _resume(
     entries = [one_line(report.entry_line(entry), _LONGEST_ENTRY) for entry in unresolved]
     parts: dict[str, Render] = {
         "goal": partial(_goal_and_next, "\n".join(filter(None, head)), ledger.goal, ledger.next),
-        "trail": budget.whole(_trail(state, ledger.path)),
-        "core": budget.excerpt("Core:", ledger.core, ledger.path),
-        "open": budget.excerpt("Open:", entries, ledger.path),
+        "trail": display.whole(_trail(state, ledger.path)),
+        "core": display.excerpt("Core:", ledger.core, ledger.path),
+        "open": display.excerpt("Open:", entries, ledger.path),
         "verified": _verified(standing.claim_states(ledger, state), ledger.path),
     }
     return Outcome(parts=parts, notice=f"Holdover: {conflict}" if conflict else "")
@@ -134,15 +134,15 @@ def _verified(claims: list[ClaimState], path: str) -> Render:
         title = f"Claims; {'; '.join(warnings)} (`holdover ledger recheck`):"
     listed = [state for state in claims if state.claim]
     lines = report.claim_lines(listed[-_MOST_CLAIMS:])
-    return budget.excerpt(title, lines, path, from_end=True, omitted=len(listed) - len(lines))
+    return display.excerpt(title, lines, path, from_end=True, omitted=len(listed) - len(lines))
 
 
 def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start: bool) -> Outcome:
     """The anchors that this subagent does not have yet, and at its start the known failures."""
     ledger = locating.load(path)
     given = set() if is_start else state.anchors_given(agent_id)
-    state.note_briefing(agent_id, stamp, [paths.checksum(anchor) for anchor in ledger.core])
-    anchors = [anchor for anchor in ledger.core if paths.checksum(anchor) not in given]
+    state.note_briefing(agent_id, stamp, [files.checksum(anchor) for anchor in ledger.core])
+    anchors = [anchor for anchor in ledger.core if files.checksum(anchor) not in given]
     if ledger.ending:
         return NOTHING
     if is_start:
@@ -158,7 +158,7 @@ def _first_briefing(state: LedgerState, ledger: Ledger) -> str:
     head = f"{head}\n{report.conflict_note(ledger)}".strip()
     failures = [entry for entries in ledger.failures.values() for entry in entries]
     lines = [one_line(report.entry_line(failure), _LONGEST_ENTRY) for failure in failures]
-    tail = budget.excerpt(_KNOWN_FAILURES, lines, ledger.path)(_FAILURES_SHARE)
+    tail = display.excerpt(_KNOWN_FAILURES, lines, ledger.path)(_FAILURES_SHARE)
     room = _SUBAGENT_BUDGET - size(head) - size(tail) - 4
     return "\n".join(filter(None, [head, _core(_WHOLE_CORE, ledger.core, ledger.path, room), tail]))
 
@@ -166,7 +166,7 @@ def _first_briefing(state: LedgerState, ledger: Ledger) -> str:
 def _core(title: str, anchors: list[str], path: str, room: int) -> str:
     if size("\n".join([title, *anchors])) >= room:
         title = f"Core is too long to pass on whole. Read it in {path} before you begin. It starts:"
-    return budget.excerpt(title, anchors, path)(room)
+    return display.excerpt(title, anchors, path)(room)
 
 
 def checkpoint_text(path: str) -> str:

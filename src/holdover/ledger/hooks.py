@@ -5,11 +5,11 @@ They parse a ledger only when they must, so the modules that do it are imported 
 
 import os
 
+from holdover.core import files
+from holdover.core.display import clip
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.ledger.state import LedgerState
-from holdover.text import paths
-from holdover.text.display import clip
 
 _LONGEST_CHECKPOINT = 395
 _LAST_WORDS = 400
@@ -32,7 +32,7 @@ def on_tool(event: Event) -> Outcome:
     path = state.in_use if edited or agent_id else state.sessions_binding
     if not path:
         return NOTHING
-    if edited and paths.is_inside(edited, event.project.root):
+    if edited and files.is_inside(edited, event.project.root):
         state.add_to_trail(path, edited[len(event.project.root) + 1 :])
     if agent_id:
         return _brief(state, agent_id, path, is_start=False)
@@ -56,7 +56,7 @@ def on_subagent_start(event: Event) -> Outcome:
 def on_stop(event: Event) -> Outcome:
     state = LedgerState(event.session, event.project)
     if event.payload.reply and (path := state.in_use) and state.edited_since_change(path):
-        from holdover.text.secrets import mask
+        from holdover.core.secrets import mask
 
         # More is masked than is kept, since what marks a secret stands before it.
         ending = mask(event.payload.reply[-4 * _LAST_WORDS :])
@@ -71,7 +71,7 @@ def on_subagent_return(event: Event) -> Outcome:
 
 
 def _brief(state: LedgerState, agent_id: str, path: str, *, is_start: bool) -> Outcome:
-    stamp = paths.stamp(path)
+    stamp = files.stamp(path)
     if not stamp or (not is_start and state.is_briefed(agent_id, stamp)):
         return NOTHING
     from holdover.ledger.handover import brief
@@ -82,7 +82,7 @@ def _brief(state: LedgerState, agent_id: str, path: str, *, is_start: bool) -> O
 def _checkpoint(state: LedgerState, path: str, cause: str) -> Outcome:
     calls = state.count_call()
     past = [at for at in state.checkpoints if at <= calls]
-    if not _is_due(cause, calls, past) or not (stamp := paths.stamp(path)):
+    if not _is_due(cause, calls, past) or not (stamp := files.stamp(path)):
         return NOTHING
     name = f"{max(past, default=0)}-{calls // _CALLS_BETWEEN}"
     if not state.claim_checkpoint(name, [*past[-_MOST_IN_WINDOW:], calls]):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
+from holdover.core import files, markdown
+from holdover.core.markdown import Block
 from holdover.ledger import question_links, run_record
 from holdover.ledger.question_links import Link, Question
 from holdover.ledger.run_record import RunRecord
-from holdover.text import inline, markdown, paths
-from holdover.text.markdown import Block
 
 Field = Literal[
     "verifier",
@@ -141,7 +141,7 @@ class OpenEntry(Line):
     def failure_ids(self) -> tuple[str, ...]:
         """Formats 1 and 2 gave a failure no id, so such a one is known by what it says."""
         said = "\n".join([self.text, self["probe"], self["output"]])
-        return self.record.failure_ids or (paths.checksum(said),)
+        return self.record.failure_ids or (files.checksum(said),)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -207,7 +207,7 @@ def parse_past_run(text: str) -> PastRun:
 def _parse(raw: str) -> tuple[str, dict[str, list[str]]]:
     if "|" not in raw:
         raw = _DASHED_FIELD.sub(r" | \1: ", raw, count=1)
-    head, *cells = inline.split_cells(raw)
+    head, *cells = markdown.split_cells(raw)
     fields: dict[str, list[str]] = {}
     last_key = ""
     for cell in cells:
@@ -221,5 +221,5 @@ def _parse(raw: str) -> tuple[str, dict[str, list[str]]]:
             fields[last_key][-1] += f"|{cell}"
         else:
             head += f"|{cell}"
-    decoded = {key: list(map(inline.decode_cell, values)) for key, values in fields.items()}
-    return inline.decode_cell(head), decoded
+    decoded = {key: list(map(markdown.decode_cell, values)) for key, values in fields.items()}
+    return markdown.decode_cell(head), decoded

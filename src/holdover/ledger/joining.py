@@ -5,10 +5,10 @@ Where there is no base, an empty ledger stands for it. Then all that either side
 
 from collections import Counter
 
+from holdover.core.display import count, one_line
 from holdover.ledger.items import Field, OpenEntry
 from holdover.ledger.parsing import Ledger, ending_of
 from holdover.ledger.writing import Writer
-from holdover.text.display import count, one_line
 
 _OWNER = "whoever merged"
 _QUOTED = 60  # characters of an entry, in what `repair` says

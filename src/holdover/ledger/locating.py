@@ -6,16 +6,14 @@ from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
-from holdover.core import discovery
+from holdover.core import discovery, files, git
+from holdover.core.document import Document
 from holdover.core.project import LEDGER_IN_THREAD, Project
 from holdover.core.session import Session, sessions
-from holdover.host import worktree
+from holdover.errors import HoldoverError
 from holdover.ledger import merging
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
-from holdover.text import files, paths
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
 Found = tuple[list[Ledger], list[HoldoverError]]
 
@@ -81,8 +79,8 @@ def refresh_unfinished(state: LedgerState) -> Found:
 
 def _find_unfinished(state: LedgerState) -> tuple[Found, dict[str, str]]:
     """Also the stamp of each that has ended. One with a conflict counts as unfinished."""
-    ended = {path: stamp for path, stamp in state.ended.items() if stamp == paths.stamp(path)}
-    stamps = {path: paths.stamp(path) for path in all_paths(state, but=ended)}
+    ended = {path: stamp for path, stamp in state.ended.items() if stamp == files.stamp(path)}
+    stamps = {path: files.stamp(path) for path in all_paths(state, but=ended)}
     ledgers, errors = _load_each(list(stamps))
     ended |= {each.path: stamps[each.path] for each in ledgers if each.ending and not each.conflict}
     return ([ledger for ledger in ledgers if ledger.path not in ended], errors), ended
@@ -104,7 +102,7 @@ def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
     if project.root != project.main:
         return []
     found = []
-    for folder in filter(os.path.isdir, worktree.linked_trees(project.main)):
+    for folder in filter(os.path.isdir, git.linked_trees(project.main)):
         state = LedgerState(Session(""), discovery.find(folder))
         ledgers, _ = find_ledgers(state)
         for ledger in ledgers:

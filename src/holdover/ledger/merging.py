@@ -3,13 +3,12 @@
 import re
 from pathlib import Path
 
-from holdover.core import git
+from holdover.core import conflicts, git
+from holdover.core.document import Document
+from holdover.errors import HoldoverError
 from holdover.ledger import joining, union
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.writing import Writer
-from holdover.text import conflicts
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
 
 def read(document: Document) -> Ledger:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
+from holdover.core import markdown
+from holdover.core.document import Document
+from holdover.core.markdown import Block, Section
+from holdover.errors import HoldoverError
 from holdover.ledger.items import Claim, OpenEntry
 from holdover.ledger.question_links import LookUp
-from holdover.text import inline, markdown
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
-from holdover.text.markdown import Block, Section
 
 SECTIONS = ("Goal", "Core", "Verified", "Open", "Next")
 CORE_KINDS = {
@@ -114,7 +114,7 @@ class Ledger:
         return markdown.unwrap(self.lines_of(block))
 
     def prose(self, blocks: list[Block]) -> str:
-        return "\n".join(inline.decode(self.raw(block)) for block in blocks)
+        return "\n".join(markdown.decode(self.raw(block)) for block in blocks)
 
     @property
     def exactly_titled(self) -> set[str]:
@@ -183,7 +183,7 @@ class Ledger:
     @property
     def core(self) -> list[str]:
         """Each anchor, word for word."""
-        return [inline.decode("\n".join(self.lines_of(block)).rstrip()) for block in self.anchors]
+        return [markdown.decode("\n".join(self.lines_of(block)).rstrip()) for block in self.anchors]
 
     # Verified
 

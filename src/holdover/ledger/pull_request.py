@@ -4,7 +4,7 @@ import re
 import shlex
 import textwrap
 
-from holdover.core import runner
+from holdover.core import markdown, runner, secrets
 from holdover.ledger import finishing
 from holdover.ledger.finishing import Acceptor
 from holdover.ledger.items import Claim, OpenEntry
@@ -13,7 +13,6 @@ from holdover.ledger.question_links import Decision
 from holdover.ledger.run_record import RunRecord
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import Wording
-from holdover.text import markdown, secrets
 
 # Either a code span of the user's own, which stays, or a character that would be taken for markup.
 _MARKUP = re.compile(

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from holdover.text.display import one_line
+from holdover.core.display import one_line
 
 Verdict = Literal["answer", "relayed", "dropped"]  # relayed: we have only the agent's word for it
 

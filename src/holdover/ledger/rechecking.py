@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from holdover.core import runner
+from holdover.core import runner, secrets
 from holdover.core.runner import Run
+from holdover.errors import HoldoverError
 from holdover.ledger import editing
 from holdover.ledger.items import OpenEntry
 from holdover.ledger.own_commands import OwnCommands
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.recorder import Recorder, Statement, unmasked_key
 from holdover.ledger.state import LedgerState
-from holdover.text import secrets
-from holdover.text.errors import HoldoverError
 
 _NOT_RECORDED = "(not recorded)"
 

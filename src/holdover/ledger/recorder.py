@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from holdover.core import runner
+from holdover.core import runner, secrets
 from holdover.core.runner import Run
+from holdover.errors import HoldoverError
 from holdover.ledger.items import OpenEntry, parse_past_run
 from holdover.ledger.own_commands import OwnCommands
 from holdover.ledger.run_record import ASSERTED, RAN, RunRecord
@@ -15,8 +16,6 @@ from holdover.ledger.snapshot import MAX_BYTES, MAX_FILES, CannotTellError, Snap
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import ENGLISH
 from holdover.ledger.writing import Fields, Writer
-from holdover.text import secrets
-from holdover.text.errors import HoldoverError
 
 _KEPT_IDS = 10  # of a check that goes on failing, commit after commit
 

@@ -3,15 +3,14 @@
 from functools import partial
 from pathlib import Path
 
+from holdover.core import conflicts, files
+from holdover.core.document import Document, update
 from holdover.core.mending import Mender
+from holdover.errors import HoldoverError
 from holdover.ledger import locating, merging
 from holdover.ledger.items import Claim
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
-from holdover.text import conflicts, files
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
-from holdover.text.update import update
 
 _KEPT_CLAIMS = 2_000
 _KEPT_BYTES = files.MAX_FILE // 4

@@ -1,10 +1,10 @@
 """A ledger as it is shown: whole, as data, and as the final report."""
 
+from holdover.core import markdown
 from holdover.ledger.items import CLAIM_FIELDS, OPEN_FIELDS, Claim, OpenEntry
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.wording import ENGLISH
-from holdover.text import inline
 
 _FLAGS: dict[Kind, str] = {"failing": "FAILING", "stale": "STALE"}
 _NOT_STATED = "(not stated)"
@@ -27,11 +27,11 @@ def conflict_note(ledger: Ledger) -> str:
 
 
 def claim_lines(claims: list[ClaimState]) -> list[str]:
-    return [inline.decode(_claim_line(state, state.claim)) for state in claims if state.claim]
+    return [markdown.decode(_claim_line(state, state.claim)) for state in claims if state.claim]
 
 
 def entry_line(entry: OpenEntry) -> str:
-    line = f"- {entry.id}: {inline.decode(entry.with_current_ids(entry.body))}"
+    line = f"- {entry.id}: {markdown.decode(entry.with_current_ids(entry.body))}"
     return f"{line} [{entry.questions}]" if entry.questions else line
 
 
@@ -50,7 +50,7 @@ def whole(ledger: Ledger, claims: list[ClaimState]) -> str:
     shown = []
     for number, line in enumerate(ledger.lines):
         shown += replaced.get(number, [line])
-    text = inline.decode("\n".join(shown).replace("<br>", "<br>    "))
+    text = markdown.decode("\n".join(shown).replace("<br>", "<br>    "))
     return "\n".join(filter(None, [conflict_note(ledger), text]))
 
 
@@ -113,7 +113,7 @@ def _note(state: ClaimState) -> str:
 
 def _claim_line(state: ClaimState, claim: Claim) -> str:
     flag = f"[{_FLAGS[state.kind]}] " if state.kind in _FLAGS else ""
-    caveats = "".join(f" [{inline.encode(caveat)}]" for caveat in ENGLISH.caveats(state))
+    caveats = "".join(f" [{markdown.encode(caveat)}]" for caveat in ENGLISH.caveats(state))
     return f"- {flag}{claim.raw}{_note(state)}{caveats}"
 
 

@@ -9,16 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from holdover.core import git, git_status
+from holdover.core import files, git, git_status
+from holdover.core.display import one_line
 from holdover.core.git_status import GENERATED
 from holdover.core.project import LEDGER_IN_THREAD
+from holdover.errors import HoldoverError
 from holdover.ledger import tree
 from holdover.ledger.file_hashes import FileHashes
 from holdover.ledger.state import LedgerState
 from holdover.ledger.tree import Listing, Tree
-from holdover.text import paths
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 MAX_FILES = 20_000
 MAX_BYTES = 256 * 2**20
@@ -160,7 +159,7 @@ class Snapshot:
         return hashlib.sha256(b"".join(totals)).hexdigest()[:8]
 
     def _resolve(self, name: str) -> Path:
-        path = self.state.project.own_file(name) if paths.is_possible(name) else ""
+        path = self.state.project.own_file(name) if files.is_possible(name) else ""
         if not path or not os.path.exists(path):
             cause = f"{name} is not a file or folder inside the project."
             raise HoldoverError(cause, "give --path one that exists, named from the current folder")

@@ -6,10 +6,10 @@ import json
 import os
 import time
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.text import files, paths
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 _MAX_TRAIL_BYTES = 40_000
 _FILES_KEPT_IN_TRAIL = 60
@@ -154,7 +154,7 @@ class LedgerState:
 
     def add_to_trail(self, path: str, file: str) -> None:
         key = _key("trails", path)
-        row = (int(time.time()), paths.stamp(path), file)
+        row = (int(time.time()), files.stamp(path), file)
         if self.project.store.append(key, f"{json.dumps(row)}\n".encode()) > _MAX_TRAIL_BYTES:
             last_of_each = list({edit[2]: edit for edit in self._trail(path)}.values())
             lines = [f"{json.dumps(edit)}\n" for edit in last_of_each[-_FILES_KEPT_IN_TRAIL:]]
@@ -162,7 +162,7 @@ class LedgerState:
 
     def edited_since_change(self, path: str) -> list[str]:
         """The files edited since the ledger last changed, the latest first."""
-        now = paths.stamp(path)
+        now = files.stamp(path)
         edited = [file for _, stamp, file in self._trail(path) if stamp == now]
         return list(dict.fromkeys(reversed(edited)))
 
@@ -180,11 +180,11 @@ class LedgerState:
         return edits
 
     def keep_last_words(self, path: str, text: str) -> None:
-        self.project.store.put(_key("last-words", path), {"stamp": paths.stamp(path), "text": text})
+        self.project.store.put(_key("last-words", path), {"stamp": files.stamp(path), "text": text})
 
     def last_words(self, path: str) -> str:
         kept = self.project.store.record(_key("last-words", path))
-        return str(kept.get("text", "")) if kept.get("stamp") == paths.stamp(path) else ""
+        return str(kept.get("text", "")) if kept.get("stamp") == files.stamp(path) else ""
 
     # Checkpoints
 
@@ -232,8 +232,8 @@ class LedgerState:
 
 
 def _key(kind: str, name: str) -> str:
-    return os.path.join(kind, paths.checksum(name))
+    return os.path.join(kind, files.checksum(name))
 
 
 def _briefing(agent_id: str) -> str:
-    return os.path.join("briefed", paths.safe_name(agent_id))
+    return os.path.join("briefed", files.safe_name(agent_id))

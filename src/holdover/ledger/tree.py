@@ -10,9 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from holdover.core import git, git_status
-from holdover.host import worktree
+from holdover.core.files import stamp
 from holdover.ledger.file_hashes import FileHashes
-from holdover.text import paths
 
 # By each file's name from the top of the tree: its mode, a blank, and the hash of its content.
 Listing = dict[str, str]
@@ -59,7 +58,7 @@ def read(top: Path, hashes: FileHashes, timeout: float | None) -> Tree:
     _read_from_disk(tree, top, in_index, hashes, timeout)
     for folder in tree.inner_repositories:
         path = str(top / folder)
-        if worktree.main_tree(path) == path:  # a linked worktree in here is other work
+        if git.main_tree(path) == path:  # a linked worktree in here is other work
             inner = read(top / folder, hashes, timeout)
             tree.on_disk.update(_under(folder, inner.files()))
             tree.untracked.update(f"{folder}/{name}" for name in inner.untracked)
@@ -141,7 +140,7 @@ def _read_from_disk(
             if in_index and not in_index.startswith(modes[name]):
                 tree.changed_modes.add(name)
         else:
-            tree.on_disk[name] = f"unreadable {paths.stamp(path)}"
+            tree.on_disk[name] = f"unreadable {stamp(path)}"
     files = [f"{top}/{name}" for name in modes]
     contents = hashes.of(files, partial(_hash_as_git_would, top, timeout))
     for (name, mode), content in zip(modes.items(), contents, strict=True):

@@ -7,12 +7,12 @@ is repeated, and the first of them land in the wrong section. Two Nexts become o
 from pathlib import Path
 
 from holdover.core import git
+from holdover.core.document import Document
+from holdover.core.markdown import Block, Section
 from holdover.ledger import joining
 from holdover.ledger.items import Claim, OpenEntry
 from holdover.ledger.parsing import CORE_KINDS, SECTIONS, Ledger
 from holdover.ledger.writing import Writer
-from holdover.text.document import Document
-from holdover.text.markdown import Block, Section
 
 _CORE_LABELS = tuple(f"{label}:" for label in CORE_KINDS.values())
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import exit_status, runner
+from holdover.core import exit_status, runner, secrets
+from holdover.errors import HoldoverError
 from holdover.ledger import editing, rechecking, standing
 from holdover.ledger.comparison import Comparison
 from holdover.ledger.parsing import NO_BREAK_SPACE, Ledger
@@ -15,8 +16,6 @@ from holdover.ledger.recorder import Recorder, Statement
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.state import LedgerState
 from holdover.ledger.writing import Writer
-from holdover.text import secrets
-from holdover.text.errors import HoldoverError
 
 
 @dataclass(frozen=True)

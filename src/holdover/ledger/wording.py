@@ -1,13 +1,13 @@
 """Puts a claim's state into words, in the user's language."""
 
+from holdover.core import messages
 from holdover.ledger.snapshot import CannotTellError
 from holdover.ledger.standing import ClaimState
-from holdover.text import catalogue
 
 _NAMED_FILES = 5
 
 
-class Wording(catalogue.Wording):
+class Wording(messages.Wording):
     def __init__(self, language: str) -> None:
         super().__init__("ledger", language)
 

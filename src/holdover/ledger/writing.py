@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
+from holdover.core import markdown, secrets
+from holdover.core.document import Document
+from holdover.core.markdown import Block
+from holdover.errors import HoldoverError
 from holdover.ledger.items import FAILED, Field, OpenEntry
 from holdover.ledger.parsing import CORE_KINDS, NO_BREAK_SPACE, SECTIONS, Ledger
-from holdover.text import inline, markdown, secrets
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
-from holdover.text.markdown import Block
 
 Fields = Mapping[Field, str | list[str]]  # a list gives the field once for each value
 _COPY_IT = "copy it from `holdover ledger show`"
@@ -46,9 +46,9 @@ class Writer:
         if replaces and not any(replaces in anchor for anchor in ledger.core):
             raise HoldoverError(f'Core has no anchor with "{replaces}".', _COPY_IT)
         label = f"{CORE_KINDS[kind]}:"
-        line = f"- {label} {inline.encode(text)}"
+        line = f"- {label} {markdown.encode(text)}"
         if replaces:
-            line += f" (supersedes: {inline.encode(replaces)})"
+            line += f" (supersedes: {markdown.encode(replaces)})"
         line = _keep_spaces(line)
         blocks = ledger.parts["Core"].blocks
         same_kind = [block for block in blocks if ledger.raw(block).startswith(label)]
@@ -191,7 +191,7 @@ class Writer:
 def _item(text: str, fields: Fields, entry_id: str = "") -> str:
     head = _paragraph(text).replace("|", "\\|")
     if entry_id:
-        head = f"{entry_id}: {_keep_spaces(inline.encode_cell(text))}"
+        head = f"{entry_id}: {_keep_spaces(markdown.encode_cell(text))}"
     cells = []
     for key, value in fields.items():
         values = [value] if isinstance(value, str) else value
@@ -200,11 +200,11 @@ def _item(text: str, fields: Fields, entry_id: str = "") -> str:
 
 
 def _cell(key: Field, value: str) -> str:
-    return f"{key}: {_keep_spaces(inline.encode_cell(value))}"
+    return f"{key}: {_keep_spaces(markdown.encode_cell(value))}"
 
 
 def _paragraph(text: str) -> str:
-    return _keep_spaces(inline.encode_paragraph(text))
+    return _keep_spaces(markdown.encode_paragraph(text))
 
 
 def _keep_spaces(line: str) -> str:

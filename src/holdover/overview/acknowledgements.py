@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.core.store import Store, state_dir
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
-from holdover.text import paths
 
 
 def is_acknowledged(project: Project, entry: Entry) -> bool:
@@ -20,8 +20,8 @@ def acknowledge(project: Project, entry: Entry) -> None:
 
 
 def _store(project: Project) -> Store:
-    return Store(str(Path(state_dir(), "acknowledged", paths.checksum(project.registry))))
+    return Store(str(Path(state_dir(), "acknowledged", files.checksum(project.registry))))
 
 
 def _mark(entry: Entry) -> str:
-    return paths.checksum(entry.settlement)
+    return files.checksum(entry.settlement)

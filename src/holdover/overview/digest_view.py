@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable
 
+from holdover.core.messages import Wording
 from holdover.ledger import finishing, wording
 from holdover.ledger.parsing import OUR_ENDING
 from holdover.ledger.standing import ClaimState
@@ -12,7 +13,6 @@ from holdover.overview.morning import Digest, ProjectDigest
 from holdover.overview.progress import News, Task
 from holdover.questions.entry import Entry
 from holdover.runs.history import Run
-from holdover.text.catalogue import Wording
 
 _ROWS = 6
 _CLAIMS = 3

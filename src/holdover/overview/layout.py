@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
 
-from holdover.text.display import one_line, plain
+from holdover.core.display import one_line, plain
 
 
 @dataclass(frozen=True)

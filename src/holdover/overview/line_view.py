@@ -3,12 +3,12 @@
 import os
 from contextlib import suppress
 
+from holdover.core import files
+from holdover.core.display import one_line
+from holdover.errors import HoldoverError
 from holdover.ledger.state import LedgerState
 from holdover.overview import texts
 from holdover.overview.scope import Scope
-from holdover.text import paths
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 
 def line(scope: Scope) -> str:
@@ -34,8 +34,8 @@ def _cached_rest(scope: Scope) -> str:
         ledger = ""
     if not ledger and not os.path.exists(project.registry):
         return ""
-    key = os.path.join("status-lines", paths.checksum(f"{project.lane}\n{ledger}"))
-    stamps = [paths.stamp(project.registry), paths.stamp(ledger), project.config.language]
+    key = os.path.join("status-lines", files.checksum(f"{project.lane}\n{ledger}"))
+    stamps = [files.stamp(project.registry), files.stamp(ledger), project.config.language]
     cached = project.store.record(key)
     if cached.get("stamps") == stamps:
         return str(cached.get("text", ""))

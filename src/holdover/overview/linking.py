@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from holdover.core.mending import Mender
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.ledger import editing, locating
 from holdover.ledger.items import Field, OpenEntry
 from holdover.ledger.parsing import Ledger
@@ -18,7 +19,6 @@ from holdover.overview import links
 from holdover.questions import actions, views
 from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
-from holdover.text.errors import HoldoverError
 
 T = TypeVar("T")
 

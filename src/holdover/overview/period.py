@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from holdover.text import dates
-from holdover.text.errors import HoldoverError
+from holdover.core import dates
+from holdover.errors import HoldoverError
 
 DEFAULT = "24h"
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}

@@ -7,18 +7,17 @@ from datetime import datetime
 from pathlib import Path
 
 from holdover.core import discovery, git
+from holdover.core.document import Document
 from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.core.store import Store
-from holdover.host import worktree
+from holdover.errors import HoldoverError
 from holdover.ledger import locating, merging, report, standing
 from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 from holdover.overview import links
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
 
 @dataclass(frozen=True)
@@ -164,7 +163,7 @@ def _at_merge_base(lane: Project, path: str) -> Ledger | None:
 def _lanes(project: Project) -> list[Project]:
     if project.root != project.main:
         return []
-    folders = worktree.linked_trees(project.main)
+    folders = git.linked_trees(project.main)
     return [discovery.find(folder) for folder in folders if Path(folder).is_dir()]
 
 

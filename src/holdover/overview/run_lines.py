@@ -4,11 +4,11 @@ from datetime import date, datetime
 
 from rich.cells import cell_len
 
+from holdover.core.messages import Wording
 from holdover.overview.layout import Line, fit
 from holdover.overview.picture import Proposal
 from holdover.overview.stalls import Stall
 from holdover.runs.history import Retry, Run, Stoppage
-from holdover.text.catalogue import Wording
 
 _TOLD_AT_LENGTH = 4  # with more runs than this, all but the last get a single line
 _LISTED = 12

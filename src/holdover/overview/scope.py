@@ -5,9 +5,9 @@ import os
 from holdover.core import discovery, project
 from holdover.core.project import Project
 from holdover.core.session import Session, running, sessions
+from holdover.errors import HoldoverError
 from holdover.gate.state import GateState
 from holdover.gate.storage import has_flag
-from holdover.text.errors import HoldoverError
 
 
 class Scope:

@@ -4,15 +4,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import discovery
+from holdover.core import discovery, files
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.ledger import locating
 from holdover.questions import assignment
 from holdover.questions.entry import Entry
 from holdover.runs import lane, records
 from holdover.runs.lane import CronLine
-from holdover.text import paths
-from holdover.text.errors import HoldoverError
 
 _LONGEST_WAIT = 3_600  # seconds. An answer that no tick has seen by then has no cron line
 
@@ -38,7 +37,7 @@ def find(project: Project, answered: list[Entry]) -> list[Stall]:
         _of_ledger(line, path)
         for line in lines
         for path, stamp in line.unfinished.items()
-        if paths.stamp(path) == stamp
+        if files.stamp(path) == stamp
     ]
     busy |= {entry["lane"] for entry in answered if entry not in passed_over}
     return [each for each in dict.fromkeys(found) if each.lane not in busy]

@@ -1,10 +1,10 @@
 """The status: the gate, the questions and the ledgers at a glance, as labelled rows."""
 
+from holdover.core.messages import Wording
 from holdover.overview import run_lines, texts
 from holdover.overview.layout import fit
 from holdover.overview.picture import GateChange, Overview, SessionGate
 from holdover.overview.progress import Task
-from holdover.text.catalogue import Wording
 
 Row = tuple[str, str]
 _ROWS = 8

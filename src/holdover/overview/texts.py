@@ -1,6 +1,6 @@
 """What the status, the digest, the status line and `/holdover` say."""
 
-from holdover.text.catalogue import Wording
+from holdover.core.messages import Wording
 
 
 def wording(language: str) -> Wording:

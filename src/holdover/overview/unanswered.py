@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.questions import views
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
-from holdover.text.errors import HoldoverError
 
 Load = Callable[[RegistryFile], Registry]
 

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 
-from holdover.core import repository
+from holdover.core import markdown, repository, secrets
+from holdover.core.markdown import squeeze
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.questions import archive, identity, plans
 from holdover.questions.entry import Entry, Source, Values
 from holdover.questions.language import Field
@@ -14,9 +16,6 @@ from holdover.questions.picks import remark_on_recommendation, spell_out
 from holdover.questions.registry import Draft, Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.wording import translate
-from holdover.text import inline, secrets
-from holdover.text.errors import HoldoverError
-from holdover.text.markdown import squeeze
 
 _CIRCUMSTANCES: tuple[Field, ...] = ("context", "done_when", "option")
 _NEEDS: dict[Field, str] = {
@@ -208,7 +207,7 @@ def _confirmed(entry: Entry, text: str, project: Project) -> Entry:
 
 def _meaning(entry: Entry, text: str, language: str) -> str:
     """The answer in full, with the option or the recommendation that it picks spelled out."""
-    text = inline.required(text, f"The answer to {entry.id}", "put it after the colon")
+    text = markdown.required(text, f"The answer to {entry.id}", "put it after the colon")
     remark = remark_on_recommendation(text)
     if remark is None or squeeze(text) in map(squeeze, entry.options):
         return spell_out(entry.options, text)

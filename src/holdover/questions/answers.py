@@ -2,6 +2,8 @@
 
 import time
 
+from holdover.core import display, files
+from holdover.core.display import Render, one_line
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client
@@ -10,9 +12,6 @@ from holdover.questions.assignment import Assigner, Assignment
 from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState, RegistryState
-from holdover.text import budget, paths
-from holdover.text.budget import Render
-from holdover.text.display import one_line
 
 _ACT = (
     "Holdover: answered. Act on each (`holdover show ID` gives it in full). Then close it with a "
@@ -64,8 +63,8 @@ def note(assignments: list[Assignment], registry: str) -> Render:
     others = [_for_others(each) for each in assignments if not each.is_ours]
 
     def render(room: int) -> str:
-        first = budget.excerpt(_ACT, jobs, registry)(room - _ROOM_FOR_OTHERS if others else room)
-        second = budget.excerpt(_KNOW, others, registry)(room - len(first) - 1)
+        first = display.excerpt(_ACT, jobs, registry)(room - _ROOM_FOR_OTHERS if others else room)
+        second = display.excerpt(_KNOW, others, registry)(room - len(first) - 1)
         return "\n".join(filter(None, [first, second]))
 
     return render
@@ -115,12 +114,12 @@ def _new_jobs(event: Event) -> list[Entry]:
 
 def _wait_for_pause(registry: str) -> None:
     shared = RegistryState(registry)
-    stamp = paths.stamp(registry)
+    stamp = files.stamp(registry)
     since = time.monotonic()
     while time.monotonic() - since < (_PAUSE_IN_INBOX if shared.inbox_is_open else _PAUSE):
         time.sleep(0.1)
-        if paths.stamp(registry) != stamp:
-            stamp = paths.stamp(registry)
+        if files.stamp(registry) != stamp:
+            stamp = files.stamp(registry)
             since = time.monotonic()
 
 

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from holdover.core import conflicts, files
+from holdover.core.document import Document
 from holdover.questions import reader
 from holdover.questions.entry import Entry
 from holdover.questions.language import heading
 from holdover.questions.registry import Registry
-from holdover.text import conflicts, files, paths
-from holdover.text.document import Document
 
 KEPT = 200
 _FULL_LINES = files.MAX_LINES // 3
@@ -74,7 +74,7 @@ def last_number(registry: str) -> int:
 
 
 def read(path: str) -> list[Entry]:
-    return _read(path, paths.stamp(path))
+    return _read(path, files.stamp(path))
 
 
 @lru_cache(maxsize=16)
@@ -120,7 +120,7 @@ def _batches(lines: list[str], oldest: list[Entry], language: str) -> Iterator[l
 
 
 def _append(registry: str, lines: list[str]) -> None:
-    from holdover.text.update import update  # filelock is slow to load, and most hooks only read
+    from holdover.core.document import update
 
     known = paths_of(registry)
     if known and not _is_full(known[-1]):

@@ -12,11 +12,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import discovery
+from holdover.core import discovery, git
 from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.host import client, worktree
+from holdover.host import client
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
 from holdover.questions.state import QuestionsState, RegistryState
@@ -46,8 +46,8 @@ def lane_at(folder: str, project: Project) -> tuple[str, str]:
     """The name and folder of the lane that works there. A subagent may have its own worktree."""
     if named := discovery.stated_lane() or project.lane:
         return named, project.root
-    tree = worktree.top(folder)
-    if tree not in ("", project.main) and worktree.main_tree(tree) == project.main:
+    tree = git.top(folder)
+    if tree not in ("", project.main) and git.main_tree(tree) == project.main:
         return Path(tree).name, tree
     return "", project.root
 
@@ -160,7 +160,7 @@ class Assigner:
     def _lane_folder(self, lane: str) -> str:
         """Where the lane works, or last did. Empty for one that this machine has never seen."""
         main = self._project.main
-        trees = worktree.linked_trees(main) + projects.remembered_trees(main)
+        trees = git.linked_trees(main) + projects.remembered_trees(main)
         folders = [tree for tree in trees if Path(tree).name == lane]
         folders += filter(None, [self._shared.lane_folder(lane)])
         return max(folders, key=os.path.isdir, default="")

@@ -3,6 +3,9 @@
 from datetime import date, timedelta
 from functools import cached_property
 
+from holdover.core import dates, files
+from holdover.core.display import one_line, size
+from holdover.core.markdown import fold
 from holdover.core.project import Project
 from holdover.questions import describe
 from holdover.questions.describe import Detail
@@ -13,9 +16,6 @@ from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry, waiting
 from holdover.questions.state import RegistryState
 from holdover.questions.wording import translate
-from holdover.text import dates, paths
-from holdover.text.display import one_line, size
-from holdover.text.markdown import fold
 
 MAX_BLOCK = 9_000
 _MAX_SETTLED = 8
@@ -67,7 +67,7 @@ class QuestionBlock:
     @property
     def fingerprints(self) -> set[str]:
         """Of all that the user should see once: the questions, and why there may be others."""
-        of_faults = {paths.checksum(fault.text) for fault in self.faults}
+        of_faults = {files.checksum(fault.text) for fault in self.faults}
         return {entry.fingerprint for entry in self.entries} | of_faults
 
     @property

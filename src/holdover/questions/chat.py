@@ -2,8 +2,10 @@
 
 from functools import cached_property, lru_cache
 
+from holdover.core.display import clip, one_line
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.questions import actions, answers, describe
 from holdover.questions.entry import Entry, Source
@@ -13,8 +15,6 @@ from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState
 from holdover.questions.wording import translate
-from holdover.text.display import clip, one_line
-from holdover.text.errors import HoldoverError
 
 _MAX_LISTED = 20
 _MAX_NOTICE = 8_000

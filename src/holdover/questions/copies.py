@@ -4,11 +4,11 @@ import glob
 import re
 from pathlib import Path
 
+from holdover.core.document import Document
+from holdover.errors import HoldoverError
 from holdover.questions import archive, reader
 from holdover.questions.entry import Entry
 from holdover.questions.registry import Registry
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
 # What each tool adds to the name, before ".md".
 _SYNC_MARK = re.compile(

@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 
-from holdover.core import repository
+from holdover.core import display, files, repository
+from holdover.core.display import Render, size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.host import client, transcript
 from holdover.questions import answers
 from holdover.questions.block import QuestionBlock
@@ -14,10 +16,6 @@ from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState, RegistryState
 from holdover.questions.wording import translate
-from holdover.text import budget, paths
-from holdover.text.budget import Render
-from holdover.text.display import size
-from holdover.text.errors import HoldoverError
 
 _RECENT_ANSWERS = 5
 _ROOM_FOR_TAGS = 20
@@ -67,7 +65,7 @@ def tagged(block: str) -> str:
 
 def on_start(event: Event) -> Outcome:
     file = RegistryFile(event.project, in_hook=True)
-    stamp = paths.stamp(event.project.registry)
+    stamp = files.stamp(event.project.registry)
     repository.identify(event.project)
     registry = file.prepare_to_show()
     block = QuestionBlock(registry, event.project)
@@ -93,7 +91,7 @@ def on_start(event: Event) -> Outcome:
 
 def _waiting_questions(block: QuestionBlock, state: QuestionsState) -> Render:
     if not block.entries:
-        return budget.whole("\n".join(block.footnotes()))
+        return display.whole("\n".join(block.footnotes()))
     is_due = not state.shown.issuperset(entry.fingerprint for entry in block.entries)
     title = _END_WITH_IT if is_due and agent_carries_block() else _LEAVE_IT
     return lambda room: f"{title}\n{tagged(block.text(room - size(title) - _ROOM_FOR_TAGS))}"
@@ -102,7 +100,9 @@ def _waiting_questions(block: QuestionBlock, state: QuestionsState) -> Render:
 def _recently_closed(registry: Registry, project: Project) -> Render:
     closed = [entry for entry in registry.closed if entry["closed"] and belongs(entry, project)]
     lines = [entry.summary for entry in closed[-_RECENT_ANSWERS:]]
-    return budget.excerpt("Recently closed; do not ask again:", lines, registry.path, from_end=True)
+    return display.excerpt(
+        "Recently closed; do not ask again:", lines, registry.path, from_end=True
+    )
 
 
 def deliver(event: Event, stamp: str, *, flag_is_up: bool, is_unfiled: bool) -> Outcome:

@@ -4,12 +4,12 @@ import sys
 from dataclasses import dataclass
 from datetime import date
 
+from holdover.core import dates
+from holdover.core.display import one_line
+from holdover.core.markdown import fold
 from holdover.questions.entry import Entry
 from holdover.questions.language import BODY_FIELDS, Field, has_question_mark, label
 from holdover.questions.wording import translate
-from holdover.text import dates
-from holdover.text.display import one_line
-from holdover.text.markdown import fold
 
 UNLIMITED = sys.maxsize
 _FOR_THE_USER: tuple[Field, ...] = (

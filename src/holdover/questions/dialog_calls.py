@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 from shlex import quote
 
+from holdover.core.display import one_line, plain
 from holdover.core.event import Event
+from holdover.core.markdown import squeeze
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client
 from holdover.host import dialog as host_dialog
@@ -16,8 +18,6 @@ from holdover.questions.entry import Entry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.state import QuestionsState
 from holdover.questions.wording import translate
-from holdover.text.display import one_line, plain
-from holdover.text.markdown import squeeze
 
 _MAX_TEXT = 500
 _MAX_LABEL = 80
@@ -99,7 +99,7 @@ def _in_registrys_words(asked: list[Question], filed: list[Question]) -> Outcome
     if host_dialog.as_input(filed) == host_dialog.as_input(asked):
         return NOTHING
     reason = "Holdover: the registry's own wording."
-    return Outcome("ask", reason, extra={"tool_input": host_dialog.as_input(filed)})
+    return Outcome("ask", reason, tool_input=host_dialog.as_input(filed))
 
 
 def on_answers(event: Event, given: list[tuple[Question, str]]) -> tuple[Outcome, list[Question]]:

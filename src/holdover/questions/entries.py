@@ -4,12 +4,12 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
+from holdover.core import markdown
+from holdover.core.markdown import BULLET, Block
 from holdover.questions import ids, syntax
 from holdover.questions.entry import Entry, Table
 from holdover.questions.language import Field, has_question_mark, is_no_answer, state_of
 from holdover.questions.outline import Part
-from holdover.text import inline, markdown
-from holdover.text.markdown import BULLET, Block
 
 # A list with one of these is in our own form, so the entry ends where the list does.
 _OUR_FIELDS: set[Field] = {"expect", "done_when", "project", "via", "key"}
@@ -163,7 +163,7 @@ def _is_field_bullet(lines: list[str], block: Block) -> bool:
 
 
 def _titled(title: syntax.Title) -> Entry:
-    question = [inline.decode(title.words)] if title.words else []
+    question = [markdown.decode(title.words)] if title.words else []
     return Entry({"question": question}, is_open=not title.is_ticked, written_id=title.written_id)
 
 
@@ -214,17 +214,17 @@ def _read_fields(lines: list[str], span: range, is_code: bool) -> list[_FieldLin
         is_choice = last is not None and is_nested and last.name == "option"
         labelled = None if is_code or is_choice else syntax.read_label(lines[at])
         if last and last.name != "key" and not labelled and (is_nested or not bullet):
-            _continue_field(last, inline.decode(text), at, is_choice=is_choice)
+            _continue_field(last, markdown.decode(text), at, is_choice=is_choice)
         else:
             name, value = (labelled.name, labelled.value) if labelled else ("note", text)
-            fields.append(_FieldLines(name, indent, range(at, at + 1), [inline.decode(value)]))
+            fields.append(_FieldLines(name, indent, range(at, at + 1), [markdown.decode(value)]))
     return fields
 
 
 def _continue_field(last: _FieldLines, text: str, at: int, *, is_choice: bool) -> None:
     if is_choice and last.values[-1]:
         last.values.append(text)
-    elif len(last.values[-1]) < inline.MAX_FIELD:
+    elif len(last.values[-1]) < markdown.MAX_FIELD:
         last.values[-1] = f"{last.values[-1]} {text}".strip()
     last.span = range(last.span.start, at + 1)
 
@@ -251,13 +251,13 @@ def _add_cell(entry: Entry, name: Field | None, title: str, cell: str) -> None:
     if name == "id" and (ids.split(cell)[0] or not cell):
         entry.written_id = cell
     elif name == "id":
-        entry.asides.append(inline.decode_cell(cell))
+        entry.asides.append(markdown.decode_cell(cell))
     elif name == "question":
         question, fields = syntax.split_question_cell(f" {cell} ")
-        for name, value in [("question", inline.decode_cell(question)), *fields]:
+        for name, value in [("question", markdown.decode_cell(question)), *fields]:
             entry.values.setdefault(name, []).append(value)
     elif cell and (cell not in ("—", "-") or name in ("expect", "done_when")):
-        value = inline.decode_cell(cell)
+        value = markdown.decode_cell(cell)
         if title and not name:
             value = f"{title}: {value}"
         entry.values.setdefault(name or "note", []).append(value)
@@ -281,7 +281,7 @@ def _forget_placeholder_answer(lines: list[str], entry: Entry) -> None:
     if entry["via"] or not is_no_answer(entry["answer"]) or not entry.values.get("answer"):
         return
     line = entry.spans["answer"][-1].start if "answer" in entry.spans else entry.start
-    if not inline.has_literal(lines[line]):
+    if not markdown.has_literal(lines[line]):
         entry.values["answer"].pop()
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, get_args
 
+from holdover.core import dates, files
+from holdover.core.display import one_line
+from holdover.core.markdown import squeeze
 from holdover.questions import ids
 from holdover.questions.language import Field, claims_to_be_settled, label, state_of
 from holdover.questions.picks import Pick, find_pick, spell_out
 from holdover.questions.wording import begins_with
-from holdover.text import dates, paths
-from holdover.text.display import one_line
-from holdover.text.markdown import squeeze
 
 Source = Literal["chat", "dialog", "prompt", "terminal", "phone", "relayed"]
 Values = dict[Field, list[str]]
@@ -136,22 +136,22 @@ class Entry:
         """Changes when the user should be shown the question again."""
         headline = [self.values.get(name, []) for name in _HEADLINE]
         headline += [[version] for version in self.all_of("other_version")]
-        return f"{self.number}{self.suffix}:{paths.checksum(repr(headline))}"
+        return f"{self.number}{self.suffix}:{files.checksum(repr(headline))}"
 
     @property
     def choice_checksum(self) -> str:
         """Changes when a reply such as "yes", "2" or "recommended" would mean something else."""
-        return paths.checksum(repr([self.key, self.question_and_options, self["recommend"]]))
+        return files.checksum(repr([self.key, self.question_and_options, self["recommend"]]))
 
     @property
     def wording_checksum(self) -> str:
-        return paths.checksum(repr([[*map(squeeze, self.all_of(name))] for name in WORDING]))
+        return files.checksum(repr([[*map(squeeze, self.all_of(name))] for name in WORDING]))
 
     @property
     def answer_fingerprint(self) -> str:
         """Changes with each new answer, even one in the same words as the last."""
         answers = [self["answer"], self.all_of("earlier")]
-        return f"{self.number}{self.suffix}:{paths.checksum(repr(answers))}"
+        return f"{self.number}{self.suffix}:{files.checksum(repr(answers))}"
 
     @property
     def settlement(self) -> str:

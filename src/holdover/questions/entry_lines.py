@@ -2,12 +2,12 @@
 
 import re
 
+from holdover.core import markdown
+from holdover.core.markdown import BULLET
 from holdover.questions import syntax
 from holdover.questions.entry import Entry
 from holdover.questions.language import BODY_FIELDS, FIELDS
 from holdover.questions.style import Style
-from holdover.text import inline
-from holdover.text.markdown import BULLET
 
 Edits = dict[int, list[str]]  # what takes the place of a line, by its number
 
@@ -23,7 +23,7 @@ def as_item(entry: Entry, bullet_above: str, style: Style) -> list[str]:
 
 
 def _title(entry: Entry, style: Style) -> str:
-    return f"{style.id(entry)}: {inline.encode(entry['question'])}"
+    return f"{style.id(entry)}: {markdown.encode(entry['question'])}"
 
 
 def _body(entry: Entry, indent: str, style: Style) -> list[str]:
@@ -74,7 +74,7 @@ def _title_edits(line: str, original: Entry, entry: Entry, style: Style) -> Edit
     lead = f"{marker}{title.checkbox}{style.id(entry)}:"
     if entry["question"] != original["question"] and "question" not in original.spans:
         edits: Edits = {at: [] for at in _rest_of_title(original)}
-        return edits | {original.start: [f"{lead} {inline.encode(entry['question'])}"]}
+        return edits | {original.start: [f"{lead} {markdown.encode(entry['question'])}"]}
     if title.has_marked_id and entry.has_assigned_number:
         return {original.start: [line.replace(title.written_id, style.id(entry), 1)]}
     # Under another entry, a bare number or "#7" would not be known for an id.

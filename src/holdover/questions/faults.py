@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from holdover.core.config import Questions
+from holdover.core.display import one_line
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.questions import archive, copies, memory_line, moves, versions
 from holdover.questions.registry import Registry
 from holdover.questions.wording import translate
-from holdover.text.display import one_line
-from holdover.text.errors import HoldoverError
 
 _UPSTREAM_NAME = "open-questions-ledger.md"
 _STRAYS_IN_BRIEF = 3

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from holdover.core import conflicts, files
+from holdover.core.display import one_line
+from holdover.core.document import Document
 from holdover.core.event import Event
+from holdover.core.markdown import squeeze
 from holdover.core.outcome import NOTHING, Outcome
+from holdover.errors import HoldoverError
 from holdover.host import edits
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field, label
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
 from holdover.questions.wording import begins_with
-from holdover.text import conflicts, files
-from holdover.text.display import one_line
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
-from holdover.text.markdown import squeeze
 
 _PLACE: tuple[Field, ...] = ("project", "repository", "lane")
 
@@ -31,7 +31,7 @@ def on_edit(event: Event) -> Outcome:
 def _rule_broken_by(event: Event) -> str:
     file = RegistryFile(event.project, in_hook=True)
     document = Document.load(event.project.registry, files.MAX_RESCUED)  # the edit may trim it
-    text = edits.preview(event.payload, document.text())
+    text = edits.preview(event.payload, document.text(), files.MAX_FILE)
     if text is None:
         return ""
     edited = document.with_lines(Document(text).lines)

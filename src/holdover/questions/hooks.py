@@ -7,11 +7,11 @@ imports the rest of the package only when there is work. Hence the imports withi
 import os
 from collections.abc import Callable
 
+from holdover.core import files
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.host import client, prompts, tools
 from holdover.questions.state import QuestionsState
-from holdover.text import files, paths
 
 # How an agent that follows the rule in prose marks a question in its report
 _MARKS_OF_A_QUESTION = ("[ask user]", "actions user en attente")
@@ -23,7 +23,7 @@ def watch(event: Event) -> Outcome:
         return NOTHING
     if event.payload.transcript_path:  # Claude Code is calling, and needs the folder to exist
         files.make_private_folder(event.project.memory)
-    return Outcome(extra={"watch": [event.project.registry]})
+    return Outcome(watch=[event.project.registry])
 
 
 def on_typed_prompt(event: Event) -> Outcome:
@@ -84,7 +84,7 @@ def tell_answers(event: Event) -> Outcome:
     """At a prompt or a hooked call."""
     if event.payload.agent_id or not event.session.folder:
         return NOTHING
-    stamp = paths.stamp(event.project.registry)
+    stamp = files.stamp(event.project.registry)
     if not stamp or QuestionsState(event.session).is_up_to_date(stamp):
         return NOTHING
     from holdover.questions import answers
@@ -109,7 +109,7 @@ def on_stop(event: Event, *, flag_is_up: bool) -> Outcome:
         return NOTHING
     state = QuestionsState(event.session)
     state.end_typed_skill()
-    stamp = paths.stamp(event.project.registry)
+    stamp = files.stamp(event.project.registry)
     is_unfiled = _asks_without_filing(event, state)
     # Of an unattended run only the last message is read, and this one may replace the block.
     may_be_last = not client.attended() and event.payload.stop_hook_active

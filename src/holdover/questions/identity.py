@@ -4,12 +4,12 @@ import os
 from collections import Counter
 from hashlib import sha256
 
+from holdover.core import files
+from holdover.core.markdown import squeeze
 from holdover.questions import ids
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field
 from holdover.questions.registry import Registry
-from holdover.text import paths
-from holdover.text.markdown import squeeze
 
 KEY_LENGTH = 12
 _SEAL_LENGTH = 3  # the end of a derived key, which tells it from a random one
@@ -78,7 +78,7 @@ def give_numbers(registry: Registry, last_number: int, assigned: dict[str, int])
     for entry in registry.open:
         if entry.number:
             continue
-        checksum = paths.checksum(entry["question"])
+        checksum = files.checksum(entry["question"])
         repeats[checksum] += 1
         name = f"{checksum}-{repeats[checksum]}"
         entry.number = assigned.get(name, 0)

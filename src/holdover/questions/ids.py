@@ -2,7 +2,7 @@
 
 import re
 
-from holdover.text.errors import HoldoverError
+from holdover.errors import HoldoverError
 
 PREFIX = r"(?:[A-Z]{1,3}Q|[Qq])-?|#"  # Q7, Q-007, OQ-07, #7
 SUFFIX = r"[a-z]|\.\d{1,3}"  # Q7b, Q7.2

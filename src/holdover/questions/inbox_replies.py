@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from holdover.core.markdown import squeeze
+from holdover.errors import HoldoverError
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
 from holdover.questions.wording import translate
-from holdover.text.errors import HoldoverError
-from holdover.text.markdown import squeeze
 
 _COMMANDS = ("/skip", "/back", "/plan", "/withdraw", "/quit")
 _SYNONYMS = {"/drop": "/withdraw", "/exit": "/quit", "q": "/quit", ":q": "/quit", "": "/skip"}

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, TypeVar
 
-from holdover.text.catalogue import LANGUAGES
-from holdover.text.markdown import fold
+from holdover.core.markdown import fold
+from holdover.core.messages import LANGUAGES
 
 Field = Literal[
     "id", "question", "other_version", "context", "option", "recommend", "expect", "done_when",

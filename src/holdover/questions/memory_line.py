@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from holdover.core import markdown
+from holdover.core.document import Document
 from holdover.host import memory
 from holdover.questions.registry import Registry
 from holdover.questions.wording import translate
-from holdover.text import markdown
-from holdover.text.document import Document
 
 
 def path_beside(registry: str) -> str:

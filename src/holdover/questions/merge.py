@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from holdover.core import conflicts
+from holdover.core.document import Document
+from holdover.core.markdown import squeeze
 from holdover.questions import archive, versions, writer
 from holdover.questions.entry import Entry
 from holdover.questions.registry import Draft, Registry, Stray
-from holdover.text import conflicts
-from holdover.text.document import Document
-from holdover.text.markdown import squeeze
 
 Read = Callable[[Document], Registry]
 Merged = dict[Entry, Entry]  # each of their entries that changed ours, and what it has become

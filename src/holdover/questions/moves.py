@@ -6,11 +6,11 @@ from pathlib import Path
 
 from holdover.core import repository
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.host import memory
 from holdover.questions.copies import open_entries_in
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import Owner, belongs
-from holdover.text.errors import HoldoverError
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal
 
+from holdover.core import markdown
+from holdover.core.document import Document
+from holdover.core.markdown import Block, Section
 from holdover.questions import syntax
 from holdover.questions.language import (
     Field,
@@ -14,9 +17,6 @@ from holdover.questions.language import (
     is_prose_title,
     state_of,
 )
-from holdover.text import markdown
-from holdover.text.document import Document
-from holdover.text.markdown import Block, Section
 
 Role = Literal[
     "divider",  # "## Open" or "## Answered"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from holdover.text.markdown import squeeze
+from holdover.core.markdown import squeeze
 
 _POSITION = re.compile(r"(?i)(?:option |choix |#|[選选][項项]? ?|\()?(\d{1,2}|[a-zａ-ｚ])\)?")
 _ORDINALS = (

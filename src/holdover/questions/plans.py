@@ -3,12 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
+from holdover.core import files
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
-from holdover.text import files, paths
-from holdover.text.errors import HoldoverError
 
 _FOLDER = "question-plans"
 
@@ -19,9 +19,9 @@ def to_scratchpad(project: Project, file: str) -> str:
     if content is None:
         hint = f"write it first, in {project.scratchpad}"
         raise HoldoverError(f"There is no plan at {file}.", hint)
-    if paths.is_inside(str(source), project.open_scratchpad()):
+    if files.is_inside(str(source), project.open_scratchpad()):
         return str(source)
-    path = Path(project.scratchpad, f"{source.stem}-{paths.checksum(str(source))}{source.suffix}")
+    path = Path(project.scratchpad, f"{source.stem}-{files.checksum(str(source))}{source.suffix}")
     files.write_private(str(path), content)
     return str(path)
 
@@ -66,9 +66,9 @@ def _bring_back(project: Project, entry: Entry) -> None:
 
 
 def _is_in_scratchpad(project: Project, plan: str) -> bool:
-    if not paths.is_possible(plan):
+    if not files.is_possible(plan):
         return False
-    return paths.is_inside(str(Path(plan).resolve()), project.scratchpad)
+    return files.is_inside(str(Path(plan).resolve()), project.scratchpad)
 
 
 def _read_copy(registry: str, entry: Entry) -> bytes | None:

@@ -7,15 +7,15 @@ together, so that a line that asks something is in an entry, or is a stray, or i
 from collections import Counter
 from collections.abc import Iterator
 
+from holdover.core import markdown
+from holdover.core.document import Document
+from holdover.core.markdown import Block, squeeze
 from holdover.questions import entries, identity, ids, outline, syntax
 from holdover.questions.entries import Contents
 from holdover.questions.entry import Entry
 from holdover.questions.language import State, column_of, has_question_mark, language_of_heading
 from holdover.questions.outline import Area, Part
 from holdover.questions.registry import Destination, Registry, Stray
-from holdover.text import markdown
-from holdover.text.document import Document
-from holdover.text.markdown import Block, squeeze
 
 Parts = dict[Part, Contents]  # in the order of the file
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from holdover.core import conflicts, files
+from holdover.core.document import Document
 from holdover.core.project import Project
 from holdover.core.store import Store
+from holdover.errors import HoldoverError
 from holdover.questions import archive, copies, memory_line, merge, plans, reader, writer
 from holdover.questions.registry import Draft, Registry
-from holdover.text import conflicts, files
-from holdover.text.document import Document
-from holdover.text.errors import HoldoverError
 
 T = TypeVar("T")
 
@@ -117,7 +117,7 @@ class RegistryFile:
         change: Callable[[Document], T],
         then: Callable[[T], None] = lambda result: None,
     ) -> T:
-        from holdover.text import update  # filelock is slow to load, and most hooks only read
+        from holdover.core import document
 
-        patience = update.HOOK_PATIENCE if self._in_hook else update.COMMAND_PATIENCE
-        return update.update(path, change, patience, then)
+        patience = document.HOOK_PATIENCE if self._in_hook else document.COMMAND_PATIENCE
+        return document.update(path, change, patience, then)

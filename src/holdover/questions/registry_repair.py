@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from holdover.core import repository
+from holdover.core import conflicts, files, repository
+from holdover.core.display import one_line
+from holdover.core.document import Document, update
+from holdover.core.markdown import squeeze
 from holdover.core.mending import Mender
 from holdover.core.project import Project
 from holdover.questions import (
@@ -24,11 +27,6 @@ from holdover.questions.merge import Merged
 from holdover.questions.moves import FormerHome
 from holdover.questions.registry import Draft
 from holdover.questions.registry_file import RegistryFile
-from holdover.text import conflicts, files
-from holdover.text.display import one_line
-from holdover.text.document import Document
-from holdover.text.markdown import squeeze
-from holdover.text.update import update
 
 
 def mend(project: Project, mender: Mender, old_folder: str = "") -> None:

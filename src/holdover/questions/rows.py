@@ -3,11 +3,11 @@
 A field that has no column goes under the question, since a new column would change every row.
 """
 
+from holdover.core import markdown
 from holdover.questions import syntax
 from holdover.questions.entry import Entry, Table
 from holdover.questions.language import BODY_FIELDS, Field, label
 from holdover.questions.style import Style, encode
-from holdover.text import inline
 
 
 def moved(
@@ -55,7 +55,7 @@ def _revised_question(cell: str, original: Entry, entry: Entry, table: Table, st
 
 
 def _question(entry: Entry, table: Table) -> str:
-    question = inline.encode_cell(entry["question"])
+    question = markdown.encode_cell(entry["question"])
     return question if "id" in table.fields else f"{entry.id}: {question}"
 
 

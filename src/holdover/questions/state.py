@@ -5,10 +5,10 @@ import os
 import time
 from collections.abc import Iterable
 
+from holdover.core import files
 from holdover.core.session import Session
 from holdover.core.store import Store, state_dir
 from holdover.host import client
-from holdover.text import paths
 
 _SETTLED = "block-settled"
 _PUT_OFF = "block-put-off"
@@ -146,7 +146,7 @@ class RegistryState:
     """What all the sessions and lanes of a registry share, on this machine."""
 
     def __init__(self, registry: str) -> None:
-        self._store = Store(os.path.join(state_dir(), "registries", paths.checksum(registry)))
+        self._store = Store(os.path.join(state_dir(), "registries", files.checksum(registry)))
 
     # Who acts on an answer
 
@@ -199,4 +199,4 @@ class RegistryState:
 
 
 def _mark(kind: str, name: str) -> str:
-    return os.path.join(kind, paths.checksum(name))
+    return os.path.join(kind, files.checksum(name))

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from holdover.core import markdown
 from holdover.questions import ids
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field, is_no_answer, label
 from holdover.questions.registry import Registry
 from holdover.questions.wording import translate
-from holdover.text import inline
 
 
 @dataclass(frozen=True)
@@ -37,5 +37,5 @@ class Style:
 def encode(name: Field, value: str) -> str:
     """The user may really answer "pending", which by hand would only keep the place for one."""
     if name == "answer" and value and is_no_answer(value):
-        return inline.literal(value)
-    return inline.encode(value)
+        return markdown.literal(value)
+    return markdown.encode(value)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from holdover.core import markdown
+from holdover.core.markdown import BULLET, Block
 from holdover.questions import ids
 from holdover.questions.entry import Table
 from holdover.questions.identity import KEY_LENGTH
@@ -14,8 +16,6 @@ from holdover.questions.language import (
     has_question_mark,
     mentions_questions,
 )
-from holdover.text import inline, markdown
-from holdover.text.markdown import BULLET, Block
 
 CHECKBOX = re.compile(r"\[([\sxX])\](?:\s+|$)")
 _MARKED_ID = re.compile(
@@ -117,7 +117,7 @@ def read_table_header(lines: list[str], at: int) -> Table | None:
 
 def split_row(line: str, columns: int = 0) -> list[str]:
     """In a row with more cells than the table has `columns`, a bar in a code span is text."""
-    cells = inline.split_cells(line.strip().removeprefix("|"))
+    cells = markdown.split_cells(line.strip().removeprefix("|"))
     if not cells[-1]:
         cells.pop()
     if not 0 < columns < len(cells):
@@ -136,5 +136,5 @@ def split_question_cell(cell: str) -> tuple[str, list[tuple[Field, str]]]:
     question, *rest = _LABEL_IN_CELL.split(cell)
     fields: list[tuple[Field, str]] = []
     for label, value in zip(rest[::2], rest[1::2], strict=True):
-        fields.append((field_of(label)[0] or "note", inline.decode_cell(value)))
+        fields.append((field_of(label)[0] or "note", markdown.decode_cell(value)))
     return question, fields

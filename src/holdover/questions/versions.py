@@ -6,10 +6,10 @@ answers that it has replaced, which tells a stale version from one that disagree
 
 from collections import Counter
 
+from holdover.core.markdown import squeeze
 from holdover.questions.entry import OUTCOME, WORDING, Entry, Values
 from holdover.questions.language import Field, label
 from holdover.questions.wording import begins_with, translate
-from holdover.text.markdown import squeeze
 
 # An answer that was given without seeing these may be no answer to the question.
 _DECISIVE: tuple[Field, ...] = ("question", "other_version", "context", "option", "done_when")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from holdover.core import discovery, project
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.host.memory import projects_folder
 from holdover.questions import archive
 from holdover.questions.entry import Entry
@@ -13,7 +14,6 @@ from holdover.questions.language import FIELDS, Field
 from holdover.questions.ownership import belongs
 from holdover.questions.registry import Registry
 from holdover.questions.registry_file import RegistryFile
-from holdover.text.errors import HoldoverError
 
 _LISTS: dict[Field, str] = {
     "option": "options",

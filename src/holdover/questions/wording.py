@@ -1,6 +1,6 @@
 """What a person reads of the questions."""
 
-from holdover.text.catalogue import LANGUAGES, Wording
+from holdover.core.messages import LANGUAGES, Wording
 
 # A registry is read by these words too, since earlier releases stored them.
 _FORMER_TEXTS = {"prompt": ("donnée dans le prompt d'un run",)}

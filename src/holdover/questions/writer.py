@@ -6,14 +6,14 @@ section that it comes into.
 
 from collections.abc import Iterator
 
+from holdover.core.document import Splice
+from holdover.core.markdown import BULLET
 from holdover.questions import entry_lines, rows
 from holdover.questions.entry import Entry
 from holdover.questions.language import State, heading
 from holdover.questions.registry import Destination, Draft, Registry
 from holdover.questions.style import Style
 from holdover.questions.wording import translate
-from holdover.text.document import Splice
-from holdover.text.markdown import BULLET
 
 _STATES: tuple[State, ...] = ("open", "answered")
 

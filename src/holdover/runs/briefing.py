@@ -1,10 +1,10 @@
 """Tells a session what the last run of its lane did, lest it take those edits for the user's."""
 
+from holdover.core.display import one_line
 from holdover.core.project import Project
 from holdover.host import client
 from holdover.runs import history, records
 from holdover.runs.records import Record
-from holdover.text.display import one_line
 
 _SHOWN_FILES = 12
 _UNDER_RUN = (

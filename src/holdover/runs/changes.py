@@ -16,7 +16,7 @@ from typing import Any
 
 from holdover.core import git, git_status
 from holdover.core.git_status import GENERATED
-from holdover.host import client, worktree
+from holdover.host import client
 
 Baseline = dict[str, Any]  # empty if none could be taken
 _MOST_FILES = 5_000
@@ -113,7 +113,7 @@ def _is_repository(folder: str | Path) -> bool:
 def _is_own_file(name: str, top: str) -> bool:
     """Git lists a folder only if it is another repository. A lane's work tree is other work."""
     path = str(Path(top, name))
-    if name.endswith("/") and worktree.main_tree(path) != path:
+    if name.endswith("/") and git.main_tree(path) != path:
         return False
     if not GENERATED.isdisjoint(name.split("/")):
         return False

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from holdover.core.session import Session
-from holdover.host import last_turn
-from holdover.host.last_turn import LastTurn
+from holdover.host import transcript
+from holdover.host.transcript import LastTurn
 from holdover.runs import changes, state
 from holdover.runs.records import Record
 
@@ -82,7 +82,7 @@ def with_files(record: Record, files: list[str] | None) -> Record:
 def _last_turn(record: Record, facts: SessionFacts) -> LastTurn:
     """The hooks' word counts where there is no transcript, as under --no-session-persistence."""
     session = Session(record.session)
-    turn = last_turn.read(session.transcript or record.transcript, record.started)
+    turn = transcript.read(session.transcript or record.transcript, record.started)
     if turn.result != "none":
         return turn
     if facts.has_stopped and not os.path.isfile(record.transcript):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
+from holdover.core import files
+from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.runs import ending, lane, records
-from holdover.text import paths
-from holdover.text.catalogue import Wording
 
 Ending = Literal["running", "finished", "failed", "cut_off", "held"]
 _TEXTS = "runs"
@@ -104,7 +104,7 @@ def as_stoppage(stopped: lane.CronLine, language: str) -> Stoppage:
     when = _moment(stopped.stopped_at)
     occasion = when.date() if stopped.stopped_by == "cap" else when
     return Stoppage(
-        id=paths.checksum(repr([stopped.root, stopped.lane, stopped.cause, str(occasion)])),
+        id=files.checksum(repr([stopped.root, stopped.lane, stopped.cause, str(occasion)])),
         lane=stopped.lane,
         reason="cap" if stopped.stopped_by == "cap" else "failures",
         cause=cause_in_words(stopped.cause, stopped.detail, language),

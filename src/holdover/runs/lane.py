@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.runs import stored
-from holdover.text import paths
 
 _LANES = "lanes"
 _TALLIES = "tallies"
@@ -102,4 +102,4 @@ def _tally_key(project: Project) -> str:
 
 
 def _name(project: Project) -> str:
-    return paths.checksum(f"{project.root}\n{project.lane}")
+    return files.checksum(f"{project.root}\n{project.lane}")

@@ -8,12 +8,12 @@ import os
 import time
 from dataclasses import dataclass, field
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.host import client
 from holdover.runs import stored
 from holdover.runs.changes import Baseline
-from holdover.text import paths
 
 KEPT = 300  # of each project
 _OPEN = "open"
@@ -49,7 +49,7 @@ class Record:
     @property
     def name(self) -> str:
         """Names sort by time."""
-        return f"{int(self.started * 1000):015d}-{paths.checksum(self.session + self.tick)}"
+        return f"{int(self.started * 1000):015d}-{files.checksum(self.session + self.tick)}"
 
     def is_in_lane_of(self, project: Project) -> bool:
         return (self.root, self.lane) == (project.root, project.lane)

@@ -2,11 +2,11 @@
 
 import time
 
+from holdover.core import secrets
+from holdover.core.display import one_line
 from holdover.core.session import Session
-from holdover.host import last_turn
-from holdover.host.last_turn import LastTurn
-from holdover.text import secrets
-from holdover.text.display import one_line
+from holdover.host import transcript
+from holdover.host.transcript import LastTurn
 
 _FAILURE = "api-failure"
 _LONGEST_TEXT = 300
@@ -25,5 +25,5 @@ def note_failure(session: Session, kind: str, words: str) -> None:
 def failure(session: Session, since: float) -> LastTurn | None:
     match session.record(_FAILURE):
         case {"kind": str(kind), "words": str(words), "time": float(when)} if when >= since:
-            return last_turn.failed(kind, words, when)
+            return transcript.failed(kind, words, when)
     return None

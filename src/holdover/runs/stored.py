@@ -4,15 +4,15 @@ import os
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.core.store import Store, state_dir
-from holdover.text import paths
 
 T = TypeVar("T", bound=Any)
 
 
 def store_of(project: Project) -> Store:
-    return Store(os.path.join(state_dir(), "runs", paths.checksum(project.main)))
+    return Store(os.path.join(state_dir(), "runs", files.checksum(project.main)))
 
 
 def keys_in(store: Store, folder: str) -> list[str]:

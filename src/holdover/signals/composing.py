@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from holdover.core import secrets
+from holdover.core.display import plain
+from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.questions.entry import Entry
 from holdover.signals.ntfy import Message
 from holdover.signals.offers import RECOMMENDATION, Offer
 from holdover.signals.state import RETENTION_HOURS
-from holdover.text import secrets
-from holdover.text.catalogue import Wording
-from holdover.text.display import plain
 
 # In bytes. Together they stay well under the 4,096 that ntfy takes.
 _ROOM_FOR_QUESTION = 750

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
+from holdover.core import files
 from holdover.signals.state import SignalState
-from holdover.text import files
 
 _PATIENCE = 15.0  # seconds
 

@@ -7,13 +7,13 @@ import time
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 
+from holdover.core import files
+from holdover.core.markdown import squeeze
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field
 from holdover.questions.registry import Registry
 from holdover.signals import ntfy
 from holdover.signals.state import SignalState
-from holdover.text import paths
-from holdover.text.markdown import squeeze
 
 RECOMMENDATION = 0  # stands for an option's number, where a question has only a recommendation
 
@@ -46,7 +46,7 @@ class Offer:
 
 def make(entry: Entry, url: str) -> Offer:
     tokens = {ntfy.new_token(): number for number in _choices(entry)}
-    return Offer(entry.key, _version(entry), paths.checksum(url), tokens)
+    return Offer(entry.key, _version(entry), files.checksum(url), tokens)
 
 
 def _stored(state: SignalState) -> list[Offer]:
@@ -55,7 +55,7 @@ def _stored(state: SignalState) -> list[Offer]:
 
 def standing(state: SignalState, registry: Registry, url: str) -> dict[Entry, Offer]:
     """The stored offers whose question still waits as it was sent."""
-    by_key = {offer.key: offer for offer in _stored(state) if offer.topic == paths.checksum(url)}
+    by_key = {offer.key: offer for offer in _stored(state) if offer.topic == files.checksum(url)}
     offered = [entry for entry in registry.entries if entry.waits_for_user and entry.key in by_key]
     return {
         entry: by_key[entry.key]

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
 from holdover.questions.entry import Entry
@@ -22,7 +23,6 @@ from holdover.signals.composing import Composer, Signal
 from holdover.signals.failures import NoReplyError, SignalError
 from holdover.signals.ntfy import Message, Topic
 from holdover.signals.state import SignalState, note_failure, note_success
-from holdover.text.errors import HoldoverError
 
 _TIME_FOR_QUESTIONS = 10.0  # seconds, after which the rest is left to a later call
 _DAY_OF_ENDING = re.compile(r"\W*\w+\W+(\d{4}-\d\d-\d\d)")  # as in "Done (2026-01-31): …"

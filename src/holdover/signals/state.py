@@ -4,11 +4,11 @@ import os
 import time
 from typing import Literal
 
+from holdover.core import files
 from holdover.core.project import LEDGER_IN_THREAD, Project
 from holdover.core.session import Session
 from holdover.core.store import Store, state_dir
 from holdover.ledger.state import LedgerState
-from holdover.text import paths
 
 Step = Literal["sending", "tapping", "collecting"]
 
@@ -22,7 +22,7 @@ class SignalState:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        folder = os.path.join(state_dir(), "registries", paths.checksum(project.registry))
+        folder = os.path.join(state_dir(), "registries", files.checksum(project.registry))
         self._store = Store(folder)
 
     # Each signal, by the URL of its destination and its own name
@@ -51,8 +51,8 @@ class SignalState:
     def questions_stamp(self) -> str:
         """Changes with the registry or the destinations. Empty if there is no registry."""
         notify = self._project.config.notify
-        stamp = paths.stamp(self._project.registry)
-        destinations = paths.checksum(repr([self._project.main, notify.ntfy, *notify.urls]))
+        stamp = files.stamp(self._project.registry)
+        destinations = files.checksum(repr([self._project.main, notify.ntfy, *notify.urls]))
         return stamp and f"{stamp}:{destinations}"
 
     def has_sent_questions(self, stamp: str) -> bool:
@@ -71,7 +71,7 @@ class SignalState:
         ledgers = [os.sep.join([root, ledger_id, LEDGER_IN_THREAD]) for ledger_id in ids]
         ledgers += LedgerState(Session(""), self._project).elsewhere
         signalled = self._project.store.record("ledgers-signalled")
-        stamps = {path: paths.stamp(path) for path in ledgers}
+        stamps = {path: files.stamp(path) for path in ledgers}
         return {
             path: stamp for path, stamp in stamps.items() if stamp not in ("", signalled.get(path))
         }
@@ -132,7 +132,7 @@ class SignalState:
 
 def claim_try(session: Session, stamps: str) -> bool:
     """A session retries a signal only every few minutes, so a dead service slows few turns."""
-    checksum = paths.checksum(stamps)
+    checksum = files.checksum(stamps)
     match session.record("signals-tried"):
         case {"stamps": tried, "at": float(at)} if tried == checksum:
             if abs(time.time() - at) < _PAUSE_BETWEEN_TRIES:
@@ -159,4 +159,4 @@ def _destinations() -> Store:
 
 
 def _mark(kind: str, name: str) -> str:
-    return os.path.join(kind, paths.checksum(name))
+    return os.path.join(kind, files.checksum(name))

@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from holdover.core.project import Project
+from holdover.errors import HoldoverError
 from holdover.signals.failures import SignalError
 from holdover.signals.state import RETENTION, SignalState, failure, note_failure, note_success
-from holdover.text.errors import HoldoverError
 
 if TYPE_CHECKING:
     from holdover.questions.entry import Entry

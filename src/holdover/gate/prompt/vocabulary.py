@@ -5,12 +5,12 @@ Indexing the words takes a tenth of a prompt hook's time, so each session's star
 
 from functools import cache, cached_property
 
+from holdover.core import files
 from holdover.core.config import Gate
 from holdover.core.store import Store, state_dir
 from holdover.gate.prompt import clauses, lexicon
 from holdover.gate.prompt.languages import Sense
 from holdover.gate.prompt.lexicon import Index, Lexicon, Words
-from holdover.text import paths
 
 
 class Vocabulary:
@@ -20,7 +20,7 @@ class Vocabulary:
             "hold word": hold_words,
         }
         self._store = Store(Store(state_dir()).path("words"))
-        self._key = paths.checksum(repr(self._configured))
+        self._key = files.checksum(repr(self._configured))
 
     @cached_property
     def for_prompts(self) -> Lexicon:
@@ -60,4 +60,4 @@ _vocabulary = cache(Vocabulary)
 
 
 def _stamps() -> list[str]:
-    return [paths.stamp(file) for file in (lexicon.__file__, *lexicon.language_files())]
+    return [files.stamp(file) for file in (lexicon.__file__, *lexicon.language_files())]

@@ -9,11 +9,11 @@ from fnmatch import fnmatchcase
 from functools import partial
 from importlib import import_module
 
+from holdover.core.display import one_line
 from holdover.gate.shell import environment, tables
 from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN, Call, Script, may_vary
 from holdover.gate.verdict import Held
-from holdover.text.display import one_line
 
 _MAX_WRAPPING = 12
 

@@ -2,9 +2,9 @@
 
 import re
 
+from holdover.core.display import one_line
 from holdover.gate.shell.judge import Judge
 from holdover.gate.verdict import Held, unknown_command
-from holdover.text.display import one_line
 
 _READING = """get-childitem gci ls dir get-content gc cat type get-item get-location pwd
     set-location cd test-path resolve-path split-path join-path select-string sls select-object

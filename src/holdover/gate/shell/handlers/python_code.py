@@ -6,9 +6,9 @@ import re
 import warnings
 from collections import Counter, OrderedDict, defaultdict, deque
 
+from holdover.core.display import one_line
 from holdover.gate.shell.script import UNKNOWN
 from holdover.gate.verdict import Held
-from holdover.text.display import one_line
 
 _BUILTINS = frozenset(
     """abs all any ascii bin bool bytearray bytes callable chr complex dict dir divmod enumerate

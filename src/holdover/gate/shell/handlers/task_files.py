@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from holdover.core import files
+from holdover.errors import HoldoverError
 from holdover.gate.shell import tables
 from holdover.gate.shell.argv import Arguments
 from holdover.gate.shell.judge import Judge
 from holdover.gate.verdict import Held
-from holdover.text import files, paths
-from holdover.text.errors import HoldoverError
 
 _NAME_OF_A_CHECK = (
     r"(?:t|tests?|lint|check|tsc|types|type-?check|check-types|(?:format|fmt|prettier)[:-]check)"
@@ -24,7 +24,7 @@ _NAME_OF_A_FIX = r"fix|write|update|snap|gen|init|setup|seed|reset|record"
 
 def nearest(folder: str, *names: str) -> str:
     """The path of the first of these in the folder or above it, or ""."""
-    candidates = (os.path.join(parent, name) for parent in paths.upward(folder) for name in names)
+    candidates = (os.path.join(parent, name) for parent in files.upward(folder) for name in names)
     return next(filter(os.path.exists, candidates), "")
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
-from holdover.text.markdown import fold
+from holdover.core.markdown import fold
 
 # How each month's name begins, in English and in French
 _MONTHS = "jan|feb fev|mar|apr avr|may mai|jun juin|jul juil|aug aou|sep|oct|nov|dec".split("|")

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from importlib.resources import files as package_files
 
-from holdover.text import files
+from holdover.core import files
 
 _MARK = (
     "<!-- Written by `holdover install`, which replaces this file; "

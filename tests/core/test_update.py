@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import durability
-from holdover.text import dates, files
-from holdover.text.display import clip, size
-from holdover.text.errors import HoldoverError
-from holdover.text.update import update
+from holdover.core import dates, files
+from holdover.core.display import clip, size
+from holdover.core.document import update
+from holdover.errors import HoldoverError
 
 SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),

@@ -5,7 +5,7 @@ from string import Formatter
 import pytest
 
 import holdover
-from holdover.text.catalogue import LANGUAGES, catalogue
+from holdover.core.messages import LANGUAGES, catalogue
 
 SOURCE = Path(holdover.__file__).parent
 SECTIONS = sorted(catalogue("en"))
