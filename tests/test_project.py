@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import holdover
-from holdover.core.config_schema import Schema, flatten
+from holdover.core.config_schema import UserConfig
 from holdover.host.table import EVENTS
 from tests.machine import CLONE, Reply
 
@@ -88,7 +88,7 @@ def test_the_documented_config_is_the_models_defaults():
     example = re.search(
         r"```toml\n(.*?)```", (CLONE / "docs" / "configuration.md").read_text("utf-8"), re.DOTALL
     )[1]
-    assert flatten(tomllib.loads(example)) == flatten(Schema().model_dump())
+    assert tomllib.loads(example) == UserConfig().model_dump()
 
 
 def test_links_in_the_docs_lead_somewhere():

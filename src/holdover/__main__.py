@@ -1,6 +1,7 @@
-"""The one entry point. Hooks and the status line start before the CLI's libraries load."""
+"""The one entry point. It loads only what its caller needs, since a hook runs on every edit."""
 
 import gc
+import os
 import sys
 
 
@@ -15,10 +16,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _dispatch(arguments: list[str]) -> None:
     if arguments[:1] == ["hook"] and "--help" not in arguments:
-        from holdover.events import boundary
-        from holdover.host import client
-
-        sys.exit(0 if client.runs_this_hook() else boundary.main(arguments[1:]))
+        sys.exit(_hook(arguments[1:]))
     if arguments == ["status", "--line"]:
         from holdover.cli import status_line
 
@@ -26,6 +24,25 @@ def _dispatch(arguments: list[str]) -> None:
     from holdover.cli import app
 
     app.main(arguments)
+
+
+def _hook(arguments: list[str]) -> int:
+    # GitHub's Copilot CLI runs Claude Code's hooks too. Only its hooks get this variable.
+    if (
+        "COPILOT_PROJECT_DIR" in os.environ
+        or os.environ.get("HOLDOVER", "").strip().lower() == "off"
+    ):
+        return 0
+    head = b""
+    if arguments == ["pre-tool-use"] and sys.stdin:
+        from holdover.events import fast
+
+        head = sys.stdin.buffer.read(fast.LONGEST_PAYLOAD)
+        if fast.passes(head):
+            return 0
+    from holdover.events import boundary
+
+    return boundary.main(arguments, head)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,3 @@ class HoldoverError(Exception):
         super().__init__(f"{cause}\nhint: {hint}" if hint else cause)
         self.cause = cause
         self.hint = hint
-
-
-class WriteError(HoldoverError):
-    """The system refused to write `path`."""
-
-    def __init__(self, path: str, cause: str, hint: str) -> None:
-        super().__init__(cause, hint)
-        self.path = path

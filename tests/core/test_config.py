@@ -1,8 +1,5 @@
 import pytest
 
-from holdover.core import config_files
-from holdover.core.store import Store
-
 
 @pytest.mark.parametrize(
     ("text", "named"),
@@ -99,18 +96,3 @@ def test_a_mistake_in_notify_is_named_without_its_value(machine, line, rule):
     notice = machine.start().notice
     assert rule in notice
     assert "SECRET" not in notice
-
-
-def test_what_another_release_made_of_the_config_is_neither_used_nor_replaced(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "home"))
-    path = tmp_path / ".claude/holdover.toml"
-    path.parent.mkdir()
-    path.write_text('gate.mode = "queries"')
-    cache = Store(str(tmp_path / "cache"))
-    source = ["0.2.0", {str(path): path.read_text()}]
-    theirs = {"source": source, "values": {}, "problems": ["'queries' is ignored"]}
-    cache.put("config", theirs)
-    assert config_files.load(str(tmp_path), cache) == ({"gate.mode": "queries"}, [])
-    assert cache.record("config") == theirs

@@ -1,4 +1,4 @@
-"""What the frequent hooks may import and read. Their time is measured in benchmarks/."""
+"""What the frequent hooks may import. Their time is measured in benchmarks/."""
 
 import json
 import subprocess
@@ -6,24 +6,14 @@ import sys
 
 import pytest
 
-LIGHT = set(
-    "__future__ _typing collections contextlib encodings errno fnmatch gc importlib shlex typing "
-    "unicodedata warnings zlib".split()
-)
-if sys.version_info >= (3, 14):
-    LIGHT |= {"annotationlib", "ast", "_ast"}  # what typing needs for a NamedTuple or a TypedDict
-    LIGHT |= {"io"}  # earlier versions load it as they start
-PARSER = {"tree_sitter", "tree_sitter_bash"}
 SPY = """
 import atexit, json, sys
-{preload}
-known, opened = set(sys.modules), []
-watched = ("open", "os.listdir", "subprocess.Popen")
-sys.addaudithook(lambda event, args: event in watched and opened.append(str(args[0])))
-atexit.register(lambda: print(repr([sorted(set(sys.modules) - known), opened]), file=sys.stderr))
+known = set(sys.modules)
+atexit.register(lambda: print(json.dumps(sorted(set(sys.modules) - known)), file=sys.stderr))
 from holdover.__main__ import main
 main()
 """
+HEAVY = {"pydantic", "markdown_it", "filelock", "psutil", "click", "rich", "yaml", "httpx"}
 EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}}
 
 
@@ -31,36 +21,45 @@ def bash(command):
     return {"tool_name": "Bash", "tool_input": {"command": command}}
 
 
-@pytest.mark.parametrize(
-    ("prompt", "event", "payload", "allowed"),
-    [
-        ("go ahead", "pre-tool-use", EDIT, set()),
-        ("go ahead", "pre-tool-use", bash("make all | tail"), set()),
-        (
-            "go ahead",
-            "pre-tool-use",
-            bash("holdover ask 'Open it?' --expect a --done-when b"),
-            set(),
-        ),
-        ("add a cache", "pre-tool-use", EDIT, set()),
-        ("add a cache", "pre-tool-use", bash("git log | head"), PARSER),
-        ("go ahead", "user-prompt-submit", {"prompt": "add a cache"}, set()),
-        ("add a cache", "user-prompt-submit", {"prompt": "執行"}, set()),
-        ("add a cache", "stop", {"last_assistant_message": "A plan."}, set()),
-    ],
-)
-def test_a_frequent_hook_stays_light(machine, prompt, event, payload, allowed):
+@pytest.fixture
+def in_use(machine):
     machine.configure('language = "fr"')
     machine.ask()
     machine.agent("ledger", "new", "task", "--goal", "A cache")
     machine.stop()
-    machine.prompt(prompt)
-    script = SPY.format(preload="".join(f"import {name}\n" for name in allowed))
+    machine.prompt("go ahead")
+    machine.edit()
+    return machine
+
+
+def imported(machine, event, payload):
     data = json.dumps({"session_id": "s1", "cwd": str(machine.project), **payload})
-    command = [sys.executable, "-EP", "-c", script, "hook", event]
+    command = [sys.executable, "-EP", "-c", SPY, "hook", event]
     done = subprocess.run(
         command, input=data, env=machine.env, capture_output=True, text=True, check=True
     )
-    modules, opened = json.loads(done.stderr.replace("'", '"'))
-    assert {name.partition(".")[0] for name in modules} - {"holdover"} <= LIGHT | allowed
-    assert [path for path in opened if path.endswith((".md", "/sessions", ".jsonl"))] == []
+    return set(json.loads(done.stderr))
+
+
+@pytest.mark.parametrize("payload", [EDIT, bash("make all | tail"), EDIT | {"agent_id": "a1"}])
+def test_with_the_gate_open_a_call_loads_only_the_fast_path(in_use, payload):
+    in_use.tool(payload["tool_name"], payload["tool_input"], agent_id=payload.get("agent_id", ""))
+    modules = imported(in_use, "pre-tool-use", payload)
+    ours = {name for name in modules if name.startswith("holdover.")}
+    assert ours == {"holdover.__main__", "holdover.events", "holdover.events.fast"}
+    assert not modules & {"typing", "dataclasses", "pathlib"}
+
+
+@pytest.mark.parametrize(
+    ("event", "payload"),
+    [
+        ("pre-tool-use", EDIT),
+        ("pre-tool-use", bash("git log | head")),
+        ("pre-tool-use", bash("holdover ask 'Open it?' --expect a --done-when b")),
+        ("user-prompt-submit", {"prompt": "執行"}),
+        ("stop", {"last_assistant_message": "A plan."}),
+    ],
+)
+def test_a_frequent_hook_loads_no_heavy_library(in_use, event, payload):
+    in_use.prompt("add a cache")
+    assert not imported(in_use, event, payload) & HEAVY

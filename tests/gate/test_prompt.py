@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.core.config import Config
+from holdover.core.config_schema import Gate
 from holdover.gate.prompt.reading import Reader
 from holdover.host import prompts
 from holdover.host.payload import Payload
@@ -20,7 +20,7 @@ CASES = [
 
 def read_exactly(prompt, proposal="", **gate):
     gate = {"consent": "words", **gate}
-    reader = Reader(Config({f"gate.{key}": value for key, value in gate.items()}).gate, proposal)
+    reader = Reader(Gate.model_construct(**gate), proposal)
     answers, rest = answer_lines.take(prompts.pieces(prompt)[0], reader.is_signal)
     return SimpleNamespace(**reader.read(rest)._asdict(), answers=answers)
 

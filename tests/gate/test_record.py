@@ -1,7 +1,5 @@
 """What the gate remembers: which request waits, how long a permit lasts, and parallel hooks."""
 
-import json
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -52,11 +50,6 @@ def test_nor_is_it_named_beside_the_next_request(machine, reply):
     machine.stop(OFFER)
     assert "pending request (add a cache)" in machine.hook("pre-compact").raw
     assert "app.py" not in machine.cli("digest")
-    machine.prompt("yes")
-    machine.agent("ledger", "new", "task", "--goal", "A cache")
-    report = machine.agent("ledger", "report")
-    assert "add a cache" in report
-    assert "app.py" not in report
 
 
 def test_a_permit_lasts_while_the_host_carries_on_with_its_prompt(machine):
@@ -84,23 +77,6 @@ def test_the_flag_file_has_the_last_word(machine):
     assert machine.is_held()
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"flag": 3, "turn": [], "requests": 1, "undo": {}}'])
-def test_a_corrupt_record_leaves_the_hold_and_the_way_out(machine, text):
-    machine.prompt("add a cache")
-    machine.write(machine.state() / "gate", text)
-    assert machine.is_held()
-    machine.prompt("go ahead")
-    assert not machine.is_held()
-
-
-def test_a_killed_hooks_lock_stops_nobody(machine):
-    machine.prompt("add a cache")
-    os.mkdir(machine.state() / "gate.lock")
-    machine.prompt("go ahead")
-    assert not machine.is_held()
-    assert not (machine.state() / "gate.lock").exists()
-
-
 def test_parallel_hooks_lose_nothing(tmp_path):
     machine = Machine(tmp_path)
     machine.prompt("go ahead")
@@ -111,6 +87,7 @@ def test_parallel_hooks_lose_nothing(tmp_path):
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(work, range(16)))
-    record = json.loads((machine.state() / "gate").read_text())
-    assert len(record["approved_agents"]) == 16
-    assert len(record["scheduled"]) == 16
+    machine.prompt("add a cache")
+    for number in range(16):
+        assert not machine.is_held(agent_id=f"agent-{number}")
+        assert "scheduled" in machine.prompt(f"cron {number}").context

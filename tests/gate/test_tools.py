@@ -190,13 +190,12 @@ def test_a_document_with_such_headings_is_no_ledger_even_if_the_first_release_bo
     machine, name, text
 ):
     path = machine.write(name, text)
+    machine.write(machine.state() / "ledger", json.dumps(str(path)))
+    place = {"root": str(machine.project), "main": str(machine.project)}
+    for key, value in {"place": place, "ledgers-elsewhere": [str(path)]}.items():
+        machine.write(machine.home / ".claude/holdover/projects/old" / key, json.dumps(value))
     assert "not a ledger" in machine.cli("ledger", "use", name, code=1)
     machine.prompt("add a cache")
-    machine.write(machine.state() / "ledger", json.dumps(str(path)))
-    machine.write(
-        next(machine.home.glob(".claude/holdover/projects/*")) / "ledgers-elsewhere",
-        json.dumps([str(path)]),
-    )
     assert "not a ledger" in machine.agent("ledger", "next", "Edit a.py", code=1)
     assert path.read_text() == text
     assert "no longer bound" in machine.start("resume").notice

@@ -44,7 +44,7 @@ def test_a_claim_is_in_doubt_once_the_code_changes_and_not_when_it_is_committed(
         assert f"{UNCHECKED}: app.py" in printed
     report = ledger(*DONE, "--accept-gaps")
     assert UNCHECKED in report
-    assert "Asked: make payments work\nGoal: Payments work" in report
+    assert "Goal: Payments work" in report
     assert UNCHECKED in machine.cli("ledger", "report", "task")
     assert "make payments" not in machine.ledger().read_text()
 
@@ -143,7 +143,7 @@ def test_no_secret_is_legible_in_the_ledger_a_proof_or_our_state(machine, ledger
     machine.bash(f"deploy --token {TOKEN}")
     machine.cli("close", "Q1", "--", "env", f"API_KEY={TOKEN}", "true")
     stored = [machine.ledger(), *machine.home.rglob("*")]
-    written = "".join(path.read_text() for path in stored if path.is_file())
+    written = "".join(path.read_text("latin-1") for path in stored if path.is_file())
     for secret in ("hunter22", "from-the-env", "in the command", TOKEN):
         assert secret not in written
     assert "passed: b" in ledger("recheck", code=1)

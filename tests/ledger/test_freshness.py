@@ -49,9 +49,7 @@ def test_committing_in_a_submodule_changes_nothing(repo):
 
 
 @WHOLE_TREE_AND_PATH
-@pytest.mark.parametrize("file_mode", ["true", "false"])
-def test_a_lost_x_bit_is_noticed_before_and_after_a_commit(repo, file_mode, path, state):
-    repo.git("config", "core.fileMode", file_mode)
+def test_a_lost_x_bit_is_noticed_before_and_after_a_commit(repo, path, state):
     verify(repo, "it works", *path, "--", "./t.sh")
     (repo.project / "t.sh").chmod(0o644)
     assert states(repo) == {"it works": state}
@@ -243,3 +241,48 @@ def test_a_file_put_in_a_submodule_that_is_not_checked_out_is_noticed(repo, path
     repo.write("lib/lib.py", "2")
     claim = only_claim(repo)
     assert (claim["state"], claim["changed"]) == (state, ["lib/lib.py"])
+
+
+def test_on_a_mount_without_modes_a_clean_tree_is_clean_and_holds_in_a_clone(repo):
+    repo.git("config", "core.fileMode", "false")
+    (repo.project / "app.py").chmod(0o755)
+    verify(repo)
+    (claim,) = repo.json("ledger", "show")["verified"]
+    assert (claim["state"], claim["uncommitted"]) == ("verified", False)
+    assert states(clone(repo)) == {"it works": "verified"}
+
+
+def test_a_claim_made_with_the_modes_of_such_a_mount_still_holds(repo):
+    (repo.project / "app.py").chmod(0o755)
+    verify(repo)
+    repo.git("config", "core.fileMode", "false")
+    assert states(repo) == {"it works": "verified"}
+
+
+def test_listing_the_tree_writes_nothing_into_git_and_runs_no_hook(repo):
+    repo.write(".git/hooks/post-index-change", "#!/bin/sh\ntouch ran\n").chmod(0o755)
+    repo.write("new.py", "untracked")
+
+    def in_git():
+        return {path: path.stat().st_mtime_ns for path in (repo.project / ".git").rglob("*")}
+
+    before = in_git()
+    verify(repo)
+    repo.start()
+    assert in_git() == before
+    assert not (repo.project / "ran").exists()
+
+
+def test_a_file_that_becomes_a_folder_and_a_folder_that_becomes_a_link(repo):
+    repo.write("lib/a.py", "a")
+    repo.write("note", "a")
+    commit(repo)
+    verify(repo)
+    (repo.project / "lib").rename(repo.project / "real")
+    (repo.project / "lib").symlink_to("real")
+    (repo.project / "note").unlink()
+    repo.write("note/b.py", "b")
+    for _ in range(2):
+        repo.start()
+        (claim,) = repo.json("ledger", "show")["verified"]
+        assert claim["changed"] == ["lib", "lib/a.py", "note", "note/b.py", "real/a.py"]

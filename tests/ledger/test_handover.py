@@ -1,5 +1,7 @@
 """What the hooks say of the ledger."""
 
+import time
+
 import pytest
 
 from tests.machine import CLONE
@@ -126,8 +128,10 @@ def test_the_guard_holds_gate_or_no_gate(machine):
 def test_a_run_that_forgets_the_ledger_leaves_a_trail_until_the_ledger_changes(machine):
     begin(machine, session="earlier")
     machine.start()
-    for name in ("a.py", "src/b.py", "a.py", machine.scratchpad / "note"):
+    for name in ("src/b.py", "a.py", machine.scratchpad / "note"):
+        time.sleep(0.01)  # the clock of files is coarse
         assert not machine.edit(name).context
+        machine.write(name, "x")
     assert "2 files edited since: a.py, src/b.py" in machine.start(session="after-a-kill").context
     machine.stop("Both are written.")
     assert "ended: …Both are written." in machine.start(session="next").context

@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from holdover.core.messages import LANGUAGES, catalogue
-from holdover.ledger.snapshot import Cause
+from holdover.core.tree import Cause
 from holdover.ledger.standing import Kind
 from tests.ledger.helpers import DONE, clone, verify
 

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 from rich.cells import cell_len
 
-from holdover.core import discovery
+from holdover.core import project as projects
 from holdover.overview import digest_view, texts
 from holdover.overview.morning import Digest, ProjectDigest
 from holdover.runs.history import Run, Stoppage
@@ -25,7 +25,7 @@ def failed(hour, **facts):
 @pytest.fixture
 def digest(tmp_path):
     def lines(*runs, stoppages=(), language="en"):
-        project = discovery.find(str(tmp_path))
+        project = projects.find(str(tmp_path))
         found = ProjectDigest(project, "", [], [], [], [], list(runs), list(stoppages), [])
         shown = digest_view.lines(Digest(at(0), [found]), texts.wording(language), "")
         return [line.text for line in shown[2:]]

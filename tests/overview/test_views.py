@@ -35,8 +35,8 @@ def busy(machine):
 
 
 def stamps(machine):
-    """Of the home folder, the project, its lane and the temp folder. Folders have times too."""
-    found = {path: path.lstat() for path in machine.root.rglob("*")}
+    """Of the home folder, the project, its lane and what stays in the temp folder."""
+    found = {path: path.lstat() for path in machine.root.rglob("*") if path != machine.tmp}
     return {path: (info.st_mtime_ns, info.st_size, info.st_ino) for path, info in found.items()}
 
 

@@ -16,7 +16,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from holdover.core import discovery
+from holdover.core import project as projects
 from holdover.core.mending import Mender
 from holdover.core.project import Project
 from holdover.questions import actions, archive, registry_repair, views
@@ -46,7 +46,7 @@ def all_text(entry):
 class Side:
     def __init__(self, folder):
         self.memory = folder
-        snapshot = discovery.find(str(folder.parent)).snapshot
+        snapshot = projects.find(str(folder.parent)).snapshot
         self.file = RegistryFile(Project({**snapshot, "memory": str(folder)}))
         self.registry = Path(self.file.project.registry)
         self.steps = frozenset()

@@ -5,7 +5,7 @@ import os
 from datetime import UTC, datetime, timedelta
 from unittest import mock
 
-from holdover.core import discovery
+from holdover.core import project as projects
 from holdover.runs import history
 
 PROMPT = {"type": "user", "turnOrigin": "sdk", "message": {"content": "work"}}
@@ -32,12 +32,12 @@ def add_rows(transcript, *rows):
 def recent(machine, hours=24):
     with mock.patch.dict(os.environ, machine.env):
         since = datetime.now() - timedelta(hours=hours)
-        return history.recent(discovery.find(str(machine.project)), since)
+        return history.recent(projects.find(str(machine.project)), since)
 
 
 def stoppages(machine):
     with mock.patch.dict(os.environ, machine.env):
-        return history.stoppages(discovery.find(str(machine.project)))
+        return history.stoppages(projects.find(str(machine.project)))
 
 
 def stored(machine, folder):

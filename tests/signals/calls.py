@@ -4,7 +4,7 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from holdover.core import discovery
+from holdover.core import project as projects
 from holdover.signals import announce, taps
 
 CHOICE = ("--option", "Keep it", "--option", "Delete it", "--recommend", "2")
@@ -13,7 +13,7 @@ CHOICE = ("--option", "Keep it", "--option", "Delete it", "--recommend", "2")
 def _inside(env, folder, function, *arguments):
     os.environ.clear()
     os.environ.update(env)
-    return function(discovery.find(str(folder)), *arguments)
+    return function(projects.find(str(folder)), *arguments)
 
 
 def at_once(machine, times, function, *arguments, cwd=None):

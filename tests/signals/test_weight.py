@@ -13,9 +13,9 @@ HEAVY = (
 )
 TICK = f"""
 import sys
-from holdover.core import discovery
+from holdover.core import project as projects
 from holdover.signals import announce, taps
-project = discovery.find(".")
+project = projects.find(".")
 announce.new_questions(project)
 announce.tasks_done(project)
 announce.gave_up(project, "first", "Three runs failed.")

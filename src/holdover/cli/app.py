@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from holdover import __version__
+from holdover.core import store
 from holdover.core.display import plain
 from holdover.errors import HoldoverError
 from holdover.host import client
@@ -56,6 +57,11 @@ def holdover(context: click.Context) -> None:
     is_a_hook = bool(client.start_folder())
     if context.invoked_subcommand is None and not is_a_hook:
         click.echo(context.get_help(), err=True)
+    if context.invoked_subcommand not in (None, "demo", "completion"):
+        if store.needs_migration():
+            import_module("holdover.migration").run()
+        if not client.inside_claude() and (loss := store.take_loss()):
+            click.echo(f"holdover: {loss}", err=True)
 
 
 def main(arguments: list[str]) -> None:

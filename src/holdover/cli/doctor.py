@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -14,18 +15,18 @@ from yaml import YAMLError
 
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
-from holdover.core import dates, discovery, files, git, repository
+from holdover.core import config as config_files
+from holdover.core import dates, files, git, repository, store
+from holdover.core import project as projects
 from holdover.core.display import count
-from holdover.core.project import Project, remembered
+from holdover.core.project import Project, current_folder
 from holdover.core.session import Session
-from holdover.core.store import state_dir
 from holdover.errors import HoldoverError
 from holdover.host import client, memory, settings
 from holdover.installation.findings import Finding, problem
 from holdover.installation.hook_check import check_hooks
 from holdover.ledger import locating
 from holdover.ledger.state import LedgerState
-from holdover.overview.scope import cwd
 from holdover.questions import memory_line
 from holdover.questions.entry import Entry
 from holdover.questions.faults import find_faults
@@ -55,8 +56,8 @@ def doctor(as_json: bool) -> None:
     """
     workspace = Workspace()
     # In a terminal, judge this very folder, as Claude Code would if it were started here.
-    start = workspace.project.start if workspace.session.root else cwd()
-    findings = _examine(discovery.find(start))
+    start = workspace.project.start if workspace.session.root else current_folder()
+    findings = _examine(projects.find(start))
     if as_json:
         output.say_json([asdict(finding) for finding in findings])
     else:
@@ -102,18 +103,18 @@ def _print(findings: list[Finding]) -> None:
 
 
 def _config(project: Project) -> Iterator[Finding]:
-    for text in project.problems:
+    for text in project.settings.problems:
         yield problem("config", text, "mend or remove that key")
-    if not project.problems:
+    if not project.settings.problems:
         yield Finding("ok", "config", f"gate.mode is {project.config.gate.mode}")
     if client.switch() == "off":
         yield problem("config", "HOLDOVER=off makes every hook inert", "unset HOLDOVER")
 
 
 def _state(project: Project) -> Iterator[Finding]:
-    probe = str(Path(state_dir(), "sessions", f"doctor-{os.getpid()}"))
-    files.write_private(probe, b"")
-    files.remove(probe)
+    store.note_seen(store.MACHINE, "doctor", "", str(time.time()))
+    if trouble := store.trouble():
+        raise trouble
     yield Finding("ok", "scratchpad", project.open_scratchpad())
 
 
@@ -140,7 +141,7 @@ def _git_problem(tree: str, complaint: str) -> Finding:
 
 def _memory(project: Project) -> Iterator[Finding]:
     yield Finding("ok", "memory", project.memory)
-    sharing = {main for folder, main in remembered() if folder == project.memory}
+    sharing = {each.main for each in projects.places() if each.memory == project.memory}
     sharing.update(_siblings_with_same_memory(project))
     cure = (
         "rename one folder, or give one its own autoMemoryDirectory in .claude/settings.local.json"
@@ -158,7 +159,7 @@ def _siblings_with_same_memory(project: Project) -> list[str]:
         return []
     siblings = [str(path) for path in main.parent.iterdir() if len(path.name) == len(main.name)]
     alike = [path for path in siblings if memory.folder(path) == project.memory]
-    return [path for path in alike if discovery.find(path).memory == project.memory]
+    return [path for path in alike if projects.find(path).memory == project.memory]
 
 
 def _registry(project: Project) -> Iterator[Finding]:
@@ -220,7 +221,7 @@ def _ledgers(project: Project) -> Iterator[Finding]:
 
 
 def _notify(project: Project) -> Iterator[Finding]:
-    for check in health.last_known(project.config.notify):
+    for check in health.last_known(config_files.notify()):
         if check.cure:
             yield problem("notify", f"{check.name}: {check.text}", check.cure)
         else:

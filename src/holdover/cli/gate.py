@@ -8,9 +8,11 @@ import click
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core.event import Event
+from holdover.core.messages import Wording
 from holdover.core.session import Session
+from holdover.core.session import load as load_session
 from holdover.errors import HoldoverError
-from holdover.gate import hooks, messages, notices
+from holdover.gate import calls, messages
 from holdover.host import payload
 
 _session_option = click.option(
@@ -34,9 +36,9 @@ def gate() -> None:
 def hold(session_id: str | None) -> None:
     """Hold edits, as a hold word does. From a terminal, in the project's latest session."""
     workspace = _workspace(session_id)
-    say = notices.wording(workspace.project.config.language)
+    say = Wording("gate", workspace.project.config.language)
     found = workspace.sessions()
-    if workspace.gate(found[0] if found else workspace.session).mode == "off":
+    if workspace.gate(found[0] if found else workspace.session).config.mode == "off":
         raise HoldoverError(say("cannot_hold"), 'set gate.mode to "queries" or another mode')
     if not found:
         raise HoldoverError(
@@ -54,7 +56,7 @@ def hold(session_id: str | None) -> None:
 def open_gate(session_id: str | None) -> None:
     """Approve what is pending and let edits pass, whatever the gate's state. For the user alone."""
     workspace = _workspace(session_id)
-    say = notices.wording(workspace.project.config.language)
+    say = Wording("gate", workspace.project.config.language)
     session = _session_to_open(workspace)
     state = workspace.gate(session)
     with state.changing():
@@ -90,8 +92,12 @@ def explain(command: tuple[str, ...]) -> None:
     """Say whether a shell command passes while edits are held, and why. It is not run."""
     workspace = Workspace()
     text = command[0] if len(command) == 1 else shlex.join(command)
-    event = Event(payload.bash_call(text, os.getcwd(), workspace.session.id))
-    if verdict := hooks.verdict(event, workspace.ledgers, is_held=True):
+    event = Event(
+        payload.bash_call(text, os.getcwd(), workspace.session.id),
+        workspace.session,
+        workspace.project,
+    )
+    if verdict := calls.users_own(text) or calls.verdict(event, errands=[]):
         output.say(f"Held: {messages.reason(verdict)}", "red")
     else:
         output.say(
@@ -101,6 +107,8 @@ def explain(command: tuple[str, ...]) -> None:
 
 
 def _workspace(session_id: str | None) -> Workspace:
-    if session_id is not None and not os.path.lexists(Session(session_id).folder):
+    if session_id is not None and not (
+        load_session(session_id).root or os.path.lexists(Session(session_id).folder)
+    ):
         raise HoldoverError(f'There is no session "{session_id}".', "`holdover status` lists them")
     return Workspace(session_id or "")

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict
 from typing import TypeVar
 
@@ -14,7 +13,7 @@ from holdover.cli.recheck import recheck
 from holdover.cli.workspace import Workspace
 from holdover.core import markdown
 from holdover.core.display import one_line
-from holdover.core.session import sessions
+from holdover.core.project import current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.ledger import (
@@ -35,7 +34,6 @@ from holdover.ledger.standing import ClaimState
 from holdover.ledger.wording import ENGLISH, Wording
 from holdover.ledger.writing import Writer
 from holdover.overview import linking
-from holdover.overview.scope import cwd
 from holdover.questions import ids
 
 T = TypeVar("T")
@@ -74,9 +72,6 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     path = editing.create(workspace.project, ledger_id, goal, action)
     output.say(f"Created {path}\n{_ABOUT_CORE}")
     _bind(workspace, path)
-    with suppress(HoldoverError):  # `_bind` has warned that our state cannot be written
-        workspace.ledgers.keep_request(path)
-        locating.refresh_unfinished(workspace.ledgers)
 
 
 @ledger.command()
@@ -104,7 +99,7 @@ def unbind(name: str | None) -> None:
     if not path:
         hint = "name one: `holdover ledger list` shows them"
         raise HoldoverError("No ledger is bound here.", hint)
-    workspace.ledgers.unbind(path, sessions(workspace.project.root))
+    workspace.ledgers.unbind(path)
     output.say(f"No longer using {path}")
 
 
@@ -166,8 +161,7 @@ def print_report(name: str | None, as_markdown: bool) -> None:
         wording = Wording(workspace.project.config.language)
         output.say(pull_request.report(found, claims, decisions(found), wording))
     else:
-        request = workspace.ledgers.request(found.path)
-        output.say(report.final(found, claims, request, report.outcome_so_far(found)))
+        output.say(report.final(found, claims, report.outcome_so_far(found)))
 
 
 @ledger.command()
@@ -245,7 +239,7 @@ def verify(
         covers=markdown.required(covers, "--covers"),
         gap=markdown.required(gap, "--not", 'name the gap, or say "none"'),
         paths=paths,
-        folder=cwd(),
+        folder=current_folder(),
         command=command,
         review=markdown.bounded(review, "--review"),
     )
@@ -412,7 +406,7 @@ def _change(workspace: Workspace, edit: Callable[[Writer], T], *, may_be_ended: 
 
 def _bind_by_writing(workspace: Workspace, path: str) -> None:
     """A session that has no ledger is bound to the first that it writes in."""
-    if workspace.ledgers.in_session and not locating.bound(workspace.ledgers):
+    if workspace.session.id and not locating.bound(workspace.ledgers):
         _bind(workspace, path)
 
 

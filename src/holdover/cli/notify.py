@@ -9,6 +9,7 @@ import click
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core import config
+from holdover.core import config as config_files
 from holdover.core.display import one_line
 from holdover.core.messages import Wording
 from holdover.core.project import Project
@@ -24,7 +25,7 @@ def notify(test: bool, listen: bool) -> None:
     if not (test or listen):
         raise click.UsageError("Give --test or --listen.")
     project = Workspace().project
-    for problem in project.problems:
+    for problem in project.settings.problems:
         output.warn(problem)
     if test:
         _test(project)
@@ -33,7 +34,7 @@ def notify(test: bool, listen: bool) -> None:
 
 
 def _test(project: Project) -> None:
-    if not project.config.notify.is_set:
+    if not project.settings.destinations:
         keys = 'notify.ntfy = "https://HOST/TOPIC" or notify.urls = ["…"]'
         raise HoldoverError("There is nowhere to send it.", f"put {keys} in {config.user_file()}")
     cures = []
@@ -48,7 +49,7 @@ def _test(project: Project) -> None:
 
 
 def _listen(project: Project) -> None:
-    if not project.config.notify.ntfy:
+    if not config_files.notify().ntfy:
         hint = f'put notify.ntfy = "https://HOST/TOPIC" in {config.user_file()}'
         raise HoldoverError("There is no topic to listen to.", hint)
     say = Wording("phone", project.config.language)

@@ -10,11 +10,10 @@ import click
 from holdover.cli import arguments, output
 from holdover.cli.workspace import Workspace
 from holdover.core import markdown
-from holdover.core.project import Project
+from holdover.core.project import Project, current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.overview import acknowledgements
-from holdover.overview.scope import cwd
 from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry, Source, Values
@@ -81,7 +80,7 @@ def ask(
     file = RegistryFile(workspace.project)
     if not Path(workspace.project.registry).exists():  # a new one would hide that there was another
         file.warnings += map(str, find_faults(file.load(), workspace.project, "en"))
-    lane, folder = assignment.lane_at(cwd(), workspace.project)
+    lane, folder = assignment.lane_at(current_folder(), workspace.project)
     is_new = False
     if question_id:
         entry = actions.put_again(file, ids.from_typed(question_id), values)

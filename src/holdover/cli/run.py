@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from holdover.cli import output
-from holdover.core import discovery
+from holdover.core import project as projects
 from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.cron import child
@@ -57,7 +57,7 @@ def run(
     Example:
       holdover run -- claude -p "Carry on with the ledger." --permission-mode acceptEdits
     """
-    project = discovery.find(str(Path.cwd()))
+    project = projects.find(str(Path.cwd()))
     say = Wording("cron", project.config.language)
     watched = [str(Path(path).expanduser().absolute()) for path in when_changed]
     job = Job(project, command, watched, max_runs, force)

@@ -7,14 +7,13 @@ from pathlib import Path
 import click
 
 from holdover.cli import output
-from holdover.core import discovery
-from holdover.core.project import Project
+from holdover.core import project as projects
+from holdover.core.project import Project, current_folder
 from holdover.errors import HoldoverError
 from holdover.gate import messages
 from holdover.host import settings
 from holdover.installation import cautions, installing, scopes, uninstalling
 from holdover.installation.installing import Change, Request
-from holdover.overview.scope import cwd
 
 _MODES = {
     "queries": "when you ask a question, edits wait for your yes; an order goes ahead",
@@ -61,12 +60,12 @@ def install(local: bool, user: bool, mode: str | None, portable: bool, dry_run: 
     if mode is None and not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
         request = _interview(request)
     _carry_out(request, dry_run=dry_run)
-    project = discovery.find(request.project.root)  # with the config as it is now
+    project = projects.find(request.project.root)  # with the config as it is now
     if dry_run:
         _explain_mode(request, "would be", request.mode or project.config.gate.mode)
     else:
         _explain_mode(request, "is", project.config.gate.mode)
-    for warning in [*project.problems, *cautions.about(request)]:
+    for warning in [*project.settings.problems, *cautions.about(request)]:
         output.warn(warning)
     if not dry_run:
         _say_what_is_next(request)
@@ -95,7 +94,7 @@ def uninstall(local: bool, user: bool) -> None:
 
 
 def _project() -> Project:
-    return discovery.find(discovery.find_root(cwd()))
+    return projects.find(projects.find_root(current_folder()))
 
 
 def _scope(local: bool, user: bool) -> str | None:

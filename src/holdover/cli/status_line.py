@@ -4,9 +4,11 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 
+from holdover.core import store
 from holdover.core.display import one_line, plain
-from holdover.core.session import Session
+from holdover.core.session import load as load_session
 from holdover.errors import HoldoverError
 from holdover.host import client, payload
 from holdover.overview import line_view
@@ -16,7 +18,9 @@ from holdover.overview.scope import Scope, find_project
 def main() -> int:
     sent = _sent()
     try:
-        session = Session(sent.session_id or client.session_id())
+        if store.needs_migration():
+            import_module("holdover.migration").run()
+        session = load_session(sent.session_id or client.session_id())
         text = line_view.line(Scope(session, find_project(session, sent.cwd)))
     except (HoldoverError, OSError, ValueError) as error:
         text = f"holdover: {one_line(str(error), 100)}"

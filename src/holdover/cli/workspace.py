@@ -2,7 +2,7 @@
 
 from holdover.core import repository
 from holdover.core.project import Project
-from holdover.core.session import Session
+from holdover.core.session import load as load_session
 from holdover.host import client
 from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
@@ -13,7 +13,7 @@ from holdover.overview.scope import Scope, find_project
 
 class Workspace(Scope):
     def __init__(self, session_id: str = "") -> None:
-        session = Session(session_id or client.session_id())
+        session = load_session(session_id or client.session_id())
         super().__init__(session, find_project(session))
         self.ledgers = LedgerState(self.session, self.project)
 

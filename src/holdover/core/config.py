@@ -1,94 +1,49 @@
-"""The config's keys, each with its type and default. `config_schema` validates against these."""
+"""Reads the user's config and the project's.
 
-from __future__ import annotations
+pydantic costs as much as three hooks, so it runs only when a text has changed. The cache keeps
+nothing of `notify`: whoever sends a signal reads that from the user's file.
+"""
 
 import os
-from collections.abc import Sequence
-from typing import Literal
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
 
+from holdover.core import files, store
+from holdover.errors import HoldoverError
 from holdover.host import client
 
-# `config_schema` gives each of these names its constraints.
-Words = Sequence[str]
-SomeWords = Sequence[str]
-ProjectPaths = Sequence[str]
-ProjectPath = str
-FlagFile = str
-FileName = str
-TopicUrl = str
-AccessToken = str
+if TYPE_CHECKING:
+    from holdover.core.config_schema import Config, Notify, UserConfig
 
+MAX_CONFIG = 100_000
 MODES = ("always", "once", "queries", "on-request", "off")
+WORKSPACE_FLAG = "scripts/_pending.flag"
+REGISTRY = "user-question-registry.md"
 
 
-class Gate:
-    mode: Literal["queries", "once", "always", "on-request", "off"] = "always"
-    unattended: bool = False
-    after_compaction: Literal["clear", "keep"] = "clear"
-    consent: Literal["plain", "words"] = "plain"
-    approve_words: SomeWords = (
-        "go ahead", "do it", "go right ahead", "proceed", "go for it", "ship it", "make it so",
-        "approved", "I approve",
-        "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert",
-        "執行", "可以執行了", "動手", "開工", "批准",
-    )  # fmt: skip
-    hold_words: Words = (
-        "hold", "hold on", "hold off", "plan first", "wait",
-        "attends", "attendez", "plan d'abord",
-        "查照", "等等", "等一下",
-    )  # fmt: skip
-    allow_paths: Words = ()
-    allow_commands: Words = ()
-    allow_tools: Words = ()
-    workspace_flag: FlagFile = "scripts/_pending.flag"
-    tasks_files: ProjectPaths = ("tasks.md", "dev/tasks.md")
+@dataclass
+class Settings:
+    """A validated config, as plain data."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    sets_language: bool = False
+    sets_mode: bool = False
+    destinations: list[str] = field(default_factory=list)  # the checksum of each one's URL
+    source: str = ""  # the checksum of the texts, and of the model that has judged them
+
+    def as_config(self) -> "Config":
+        """With the model's attributes, but without loading it."""
+        tables = {
+            name: SimpleNamespace(**value) if isinstance(value, dict) else value
+            for name, value in self.values.items()
+        }
+        return cast("Config", SimpleNamespace(**tables))
 
 
-class Questions:
-    file: FileName = "user-question-registry.md"
-    interrupt: Literal["defer", "allow"] = "defer"
-    wake: bool = True
-
-
-class Notify:
-    """Read from the user's config only: a cloned project must not choose who hears of it."""
-
-    urls: Words = ()
-    ntfy: TopicUrl = ""
-    ntfy_token: AccessToken = ""
-
-    @property
-    def destinations(self) -> list[str]:
-        return [url for url in dict.fromkeys([self.ntfy, *self.urls]) if url]
-
-    @property
-    def is_set(self) -> bool:
-        return bool(self.ntfy or self.urls)
-
-
-class Ledger:
-    root: ProjectPath = "threads"
-
-
-class Config:
-    language: Literal["en", "fr", "zh-TW"] = "en"
-    gate: Gate
-    questions: Questions
-    ledger: Ledger
-    notify: Notify
-
-    def __init__(self, values: dict[str, object]) -> None:
-        """`values` holds the validated keys that the user set, such as "gate.mode"."""
-        self.gate = Gate()
-        self.questions = Questions()
-        self.ledger = Ledger()
-        self.notify = Notify()
-        for key, value in values.items():
-            table, _, name = key.rpartition(".")
-            setattr(getattr(self, table) if table else self, name, value)
-        if "gate.approve_words" in values and "gate.consent" not in values:
-            self.gate.consent = "words"  # whoever names the words wants just those
-        self.language_is_set = "language" in values
+_CACHE = store.Table("config", Settings)
 
 
 def user_file() -> str:
@@ -97,3 +52,77 @@ def user_file() -> str:
 
 def project_file(folder: str) -> str:
     return os.path.join(folder, ".claude", "holdover.toml")
+
+
+def load(folder: str, mode: str = "") -> Settings:
+    """The session's own `mode` wins over the files', and theirs over the plugin's option."""
+    sources, left_out = _sources(folder)
+    texts, unreadable = _read(sources)
+    settings = _cached(folder, texts)
+    settings.problems = [*left_out, *unreadable, *settings.problems]
+    plugins_mode = client.plugin_option("gate")
+    if plugins_mode and plugins_mode not in MODES:
+        modes = ", ".join(MODES)
+        settings.problems.append(
+            f"The plugin's gate option is ignored: it should be one of {modes}."
+        )
+    if not (settings.sets_mode or settings.problems):  # a mistake in the config leaves the gate on
+        mode = mode or plugins_mode
+    if mode:
+        settings.values["gate"]["mode"] = mode
+    return settings
+
+
+def notify() -> "Notify":
+    texts, _ = _read([user_file()])
+    return _validate(texts)[0].notify
+
+
+def _sources(folder: str) -> tuple[list[str], list[str]]:
+    """The files to read, and why one is left out. A cloned repository may bring any link."""
+    users = user_file()
+    projects = project_file(folder)
+    target = os.path.realpath(projects)
+    if files.is_inside(target, folder):
+        return [users, projects], []
+    if not os.path.exists(target) or target == os.path.realpath(users):
+        return [users], []
+    cause = f"{projects} is a link that leaves the project, and is ignored"
+    return [users], [f"{cause}: put the file itself there."]
+
+
+def _read(sources: list[str]) -> tuple[dict[str, str | None], list[str]]:
+    texts: dict[str, str | None] = {}
+    problems = []
+    for path in sources:
+        try:
+            texts[path] = files.read_text(path, MAX_CONFIG)
+        except HoldoverError as error:
+            texts[path] = None
+            problems.append(f"{error.cause} It is ignored and the gate is on: {error.hint}.")
+    return texts, problems
+
+
+def _cached(folder: str, texts: dict[str, str | None]) -> Settings:
+    model_file = str(Path(__file__).with_name("config_schema.py"))
+    source = files.checksum(repr([texts, files.stamp(model_file)]))
+    settings = _CACHE.get(folder)
+    if settings.source != source:
+        model, problems = _validate(texts)
+        settings = Settings(
+            values=model.model_dump(exclude={"notify"}),
+            problems=problems,
+            sets_language="language" in model.model_fields_set,
+            sets_mode="mode" in model.gate.model_fields_set,
+            destinations=list(map(files.checksum, model.notify.destinations)),
+            source=source,
+        )
+        if store.exists():
+            _CACHE.put(folder, settings)
+    return settings
+
+
+def _validate(texts: dict[str, str | None]) -> tuple["UserConfig", list[str]]:
+    from holdover.core.config_schema import validate
+
+    return validate(texts, user_file())

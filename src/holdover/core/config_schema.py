@@ -1,9 +1,9 @@
-"""Validates a config against the keys that `config` declares, and words what does not fit."""
+"""The config's keys, with their types and defaults, and the words for what does not fit."""
 
 import re
 import tomllib
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -12,11 +12,9 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
-    create_model,
 )
 from pydantic_core import ErrorDetails
 
-from holdover.core import config
 from holdover.core.display import one_line
 
 # ntfy allows a topic 64 characters, and "-answers" takes 8.
@@ -62,81 +60,107 @@ def _access_token(token: str) -> str:
     return token.strip()
 
 
-_Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
-_ProjectPath = Annotated[str, AfterValidator(_in_project)]
-_CONSTRAINED = {
-    "Words": list[_Word],
-    "SomeWords": Annotated[list[_Word], Field(min_length=1)],
-    "ProjectPath": _ProjectPath,
-    "ProjectPaths": list[_ProjectPath],
-    "FileName": Annotated[_Word, AfterValidator(_file_name)],
-    "FlagFile": Annotated[_ProjectPath, AfterValidator(_flag_file)],
-    "TopicUrl": Annotated[str, AfterValidator(_topic_url)],
-    "AccessToken": Annotated[str, AfterValidator(_access_token)],
-}
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+ProjectPath = Annotated[str, AfterValidator(_in_project)]
 
 
-def _model(table: type) -> type[BaseModel]:
-    """A key with no default is a table of its own."""
-    fields: dict[str, Any] = {}
-    kinds = get_type_hints(table, vars(config) | _CONSTRAINED, {}, include_extras=True)
-    for name, kind in kinds.items():
-        if hasattr(table, name):
-            default = getattr(table, name)
-            fields[name] = kind, list(default) if isinstance(default, tuple) else default
-        else:
-            inner = _model(kind)
-            fields[name] = inner, inner()
-    strict = ConfigDict(extra="forbid", strict=True)
-    return create_model(table.__name__, __config__=strict, **fields)
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
 
 
-Schema = _model(config.Config)
+class Gate(_Table):
+    mode: Literal["queries", "once", "always", "on-request", "off"] = "always"
+    unattended: bool = False
+    after_compaction: Literal["clear", "keep"] = "clear"
+    consent: Literal["plain", "words"] = "plain"
+    approve_words: Annotated[list[Word], Field(min_length=1)] = [
+        "go ahead", "do it", "go right ahead", "proceed", "go for it", "ship it", "make it so",
+        "approved", "I approve",
+        "vas-y", "allez-y", "fais-le", "faites-le", "fonce", "exécute", "feu vert",
+        "執行", "可以執行了", "動手", "開工", "批准",
+    ]  # fmt: skip
+    hold_words: list[Word] = [
+        "hold", "hold on", "hold off", "plan first", "wait",
+        "attends", "attendez", "plan d'abord",
+        "查照", "等等", "等一下",
+    ]  # fmt: skip
+    allow_paths: list[Word] = []
+    allow_commands: list[Word] = []
+    allow_tools: list[Word] = []
+    workspace_flag: Annotated[ProjectPath, AfterValidator(_flag_file)] = "scripts/_pending.flag"
+    tasks_files: list[ProjectPath] = ["tasks.md", "dev/tasks.md"]
 
 
-def flatten(data: dict[str, Any]) -> dict[str, Any]:
-    """{"gate": {"mode": …}} as {"gate.mode": …}."""
-    flat = {}
-    for name, value in data.items():
-        if isinstance(value, dict):
-            flat.update({f"{name}.{key}": inner for key, inner in value.items()})
-        else:
-            flat[name] = value
-    return flat
+class Questions(_Table):
+    file: Annotated[Word, AfterValidator(_file_name)] = "user-question-registry.md"
+    interrupt: Literal["defer", "allow"] = "defer"
+    wake: bool = True
 
 
-def validate(texts: dict[str, str | None]) -> tuple[dict[str, Any], list[str]]:
-    """The good keys of each file, and a message for each bad one.
+class Ledger(_Table):
+    root: ProjectPath = "threads"
+
+
+class Notify(_Table):
+    urls: list[Word] = []
+    ntfy: Annotated[str, AfterValidator(_topic_url)] = ""
+    ntfy_token: Annotated[str, AfterValidator(_access_token)] = ""
+
+    @property
+    def destinations(self) -> list[str]:
+        return [url for url in dict.fromkeys([self.ntfy, *self.urls]) if url]
+
+
+class Config(_Table):
+    """What a project's file may set, and what a session may keep."""
+
+    language: Literal["en", "fr", "zh-TW"] = "en"
+    gate: Gate = Gate()
+    questions: Questions = Questions()
+    ledger: Ledger = Ledger()
+
+
+class UserConfig(Config):
+    """`notify` holds secrets, and a cloned project must not choose who hears of it."""
+
+    notify: Notify = Notify()
+
+
+def validate(texts: dict[str, str | None], user_file: str) -> tuple[UserConfig, list[str]]:
+    """The good keys of all files, a later one's over an earlier one's, and each bad key's message.
 
     None stands for a file that could not be read. Whatever hides a file's `mode` leaves the gate
     on, even if an earlier file switched it off.
     """
-    values: dict[str, Any] = {}
+    merged: dict[str, Any] = {"gate": {}}
     problems: list[str] = []
     for path, text in texts.items():
         data = _parsed(path, text, problems)
         if data is None:
-            values.pop("gate.mode", None)
+            merged["gate"].pop("mode", None)
             continue
-        if path != config.user_file() and data.pop("notify", None) is not None:
+        if path != user_file and data.pop("notify", None) is not None:
             problems.append(
                 f"{path}: notify is ignored, since a project must not choose where its questions "
-                f"go. Put it in {config.user_file()}."
+                f"go. Put it in {user_file}."
             )
         for keys, error in _errors(data).items():
             problems.append(f"{path}: {'.'.join(keys)} {_explain(keys, error)}")
             _table_of(keys, data).pop(keys[-1])
             if keys in (("gate",), ("gate", "mode")):
-                values.pop("gate.mode", None)
-        values |= flatten(Schema.model_validate(data).model_dump(exclude_unset=True))
-    return values, problems
+                merged["gate"].pop("mode", None)
+        for name, value in data.items():
+            merged[name] = merged.get(name, {}) | value if isinstance(value, dict) else value
+    if "approve_words" in merged["gate"]:  # whoever names the words wants just those
+        merged["gate"].setdefault("consent", "words")
+    return UserConfig.model_validate(merged), problems
 
 
 def _parsed(path: str, text: str | None, problems: list[str]) -> dict[str, Any] | None:
     if text is None:
         return None
     try:
-        return _without_case(tomllib.loads(text), Schema())
+        return _without_case(tomllib.loads(text), UserConfig())
     except (ValueError, RecursionError) as error:
         problems.append(f"{path} is not valid TOML ({error}), so it is ignored and the gate is on.")
         return None
@@ -145,7 +169,7 @@ def _parsed(path: str, text: str | None, problems: list[str]) -> dict[str, Any] 
 def _errors(data: dict[str, Any]) -> dict[tuple[str, ...], ErrorDetails]:
     """One for each bad key, such as ("gate", "mode")."""
     try:
-        Schema.model_validate(data)
+        UserConfig.model_validate(data)
     except ValidationError as invalid:
         return {tuple(map(str, error["loc"][:2])): error for error in invalid.errors()}
     return {}
@@ -172,11 +196,11 @@ def _without_case(data: dict[str, Any], table: BaseModel) -> dict[str, Any]:
 def _explain(keys: tuple[str, ...], error: ErrorDetails) -> str:
     table = keys[0]
     name = keys[-1]
-    if len(keys) > 1 and name in Schema.model_fields:
+    if len(keys) > 1 and name in UserConfig.model_fields:
         cure = f'leave out "{name}."' if name == table else "move it to the top of the file"
         return f"is ignored, since its line stands under [{table}]: {cure}."
     if error["type"] == "extra_forbidden":
-        allowed = _table_of(keys, Schema().model_dump())
+        allowed = _table_of(keys, UserConfig().model_dump())
         return f"is not a key, and is ignored. Allowed: {', '.join(allowed)}."
     rule = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if "valid dictionary" in rule:

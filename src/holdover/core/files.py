@@ -2,18 +2,25 @@
 
 import codecs
 import errno
+import json
 import os
+import shutil
 import stat
+import sys
 import time
+from contextlib import suppress
+from unicodedata import normalize
 from zlib import crc32
 
-from holdover.errors import HoldoverError, WriteError
+from holdover.errors import HoldoverError
+from holdover.host import client
 
 MAX_FILE = 4 * 2**20
 MAX_LINES = 50_000
 MAX_RESCUED = 16 * MAX_FILE  # what `repair` can still read
 TOO_LARGE = "for a registry or a ledger, `holdover repair` moves the older part to another file"
 BINARY = getattr(os, "O_BINARY", 0)
+_FULL = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -73,6 +80,15 @@ def read_text(path: str, limit: int = MAX_FILE) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_rows(path: str) -> list[object]:
+    """The JSON values of a file that has one a line. A line that was cut short is left out."""
+    rows = []
+    for line in (read_bytes(path) or b"").splitlines() if os.path.isfile(path) else []:
+        with suppress(ValueError):
+            rows.append(json.loads(line))
+    return rows
+
+
 def make_private_folder(folder: str) -> None:
     """Like `os.makedirs`, but every folder that it creates is the user's alone."""
     if not os.path.isdir(folder):
@@ -124,28 +140,53 @@ def remove(path: str) -> bool:
     return True
 
 
-def write_error(path: str, error: OSError) -> WriteError:
-    """The system's refusal as an error of ours, with a hint that fits it."""
-    if error.errno == errno.EROFS:
+def delete(path: str) -> None:
+    """Whatever is there, a folder too."""
+    try:
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        elif os.path.lexists(path):
+            remove(path)
+    except OSError as error:
+        raise write_error(path, error) from error
+
+
+def write_error(path: str, error: Exception) -> HoldoverError:
+    """The refusal of the system, or of SQLite, as an error of ours, with a hint that fits it."""
+    number = getattr(error, "errno", None)
+    why = getattr(error, "strerror", None) or str(error)
+    if number in _FULL or "full" in why:
+        hint = "free some space on that disk, then try again"
+    elif "locked" in why:
+        hint = "end the Holdover process that hangs, then try again"
+    # The sandbox refuses with EROFS on Linux, and with EPERM on macOS.
+    elif number in (errno.EROFS, errno.EPERM) or (number is None and client.inside_claude()):
         hint = (
             "if Claude Code's Bash sandbox is on, it makes this folder read-only. "
             "Make the change with the Edit or Write tool, or have the user add the "
             "sandbox.excludedCommands that `holdover doctor` prints"
         )
-    elif error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
-        hint = "free some space on that disk, then try again"
     else:
         hint = (
-            f"make {error.filename or path} and its folder writable, "
+            f"make {getattr(error, 'filename', None) or path} and its folder writable, "
             "or move it out of the way, then try again"
         )
-    return WriteError(path, f"Cannot write {path}: {error.strerror}. The file is as it was.", hint)
+    return HoldoverError(f"Cannot write {path}: {why}. The file is as it was.", hint)
 
 
 # Paths
 
 
 _SAFE_IN_NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+
+
+def resolve(path: str) -> str:
+    """With links resolved. On macOS, Claude Code spells `café` in NFC, and the disk may not."""
+    real = os.path.realpath(path)
+    if sys.platform != "darwin":
+        return real
+    composed = normalize("NFC", real)
+    return real if os.path.exists(real) and not os.path.exists(composed) else composed
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -20,10 +20,14 @@ def run(
     *arguments: str,
     stdin: bytes = b"",
     timeout: float | None = PATIENCE,
+    index: str = "",
 ) -> bytes:
-    """Git's output. A repository's own file monitor is not run."""
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    """Git's output. It runs none of the repository's hooks, nor its file monitor."""
+    settings = ["-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
+    command = ["git", "--no-optional-locks", *settings, "-C", folder, *arguments]
     env = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    if index:
+        env["GIT_INDEX_FILE"] = index
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, timeout=timeout, env=env)
     except OSError as error:
@@ -33,6 +37,16 @@ def run(
     if done.returncode:
         raise GitError(done.stderr.decode("utf-8", "replace").strip() or f"exit {done.returncode}")
     return done.stdout
+
+
+def text(folder: str, *arguments: str) -> str:
+    """Git's output as text, or "" if it fails."""
+    return os.fsdecode(output(folder, *arguments) or b"").strip()
+
+
+def head(folder: str) -> str:
+    """The commit that is checked out, or "" if there is none."""
+    return text(folder, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
 def output(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
@@ -84,4 +98,4 @@ def _follow(folder: str, name: str, prefix: str = "") -> str:
         return ""
     if not target:
         return ""
-    return os.path.realpath(os.path.join(folder, target))
+    return files.resolve(os.path.join(folder, target))

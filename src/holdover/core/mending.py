@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from holdover.core import files
-from holdover.core.store import state_dir
+from holdover.core.folder import state_dir
 
 
 class Mender:

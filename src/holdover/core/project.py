@@ -1,58 +1,68 @@
-"""A project: where its things are, and its config."""
-
-from __future__ import annotations
+"""A project: where its things are, its config, and what is remembered of it."""
 
 import os
-from typing import TYPE_CHECKING, TypedDict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from holdover.core import files
-from holdover.core.config import Config
-from holdover.core.session import Session
-from holdover.core.store import Store, state_dir, stores
+from holdover.core import config, files, git, store
+from holdover.core.config import Settings
+from holdover.core.folder import Store
 from holdover.errors import HoldoverError
+from holdover.host import client, memory, settings
 
-if TYPE_CHECKING:  # building the class would slow every hook
-
-    class Snapshot(TypedDict):
-        format: int
-        start: str  # where Claude Code was started
-        root: str
-        main: str  # the main work tree
-        lane: str  # the name of a linked worktree, or HOLDOVER_LANE; empty in the main work tree
-        key: str  # names the project among our own folders
-        memory: str
-        plans: str  # where plan mode writes
-        scratchpad: str
-        config: dict[str, object]
-        problems: list[str]  # what is wrong with the config
-
+if TYPE_CHECKING:
+    from holdover.core.config_schema import Config
 
 LEDGER_IN_THREAD = os.path.join("artifacts", "specs", "ledger.md")
+_MARKS_OF_A_ROOT = (
+    ".git",
+    os.path.join(".claude", "settings.json"),
+    os.path.join(".claude", "settings.local.json"),
+    os.path.join(".claude", "holdover.toml"),
+)
 
 
+@dataclass
+class Place:
+    """A folder in which Holdover has run. No path can be worked out from a memory folder's name."""
+
+    root: str = ""
+    main: str = ""
+    memory: str = ""
+    ledger: str = ""  # the one that its terminals use
+    other_ledgers: list[str] = field(default_factory=list)  # bound, and outside the ledger root
+
+
+PLACES = store.Table("place", Place)
+
+
+@dataclass(frozen=True)
 class Project:
-    def __init__(self, snapshot: Snapshot) -> None:
-        """A snapshot is plain data, so a session can keep it and its hooks need not redo the work.
+    start: str  # where Claude Code was started
+    root: str
+    main: str  # the main work tree
+    lane: str  # the name of a linked worktree, or HOLDOVER_LANE; empty in the main work tree
+    memory: str
+    plans: str  # where plan mode writes
+    scratchpad: str
+    settings: Settings
 
-        A corrupt one raises KeyError, TypeError or AttributeError.
-        """
-        self.snapshot = snapshot
-        self.start = _text(snapshot["start"])
-        self.root = _text(snapshot["root"])
-        self.main = _text(snapshot["main"])
-        self.lane = _text(snapshot["lane"])
-        self.memory = _text(snapshot["memory"])
-        self.plans = _text(snapshot["plans"])
-        self.scratchpad = _text(snapshot["scratchpad"])
-        self.config = Config(snapshot["config"])
-        self.problems = snapshot["problems"]
-        self.store = project_store(snapshot["key"])
-        self.registry = os.path.join(self.memory, self.config.questions.file)
-        self.ledger_root = os.path.join(self.root, self.config.ledger.root)
+    @cached_property
+    def config(self) -> "Config":
+        return self.settings.as_config()
+
+    @property
+    def registry(self) -> str:
+        return os.path.join(self.memory, self.config.questions.file)
+
+    @property
+    def ledger_root(self) -> str:
+        return os.path.join(self.root, self.config.ledger.root)
 
     def own_file(self, path: str) -> str:
         """The resolved path, or "" if it leads out of the project, as a link in a clone may."""
-        real = os.path.realpath(os.path.join(self.root, path))
+        real = files.resolve(os.path.join(self.root, path))
         return real if files.is_inside(real, self.root) else ""
 
     def is_thread_ledger(self, real: str) -> bool:
@@ -81,26 +91,80 @@ class Project:
         return not os.path.isfile(real) or os.stat(real).st_nlink == 1
 
     def remember(self) -> None:
-        """Make the project known to `--all-projects`, which cannot work a path out from a slug."""
-        self.store.put("place", {"root": self.root, "main": self.main, "memory": self.memory})
+        with PLACES.changing(self.root) as place:
+            place.root = self.root
+            place.main = self.main
+            place.memory = self.memory
 
-    def note_hook(self, event: str) -> None:
-        """Keep the time at which a hook last ran here, for `doctor`."""
-        try:
-            os.utime(self.store.path(f"fired-{event}"))
-        except OSError:
-            self.store.claim(f"fired-{event}")
-            self.remember()
-
-    def last_ran(self, event: str) -> float | None:
-        path = self.store.path(f"fired-{event}")
-        return os.path.getmtime(path) if os.path.exists(path) else None
+    @property
+    def store(self) -> "Store":  # SHIM
+        return Store(store.folder("projects", os.path.basename(self.scratchpad)))
 
 
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{value!r} is not a text")
-    return value
+def find(start: str, mode: str = "") -> Project:
+    """`mode` is one that the user has chosen for a session alone."""
+    start = files.resolve(start)
+    root = find_root(start)
+    tree = git.top(start)
+    main = git.main_tree(tree) if tree else start
+    host_settings = settings.merged(start, main)
+    name, _, _ = files.safe_name(os.path.basename(root)).partition(".")
+    return Project(
+        start=start,
+        root=root,
+        main=main,
+        lane=client.stated_lane() or ("" if tree == main else os.path.basename(tree)),
+        memory=memory.folder(main, host_settings.get("autoMemoryDirectory")),
+        plans=_plans_folder(host_settings.get("plansDirectory"), start, root),
+        scratchpad=os.path.join(private_temp(), f"{name}-{files.checksum(root)}".lstrip("-")),
+        settings=config.load(_config_folder(root, tree, main), mode),
+    )
+
+
+def find_root(start: str) -> str:
+    """The nearest folder that is a work tree or has Claude Code settings of its own."""
+    home = files.resolve(os.path.expanduser("~"))
+    for folder in files.upward(start):
+        if folder == home or os.path.join(folder, ".claude") == client.config_dir():
+            break
+        if any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_A_ROOT):
+            return folder
+    return start
+
+
+def private_temp() -> str:
+    """`tempfile.gettempdir` would load a dozen modules, and write a probe file."""
+    stated = [os.environ.get(name, "") for name in ("TMPDIR", "TEMP", "TMP")]
+    temp = next(filter(os.path.isdir, [*stated, "/tmp"]), "") or store.folder()
+    name = f"holdover-{os.getuid()}" if hasattr(os, "getuid") else "holdover"
+    return os.path.join(os.path.realpath(temp), name)
+
+
+def current_folder() -> str:
+    try:
+        return files.resolve(os.getcwd())
+    except FileNotFoundError as error:
+        hint = "cd to the project, or to any folder"
+        raise HoldoverError("The current folder has been deleted.", hint) from error
+
+
+def places() -> list[Place]:
+    return [place for place in PLACES.all() if place.main]
+
+
+def _plans_folder(setting: object, start: str, root: str) -> str:
+    if isinstance(setting, str) and "\0" not in setting:
+        folder = os.path.realpath(os.path.join(start, setting))
+        if files.is_inside(folder, root):
+            return folder
+    return os.path.join(client.config_dir(), "plans")
+
+
+def _config_folder(root: str, tree: str, main: str) -> str:
+    """A subfolder with no config uses its work tree's, and a linked worktree the main tree's."""
+    if not tree or os.path.exists(config.project_file(root)):
+        return root
+    return main if root == tree else tree
 
 
 def _is_private(folder: str) -> bool:
@@ -108,37 +172,3 @@ def _is_private(folder: str) -> bool:
     if not hasattr(os, "getuid"):  # Windows gives each user a temp folder of their own
         return True
     return info.st_uid == os.getuid() and not info.st_mode & 0o077
-
-
-def restore(session: Session) -> Project | None:
-    """The project as it was at the start of the session's turn."""
-    try:
-        return Project(session.snapshot)  # type: ignore[arg-type]  # a corrupt one fails here
-    except (KeyError, TypeError, AttributeError):
-        return None
-
-
-def remembered() -> list[tuple[str, str]]:
-    """The memory folder and main work tree of each project in which Holdover has run."""
-    return [place for _, place in places()]
-
-
-def remembered_trees(main: str) -> list[str]:
-    """The project's other folders in which Holdover has run, such as worktrees since removed."""
-    of_project = [store for store, (_, its_main) in places() if its_main == main]
-    roots = [str(store.record("place").get("root")) for store in of_project]
-    return [root for root in roots if root != main]
-
-
-def places() -> list[tuple[Store, tuple[str, str]]]:
-    """What `remembered` gives, each with the store that it comes from."""
-    found = []
-    for store in stores("projects"):
-        place = store.record("place")
-        if "memory" in place and "main" in place:
-            found.append((store, (str(place["memory"]), str(place["main"]))))
-    return found
-
-
-def project_store(key: str) -> Store:
-    return Store(os.path.join(state_dir(), "projects", key))

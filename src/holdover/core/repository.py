@@ -3,56 +3,41 @@
 import os
 import re
 from dataclasses import dataclass
-from functools import cache
 
-from holdover.core import files, git
-from holdover.core.project import Project, places, project_store
-from holdover.errors import HoldoverError
+from holdover.core import files, git, store
+from holdover.core.project import Project
 
 
-@dataclass(frozen=True)
+@dataclass
 class Checkout:
     """What is remembered of a project's main work tree. A fact that is not known is empty."""
 
-    main: str
-    memory: str
-    root_commit: str
-    first_commit: str  # the root commit or, in a shallow clone, the oldest one that it has
-    mark: str
-    inode: str
+    main: str = ""
+    memory: str = ""
+    root_commit: str = ""
+    first_commit: str = ""  # the root commit or, in a shallow clone, the oldest one that it has
+    mark: str = ""
+    inode: str = ""
+
+
+CHECKOUTS = store.Table("checkout", Checkout)
 
 
 def remembered_root(project: Project) -> str:
     """The root commit as it was last found out. For the hooks that may not run git."""
-    return _remembered_root(project.snapshot["key"])
+    return CHECKOUTS.get(project.main, project.memory).root_commit
 
 
 def identify(project: Project) -> str:
     """The root commit: empty outside git, before the first commit, and in a shallow clone."""
+    main = project.main
     first_commit = _first_commit(project)
-    is_shallow = os.path.exists(os.path.join(project.main, ".git", "shallow"))
+    is_shallow = os.path.exists(os.path.join(main, ".git", "shallow"))
     root = "" if is_shallow else first_commit
-    facts = {"commit": first_commit, "mark": _mark(project.main), "inode": _inode(project.main)}
-    try:
-        if os.path.isdir(project.main):
-            project.store.put("checkout", facts)
-            project.store.put("repository", root)
-    except HoldoverError:  # as in the Bash sandbox
-        return root
-    _remembered_root.cache_clear()
+    if os.path.isdir(main):
+        checkout = Checkout(main, project.memory, root, first_commit, _mark(main), _inode(main))
+        CHECKOUTS.put(main, checkout, project.memory)
     return root
-
-
-def checkouts() -> list[Checkout]:
-    """Of each project that has run on this machine."""
-    found: dict[tuple[str, str], Checkout] = {}
-    for store, (memory, main) in places():
-        facts = store.record("checkout")
-        root = store.get("repository", "")
-        commit, mark, inode = (str(facts.get(name, "")) for name in ("commit", "mark", "inode"))
-        if mark or root or (memory, main) not in found:  # each of its worktrees has a store
-            found[memory, main] = Checkout(main, memory, root, commit or root, mark, inode)
-    return list(found.values())
 
 
 def is_same(checkout: Checkout, project: Project) -> bool:
@@ -90,8 +75,3 @@ def _mark(main: str) -> str:
 
 def _inode(folder: str) -> str:
     return files.stamp(folder).partition(":")[0]
-
-
-@cache
-def _remembered_root(key: str) -> str:
-    return project_store(key).get("repository", "")

@@ -1,191 +1,153 @@
-"""One session's state, and its decision log."""
-
-from __future__ import annotations
+"""A session of Claude Code: whether it still runs, and its readable log of decisions."""
 
 import json
 import os
+import random
 import time
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from holdover.core import files
-from holdover.core.store import Store, state_dir, stores
+from holdover.core import files, secrets, store
+from holdover.core.folder import Store
+from holdover.core.processes import Process
+from holdover.core.project import Project
 from holdover.errors import HoldoverError
-from holdover.host import client
 
+FLAG = "_pending.flag"
 _MAX_LOG = 32_000  # bytes
 _PRUNED_AT_ONCE = 50  # so that a start costs the same after thousands of sessions
 _LONGEST_SILENCE = 6 * 3_600  # seconds
 _MONTH = 30 * 86_400
 
 
-class Session(Store):
-    def __init__(self, session_id: str) -> None:
-        """With an empty id, it is no session: it holds nothing and keeps nothing."""
-        folder = ""
-        if session_id:
-            folder = os.path.join(state_dir(), "sessions", files.safe_name(session_id))
-        super().__init__(folder)
-        self.id = session_id
+@dataclass
+class Session:
+    """With an empty id it is no session, as in a terminal: it holds nothing and keeps nothing."""
+
+    id: str = ""
+    root: str = ""
+    main: str = ""
+    transcript: str = ""
+    process: Process = field(default_factory=Process)
+    is_attended: bool = False
+    is_closed: bool = False  # it may still be resumed
+    last_hook: float = 0.0
+    last_prompt: float = 0.0
+    mode: str = ""  # from `/holdover mode`
+    ledger: str = ""  # the one that it is bound to
+    hears_dialog: bool = True  # whether a hook of ours runs when the user picks in the dialog
+    prefilled: dict[str, str] = field(default_factory=dict)  # by the agent, in its last dialog
 
     @property
-    def snapshot(self) -> dict[str, object]:
-        """The project, as it was when the turn began."""
-        return self.record("project")
-
-    def keep_snapshot(self, snapshot: object) -> None:
-        self.put("project", snapshot)
+    def folder(self) -> str:
+        return store.folder("sessions", files.safe_name(self.id)) if self.id else ""
 
     @property
-    def root(self) -> str:
-        return str(self.snapshot.get("root", ""))
+    def flag_file(self) -> str:
+        """It exists while edits are held. People and their scripts make and delete it too."""
+        return os.path.join(self.folder, FLAG) if self.id else ""
 
     @property
-    def chosen_mode(self) -> str:
-        """The mode set by `/holdover mode`, or "". In each snapshot it overrides the config's."""
-        return self.get("mode", "")
-
-    def choose_mode(self, mode: str) -> None:
-        self.put("mode", mode)
-
-    @property
-    def bin_folder(self) -> str:
-        return self.path("bin")
+    def project(self) -> Project | None:
+        """As it was when the turn began, so that no edit of the config opens the gate."""
+        return SNAPSHOTS.find(self.id)
 
     @property
     def last_active(self) -> float:
-        return os.path.getmtime(self.folder)
+        return max(self.last_hook, store.calls(self.id).time)
 
     @property
-    def prefilled(self) -> dict[str, object]:
-        """The answers that the agent itself put into its last dialog."""
-        return self.record("prefilled")
-
-    def note_prefilled(self, answers: dict[str, str]) -> None:
-        if answers or self.has("prefilled"):
-            self.put("prefilled", answers)
-
-    @property
-    def transcript(self) -> str:
-        return self.get("transcript", "")
-
-    @property
-    def process(self) -> int:
-        return self.get("process", 0)
-
-    @property
-    def has_ended(self) -> bool:
-        """A session that has ended may still be resumed."""
-        return self.has("ended") or client.has_exited(self.process)
-
-    @property
-    def is_at_work(self) -> bool:
-        """Whether it runs, in a folder that still exists.
-
-        If its process is not known, it counts as running until it has been silent for hours.
-        """
-        if self.has_ended or not os.path.isdir(self.root):
+    def is_alive(self) -> bool:
+        """If its process is not known, it is so until it has been silent for hours."""
+        if self.is_closed or not self.id or (self.root and not os.path.isdir(self.root)):
             return False
-        return bool(self.process) or time.time() - self.last_active < _LONGEST_SILENCE
-
-    def note_running(self) -> None:
-        self.drop("ended")
-        self.put("process", client.process_id())
-
-    def note_end(self) -> None:
-        self.claim("ended")
-
-    def note_transcript(self, path: str) -> None:
-        """Only one that exists is noted, or `prune` would take a new window for a deleted one."""
-        if os.path.isfile(path):
-            self.put("transcript", path)
+        if self.process.id:
+            return self.process.is_alive
+        return time.time() - self.last_active < _LONGEST_SILENCE
 
     @property
-    def hears_dialog(self) -> bool:
-        """Whether a hook of ours runs when the user picks in the dialog. Release 0.1 had none."""
-        return not self.has("no-dialog")
+    def facts(self) -> Store:  # SHIM
+        return Store(self.folder)
 
-    def note_dialog(self, is_heard: bool) -> None:
-        if is_heard:
-            self.drop("no-dialog")
-        else:
-            self.claim("no-dialog")
+    def update(self, **values: object) -> None:
+        """Set these fields, and leave the others as another hook may have saved them."""
+        vars(self).update(values)
+        with SESSIONS.changing(self.id) as stored:
+            vars(stored).update(values, id=self.id)
 
     def log(self, kind: str, cause: str, code: str = "") -> None:
         """The log only explains, so its failure must not change a decision."""
-        from holdover.core.secrets import mask
-
+        if not self.id:
+            return
         row = {
             "time": time.strftime("%Y-%m-%d %H:%M:%S"),
             "kind": kind,
-            "cause": mask(cause[:2000])[:300],
+            "cause": secrets.mask(cause[:2000])[:300],
         }
         if code:
             row["code"] = code
-        try:
-            log_size = self.append("log", json.dumps(row).encode() + b"\n")
-            if log_size > _MAX_LOG:
-                os.replace(self.path("log"), self.path("log.1"))
-        except (HoldoverError, OSError):
-            pass
+        log = Path(self.folder, "log")
+        with suppress(OSError):
+            files.make_private_folder(self.folder)
+            log.touch(0o600)
+            with log.open("a", encoding="ascii") as file:
+                file.write(f"{json.dumps(row)}\n")
+            if log.stat().st_size > _MAX_LOG:
+                log.replace(log.with_suffix(".1"))
 
     def history(self) -> list[dict[str, Any]]:
         """The rows of the log, the oldest first."""
-        rows = self.rows("log.1") + self.rows("log")
+        rows = [
+            row for name in ("log.1", "log") for row in files.read_rows(f"{self.folder}/{name}")
+        ]
         needed = {"time", "kind", "cause"}
         return [row for row in rows if isinstance(row, dict) and row.keys() >= needed]
 
 
-def sessions(root: str | None = None) -> list[Session]:
-    """The sessions of one project, or of all."""
-    found = map(_session_in, stores("sessions"))
-    return [session for session in found if root is None or session.root == root]
+SESSIONS = store.Table("session", Session)
+SNAPSHOTS = store.Table("snapshot", Project)
 
 
-def _session_in(store: Store) -> Session:
-    session = Session(os.path.basename(store.folder))
-    session.folder = store.folder  # differs where the id was no safe file name
-    return session
+def load(session_id: str) -> Session:
+    return SESSIONS.find(session_id) or Session(session_id)
 
 
-def running(found: list[Session]) -> list[Session]:
-    """Those that still run, the latest first.
-
-    A process serves one session at a time: `/clear` ends the one before, even if no hook said so.
-    """
-    latest: dict[int | str, Session] = {}
-    for session in sorted(found, key=lambda session: -session.last_active):
-        if not session.has_ended:
-            latest.setdefault(session.process or session.id, session)
-    return list(latest.values())
-
-
-def first_warning(stores: list[Store], topic: str) -> bool:
-    """True the first time for each topic. The first store that can be written remembers it."""
-    for store in stores:
-        try:
-            return store.claim(f"warned-{topic}")
-        except HoldoverError:
-            continue
-    return True
+def in_folder(root: str) -> list[Session]:
+    """The latest first. A held one that the store has lost could be any project's, so it counts."""
+    stored = SESSIONS.all()
+    known = {session.folder for session in stored if session.root}
+    flagged = [flag.parent for flag in Path(store.folder("sessions")).glob(f"*/{FLAG}")]
+    found = [session for session in stored if session.root == root]
+    found += [
+        Session(folder.name, last_hook=folder.stat().st_mtime)
+        for folder in flagged
+        if str(folder) not in known
+    ]
+    return sorted(found, key=lambda session: -session.last_active)
 
 
-def prune(current: Session, is_held: Callable[[Session], bool]) -> None:
+def close_others_of(current: Session) -> None:
+    """A process serves one session at a time: `/clear` ends the last, even if no hook said so."""
+    for session in SESSIONS.all():
+        is_earlier = session.id != current.id and session.process == current.process
+        if is_earlier and current.process.id and not session.is_closed:
+            session.update(is_closed=True)
+
+
+def prune(current: Session) -> None:
     """Look at some of the stored sessions, and remove those that are over."""
-    import random  # only a start prunes
-
-    found = stores("sessions")
-    for store in random.sample(found, min(len(found), _PRUNED_AT_ONCE)):
-        try:
-            if store.folder != current.folder and _is_over(_session_in(store), is_held):
-                parent, name = os.path.split(store.folder)
-                Store(parent).drop(name)
-        except (HoldoverError, OSError):
-            continue  # another start is pruning too
+    others = [session for session in SESSIONS.all() if session.id != current.id]
+    for session in random.sample(others, min(len(others), _PRUNED_AT_ONCE)):
+        if _is_over(session):
+            store.forget(session.id)
+            with suppress(HoldoverError):  # another start is pruning too
+                files.delete(session.folder)
 
 
-def _is_over(session: Session, is_held: Callable[[Session], bool]) -> bool:
+def _is_over(session: Session) -> bool:
     """Its transcript is gone; or it never had one, holds no edits, and was idle for a month."""
-    if transcript := session.transcript:
-        return not os.path.exists(transcript)
-    return not is_held(session) and time.time() - session.last_active > _MONTH
+    if session.transcript:
+        return not os.path.exists(session.transcript)
+    return not os.path.lexists(session.flag_file) and time.time() - session.last_active > _MONTH

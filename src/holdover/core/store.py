@@ -1,158 +1,331 @@
-"""A private folder of small facts, one JSON file each.
+"""All private state: one SQLite database of typed records, and of what each audience has seen.
 
-A fact is replaced whole, so readers need no lock. Only a writer that builds on the old value
-takes one.
+The store never stops a hook. If the database cannot be written, the process goes on with a copy in
+memory, and `trouble` says why. A damaged one is set aside, and `take_loss` says so once.
 """
-
-from __future__ import annotations
 
 import json
 import os
+import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
 
 from holdover.core import files
 from holdover.errors import HoldoverError
 from holdover.host import client
 
-T = TypeVar("T")
-# In seconds. A holder needs a few milliseconds, so an older lock was left by a killed hook.
-_STALE_LOCK_AGE = 0.5
+T = TypeVar("T", bound=Any)
+
+VERSION = 2  # of a database into which all older state has been taken
+MACHINE = "this machine"  # owns what belongs to no session, project or registry
+_TABLES = (
+    "records (kind, owner, key, value, PRIMARY KEY (kind, owner, key))",
+    "seen (audience, topic, subject, version, time, PRIMARY KEY (audience, topic, subject))",
+    # events/fast.py reads and updates this one by itself
+    "calls (session PRIMARY KEY, count DEFAULT 0, last_file DEFAULT '', time DEFAULT 0, quiet)",
+)
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+patience = 10.0  # seconds to wait for another writer. The hook of a tool call lowers it
 
 
-def state_dir() -> str:
-    return os.path.join(client.config_dir(), "holdover")
+def folder(*names: str) -> str:
+    return os.path.join(client.config_dir(), "holdover", *names)
 
 
-class Store:
-    def __init__(self, folder: str) -> None:
-        """With "" for a folder, the store is always empty, and what is put in it is lost."""
-        self.folder = folder
+class Table(Generic[T]):
+    """Records of one dataclass, by owner and key. Those of the owner "" are not kept."""
 
-    def path(self, key: str) -> str:
-        return os.path.join(self.folder, key) if self.folder else ""
+    def __init__(self, kind: str, record: type[T]) -> None:
+        self._kind = kind
+        self._record = record
 
-    def has(self, key: str) -> bool:
-        return os.path.lexists(self.path(key))
+    def find(self, owner: str, key: str = "") -> T | None:
+        sql = "SELECT value FROM records WHERE kind = ? AND owner = ? AND key = ?"
+        return next(iter(self._select(sql, owner, key)), None)
 
-    def get(self, key: str, default: T) -> T:
-        """The default also stands in for a fact that is corrupt, or of another type."""
-        try:
-            data = files.read_bytes(self.path(key))
-            value = default if data is None else json.loads(data)
-        except (HoldoverError, ValueError, RecursionError):
-            return default
-        return value if isinstance(value, type(default)) else default
+    def get(self, owner: str, key: str = "") -> T:
+        """A record with its defaults, if there is none."""
+        record: T = self.find(owner, key) or self._record()
+        return record
 
-    def texts(self, key: str) -> list[str]:
-        return [item for item in self.get(key, list[object]()) if isinstance(item, str)]
+    def of(self, owner: str) -> list[T]:
+        return self._select("SELECT value FROM records WHERE kind = ? AND owner = ?", owner)
 
-    def record(self, key: str) -> dict[str, object]:
-        return self.get(key, dict[str, object]())
+    def all(self) -> list[T]:
+        return self._select("SELECT value FROM records WHERE kind = ?")
 
-    def rows(self, key: str) -> list[object]:
-        """The JSON values of a file that has one a line. A line that was cut short is left out."""
-        path = self.path(key)
-        if not os.path.isfile(path):
-            return []
-        found = []
-        for line in (files.read_bytes(path) or b"").splitlines():
-            try:
-                found.append(json.loads(line))
-            except ValueError:
-                continue
-        return found
+    def put(self, owner: str, record: T, key: str = "") -> None:
+        if owner and record != self.find(owner, key):
+            with transaction():
+                value = json.dumps(asdict(record))
+                _run("REPLACE INTO records VALUES (?, ?, ?, ?)", self._kind, owner, key, value)
+                _run("UPDATE calls SET quiet = NULL WHERE session = ?", owner)
 
-    def keep_newest(self, folder: str, number: int) -> None:
-        entries = sorted(os.scandir(self.path(folder)), key=lambda entry: entry.stat().st_mtime)
-        for entry in entries[:-number]:
-            self.drop(os.path.join(folder, entry.name))
-
-    def put(self, key: str, value: object) -> None:
-        if not self.folder or self.get(key, object()) == value:
-            return
-        if os.path.isdir(self.path(key)):
-            self.drop(key)
-        files.write_private(self.path(key), json.dumps(value).encode())
+    def drop(self, owner: str, key: str = "") -> None:
+        if self.find(owner, key):
+            sql = "DELETE FROM records WHERE kind = ? AND owner = ? AND key = ?"
+            _write(sql, self._kind, owner, key)
 
     @contextmanager
-    def locked(self, key: str) -> Iterator[None]:
-        """The lock is a folder, since importing filelock would treble a hook's time."""
-        lock = self.path(f"{key}.lock")
-        if lock:
-            _take_lock(lock)
+    def changing(self, owner: str, key: str = "") -> Iterator[T]:
+        """The record as it is now. What is assigned to it is saved, with no writer in between."""
+        with transaction():
+            record = self.get(owner, key)
+            yield record
+            self.put(owner, record, key)
+
+    def _select(self, sql: str, *values: str) -> list[T]:
+        rows = _run(sql, self._kind, *values)
+        return [as_record(self._record, json.loads(value)) for (value,) in rows]
+
+
+def as_record(kind: type[T], data: dict[str, Any]) -> T:
+    """A field that another release did not store keeps its default."""
+    types: dict[str, Any] = {field.name: field.type for field in fields(kind)}
+    values = {name: value for name, value in data.items() if name in types}
+    for name, value in values.items():
+        if isinstance(value, dict) and is_dataclass(types[name]):
+            values[name] = as_record(types[name], value)
+    record: T = kind(**values)
+    return record
+
+
+# What an audience has seen. It is a session, a destination, or the user of a project or registry.
+
+
+def seen(audience: str, topic: str) -> dict[str, str]:
+    """The version of each subject."""
+    sql = "SELECT subject, version FROM seen WHERE audience = ? AND topic = ?"
+    return dict(_run(sql, audience, topic))
+
+
+def when_seen(audience: str, topic: str, subject: str) -> float:
+    sql = "SELECT time FROM seen WHERE audience = ? AND topic = ? AND subject = ?"
+    return max((when for (when,) in _run(sql, audience, topic, subject)), default=0.0)
+
+
+def has_seen(audience: str, topic: str, subject: str, version: str = "") -> bool:
+    sql = "SELECT 1 FROM seen WHERE audience = ? AND topic = ? AND subject = ? AND version = ?"
+    return bool(_run(sql, audience, topic, subject, version))
+
+
+def note_seen(audience: str, topic: str, subject: str, version: str = "") -> bool:
+    """Say whether it is news. Of several hooks at once, it is so to one alone."""
+    if not audience:
+        return True
+    if has_seen(audience, topic, subject, version):
+        return False
+    with transaction():
+        is_news = not has_seen(audience, topic, subject, version)
+        row = (audience, topic, subject, version, time.time())
+        _run("REPLACE INTO seen VALUES (?, ?, ?, ?, ?)", *row)
+    return is_news
+
+
+def forget_seen(audience: str, topic: str, subject: str | None = None) -> bool:
+    """One subject, or all. Say whether there was any."""
+    where = "FROM seen WHERE audience = ? AND topic = ? AND subject = coalesce(?, subject)"
+    was_seen = bool(_run(f"SELECT 1 {where}", audience, topic, subject))
+    if was_seen:
+        _write(f"DELETE {where}", audience, topic, subject)
+    return was_seen
+
+
+def forget(owner: str) -> None:
+    with transaction():
+        _run("DELETE FROM records WHERE owner = ?", owner)
+        _run("DELETE FROM seen WHERE audience = ?", owner)
+        _run("DELETE FROM calls WHERE session = ?", owner)
+
+
+# A session's tool calls
+
+
+@dataclass(frozen=True)
+class Calls:
+    count: int = 0  # of the agent's own, without those of subagents
+    last_file: str = ""  # the checksum of the one that it edited last
+    time: float = 0.0
+
+
+def calls(session: str) -> Calls:
+    rows = _run("SELECT count, last_file, time FROM calls WHERE session = ?", session)
+    return Calls(*rows[0]) if rows else Calls()
+
+
+def note_calls(session: str, made: Calls, quiet: dict[str, object] | None) -> None:
+    """`quiet` is what the fast path needs to pass a call. Any change to the session voids it."""
+    row = (session, made.count, made.last_file, made.time, quiet and json.dumps(quiet))
+    _write("REPLACE INTO calls VALUES (?, ?, ?, ?, ?)", *row)
+
+
+# The database
+
+
+@contextmanager
+def transaction() -> Iterator[None]:
+    """No other process writes meanwhile. One within another is part of it."""
+    database = _database(path())
+    if database.is_in_transaction:
+        yield
+        return
+    database.begin()
+    try:
+        yield
+    except BaseException:
+        database.end("ROLLBACK")
+        raise
+    database.end("COMMIT")
+
+
+def path() -> str:
+    return folder("state.db")
+
+
+def exists() -> bool:
+    return os.path.exists(path())
+
+
+def needs_migration() -> bool:
+    """The migration loads every feature, so its callers import it only then."""
+    return os.path.isdir(folder()) and version() < VERSION
+
+
+def version() -> int:
+    """How far the migration has got."""
+    return int(_run("PRAGMA user_version")[0][0])
+
+
+def set_version(number: int) -> None:
+    _write(f"PRAGMA user_version = {number}")
+
+
+def wait_for_disk() -> None:
+    """From now on, in this process."""
+    with transaction():  # which opens the file
+        pass
+    _run("PRAGMA synchronous = FULL")
+
+
+def trouble() -> HoldoverError | None:
+    """Why this process has lost what it wrote, if it has."""
+    return _database(path()).trouble
+
+
+def take_loss() -> str:
+    """What to tell the user of a damaged database, once."""
+    if not forget_seen(MACHINE, "loss"):
+        return ""
+    return (
+        f"{path()} was damaged, and is now {path()}.damaged. Questions, ledgers and holds are "
+        "safe. Lost are the record of runs and jobs, pending proposals, the trust in recorded "
+        "checks, the buttons on your phone, and who was told what."
+    )
+
+
+def _write(sql: str, *values: object) -> None:
+    with transaction():
+        _run(sql, *values)
+
+
+def _run(sql: str, *values: object) -> list[Any]:
+    rows = _database(path()).run(sql, list(map(_as_bound, values)))
+    return [tuple(map(_as_text, row)) for row in rows]
+
+
+def _as_bound(value: object) -> object:
+    """SQLite takes no lone surrogate, which a path may have, so such text goes in as bytes."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode("utf-8", "surrogatepass")
+    return value
+
+
+def _as_text(value: object) -> object:
+    return value.decode("utf-8", "surrogatepass") if isinstance(value, bytes) else value
+
+
+class _Database:
+    """Reading creates no file. It keeps the default journal, since WAL fails on network disks.
+
+    That journal makes a kill harmless. To wait for the disk as well would double a hook's time, so
+    a power cut may lose the last writes, or at worst damage the file.
+    """
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._connection = _connect(":memory:")
+        self._is_on_disk = False
+        self.is_in_transaction = False
+        self.trouble: HoldoverError | None = None
+
+    def begin(self) -> None:
+        self.is_in_transaction = True
+        self.run("BEGIN IMMEDIATE", [])
+
+    def end(self, how: str) -> None:
+        self.is_in_transaction = False
+        if self._connection.in_transaction:
+            self.run(how, [])
+
+    def run(self, sql: str, values: list[object]) -> list[Any]:
         try:
-            yield
-        finally:
-            with suppress(OSError):
-                os.rmdir(lock)
+            is_wanted = self.is_in_transaction or os.path.lexists(self._file)
+            if is_wanted and not (self._is_on_disk or self.trouble):
+                self._open()
+            return self._connection.execute(sql, values).fetchall()
+        except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
+            raise
+        except (sqlite3.DatabaseError, OSError) as error:
+            self._recover(error)
+        is_over = sql in ("COMMIT", "ROLLBACK")
+        return [] if is_over else self._connection.execute(sql, values).fetchall()
 
-    def cached(self, key: str, stamp: object, make: Callable[[], str]) -> str:
-        """The text that `make` gives, which is called again only when the stamp has changed."""
-        entry = self.record(key)
-        if entry.get("stamp") != stamp:
-            entry = {"stamp": stamp, "text": make()}
-            self.put(key, entry)
-        return str(entry.get("text", ""))
+    def _open(self) -> None:
+        if not os.path.lexists(self._file):
+            files.make_private_folder(os.path.dirname(self._file))
+            os.close(os.open(self._file, os.O_WRONLY | os.O_CREAT, 0o600))
+        self._connection = _connect(self._file)
+        self._is_on_disk = True
 
-    def drop(self, key: str) -> bool:
-        """Forget a fact, or a folder of them, and say whether it was there."""
-        path = self.path(key)
-        try:
-            if os.path.isdir(path) and not os.path.islink(path):
-                from shutil import rmtree  # seldom needed, and slow to load
+    def _recover(self, error: Exception) -> None:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        is_readable = os.path.isfile(self._file) and os.access(self._file, os.R_OK)
+        if code in _DAMAGED or (os.path.lexists(self._file) and not is_readable):
+            with suppress(sqlite3.DatabaseError, OSError, HoldoverError):
+                return self._start_afresh()
+        copy = _connect(":memory:")
+        with suppress(sqlite3.DatabaseError):
+            self._connection.rollback()
+            self._connection.execute("PRAGMA busy_timeout = 0")
+            self._connection.execute("BEGIN")
+            self._connection.execute("SELECT 1 FROM calls").fetchall()  # `backup` waits for ever
+            self._connection.backup(copy)
+        self._connection.close()
+        self._connection = copy
+        self.trouble = files.write_error(self._file, error)
+        return None
 
-                rmtree(path)
-                return True
-            return os.path.lexists(path) and files.remove(path)
-        except OSError as error:
-            raise files.write_error(path, error) from error
-
-    def claim(self, key: str) -> bool:
-        """True for the first caller alone, however many run at once."""
-        return not self.has(key) and self.append(key, b".") == 1
-
-    def append(self, key: str, data: bytes) -> int:
-        """Add to a file in one write, and return its size right after."""
-        if not self.folder:
-            return len(data)
-        path = self.path(key)
-        try:
-            files.make_private_folder(os.path.dirname(path))
-            handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | files.BINARY, 0o600)
-            try:
-                os.write(handle, data)
-                return os.lseek(handle, 0, os.SEEK_CUR)
-            finally:
-                os.close(handle)
-        except OSError as error:
-            raise files.write_error(path, error) from error
+    def _start_afresh(self) -> None:
+        self._connection.close()
+        files.delete(f"{self._file}.damaged")
+        os.replace(self._file, f"{self._file}.damaged")
+        files.delete(f"{self._file}-journal")
+        self._open()
+        self._connection.execute("REPLACE INTO seen VALUES (?, 'loss', '', '', 0)", [MACHINE])
 
 
-def _take_lock(lock: str) -> None:
-    """If no lock can be made, go on without: the write will then fail too, and say why."""
-    while True:
-        try:
-            files.make_private_folder(os.path.dirname(lock))
-            os.mkdir(lock)
-            return
-        except FileExistsError:
-            if not os.path.isdir(os.path.dirname(lock)):
-                return
-        except OSError:
-            return
-        with suppress(FileNotFoundError):
-            if abs(time.time() - os.path.getmtime(lock)) > _STALE_LOCK_AGE:
-                os.utime(lock)  # it is ours now, and other waiters start over
-                return
-        time.sleep(0.003)
+_database = cache(_Database)
 
 
-def stores(kind: str) -> list[Store]:
-    """Every store under `sessions` or `projects`."""
-    folder = os.path.join(state_dir(), kind)
-    if not os.path.isdir(folder):
-        return []
-    return [Store(os.path.join(folder, name)) for name in sorted(os.listdir(folder))]
+def _connect(file: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(file, timeout=patience, isolation_level=None)
+    connection.execute("PRAGMA secure_delete = ON")
+    connection.execute("PRAGMA synchronous = OFF")
+    for table in _TABLES:
+        connection.execute(f"CREATE TABLE IF NOT EXISTS {table} WITHOUT ROWID")
+    return connection

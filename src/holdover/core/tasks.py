@@ -18,7 +18,7 @@ _MAX_LENGTH = 300
 def on_start(event: Event) -> Outcome:
     if event.payload.source != "compact":
         return NOTHING
-    for name in event.config.gate.tasks_files:
+    for name in event.project.config.gate.tasks_files:
         path = event.project.own_file(name)
         if path and (tasks := unchecked(Document.load(path))):
             title = f"Unchecked tasks in {name} (a list, not an approval):"

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from holdover.core.project import Project, restore
-from holdover.core.session import Session
+from holdover.core.project import Project
+from holdover.core.session import load as load_session
 from holdover.errors import HoldoverError
-from holdover.gate import pending
-from holdover.gate.state import GateState
+from holdover.gate.state import Gate
 from holdover.questions import assignment
 from holdover.questions.registry_file import RegistryFile
 from holdover.runs.ending import SessionFacts
@@ -14,9 +13,8 @@ from holdover.runs.records import Record
 
 
 def gather(project: Project, record: Record) -> SessionFacts:
-    session = Session(record.session)
-    config = (restore(session) or project).config
-    gate = GateState(session, record.root, config.gate)
+    session = load_session(record.session)
+    gate = Gate.of(session, project)
     return SessionFacts(
         has_stopped=gate.record.turn.has_stopped,
         reply=gate.record.reply,
@@ -25,11 +23,11 @@ def gather(project: Project, record: Record) -> SessionFacts:
     )
 
 
-def _is_held(gate: GateState) -> bool:
+def _is_held(gate: Gate) -> bool:
     """A question that was simply answered also leaves the flag up, but waits for nothing."""
     if gate.flag != "up":
         return False
-    return gate.record.wanted_to_write or (gate.has_own_request and pending.is_waiting(gate))
+    return gate.record.wanted_to_write or (gate.has_own_request and gate.is_waiting)
 
 
 def _closed_by(project: Project, record: Record) -> tuple[str, ...]:

@@ -10,8 +10,7 @@ from holdover.runs import history
 
 def tick(job: Job) -> Exit | None:
     """How the command ended, or None if it was not started."""
-    notify = job.project.config.notify
-    if notify.ntfy:
+    if job.project.settings.destinations:
         from holdover.signals import taps
 
         taps.collect(job.project)
@@ -20,7 +19,7 @@ def tick(job: Job) -> Exit | None:
         from holdover.cron import running
 
         ended = running.run_if_due(job)
-    if notify.is_set:
+    if job.project.settings.destinations:
         _signal(job)
     return ended
 

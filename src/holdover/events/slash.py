@@ -4,14 +4,15 @@ import getopt
 import json
 from collections.abc import Iterable
 
-from holdover.core import config, discovery
+from holdover.core import config, project
 from holdover.core.display import clip, plain
 from holdover.core.event import Event
-from holdover.core.outcome import Outcome, merge
+from holdover.core.outcome import Outcome
+from holdover.core.session import SNAPSHOTS
 from holdover.errors import HoldoverError
-from holdover.events import Attempt
-from holdover.gate import user_input as gate
+from holdover.gate import user_input
 from holdover.gate.prompt.reading import Reading
+from holdover.gate.state import Gate
 from holdover.host import client
 from holdover.overview import (
     digest_view,
@@ -35,38 +36,26 @@ _SHOWN = (
 _MAX_SHOWN = 9_000  # Claude Code cuts a longer message to a preview
 
 
-def handle(event: Event, attempt: Attempt, words: list[str]) -> Outcome:
-    def aside(event: Event) -> Outcome:
-        return gate.on_prompt(event, Reading("aside"))
-
+def handle(event: Event, gate: Gate, words: list[str]) -> Outcome:
+    if words in (["go"], ["go", "ahead"]):
+        outcome = user_input.on_prompt(gate, event.payload, Reading("approval", "/holdover go"))
+        return outcome if outcome.notice else _done(event, "was_open")
+    if words[:1] == ["hold"]:
+        user_input.on_prompt(gate, event.payload, Reading("hold"))
+        return _done(event, "cannot_hold" if gate.config.mode == "off" else "held_now")
+    user_input.on_prompt(gate, event.payload, Reading("aside"))
     match words:
-        case ["questions"] if client.attended():
-            return attempt(aside, dialog_calls.invite)
         case ["questions"]:
-            return attempt(aside, _questions)
+            return dialog_calls.invite(event) if client.attended() else _questions(event)
         case [] | ["status"]:
-            return attempt(aside, _status)
+            return _status(event)
         case ["digest", *options]:
-            return attempt(aside, lambda event: _digest(event, options))
-        case ["go"] | ["go", "ahead"]:
-            outcome = attempt(
-                lambda event: gate.on_prompt(event, Reading("approval", "/holdover go"))
-            )
-            return outcome if outcome.notice else _done(event, "was_open")
-        case ["hold", *_] if event.config.gate.mode != "off":
-            outcome = attempt(lambda event: gate.on_prompt(event, Reading("hold")))
-            return merge(Outcome(notice=outcome.notice), _done(event, "held_now"))
-        case ["hold", *_]:
-            return _done(event, "cannot_hold")
+            return _digest(event, options)
         case ["mode", mode] if mode in config.MODES:
-            return attempt(aside, lambda event: _choose_mode(event, mode))
-    return merge(attempt(aside), _done(event, "usage", modes=" | ".join(config.MODES)))
-
-
-def _choose_mode(event: Event, mode: str) -> Outcome:
-    event.session.choose_mode(mode)
-    event.session.keep_snapshot(discovery.find(event.project.start, mode).snapshot)
-    return _done(event, "mode_set", mode=mode)
+            event.session.update(mode=mode)
+            SNAPSHOTS.put(event.session.id, project.find(event.project.start, mode))
+            return _done(event, "mode_set", mode=mode)
+    return _done(event, "usage", modes=" | ".join(config.MODES))
 
 
 def _status(event: Event) -> Outcome:
@@ -100,7 +89,7 @@ def _digest(event: Event, words: list[str]) -> Outcome:
         return _shown(f"Holdover: {error}")
     scope = Scope(event.session, event.project)
     found = morning.Coverage(scope, all_projects=all_projects).digest(start)
-    say = texts.wording(event.config.language)
+    say = texts.wording(event.project.config.language)
     if "--ack" in options:
         morning.acknowledge(found)
         lines = digest_view.acknowledged(found, say)
@@ -113,13 +102,13 @@ def _digest(event: Event, words: list[str]) -> Outcome:
 
 
 def _view(event: Event, lines: list[str], problems: Iterable[str] = ()) -> Outcome:
-    say = texts.wording(event.config.language)
+    say = texts.wording(event.project.config.language)
     warnings = [say("warning", text=problem) for problem in problems]
     return _shown("\n".join(["Holdover", *lines, *warnings]))
 
 
 def _done(event: Event, key: str, **blanks: str) -> Outcome:
-    say = texts.wording(event.config.language)
+    say = texts.wording(event.project.config.language)
     return _shown(f"Holdover: {say(key, **blanks)}")
 
 

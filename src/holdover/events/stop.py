@@ -1,29 +1,49 @@
-"""Stop: the single question block, the signals, and the gate's one line.
-
-It leaves the record of runs alone, which learns from the transcript how the last turn went.
-"""
+"""The end of a turn or of a session, and what can happen while a session is idle."""
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.events import Attempt
-from holdover.gate import hooks as gate
-from holdover.gate.state import GateState
-from holdover.ledger import hooks as ledger
+from holdover.cron import hooks as runs
+from holdover.events.boundary import attempt
+from holdover.gate import lifecycle
+from holdover.gate.state import Gate
 from holdover.questions import hooks as questions
+from holdover.signals import hooks as signals
 
 
-def handle(event: Event, attempt: Attempt) -> Outcome:
-    said = attempt(gate.on_stop)  # first, since it may find that a scheduled prompt moved the flag
-    return merge(attempt(_questions, _signals, ledger.on_stop), said)
+def on_stop(event: Event) -> Outcome:
+    """The single question block, the signals, and the gate's one line."""
+    gate = Gate(event.session, event.project)
+    # The gate is first, since it may find that a scheduled prompt has moved the flag.
+    said = attempt(event, lambda: lifecycle.on_stop(gate, event.payload))
+    shown = attempt(
+        event,
+        lambda: questions.on_stop(event, flag_is_up=gate.flag == "up"),
+        lambda: signals.on_stop(event),
+    )
+    return merge(shown, said)
 
 
-def _questions(event: Event) -> Outcome:
-    return questions.on_stop(event, flag_is_up=GateState.of(event).flag == "up")
+def on_failure(event: Event) -> Outcome:
+    """An API error has ended the turn."""
+    from holdover.runs import state
+
+    if not event.payload.agent_id:
+        state.note_failure(event.session, event.payload.error, event.payload.reply)
+    return NOTHING
 
 
-def _signals(event: Event) -> Outcome:
-    if not event.config.notify.is_set:
-        return NOTHING
-    from holdover.signals import hooks as signals  # even this light module shows in Stop's time
+def on_end(event: Event) -> Outcome:
+    event.session.update(is_closed=True)
+    return runs.on_end(event)
 
-    return signals.on_stop(event)
+
+def on_file_changed(event: Event) -> Outcome:
+    """A new answer in the registry wakes the session that waits for it."""
+    from holdover.questions import answers
+
+    return answers.wake(event)
+
+
+def on_cwd_changed(event: Event) -> Outcome:
+    """The agent's `cd` has ended the watch on the registry, so ask for it again."""
+    return questions.watch(event)

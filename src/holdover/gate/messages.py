@@ -1,4 +1,4 @@
-"""What the gate tells the agent.
+"""What the gate tells the agent, and the user.
 
 An approval word is always in quotes, so that pasting a message back approves nothing.
 """
@@ -6,8 +6,8 @@ An approval word is always in quotes, so that pasting a message back approves no
 from collections.abc import Sequence
 
 from holdover.core.display import clip, one_line
-from holdover.core.event import Event
-from holdover.gate.state import GateState
+from holdover.core.messages import Wording
+from holdover.gate.state import Gate
 from holdover.gate.verdict import Held, Kind
 from holdover.host import client
 
@@ -38,11 +38,11 @@ _WHAT_HOLDS = {
 _LASTS_UNTIL = {"always": "the next request", "queries": "the next question"}
 
 
-def approval_word(event: Event, state: GateState, prompt: str = "") -> str:
+def approval_word(gate: Gate, prompt: str = "") -> str:
     """An approval word that will work: one in force, in the user's language, and no cron's text."""
     is_chinese = any("一" <= char <= "鿿" for char in prompt[:200])
-    language = "zh-TW" if is_chinese else event.config.language
-    return suggested_word(language, state.config.approve_words, state.record.scheduled)
+    language = "zh-TW" if is_chinese else gate.project.config.language
+    return suggested_word(language, gate.config.approve_words, gate.record.scheduled)
 
 
 def suggested_word(language: str, in_force: Sequence[str], scheduled: Sequence[str] = ()) -> str:
@@ -56,11 +56,11 @@ def reason(held: Held) -> str:
     return f"`{held.part}`: {why}" if held.part else why
 
 
-def rules(event: Event, state: GateState) -> str:
+def rules(gate: Gate) -> str:
     """Said once, at the start."""
-    mode = state.mode
-    assent = f"{approval_word(event, state)} or an option"
-    if state.config.consent == "plain":
+    mode = gate.config.mode
+    assent = f"{approval_word(gate)} or an option"
+    if gate.config.consent == "plain":
         assent = f"a yes to your offer, {assent}"
     if mode == "queries":
         assent += "; an order needs no approval"
@@ -68,46 +68,46 @@ def rules(event: Event, state: GateState) -> str:
         f"The gate: {_WHAT_HOLDS[mode]} holds edits until the user approves ({assent}). "
         f"An approval covers what you proposed, until {_LASTS_UNTIL.get(mode, 'a hold word')}. "
     )
-    if _has_dialog(event):
+    if _has_dialog(gate):
         text += "Ask for it with AskUserQuestion. "
     return text + "The user turns the gate off with `holdover install --gate off`."
 
 
-def raised(event: Event, state: GateState, prompt: str) -> str:
-    if state.record.cause == "stop_word":
+def raised(gate: Gate, prompt: str) -> str:
+    if gate.record.cause == "stop_word":
         return f"Holdover: the user wants no changes for now, so edits are held. {_DO_NOT_PROMPT}"
-    why = "this is a question, so " if state.record.cause == "question" else ""
+    why = "this is a question, so " if gate.record.cause == "question" else ""
     return (
         f"Holdover: {why}edits are held until the user approves. Reading and tests pass. If no "
-        f"change is needed, just answer. If one is: {_how_to_ask(event, state, prompt)}"
+        f"change is needed, just answer. If one is: {_how_to_ask(gate, prompt)}"
     )
 
 
-def not_approved(event: Event, state: GateState) -> str:
+def not_approved(gate: Gate) -> str:
     head = "Holdover: that was not an approval, and edits are still held."
-    if state.record.cause == "stop_word":
+    if gate.record.cause == "stop_word":
         return f"{head} {_DO_NOT_PROMPT}"
-    return f"{head} If a change is still wanted: {_how_to_ask(event, state)}"
+    return f"{head} If a change is still wanted: {_how_to_ask(gate)}"
 
 
-def denial(event: Event, state: GateState, held: Held) -> str:
+def denial(gate: Gate, held: Held, *, to_subagent: bool) -> str:
     if held.kind == "user only":
         return f"Holdover: {reason(held)}."
-    if state.record.cause == "stop_word":
+    if gate.record.cause == "stop_word":
         way_on = f"The user wants no changes for now. {_DO_NOT_PROMPT}"
+    elif to_subagent:
+        way_on = "Instead, say in your report what you would change."
     else:
-        way_on = f"Instead, {_how_to_ask(event, state)}"
+        way_on = f"Instead, {_how_to_ask(gate)}"
     return (
         f"Holdover: held until the user approves: {reason(held)}. Do not look for another way to "
-        f"make the change. {way_on} Notes can go in {event.project.scratchpad}"
+        f"make the change. {way_on} Notes can go in {gate.project.scratchpad}"
     )
 
 
-def _how_to_ask(event: Event, state: GateState, prompt: str = "") -> str:
-    if event.payload.agent_id:
-        return "say in your report what you would change."
-    approval = approval_word(event, state, prompt)
-    if _has_dialog(event):
+def _how_to_ask(gate: Gate, prompt: str = "") -> str:
+    approval = approval_word(gate, prompt)
+    if _has_dialog(gate):
         return (
             "say briefly what you will change, and call AskUserQuestion in this same turn. Begin "
             f"the label of each option that approves with {approval}, and add one to decline."
@@ -118,8 +118,8 @@ def _how_to_ask(event: Event, state: GateState, prompt: str = "") -> str:
     )
 
 
-def _has_dialog(event: Event) -> bool:
-    return client.attended() and event.session.hears_dialog
+def _has_dialog(gate: Gate) -> bool:
+    return client.attended() and gate.session.hears_dialog
 
 
 def permitted(errands: Sequence[str], *, is_pending: bool) -> str:
@@ -155,3 +155,22 @@ def after_compaction(*, is_up: bool) -> str:
         "Restate the request and your proposal first, and wait for the user's approval before "
         "you build it."
     )
+
+
+# For the user
+
+
+def notice(gate: Gate, key: str, **blanks: str) -> str:
+    return f"Holdover: {Wording('gate', gate.project.config.language)(key, **blanks)}"
+
+
+def opened(gate: Gate, chosen: dict[str, str]) -> str:
+    if not chosen:
+        return notice(gate, "opened")
+    options = " + ".join(f"{label} ({one_line(text, 60)})" for label, text in chosen.items())
+    return notice(gate, "opened_for", options=options)
+
+
+def still_held(gate: Gate, why: str, prompt: str = "") -> str:
+    say = Wording("gate", gate.project.config.language)
+    return notice(gate, "to_approve", why=say(why), word=approval_word(gate, prompt))

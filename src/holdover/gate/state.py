@@ -1,52 +1,67 @@
-"""A session's gate: its record, the workspace flag, and the log of changes."""
+"""A session's gate: its record in the store, and the two flag files."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from holdover.core import files
-from holdover.core.config import Gate
-from holdover.core.event import Event
+from holdover.core import files, store
+from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.gate import storage
-from holdover.gate.record import EVERYTHING, Cause, Flag
+from holdover.gate.prompt.reading import Reader
+from holdover.gate.record import EVERYTHING, Cause, Flag, Record, Undo
 from holdover.host import client
 
-
-def raises_by_itself(config: Gate) -> bool:
-    """Whether a prompt with no hold word can raise the flag, by the mode and by who is there."""
-    is_watched = config.unattended or client.attended()
-    return config.mode in ("always", "once", "queries") and is_watched
+RECORDS = store.Table("gate", Record)
+UNDOS = store.Table("undo", Undo)
 
 
-class GateState:
-    def __init__(self, session: Session, root: str, config: Gate) -> None:
+class Gate:
+    def __init__(self, session: Session, project: Project) -> None:
         self.session = session
-        self.config = config
-        self._root = root
-        self.record, self.undo = storage.load(session)
+        self.project = project
+        self.config = project.config.gate
+        self._load()
 
     @classmethod
-    def of(cls, event: Event) -> "GateState":
-        return cls(event.session, event.project.root, event.config.gate)
+    def of(cls, session: Session, project: Project) -> "Gate":
+        """From outside the session, which may have a mode or a folder of its own."""
+        return cls(session, session.project or project)
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Assign to `record` and `undo` within this: it locks, reads afresh, and saves once."""
-        with self.session.locked(storage.KEY):
-            before = storage.load(self.session)
-            self.record, self.undo = before
-            yield
-            if (self.record, self.undo) != before:
-                storage.save(self.session, self.record, self.undo)
+    def changing(self) -> Iterator[Record]:
+        """Reads afresh, and saves what is assigned to `record` and `undo` meanwhile."""
+        with store.transaction():
+            self._load()
+            yield self.record
+            self._save()
 
-    @property
-    def mode(self) -> str:
-        return self.config.mode
+    def _load(self) -> None:
+        """The flag file has the last word, so a hold outlasts a store that fails."""
+        self.record = RECORDS.get(self.session.id)
+        self.undo = UNDOS.find(self.session.id)
+        has_file = os.path.lexists(self.session.flag_file)
+        if has_file and self.record.flag != "up":
+            self.record.flag = "up"
+            self.record.cause = "hold_word"
+        elif not has_file and self.record.flag == "up":
+            self.record.lower()
+
+    def _save(self) -> None:
+        if not self.session.id:
+            return
+        if self.record.flag != "up":
+            files.delete(self.session.flag_file)
+        elif not os.path.lexists(self.session.flag_file):
+            files.write_private(self.session.flag_file, b"")
+        RECORDS.put(self.session.id, self.record)
+        if self.undo:
+            UNDOS.put(self.session.id, self.undo)
+        else:
+            UNDOS.drop(self.session.id)
 
     @property
     def flag(self) -> Flag:
-        if self.mode == "off":
+        if self.config.mode == "off":
             return "down"
         return "up" if self.workspace_file else self.record.flag
 
@@ -60,67 +75,92 @@ class GateState:
         return self.record.is_on_hold or bool(self.workspace_file)
 
     @property
-    def task_is_approved(self) -> bool:
-        return self.mode == "once" and self.record.task_is_approved
+    def raises_by_itself(self) -> bool:
+        """Whether a prompt with no hold word can raise the flag, by the mode and who is there."""
+        is_watched = self.config.unattended or client.attended()
+        return self.config.mode in ("always", "once", "queries") and is_watched
+
+    @property
+    def is_waiting(self) -> bool:
+        """A prompt that ordered no change is finished once a reply leaves nothing to approve."""
+        if self.flag == "down":
+            return False
+        return self.is_on_hold or self.record.orders_change or self.is_under_discussion
+
+    @property
+    def is_under_discussion(self) -> bool:
+        """Whether the agent has yet to reply, or its reply waits for the user."""
+        return not self.record.proposal or self.reader().offer.awaits_reply
+
+    @property
+    def waiting_requests(self) -> list[str]:
+        return self.record.requests if self.is_waiting else []
+
+    def reader(self) -> Reader:
+        record = self.record
+        return Reader(
+            self.config, record.proposal, record.reply, wanted_to_write=record.wanted_to_write
+        )
 
     def holds(self, agent_id: str, prompt_id: str) -> bool:
         """Whether a call of that subagent, or with no id of the agent itself, must be judged."""
         permit = self.record.permit_for(prompt_id)
-        if self.mode == "off" or permit == EVERYTHING:
+        if self.config.mode == "off" or permit == EVERYTHING:
             return False
         return (bool(permit) or self.flag == "up") and agent_id not in self.record.approved_agents
 
     # Each of these is for use within `changing`.
 
     def put_up(self, cause: Cause, request: str = "") -> None:
-        self.record = self.record.raised(cause, request)
+        """A request that follows a hold word leaves the hold in place."""
         self.log("up", cause, request)
+        if self.record.is_on_hold:
+            stays_stopped = self.record.cause == "stop_word" and cause == "question"
+            cause = "stop_word" if stays_stopped else "hold_word"
+        self.record.flag = "up"
+        self.record.cause = cause
+        self.record.add_request(request)
 
     def hold(self, cause: Cause, request: str = "") -> None:
-        self.record = self.record.held(cause, request)
-        self.log("up", cause, request)
+        """For the running subagents, and for what was ordered in this turn, too."""
+        self.put_up(cause, request)
+        self.record.cause = cause
+        self.record.task_is_approved = False
+        self.record.approved_agents = []
+        self.record.turn.permit = []
 
     def put_down(self, cause: Cause, words: str = "") -> bool:
         """Say whether anything was waiting for an approval."""
         was_pending = self.drop_workspace_file() or self.has_own_request
-        self.record = self.record.lowered()
+        self.record.lower()
         if was_pending:
             self.log("down", cause, words)
         return was_pending
 
     def approve(self, cause: Cause, words: str = "") -> bool:
-        self.record = self.record._replace(task_is_approved=self.mode == "once")
+        self.record.task_is_approved = self.config.mode == "once"
         return self.put_down(cause, words)
-
-    def clear(self) -> None:
-        self.drop_workspace_file()
-        self.record = self.record._replace(flag="cleared", cause=self.record.cause or "hold_word")
-        self.log("cleared", "compaction")
 
     def log(self, flag: Flag, cause: Cause, words: str = "") -> None:
         self.session.log(flag, words, code=cause)
 
-    def changes(self) -> list[dict[str, str]]:
-        """The log's rows about the flag. Those of earlier releases have no `code`."""
-        return [row for row in self.session.history() if row["kind"] in ("up", "down", "cleared")]
-
-    # The workspace flag: a file in the project that holds all of its sessions
-
     @property
     def workspace_file(self) -> str:
-        """Its path, if it is there. Behind a link out of the project, it is not ours to delete."""
-        path = os.path.join(self._root, self.config.workspace_flag)
-        if not self.config.workspace_flag or not os.path.lexists(path) or os.path.isdir(path):
-            return ""
-        return path if files.is_inside(os.path.realpath(os.path.dirname(path)), self._root) else ""
+        return workspace_file(self.project.root, self.config.workspace_flag)
 
     def drop_workspace_file(self) -> bool:
         path = self.workspace_file
-        try:
-            return bool(path) and files.remove(path)
-        except OSError as error:
-            raise files.write_error(path, error) from error
+        if path:
+            files.delete(path)
+        return bool(path)
 
-    def restore_workspace_file(self) -> None:
-        if not self.workspace_file:
-            files.write_private(os.path.join(self._root, self.config.workspace_flag), b"", 0o666)
+
+def workspace_file(root: str, name: str) -> str:
+    """The flag that holds all of a project's sessions, if it is there.
+
+    Behind a link out of the project, it is not ours to delete.
+    """
+    path = os.path.join(root, name)
+    if not name or not os.path.lexists(path) or os.path.isdir(path):
+        return ""
+    return path if files.is_inside(files.resolve(os.path.dirname(path)), root) else ""

@@ -1,6 +1,7 @@
 """What a prompt does to the gate. Nothing here reads or writes; `user_input` applies it."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from holdover.gate.prompt.reading import Reading
 from holdover.gate.record import Flag
@@ -17,7 +18,8 @@ Transition = Literal[
 ]
 
 
-class Situation(NamedTuple):
+@dataclass(frozen=True)
+class Situation:
     flag: Flag
     in_mid_turn: bool
     raises: Literal["requests", "questions", "nothing"]  # by the mode, and by who is there

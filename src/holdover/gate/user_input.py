@@ -1,229 +1,246 @@
-"""The gate's part when the user speaks, in a prompt or in the dialog."""
+"""The gate when the user speaks: in a prompt, in the dialog, or by accepting a plan."""
 
+import copy
+import os
+from functools import partial
 from typing import Literal
 
-from holdover.core import secrets
+from holdover.core import files, secrets
 from holdover.core.display import clip
-from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
-from holdover.gate import messages, notices, origin, pending, transitions
+from holdover.gate import messages, transitions
 from holdover.gate.prompt.reading import HOLDS, Reader, Reading
-from holdover.gate.record import EVERYTHING, Cause, Turn, Undo
-from holdover.gate.state import GateState, raises_by_itself
+from holdover.gate.record import EVERYTHING, Turn, Undo
+from holdover.gate.state import Gate
 from holdover.host import prompts, transcript
 from holdover.host.dialog import Question
+from holdover.host.payload import Payload
 
 _MAX_REQUEST = 1_000
 _ASIDES = ("scheduled", "notification", "errand", "command", "answer", "aside")
 _ASKS_SOMETHING = ("request", "question", "remark")
 
 
-def reader(event: Event) -> Reader:
-    return pending.reader(GateState.of(event))
-
-
-def machine_made(event: Event) -> Reading | None:
+def machine_made(gate: Gate, payload: Payload) -> Reading | None:
     """None if a person sent the prompt."""
-    payload = event.payload
-    scheduled = [*GateState.of(event).record.scheduled, *prompts.durable_crons(event.project.start)]
+    scheduled = [*gate.record.scheduled, *prompts.durable_crons(gate.project.start)]
     if prompts.is_scheduled(payload, scheduled):
-        may_be_typed = not payload.source and reader(event).read(payload.prompt).kind == "approval"
+        may_be_typed = not payload.source and gate.reader().read(payload.prompt).kind == "approval"
         return Reading("scheduled", near_miss=may_be_typed)
     return Reading("notification") if prompts.is_notification(payload) else None
 
 
-def on_prompt(event: Event, reading: Reading) -> Outcome:
-    if event.config.gate.mode == "off":
+def on_prompt(gate: Gate, payload: Payload, reading: Reading) -> Outcome:
+    if gate.config.mode == "off":
         return NOTHING
-    state = GateState.of(event)
-    origin.settle(event, state, reread)  # of the prompt before, if its turn made no call
-    with state.changing():
-        prompt_id = event.payload.prompt_id
-        in_mid_turn = bool(prompt_id) and state.record.turn.prompt_id == prompt_id
+    settle_origin(gate)  # of the prompt before, if its turn made no call
+    with gate.changing() as record:
+        in_mid_turn = bool(payload.prompt_id) and record.turn.prompt_id == payload.prompt_id
         if not in_mid_turn:
-            _begin_turn(event, state, reading)
+            record.turn = Turn(payload.prompt_id, is_aside=reading.kind in _ASIDES)
+            gate.undo = _undo_for(gate, payload, reading)
         elif reading.kind != "notification":  # whoever began the turn, what is typed now stands
-            state.undo = None
-        outcome = _move(event, state, reading, in_mid_turn=in_mid_turn)
+            gate.undo = None
+        outcome = _move(gate, reading, in_mid_turn=in_mid_turn)
         if reading.wraps_up:
-            turn = state.record.turn._replace(wraps_up=True)
-            state.record = state.record._replace(turn=turn, task_is_approved=False)
+            record.turn.wraps_up = True
+            record.task_is_approved = False
     return outcome
 
 
-def reread(event: Event, state: GateState, text: str) -> Outcome:
-    """A prompt that we took for a scheduled one, and that a person typed after all."""
-    return _move(event, state, pending.reader(state).read(text), in_mid_turn=False)
-
-
-def on_answer(event: Event) -> Outcome:
+def on_answer(gate: Gate) -> Outcome:
     """A filed question was answered in the dialog."""
-    if event.config.gate.consent != "plain":
+    if gate.config.consent != "plain":
         return NOTHING
-    state = GateState.of(event)
-    with state.changing():
-        return _move(event, state, Reading("answer"), in_mid_turn=False)
+    with gate.changing():
+        return _move(gate, Reading("answer"), in_mid_turn=False)
 
 
-def on_dialog(event: Event, answers: list[tuple[Question, str]]) -> Outcome:
-    if event.config.gate.mode == "off" or not answers:
+def on_dialog(gate: Gate, answers: list[tuple[Question, str]]) -> Outcome:
+    if gate.config.mode == "off" or not answers:
         return NOTHING
-    state = GateState.of(event)
-    readings = [_read_answer(state, question, answer) for question, answer in answers]
+    readings = [_read_answer(gate, question, answer) for question, answer in answers]
     holds = [reading for reading in readings if reading.kind in HOLDS]
     approvals = [reading for reading in readings if reading.kind == "approval"]
-    with state.changing():
+    with gate.changing():
         if holds:
-            return _hold(event, state, holds[0])
-        if approvals and state.flag != "down":
+            return _hold(gate, holds[0])
+        if approvals and gate.flag != "down":
             chosen = {label: text for found in approvals for label, text in found.chosen.items()}
-            return _approve(event, state, approvals[0]._replace(chosen=chosen))
+            return _approve(gate, approvals[0]._replace(chosen=chosen))
         is_order = any(each.kind == "request" and each.orders_change for each in readings)
-        if is_order and _raises(state) == "questions" and not state.is_on_hold:
-            return _move_on(event, state)
-    return Outcome(context=messages.NOT_APPROVED_IN_DIALOG) if state.flag == "up" else NOTHING
+        if is_order and _raises(gate) == "questions" and not gate.is_on_hold:
+            return _move_on(gate)
+    return Outcome(context=messages.NOT_APPROVED_IN_DIALOG) if gate.flag == "up" else NOTHING
 
 
-def _read_answer(state: GateState, question: Question, answer: str) -> Reading:
+def on_plan_accepted(gate: Gate) -> Outcome:
+    with gate.changing():
+        was_pending = gate.approve("plan")
+    if not was_pending:
+        return NOTHING
+    return Outcome(context=messages.approved({}), notice=messages.opened(gate, {}))
+
+
+def _read_answer(gate: Gate, question: Question, answer: str) -> Reading:
     """A picked label must begin with an approval word. Typed text is read as a reply would be."""
-    reader = Reader(state.config, question.wording)
+    reader = Reader(gate.config, question.wording)
     labels = question.picked(answer)
     if not labels:
         return reader.read(answer)
     if not all(map(reader.label_approves, labels)):
         return Reading("neutral")
-    if answer.lower() in state.config.approve_words:
+    if answer.lower() in gate.config.approve_words:
         return Reading("approval", answer)  # a bare "Go ahead" is no choice among options
     chosen = {label: question.options[label] or question.wording for label in labels}
     return Reading("approval", answer, chosen=chosen)
 
 
-def _begin_turn(event: Event, state: GateState, reading: Reading) -> None:
-    """Keep what is needed to undo the prompt, unless we can tell already who sent it."""
-    payload = event.payload
-    turn = Turn(payload.prompt_id, is_aside=reading.kind in _ASIDES)
-    state.record = state.record._replace(turn=turn)
-    state.undo = None
+# What a reading does to the gate
+
+
+def _move(gate: Gate, reading: Reading, *, in_mid_turn: bool) -> Outcome:
+    request_waits = reading.kind == "answer" and gate.is_waiting
+    now = transitions.Situation(
+        gate.flag, in_mid_turn, _raises(gate), gate.is_on_hold, request_waits
+    )
+    match transitions.after_prompt(now, reading):
+        case "raise":
+            _put_up(gate, reading)
+            is_surprise = reading.near_miss and gate.config.mode != "queries"
+            notice = messages.still_held(gate, "why_request", reading.text) if is_surprise else ""
+            return Outcome(context=messages.raised(gate, reading.text), notice=notice)
+        case "hold":
+            return _hold(gate, reading)
+        case "approve":
+            return _approve(gate, reading)
+        case "permit":
+            return _permit(gate, reading)
+        case "move on":
+            return _move_on(gate)
+        case "near miss":
+            return _near_miss(gate, reading)
+        case "not the user":
+            notice = messages.still_held(gate, "why_cron_text") if reading.near_miss else ""
+            return Outcome(context=messages.SCHEDULED, notice=notice)
+        case "stay" if reading.kind in _ASKS_SOMETHING:
+            _make_room_for(gate, reading)
+    return NOTHING
+
+
+def _raises(gate: Gate) -> Literal["requests", "questions", "nothing"]:
+    is_approved = gate.config.mode == "once" and gate.record.task_is_approved
+    if is_approved or not gate.raises_by_itself:
+        return "nothing"
+    return "questions" if gate.config.mode == "queries" else "requests"
+
+
+def _put_up(gate: Gate, reading: Reading) -> None:
+    is_question = reading.kind != "request" and gate.config.mode == "queries"
+    _make_room_for(gate, reading)
+    gate.put_up("question" if is_question else "request", _as_stored(reading))
+
+
+def _hold(gate: Gate, reading: Reading) -> Outcome:
+    _make_room_for(gate, reading)
+    gate.hold("stop_word" if reading.kind == "stop" else "hold_word", _as_stored(reading))
+    return Outcome(context=messages.raised(gate, reading.text))
+
+
+def _approve(gate: Gate, reading: Reading) -> Outcome:
+    was_pending = gate.approve("approval", _as_stored(reading))
+    if not was_pending and not reading.chosen:
+        return NOTHING
+    notice = messages.opened(gate, reading.chosen)
+    return Outcome(context=messages.approved(reading.chosen), notice=notice)
+
+
+def _permit(gate: Gate, reading: Reading) -> Outcome:
+    gate.record.turn.permit = list(reading.errands or EVERYTHING)
+    gate.session.log("permit", ", ".join(gate.record.turn.permit))
+    return Outcome(context=messages.permitted(reading.errands, is_pending=gate.flag != "down"))
+
+
+def _move_on(gate: Gate) -> Outcome:
+    was_up = gate.flag == "up"
+    gate.put_down("new_request")
+    return Outcome(context=messages.ORDERED) if was_up else NOTHING
+
+
+def _near_miss(gate: Gate, reading: Reading) -> Outcome:
+    if reading.kind in _ASKS_SOMETHING:
+        _put_up(gate, reading)
+    word = messages.approval_word(gate, reading.text)
+    label = next(iter(gate.reader().proposal.options.texts), "").upper()
+    key = "near_miss_with_options" if label else "near_miss"
+    notice = messages.notice(gate, key, word=word, label=label)
+    return Outcome(context=messages.not_approved(gate), notice=notice)
+
+
+def _make_room_for(gate: Gate, reading: Reading) -> None:
+    """Forget finished requests, and withdraw the proposal at once, since Esc would skip Stop."""
+    record = gate.record
+    if not reading.text:  # `/holdover hold` asks for nothing new
+        return
+    leaves_question = reading.orders_change and not (record.orders_change or reading.near_miss)
+    if leaves_question or not (record.requests and gate.is_under_discussion):
+        record.forget_requests()
+    if not reading.keeps_proposal:
+        record.forget_proposal()
+    record.orders_change |= reading.orders_change
+
+
+def _as_stored(reading: Reading) -> str:
+    return secrets.mask(clip(reading.text, _MAX_REQUEST))
+
+
+# Who sent the prompt? When it arrives only its text can tell, and later the transcript does.
+
+
+def _undo_for(gate: Gate, payload: Payload, reading: Reading) -> Undo | None:
+    """None if we can tell already."""
     is_known = payload.source or reading.kind == "notification"
     if is_known or not payload.prompt_id or not payload.transcript_path:
-        return
+        return None
     is_cron_text = reading.kind == "scheduled" and len(payload.prompt) <= _MAX_REQUEST
-    state.undo = Undo(
-        previous=state.record,
-        had_workspace_flag=bool(state.workspace_file),
+    return Undo(
+        previous=copy.deepcopy(gate.record),
+        had_workspace_flag=bool(gate.workspace_file),
         transcript=payload.transcript_path,
         size=transcript.size(payload.transcript_path),
         taken_for_scheduled=payload.prompt if is_cron_text else "",
     )
 
 
-def _raises(state: GateState) -> Literal["requests", "questions", "nothing"]:
-    if not raises_by_itself(state.config) or state.task_is_approved:
-        return "nothing"
-    return "questions" if state.mode == "queries" else "requests"
-
-
-def _move(event: Event, state: GateState, reading: Reading, *, in_mid_turn: bool) -> Outcome:
-    now = transitions.Situation(
-        state.flag,
-        in_mid_turn,
-        _raises(state),
-        state.is_on_hold,
-        request_waits=reading.kind == "answer" and pending.is_waiting(state),
-    )
-    match transitions.after_prompt(now, reading):
-        case "raise":
-            return _raise(event, state, reading)
-        case "hold":
-            return _hold(event, state, reading)
-        case "approve":
-            return _approve(event, state, reading)
-        case "permit":
-            return _permit(state, reading)
-        case "move on":
-            return _move_on(event, state)
-        case "near miss":
-            return _near_miss(event, state, reading)
-        case "not the user":
-            notice = _still_held(event, state, reading, "why_cron_text")
-            return Outcome(context=messages.SCHEDULED, notice=notice)
-        case "stay" if reading.kind in _ASKS_SOMETHING:
-            _make_room_for(state, reading)
+def settle_origin(gate: Gate) -> Outcome:
+    """If the prompt's text has misled us, the gate is put right."""
+    undo = gate.undo
+    if undo is None:
+        return NOTHING
+    look = partial(transcript.turn_origin, undo.transcript, gate.record.turn.prompt_id, undo.size)
+    # The row may be late. It is worth waiting for only if it can change something.
+    matters = gate.record != undo.previous or undo.taken_for_scheduled or undo.had_workspace_flag
+    origin = transcript.soon(look) if matters else look()
+    with gate.changing() as record:
+        if gate.undo != undo:  # a parallel hook was first
+            return NOTHING
+        gate.undo = None
+        if undo.taken_for_scheduled and origin == "human":
+            record.turn.is_aside = False
+            return _move(gate, gate.reader().read(undo.taken_for_scheduled), in_mid_turn=False)
+        if not undo.taken_for_scheduled and transcript.is_machine(origin):
+            return _go_back(gate, undo)
     return NOTHING
 
 
-def _raise(event: Event, state: GateState, reading: Reading) -> Outcome:
-    is_queries = state.mode == "queries"
-    _put_up(state, reading)
-    notice = "" if is_queries else _still_held(event, state, reading, "why_request")
-    return Outcome(context=messages.raised(event, state, reading.text), notice=notice)
-
-
-def _put_up(state: GateState, reading: Reading) -> None:
-    is_question = reading.kind != "request" and state.mode == "queries"
-    _make_room_for(state, reading)
-    state.put_up("question" if is_question else "request", request_of(reading))
-
-
-def _hold(event: Event, state: GateState, reading: Reading) -> Outcome:
-    cause: Cause = "stop_word" if reading.kind == "stop" else "hold_word"
-    _make_room_for(state, reading)
-    state.hold(cause, request_of(reading))
-    return Outcome(context=messages.raised(event, state, reading.text))
-
-
-def _approve(event: Event, state: GateState, reading: Reading) -> Outcome:
-    was_pending = state.approve("approval", request_of(reading))
-    if not was_pending and not reading.chosen:
-        return NOTHING
-    notice = notices.opened(event.config.language, reading.chosen)
-    return Outcome(context=messages.approved(reading.chosen), notice=notice)
-
-
-def _permit(state: GateState, reading: Reading) -> Outcome:
-    permit = reading.errands or EVERYTHING
-    state.record = state.record._replace(turn=state.record.turn._replace(permit=permit))
-    state.session.log("permit", ", ".join(permit))
-    return Outcome(context=messages.permitted(reading.errands, is_pending=state.flag != "down"))
-
-
-def _move_on(event: Event, state: GateState) -> Outcome:
-    was_up = state.flag == "up"
-    state.put_down("new_request")
-    return Outcome(context=messages.ORDERED) if was_up else NOTHING
-
-
-def _near_miss(event: Event, state: GateState, reading: Reading) -> Outcome:
-    if reading.kind in _ASKS_SOMETHING:
-        _put_up(state, reading)
-    labels = list(pending.reader(state).proposal.options.texts)
-    notice = notices.near_miss(
-        event.config.language, messages.approval_word(event, state, reading.text), labels
-    )
-    return Outcome(context=messages.not_approved(event, state), notice=notice)
-
-
-def _make_room_for(state: GateState, reading: Reading) -> None:
-    """Forget finished requests, and withdraw the proposal at once, since Esc would skip Stop."""
-    if not reading.text:  # `/holdover hold` asks for nothing new
-        return
-    if not pending.is_continued_by(state, reading):
-        state.record = state.record.without_requests()
-    if not reading.keeps_proposal:
-        state.record = state.record.without_proposal()
-    if reading.orders_change:
-        state.record = state.record._replace(orders_change=True)
-
-
-def _still_held(event: Event, state: GateState, reading: Reading, why: str) -> str:
-    """A notice for a user who may have meant to approve."""
-    if not reading.near_miss:
-        return ""
-    return notices.still_held(
-        event.config.language, messages.approval_word(event, state, reading.text), why
-    )
-
-
-def request_of(reading: Reading) -> str:
-    """The prompt as it may be stored."""
-    return secrets.mask(clip(reading.text, _MAX_REQUEST))
+def _go_back(gate: Gate, undo: Undo) -> Outcome:
+    was_up = gate.flag == "up"
+    gate.record = undo.previous
+    gate.record.turn.is_aside = True
+    if undo.had_workspace_flag and not gate.workspace_file:
+        files.write_private(os.path.join(gate.project.root, gate.config.workspace_flag), b"", 0o666)
+    gate.log(gate.flag, "undone")
+    if gate.flag != "up":
+        return Outcome(context=messages.SCHEDULED_AND_OPEN) if was_up else NOTHING
+    notice = "" if was_up else messages.notice(gate, "was_scheduled")
+    return Outcome(context=messages.SCHEDULED, notice=notice)

@@ -1,6 +1,6 @@
 """Why a call does not pass, and the errands for which it may."""
 
-from typing import Literal, Protocol
+from typing import Literal
 
 Errand = Literal["stage", "commit", "amend", "push", "pull request", "branch", "merge", "pull"]
 Kind = Literal[
@@ -11,14 +11,6 @@ Kind = Literal[
     "unreadable",  # it cannot be parsed with certainty
     "user only",  # one of our own commands that the agent may never run
 ]
-
-
-class Ledgers(Protocol):
-    """What the gate must know of the ledgers, which stay writable while edits are held."""
-
-    def is_ledger(self, real: str) -> bool: ...
-
-    def has_been_bound(self, real: str) -> bool: ...
 
 
 class Held(Exception):

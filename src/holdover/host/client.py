@@ -31,6 +31,10 @@ def is_quiet() -> bool:
     return switch() == "quiet"
 
 
+def stated_lane() -> str:
+    return os.environ.get("HOLDOVER_LANE", "").strip()
+
+
 def tick() -> str:
     """Names the `holdover run` that has started this process, if one has."""
     return os.environ.get("HOLDOVER_RUN", "")[:32]
@@ -106,8 +110,3 @@ def _entry_point() -> str:
 # Copilot runs one of these in place of `command`. Claude Code ignores them, and loses them when it
 # saves the file itself.
 DO_NOTHING = {"bash": "exit 0", "powershell": "exit 0"}
-
-
-def runs_this_hook() -> bool:
-    """Only its hooks get this variable. A Claude Code that Copilot's agent starts does not."""
-    return "COPILOT_PROJECT_DIR" in os.environ

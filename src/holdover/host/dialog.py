@@ -41,7 +41,7 @@ def prefilled(payload: Payload) -> dict[str, str]:
     return {wording: str(answer) for wording, answer in answers.items()}
 
 
-def answered(payload: Payload, agents_own: dict[str, object]) -> list[tuple[Question, str]]:
+def answered(payload: Payload, agents_own: dict[str, str]) -> list[tuple[Question, str]]:
     """After the dialog: what a person picked or typed.
 
     The terminal UI overwrites the agent's own answers. Other clients may hand them back.

@@ -1,6 +1,8 @@
 """The memory folder, found as the host finds it, and how much of its index the host loads."""
 
 import os
+import sys
+from unicodedata import normalize
 
 from holdover.host import client
 
@@ -44,6 +46,8 @@ def projects_folder() -> str:
 
 def slug(path: str) -> str:
     """The host's name for a project's folder. It is made in JavaScript, hence by UTF-16 units."""
+    if sys.platform == "darwin":
+        path = normalize("NFC", path)
     data = path.encode("utf-16-be", "surrogatepass")
     units = [int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2)]
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)

@@ -108,9 +108,9 @@ def bash_call(command: str, cwd: str, session_id: str) -> Payload:
     )
 
 
-def read(stream: BinaryIO) -> Payload:
+def read(stream: BinaryIO, head: bytes = b"") -> Payload:
     """Never fails: of a payload that cannot be read, what names its session is saved."""
-    raw = stream.read(MAX_PAYLOAD + 1)
+    raw = head + stream.read(MAX_PAYLOAD + 1)
     if len(raw) > MAX_PAYLOAD:
         while stream.read(2**20):  # a closed pipe would be an error in the host
             pass

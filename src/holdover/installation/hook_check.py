@@ -5,12 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdover.core import files
-from holdover.core.config import Gate
+from holdover.core import config, files, store
 from holdover.core.display import one_line
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
@@ -141,9 +139,8 @@ def _cure(file: str) -> str:
 
 
 def _last_fired(here: Project, event: str) -> str:
-    if fired := here.last_ran(event):
-        return f"last fired {time.strftime('%Y-%m-%d %H:%M', time.localtime(fired))}"
-    return "never fired here yet"
+    fired = store.seen(here.root, "hook").get(event)
+    return f"last fired {fired}" if fired else "never fired here yet"
 
 
 def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
@@ -161,7 +158,7 @@ def _is_trusted(program: str, entry: Registered, here: Project) -> bool:
 
 def _failure(stage: Scratch, argv: list[str], event: str) -> str:
     sent, expected = _PROBES[event]
-    files.write_private(str(Path(stage.project, Gate.workspace_flag)), b"")
+    files.write_private(str(Path(stage.project, config.WORKSPACE_FLAG)), b"")
     try:
         done = stage.hook(argv, **sent)
         if done.returncode:

@@ -59,7 +59,7 @@ def suggested_mode(project: Project) -> str:
     """To someone who has Holdover already, the mode that they have."""
     in_force = settings.readable(project.start, project.main).values()
     is_installed = any(any(registration.registered(each)) for each in in_force)
-    if is_installed or "gate.mode" in project.snapshot["config"]:
+    if is_installed or project.settings.sets_mode:
         return project.config.gate.mode
     return RECOMMENDED_MODE
 

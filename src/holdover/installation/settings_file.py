@@ -3,16 +3,26 @@
 import os
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import files
+from holdover.core import files, store
 from holdover.core.document import Document, update
-from holdover.core.store import Store, state_dir
 from holdover.host import agent_path, payload, registration, settings
 from holdover.host.registration import Json
 from holdover.installation import jsonedit
 
 _OUR_STATUS_LINE = re.compile(r"(?:^|-EP -m )holdover status --line$")
+
+
+@dataclass
+class Original:
+    """A file before our first install."""
+
+    text: str | None = None  # None if there was no file
+
+
+ORIGINALS = store.Table("settings before", Original)
 
 
 def has_hooks(file: str) -> bool:
@@ -46,18 +56,18 @@ def register(file: str, hooks: Json, status_command: str) -> None:
     existed = Path(file).exists()
     before = update(file, change)
     if not any(registration.registered(settings.parse(before, file))):
-        _originals().put(_key(file), {"text": before if existed else None})
+        ORIGINALS.put(store.MACHINE, Original(before if existed else None), _key(file))
 
 
 def unregister(file: str) -> None:
     """A file that we made goes too, unless something else has come into it."""
-    original = _originals().record(_key(file))
-    left = update(file, lambda document: _take_out(document, original.get("text")))
-    if not left and original == {"text": None} and not Path(file).is_symlink():
+    original = ORIGINALS.find(store.MACHINE, _key(file))
+    left = update(file, lambda document: _take_out(document, original and original.text))
+    if not left and original == Original(None) and not Path(file).is_symlink():
         files.remove(file)
         with suppress(OSError):
             Path(file).parent.rmdir()
-    _originals().drop(_key(file))
+    ORIGINALS.drop(store.MACHINE, _key(file))
 
 
 def _with_ours(content: Json, hooks: Json, status_command: str, file: str) -> Json:
@@ -89,11 +99,6 @@ def _are_alike(first: Json, second: Json) -> bool:
         return content | {"hooks": {event: hooks[event] for event in hooks if hooks[event] != []}}
 
     return tidied(first) == tidied(second)
-
-
-def _originals() -> Store:
-    """Each file's text before our first install, or None if there was no file."""
-    return Store(str(Path(state_dir(), "settings-before")))
 
 
 def _key(file: str) -> str:

@@ -44,7 +44,7 @@ def finish(
         cause = "\n- ".join(["The task is not done:", *obstacles[:_LISTED_OBSTACLES]])
         hint = "close each gap, or pass --accept-gaps, which the report shows as your own choice"
         raise HoldoverError(cause, hint if gaps and not gaps_accepted_by else "")
-    text = report.final(ledger, claims, state.request(ledger.path), f"Covered by: {covers_goal}")
+    text = report.final(ledger, claims, f"Covered by: {covers_goal}")
     accepted = ""
     if gaps and gaps_accepted_by:
         accepted = _ACCEPTED[gaps_accepted_by]

@@ -1,20 +1,26 @@
 """What a new or resumed session, and a subagent, are told of the ledger."""
 
+import os
 import shlex
 from collections.abc import Callable
 from functools import partial
 
-from holdover.core import display, files
+from holdover.core import display
 from holdover.core.display import clip, count, one_line, size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.project import Project
+from holdover.core.tree import CannotTellError, Tree
 from holdover.ledger import locating, report, standing
+from holdover.ledger.code import Code
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.question_links import LookUp
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 
 Render = Callable[[int], str]  # gives a text in at most that many characters
+
+LastReply = Callable[[float], str]
 
 _SUBAGENT_BUDGET = 9_000
 _FAILURES_SHARE = 2_500
@@ -36,27 +42,29 @@ _WARNINGS: dict[Kind, str] = {
 }
 
 
-def on_start(event: Event, questions: LookUp) -> Outcome:
+def on_start(event: Event, tree: Tree, questions: LookUp, last_reply: LastReply) -> Outcome:
     state = LedgerState(event.session, event.project)
     unbound = locating.unbind_other_documents(state)
     notices = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in unbound]
-    return merge(Outcome(notice="\n".join(notices)), _offer(state, questions))
+    return merge(Outcome(notice="\n".join(notices)), _offer(state, tree, questions, last_reply))
 
 
-def _offer(state: LedgerState, questions: LookUp) -> Outcome:
-    if state.in_session and (path := locating.bound(state)):
+def _offer(state: LedgerState, tree: Tree, questions: LookUp, last_reply: LastReply) -> Outcome:
+    if state.session.id and (path := locating.bound(state)):
         ledger = locating.load(path)
         if ledger.ending and not ledger.conflict:
             return NOTHING
         instruction = "Confirm that Goal is still the request, then do Next."
-        return _resume(state, ledger, questions, instruction)
+        return _resume(state, tree, ledger, questions, last_reply, instruction)
     unfinished, errors = locating.refresh_unfinished(state)
     problems = Outcome(notice="\n".join(f"Holdover: {error}" for error in errors[:3]))
     if len(unfinished) == 1:
         name = shlex.quote(locating.name_of(state.project, unfinished[0].path))
         use = f"`holdover ledger use {name}`"
         instruction = f"Check Goal against the request. If they match, {use} and do Next."
-        return merge(_resume(state, unfinished[0], questions, instruction), problems)
+        return merge(
+            _resume(state, tree, unfinished[0], questions, last_reply, instruction), problems
+        )
     lines = [_listed_ledger(state, ledger) for ledger in unfinished]
     listing = display.excerpt(_SEVERAL_LEDGERS, lines, state.project.ledger_root)
     return merge(Outcome(parts={"goal": listing}), problems)
@@ -68,24 +76,25 @@ def _listed_ledger(state: LedgerState, ledger: Ledger) -> str:
         f"Goal: {one_line(ledger.goal, 200)}",
         f"Next: {one_line(ledger.next, 200)}",
     ]
-    if edited := _edited_since(state, ledger.path, 120):
-        cells.append(edited)
     if ledger.conflict:
         cells.append("MERGE CONFLICT: `holdover repair`")
     return " | ".join(cells)
 
 
-def _edited_since(state: LedgerState, path: str, limit: int) -> str:
-    edited = state.edited_since_change(path)
-    if not edited:
-        return ""
-    return f"{count(len(edited), 'file')} edited since: {one_line(', '.join(edited), limit)}"
+def _edited_since(code: Code, path: str) -> list[str]:
+    """The files that were written after the ledger last was, the latest first."""
+    try:
+        return code.without_ledgers(code.tree.written_after(os.path.getmtime(path)))
+    except CannotTellError:
+        return []
 
 
 def _resume(
     state: LedgerState,
+    tree: Tree,
     ledger: Ledger,
     questions: LookUp,
+    last_reply: LastReply,
     instruction: str,
 ) -> Outcome:
     ledger.link(questions)
@@ -97,10 +106,10 @@ def _resume(
     entries = [one_line(report.entry_line(entry), _LONGEST_ENTRY) for entry in unresolved]
     parts: dict[str, Render] = {
         "goal": partial(_goal_and_next, "\n".join(filter(None, head)), ledger.goal, ledger.next),
-        "trail": display.whole(_trail(state, ledger.path)),
+        "trail": display.whole(_trail(state, tree, ledger.path, last_reply)),
         "core": display.excerpt("Core:", ledger.core, ledger.path),
         "open": display.excerpt("Open:", entries, ledger.path),
-        "verified": _verified(standing.claim_states(ledger, state), ledger.path),
+        "verified": _verified(standing.claim_states(ledger, state, tree), ledger.path),
     }
     return Outcome(parts=parts, notice=f"Holdover: {conflict}" if conflict else "")
 
@@ -112,13 +121,15 @@ def _goal_and_next(head: str, goal: str, action: str, room: int) -> str:
     return f"{head}\nGoal: {shown_goal}\nNext: {clip(action, room - size(shown_goal))}"
 
 
-def _trail(state: LedgerState, path: str) -> str:
-    lines = []
-    if edited := _edited_since(state, path, 800):
-        lines.append(f"The ledger may be behind, and Next done already. {edited}")
-    if words := state.last_words(path):
-        lines.append(f"The last reply ended: …{one_line(words, 400)}")
-    return "\n".join(lines)
+def _trail(state: LedgerState, tree: Tree, path: str, last_reply: LastReply) -> str:
+    edited = _edited_since(Code(state.project, path, tree), path)
+    if not edited:
+        return ""
+    listed = f"{count(len(edited), 'file')} edited since: {one_line(', '.join(edited), 800)}"
+    text = f"The ledger may be behind, and Next done already. {listed}"
+    if reply := last_reply(os.path.getmtime(path)):
+        text += f"\nThe last reply ended: …{one_line(reply[-400:], 400)}"
+    return text
 
 
 def _verified(claims: list[ClaimState], path: str) -> Render:
@@ -137,22 +148,9 @@ def _verified(claims: list[ClaimState], path: str) -> Render:
     return display.excerpt(title, lines, path, from_end=True, omitted=len(listed) - len(lines))
 
 
-def brief(state: LedgerState, agent_id: str, path: str, stamp: str, *, is_start: bool) -> Outcome:
-    """The anchors that this subagent does not have yet, and at its start the known failures."""
-    ledger = locating.load(path)
-    given = set() if is_start else state.anchors_given(agent_id)
-    state.note_briefing(agent_id, stamp, [files.checksum(anchor) for anchor in ledger.core])
-    anchors = [anchor for anchor in ledger.core if files.checksum(anchor) not in given]
-    if ledger.ending:
-        return NOTHING
-    if is_start:
-        return Outcome(context=_first_briefing(state, ledger))
-    return Outcome(context=_core(_ADDED_TO_CORE, anchors, path, _SUBAGENT_BUDGET))
-
-
-def _first_briefing(state: LedgerState, ledger: Ledger) -> str:
+def first_briefing(ledger: Ledger, *, is_bound: bool) -> str:
     whose = "if your task serves this Goal, it has a ledger"
-    if state.sessions_binding:
+    if is_bound:
         whose = "this task has a ledger"
     head = f"Holdover: {whose}, {ledger.path}\nGoal: {one_line(ledger.goal, 500)}"
     head = f"{head}\n{report.conflict_note(ledger)}".strip()
@@ -163,16 +161,22 @@ def _first_briefing(state: LedgerState, ledger: Ledger) -> str:
     return "\n".join(filter(None, [head, _core(_WHOLE_CORE, ledger.core, ledger.path, room), tail]))
 
 
+def additions(anchors: list[str], path: str) -> str:
+    return _core(_ADDED_TO_CORE, anchors, path, _SUBAGENT_BUDGET)
+
+
 def _core(title: str, anchors: list[str], path: str, room: int) -> str:
     if size("\n".join([title, *anchors])) >= room:
         title = f"Core is too long to pass on whole. Read it in {path} before you begin. It starts:"
     return display.excerpt(title, anchors, path)(room)
 
 
-def checkpoint_text(path: str) -> str:
+def checkpoint_text(project: Project, path: str) -> str:
     ledger = locating.load(path)
     if ledger.ending or ledger.conflict:
         return report.conflict_note(ledger)
     goal = one_line(ledger.goal, _CHECKPOINT_GOAL)
     action = one_line(ledger.next, _CHECKPOINT_NEXT)
-    return f"Ledger Goal: {goal}\nNext: {action or '(not set)'}"
+    text = f"Ledger Goal: {goal}\nNext: {action or '(not set)'}"
+    edited = _edited_since(Code(project, path), path)
+    return f"{text} | Edited since: {', '.join(edited)}" if edited else text

@@ -1,18 +1,16 @@
-"""The ledger's part in the frequent hooks.
+"""Keeps the ledger before the agent's eyes while it works, and before its subagents'."""
 
-They parse a ledger only when they must, so the modules that do it are imported late.
-"""
+import sys
+from dataclasses import dataclass, field
 
-import os
-
-from holdover.core import files
+from holdover.core import files, store
 from holdover.core.display import clip
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.session import Session
 from holdover.ledger.state import LedgerState
 
 _LONGEST_CHECKPOINT = 395
-_LAST_WORDS = 400
 # Hooked calls since the last checkpoint: in any case, and when the agent edits another file.
 _CALLS_BETWEEN = 40
 _CALLS_BETWEEN_ON_SWITCH = 25
@@ -21,93 +19,124 @@ _WINDOW = 100
 _MOST_IN_WINDOW = 5
 
 
-def on_tool(event: Event) -> Outcome:
-    state = LedgerState(event.session, event.project)
-    edited = event.edited_file
-    agent_id = event.payload.agent_id
-    if state.is_ledger(edited):
+@dataclass
+class Checkpoints:
+    ledger: str = ""
+    at_calls: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Briefing:
+    """What a subagent has been given."""
+
+    agent: str = ""
+    ledger: str = ""
+    stamp: str = ""
+    anchors: list[str] = field(default_factory=list)  # their checksums
+
+
+_CHECKPOINTS = store.Table("checkpoints", Checkpoints)
+_BRIEFINGS = store.Table("briefing", Briefing)
+
+
+def on_tool(event: Event, calls: int, has_switched: bool) -> Outcome:
+    if event.is_ledger(event.edited_file):
         from holdover.ledger.hand_edits import on_edit
 
-        return on_edit(event, edited)
-    path = state.in_use if edited or agent_id else state.sessions_binding
-    if not path:
-        return NOTHING
-    if edited and files.is_inside(edited, event.project.root):
-        state.add_to_trail(path, edited[len(event.project.root) + 1 :])
-    if agent_id:
-        return _brief(state, agent_id, path, is_start=False)
-    if not state.sessions_binding:  # this may be other work, which a reminder would only disturb
-        return NOTHING
-    return _checkpoint(state, path, "switch" if edited and state.switches_to(edited) else "call")
+        return on_edit(event, event.edited_file)
+    if agent := event.payload.agent_id:
+        given = _BRIEFINGS.get(event.session.id, agent)
+        path = event.session.ledger or given.ledger
+        is_current = files.stamp(path) in ("", given.stamp)
+        return NOTHING if is_current else _brief(event, path, given)
+    with store.transaction():  # of parallel calls, one gets it
+        regular, on_switch = next_checkpoints(event.session)
+        if calls < (on_switch if has_switched else regular):
+            return NOTHING
+        _note_checkpoint(event.session, calls)
+    return _checkpoint(event)
 
 
 def on_subagent_start(event: Event) -> Outcome:
-    state = LedgerState(event.session, event.project)
-    is_unbound = state.in_session and not state.sessions_binding
-    if is_unbound and (os.path.isdir(event.project.ledger_root) or state.elsewhere):
-        from holdover.ledger.locating import refresh_unfinished
+    """With one unfinished ledger, a subagent gets it even if the session has not bound it."""
+    from holdover.ledger import locating
 
-        refresh_unfinished(state)  # which notes whether there is just one
-    if not state.in_use:
-        return NOTHING
-    return _brief(state, event.payload.agent_id, state.in_use, is_start=True)
-
-
-def on_stop(event: Event) -> Outcome:
-    state = LedgerState(event.session, event.project)
-    if event.payload.reply and (path := state.in_use) and state.edited_since_change(path):
-        from holdover.core.secrets import mask
-
-        # More is masked than is kept, since what marks a secret stands before it.
-        ending = mask(event.payload.reply[-4 * _LAST_WORDS :])
-        state.keep_last_words(path, ending[-_LAST_WORDS:])
-    return NOTHING
+    path = event.session.ledger
+    if event.session.id and not path:
+        unfinished, _ = locating.refresh_unfinished(LedgerState(event.session, event.project))
+        path = unfinished[0].path if len(unfinished) == 1 else ""
+    return _brief(event, path, None) if files.stamp(path) else NOTHING
 
 
 def on_subagent_return(event: Event) -> Outcome:
-    state = LedgerState(event.session, event.project)
-    path = state.sessions_binding
-    return _checkpoint(state, path, "return") if path and not event.payload.agent_id else NOTHING
+    calls = store.calls(event.session.id).count
+    if not event.session.ledger or event.payload.agent_id or calls < _earliest(event.session):
+        return NOTHING
+    _note_checkpoint(event.session, calls)
+    return _checkpoint(event)
 
 
-def _brief(state: LedgerState, agent_id: str, path: str, *, is_start: bool) -> Outcome:
+def next_checkpoints(session: Session) -> tuple[int, int]:
+    """The call at which one is due in any case, and from which it is due on a switch of file."""
+    if not session.ledger:  # this may be other work, which a reminder would only disturb
+        return sys.maxsize, sys.maxsize
+    past = _past(session)
+    regular = max(past, default=0) + _CALLS_BETWEEN
+    on_switch = max(past) + _CALLS_BETWEEN_ON_SWITCH if past else 0
+    return max(regular, _earliest(session)), max(on_switch, _earliest(session))
+
+
+def followed(session: Session) -> set[str]:
+    """The ledgers of which the session's subagents hear each addition to Core."""
+    return {session.ledger, *(given.ledger for given in _BRIEFINGS.of(session.id))} - {""}
+
+
+def briefed_agents(session: Session) -> list[str]:
+    """Those that have all of Core."""
+    return [
+        given.agent
+        for given in _BRIEFINGS.of(session.id)
+        if given.stamp == files.stamp(session.ledger or given.ledger)
+    ]
+
+
+def _past(session: Session) -> list[int]:
+    checkpoints = _CHECKPOINTS.get(session.id)
+    return checkpoints.at_calls if checkpoints.ledger == session.ledger else []
+
+
+def _earliest(session: Session) -> int:
+    past = _past(session)
+    return past[0] + _WINDOW if len(past) == _MOST_IN_WINDOW else 0
+
+
+def _note_checkpoint(session: Session, calls: int) -> None:
+    latest = [*_past(session), calls][-_MOST_IN_WINDOW:]
+    _CHECKPOINTS.put(session.id, Checkpoints(session.ledger, latest))
+
+
+def _checkpoint(event: Event) -> Outcome:
+    from holdover.ledger.handover import checkpoint_text
+
+    if not files.stamp(event.session.ledger):
+        return NOTHING
+    return Outcome(
+        context=clip(checkpoint_text(event.project, event.session.ledger), _LONGEST_CHECKPOINT)
+    )
+
+
+def _brief(event: Event, path: str, given: Briefing | None) -> Outcome:
+    """The anchors that this subagent does not have yet, and at its start the known failures."""
+    from holdover.ledger import handover, locating
+
     stamp = files.stamp(path)
-    if not stamp or (not is_start and state.is_briefed(agent_id, stamp)):
+    ledger = locating.load(path)
+    agent = event.payload.agent_id
+    anchors = {files.checksum(anchor): anchor for anchor in ledger.core}
+    _BRIEFINGS.put(event.session.id, Briefing(agent, path, stamp, list(anchors)), agent)
+    if ledger.ending:
         return NOTHING
-    from holdover.ledger.handover import brief
-
-    return brief(state, agent_id, path, stamp, is_start=is_start)
-
-
-def _checkpoint(state: LedgerState, path: str, cause: str) -> Outcome:
-    calls = state.count_call()
-    past = [at for at in state.checkpoints if at <= calls]
-    if not _is_due(cause, calls, past) or not (stamp := files.stamp(path)):
-        return NOTHING
-    name = f"{max(past, default=0)}-{calls // _CALLS_BETWEEN}"
-    if not state.claim_checkpoint(name, [*past[-_MOST_IN_WINDOW:], calls]):
-        return NOTHING
-    text = _goal_and_next(state, path, stamp)
-    if text and (edited := state.edited_since_change(path)):
-        text += f" | Edited since: {', '.join(edited)}"
-    return Outcome(context=clip(text, _LONGEST_CHECKPOINT))
-
-
-def _is_due(cause: str, calls: int, past: list[int]) -> bool:
-    """`past` is the count of calls at each of the last checkpoints."""
-    if len([at for at in past if calls - at < _WINDOW]) >= _MOST_IN_WINDOW:
-        return False
-    since_last = calls - max(past, default=0)
-    if cause == "switch":
-        return not past or since_last >= _CALLS_BETWEEN_ON_SWITCH
-    return cause == "return" or since_last >= _CALLS_BETWEEN
-
-
-def _goal_and_next(state: LedgerState, path: str, stamp: str) -> str:
-    text = state.checkpoint_text(stamp)
-    if text is None:
-        from holdover.ledger.handover import checkpoint_text
-
-        text = checkpoint_text(path)
-        state.keep_checkpoint_text(stamp, text)
-    return text
+    if given is None:
+        return Outcome(context=handover.first_briefing(ledger, is_bound=bool(event.session.ledger)))
+    added = [anchor for checksum, anchor in anchors.items() if checksum not in given.anchors]
+    return Outcome(context=handover.additions(added, path))

@@ -6,10 +6,11 @@ from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
-from holdover.core import discovery, files, git
+from holdover.core import files, git, store
+from holdover.core import project as projects
 from holdover.core.document import Document
 from holdover.core.project import LEDGER_IN_THREAD, Project
-from holdover.core.session import Session, sessions
+from holdover.core.session import Session
 from holdover.errors import HoldoverError
 from holdover.ledger import merging
 from holdover.ledger.parsing import Ledger
@@ -70,16 +71,23 @@ def find_ledgers(state: LedgerState, *, unfinished_only: bool = False) -> Found:
 
 
 def refresh_unfinished(state: LedgerState) -> Found:
-    """Find the unfinished ledgers, and note them for the hooks, which have no time to look."""
-    (ledgers, errors), ended = _find_unfinished(state)
-    with suppress(HoldoverError):  # it only saves time
-        state.note_unfinished([ledger.path for ledger in ledgers], ended)
-    return ledgers, errors
+    """Find the unfinished ledgers, and note the others, which the next start need not read."""
+    found, ended = _find_unfinished(state)
+    if ended != store.seen(state.project.root, "ended ledger"):
+        with store.transaction():
+            store.forget_seen(state.project.root, "ended ledger")
+            for path, stamp in ended.items():
+                store.note_seen(state.project.root, "ended ledger", path, stamp)
+    return found
 
 
 def _find_unfinished(state: LedgerState) -> tuple[Found, dict[str, str]]:
     """Also the stamp of each that has ended. One with a conflict counts as unfinished."""
-    ended = {path: stamp for path, stamp in state.ended.items() if stamp == files.stamp(path)}
+    ended = {
+        path: stamp
+        for path, stamp in store.seen(state.project.root, "ended ledger").items()
+        if stamp == files.stamp(path)
+    }
     stamps = {path: files.stamp(path) for path in all_paths(state, but=ended)}
     ledgers, errors = _load_each(list(stamps))
     ended |= {each.path: stamps[each.path] for each in ledgers if each.ending and not each.conflict}
@@ -103,7 +111,7 @@ def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
         return []
     found = []
     for folder in filter(os.path.isdir, git.linked_trees(project.main)):
-        state = LedgerState(Session(""), discovery.find(folder))
+        state = LedgerState(Session(""), projects.find(folder))
         ledgers, _ = find_ledgers(state)
         for ledger in ledgers:
             own = Path(project.root, os.path.relpath(ledger.path, folder))
@@ -157,7 +165,7 @@ def unbind_other_documents(state: LedgerState) -> list[str]:
     for path in state.elsewhere:
         with suppress(HoldoverError):
             if why_no_ledger(state.project, load(path)):
-                state.unbind(path, sessions(state.project.root))
+                state.unbind(path)
                 unbound.append(path)
     return unbound
 
@@ -172,8 +180,8 @@ def current(state: LedgerState) -> str:
     """The bound ledger, or else the only unfinished one."""
     if path := bound(state):
         return path
-    if state.sessions_binding:  # it is gone, and any ledger that is left is another task's
-        raise _gone(state.sessions_binding)
+    if state.session.ledger:  # it is gone, and any ledger that is left is another task's
+        raise _gone(state.session.ledger)
     ledgers, errors = find_ledgers(state, unfinished_only=True)
     if errors and not ledgers:
         raise errors[0]

@@ -1,37 +1,39 @@
 """The commands that `verify` ran on this machine, which `recheck` may therefore run again."""
 
 import json
+from dataclasses import dataclass
 from hashlib import sha256
-from pathlib import Path
 
+from holdover.core import store
 from holdover.core.project import Project
-from holdover.core.store import Store, state_dir
+
+
+@dataclass
+class Verifier:
+    # With its secrets. It is in hex, so that no search shows one. That is no encryption.
+    unmasked: str = ""
+
+
+VERIFIERS = store.Table("verifier", Verifier)
 
 
 class OwnCommands:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._store = Store(str(Path(state_dir(), "verifiers")))
 
     def trust(self, folder: str, command: str) -> None:
-        self._store.claim(self._key(folder, command))
+        VERIFIERS.put(store.MACHINE, Verifier(), self._key(folder, command))
 
     def is_trusted(self, folder: str, command: str) -> bool:
-        return self._store.has(self._key(folder, command))
+        return bool(VERIFIERS.find(store.MACHINE, self._key(folder, command)))
 
     def keep_unmasked(self, names: list[str], argv: list[str]) -> None:
-        """Keep a command with its secrets, for `recheck`. `names` tell which claim it checks.
-
-        It is in hex, so that no search or glance shows a secret. That is no encryption.
-        """
-        self._store.put(self._key(*names), json.dumps(argv).encode().hex())
+        """`names` tell which claim it checks."""
+        VERIFIERS.put(store.MACHINE, Verifier(json.dumps(argv).encode().hex()), self._key(*names))
 
     def unmasked(self, names: list[str]) -> list[str]:
-        try:
-            kept = bytes.fromhex(self._store.get(self._key(*names), ""))
-            return [str(word) for word in json.loads(kept)]
-        except (ValueError, TypeError):
-            return []
+        kept = VERIFIERS.get(store.MACHINE, self._key(*names)).unmasked
+        return list(json.loads(bytes.fromhex(kept) or b"[]"))
 
     def _key(self, *names: str) -> str:
         """A strong hash, since a ledger could be made to match a checksum."""

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from holdover.core import runner, secrets
+from holdover.core import files, runner, secrets, store
 from holdover.core.runner import Run
+from holdover.core.tree import MAX_BYTES, MAX_FILES, CannotTellError, Tree, differing
 from holdover.errors import HoldoverError
+from holdover.ledger.code import PRIVATE, Code, Private
 from holdover.ledger.items import OpenEntry, parse_past_run
 from holdover.ledger.own_commands import OwnCommands
 from holdover.ledger.run_record import ASSERTED, RAN, RunRecord
-from holdover.ledger.snapshot import MAX_BYTES, MAX_FILES, CannotTellError, Snapshot, changed_files
 from holdover.ledger.state import LedgerState
 from holdover.ledger.wording import ENGLISH
 from holdover.ledger.writing import Fields, Writer
@@ -28,6 +29,14 @@ class Statement:
     covers: str
     gap: str
     paths: tuple[str, ...] = ()
+
+
+@dataclass
+class Outputs:
+    names: list[str] = field(default_factory=list)
+
+
+_OUTPUTS = store.Table("outputs", Outputs)
 
 
 def unmasked_key(state: LedgerState, path: str, claim: str, folder: str, command: str) -> list[str]:
@@ -48,14 +57,16 @@ class Recorder:
         self._state = state
         self._ledger_path = ledger_path
         self._folder = folder
-        self._before = Snapshot(state, ledger_path, timeout=None)
+        self._before = Code(
+            state.project, ledger_path, Tree(state.project.root, None, saves_index=True)
+        )
         self._digests: dict[tuple[str, ...], str] = {}
-        self._code = RunRecord(commit=self._before.commit, folder=folder)
+        self._code = RunRecord(commit=self._before.tree.commit[:10], folder=folder)
         self._tested = self._before
         with suppress(CannotTellError):  # the claim will be shown as unknown, with the cause
             self._code.tree = self._before.fingerprint
             if self._code.commit:
-                self._code.has_uncommitted_changes = self._before.has_uncommitted_changes()
+                self._code.has_uncommitted_changes = not self._before.is_committed
         self.after = self._before
 
     def prepare(self, statement: Statement) -> None:
@@ -71,7 +82,11 @@ class Recorder:
     def run(self, argv: Sequence[str], *, show_on: int = 1, timeout: float | None = None) -> Run:
         cwd = os.path.join(self._state.project.root, self._folder)
         run = runner.run(argv, cwd=cwd, show_on=show_on, timeout=timeout)
-        self.after = Snapshot(self._state, self._ledger_path, timeout=None)
+        self.after = Code(
+            self._state.project,
+            self._ledger_path,
+            Tree(self._state.project.root, None, saves_index=True),
+        )
         with suppress(CannotTellError):
             if self._code.tree and self._only_wrote_its_output(run):
                 self._code.tree = self.after.fingerprint
@@ -154,7 +169,7 @@ class Recorder:
             self._code,
             day=f"{now:%Y-%m-%d}",
             time=f"{now:%H:%M:%S}",
-            tree=self._code.tree if self._before.is_in_git else "",
+            tree=self._code.tree if self._before.tree.is_in_git else "",
             paths=statement.paths,
             digest=self._digests[statement.paths],
         )
@@ -165,11 +180,11 @@ class Recorder:
         An untracked file is output if the run created it, or if it changed in the last run too.
         """
         before = self._before.files
-        changed = changed_files(before, self.after.files)
-        untracked = [name for name in changed if name in self.after.tree.untracked]
-        changed_last_time = set(self._state.written_by(self._folder, run.command))
-        with suppress(HoldoverError):
-            self._state.note_written_by(self._folder, run.command, untracked)
+        changed = differing(before, self.after.files)
+        untracked = [name for name in changed if name in self.after.tree.contents.untracked]
+        owner, command = self._state.project.root, files.checksum(f"{self._folder}\n{run.command}")
+        changed_last_time = _OUTPUTS.get(owner, command).names
+        _OUTPUTS.put(owner, Outputs(untracked), command)
         output = [name for name in untracked if name not in before or name in changed_last_time]
         return output == changed
 
@@ -184,16 +199,12 @@ class Recorder:
                 commands.keep_unmasked(key, list(run.argv))
 
     def _keep_files(self, path: str, statement: Statement, verifier: str) -> None:
-        """So that the files that change later can be named."""
-        with suppress(HoldoverError):
-            if statement.paths:
-                listing = self._before.files_under(statement.paths)
-                self._state.keep_listing(self._digests[statement.paths], listing)
-            elif self._code.tree:
-                self._state.keep_listing(self._code.tree, self._tested.files)
-            if not self._before.is_in_git:
-                tree = self._code.tree
-                self._state.keep_private_fingerprint(path, statement.text, verifier, tree)
+        if statement.paths:
+            self._before.keep(statement.paths)
+        elif self._code.tree:
+            self._tested.keep(())
+            if not self._before.tree.is_in_git:
+                PRIVATE.put(store.MACHINE, Private(self._code.tree), verifier)
 
 
 def _ids_of(failures: list[OpenEntry]) -> tuple[str, ...]:

@@ -78,10 +78,9 @@ def outcome_so_far(ledger: Ledger) -> str:
     return ledger.next if ledger.ending else f"Not finished. Next: {ledger.next or '(not set)'}"
 
 
-def final(ledger: Ledger, claims: list[ClaimState], request: str, outcome: str) -> str:
+def final(ledger: Ledger, claims: list[ClaimState], outcome: str) -> str:
     """Each claim stands under its state, so that only those that hold are under "Verified"."""
-    asked = f"Asked: {request}" if request else ""
-    lines = [line for line in (conflict_note(ledger), asked) if line]
+    lines = [conflict_note(ledger)] if ledger.conflict else []
     lines += [f"Goal: {ledger.goal}", outcome]
     sections = {}
     for kind in _REPORT_ORDER:

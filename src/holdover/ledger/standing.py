@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from holdover.core import exit_status, output_checks
-from holdover.ledger.comparison import Comparison
+from holdover.core import exit_status, output_checks, store
+from holdover.core.tree import CannotTellError, Tree
+from holdover.ledger.code import PRIVATE, Code
 from holdover.ledger.items import Claim, OpenEntry, PastRun, parse_past_run
 from holdover.ledger.parsing import Ledger
-from holdover.ledger.snapshot import CannotTellError, Snapshot
 from holdover.ledger.state import LedgerState
 
 Kind = Literal[
@@ -59,34 +59,32 @@ class ClaimState:
         return bool(self.failures) and not any(failure.blocks_done for failure in self.failures)
 
 
-def claim_states(ledger: Ledger, state: LedgerState) -> list[ClaimState]:
+def claim_states(ledger: Ledger, state: LedgerState, tree: Tree | None = None) -> list[ClaimState]:
     """Each claim that is not retired, once, including those that have only ever failed."""
-    comparison = Comparison(Snapshot(state, ledger.path))
+    code = Code(state.project, ledger.path, tree)
     texts = dict.fromkeys([*(claim.text for claim in ledger.standing), *ledger.failures])
-    states = [claim_state(ledger, text, comparison) for text in texts]
-    comparison.remember()
-    return states
+    return [claim_state(ledger, text, code) for text in texts]
 
 
-def claim_state(ledger: Ledger, text: str, comparison: Comparison) -> ClaimState:
+def claim_state(ledger: Ledger, text: str, code: Code) -> ClaimState:
     claim = ledger.newest.get(text)
     if claim and claim["retired"]:
         claim = None
     if claim is None or text in ledger.failures:
         return ClaimState(text, "failing", claim, ledger.failures.get(text, ()))
-    state = _state_of_line(claim, ledger.path, comparison)
+    state = _state_of_line(claim, ledger.path, code)
     state.replaced = _replaced(ledger.history[text], claim.command)
     if not claim.command and (last_pass := ledger.last_pass(text)):
         state.unrun_check = last_pass.command
     return state
 
 
-def _state_of_line(claim: Claim, ledger_path: str, comparison: Comparison) -> ClaimState:
+def _state_of_line(claim: Claim, ledger_path: str, code: Code) -> ClaimState:
     text = claim.text
     if claim.basis == "written":
         return ClaimState(text, "written", claim)
     try:
-        changed = comparison.changes_since(claim, ledger_path)
+        changed = _changes_since(claim, ledger_path, code)
         if changed is None and (hidden := _hidden_check(claim.command)):
             raise CannotTellError("hidden_status", hidden)
     except CannotTellError as error:
@@ -128,3 +126,17 @@ def _words(command: str) -> tuple[str, ...]:
         return tuple(shlex.split(command))
     except ValueError:  # a quote is not closed; `recheck` will say so
         return (command,)
+
+
+def _changes_since(claim: Claim, ledger_path: str, code: Code) -> list[str] | None:
+    """None if nothing has changed, and an empty list if the files cannot be named."""
+    record = claim.record
+    if record.paths:
+        return code.changes_under(record.paths, record.digest, is_format_1=not record.time) or None
+    if record.tree and not code.tree.is_in_git:
+        raise CannotTellError("outside_git")
+    fingerprint = record.tree or PRIVATE.get(store.MACHINE, claim["verifier"]).fingerprint
+    if not fingerprint:
+        _ = record.time and code.fingerprint  # whose failure is the better explanation
+        raise CannotTellError("no_fingerprint")
+    return code.changes_since(fingerprint)

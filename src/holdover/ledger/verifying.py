@@ -10,7 +10,6 @@ from pathlib import Path
 from holdover.core import exit_status, runner, secrets
 from holdover.errors import HoldoverError
 from holdover.ledger import editing, rechecking, standing
-from holdover.ledger.comparison import Comparison
 from holdover.ledger.parsing import NO_BREAK_SPACE, Ledger
 from holdover.ledger.recorder import Recorder, Statement
 from holdover.ledger.standing import ClaimState
@@ -70,7 +69,7 @@ def verify(state: LedgerState, ledger: Ledger, request: Request) -> Recorded:
         return writer.ledger, [other.text for other in overturned]
 
     written, others = editing.change(state.project, ledger.path, record)
-    claim = standing.claim_state(written, statement.text, Comparison(recorder.after))
+    claim = standing.claim_state(written, statement.text, recorder.after)
     return Recorded(claim, others)
 
 

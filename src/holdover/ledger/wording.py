@@ -1,7 +1,7 @@
 """Puts a claim's state into words, in the user's language."""
 
 from holdover.core import messages
-from holdover.ledger.snapshot import CannotTellError
+from holdover.core.tree import CannotTellError
 from holdover.ledger.standing import ClaimState
 
 _NAMED_FILES = 5

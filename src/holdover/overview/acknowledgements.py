@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from holdover.core import files
+from holdover.core.folder import Store, state_dir
 from holdover.core.project import Project
-from holdover.core.store import Store, state_dir
 from holdover.questions.entry import Entry
 from holdover.questions.state import RegistryState
 

@@ -6,11 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from holdover.core import discovery
-from holdover.core.project import Project, remembered
-from holdover.core.session import Session, sessions
-from holdover.gate import pending
-from holdover.gate.state import GateState
+from holdover.core.project import Project, find, places
+from holdover.core.session import SESSIONS, Session
+from holdover.core.session import load as load_session
+from holdover.gate.state import Gate
 from holdover.overview import acknowledgements, progress, stalls, unanswered
 from holdover.overview.progress import Task, Tasks
 from holdover.overview.scope import Scope
@@ -81,11 +80,13 @@ class Overview:
         """A question that was simply answered also leaves edits held, but waits for nothing."""
         found = []
         for session in among:
-            if self.project.root not in (session.root, session.snapshot.get("main")):
+            if self.project.root not in (session.root, session.main):
                 continue
-            gate = GateState(session, session.root, self.project.config.gate)
-            if gate.has_own_request and pending.is_waiting(gate):
-                found.append(Proposal(session.id, gate.record.requests, gate.record.proposal))
+            gate = Gate.of(session, self.project)
+            if gate.has_own_request and gate.is_waiting:
+                found.append(
+                    Proposal(session.id, tuple(gate.record.requests), gate.record.proposal)
+                )
         return found
 
     # Questions
@@ -151,7 +152,7 @@ class Overview:
     def held_runs(self) -> list[Proposal]:
         """Their sessions have ended, so they are not among `sessions`."""
         held = [run for run in self.latest_runs if run.ending == "held"]
-        return self.proposals([Session(run.session) for run in held])
+        return self.proposals([load_session(run.session) for run in held])
 
     def _sees(self, lane: str) -> bool:
         """As with questions, the main lane sees all, and any other only itself."""
@@ -161,8 +162,8 @@ class Overview:
 def of_all_projects(here: Project) -> list[Overview]:
     """Each project that has a registry, or in which Holdover has run."""
     projects = views.known_projects(here)
-    mains = {main for _, main in remembered()} - {project.main for project in projects}
-    projects += [discovery.find(main) for main in mains if Path(main).is_dir()]
+    mains = {each.main for each in places()} - {project.main for project in projects}
+    projects += [find(main) for main in mains if Path(main).is_dir()]
     projects.sort(key=lambda project: project.main)
     return [Overview(Scope(Session(""), project), projects) for project in projects]
 
@@ -173,11 +174,11 @@ def is_project(here: Project) -> bool:
     if root == Path.home().resolve():
         return False
     signs = [root / ".git", root / ".claude", Path(here.registry), Path(here.ledger_root)]
-    return any(sign.exists() for sign in signs) or (here.memory, here.main) in remembered()
+    return any(sign.exists() for sign in signs) or any(each.main == here.main for each in places())
 
 
 def sessions_active_since(since: datetime) -> list[Session]:
-    return [session for session in sessions() if session.last_active >= since.timestamp()]
+    return [session for session in SESSIONS.all() if session.last_active >= since.timestamp()]
 
 
 def standing_failures(runs: list[Run]) -> list[Run]:
@@ -198,16 +199,18 @@ def _gets_over(run: Run, failure: Run) -> bool:
     return run.lane == failure.lane and (run.by_run or not failure.by_run)
 
 
-def _session_gate(gate: GateState) -> SessionGate:
+def _session_gate(gate: Gate) -> SessionGate:
     changes = [
         GateChange(row["time"], row["kind"], row.get("code", ""), row["cause"])
-        for row in gate.changes()[-_CHANGES:]
+        for row in [
+            row for row in gate.session.history() if row["kind"] in ("up", "down", "cleared")
+        ][-_CHANGES:]
     ]
     return SessionGate(
         id=gate.session.id,
         flag=gate.flag,
-        mode=gate.mode,
+        mode=gate.config.mode,
         cause=gate.record.cause,
-        requests=pending.requests(gate),
+        requests=tuple(gate.waiting_requests),
         changes=changes,
     )

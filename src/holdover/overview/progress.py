@@ -1,16 +1,15 @@
 """How far the task of each ledger has come."""
 
-import copy
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from holdover.core import discovery, git
+from holdover.core import git
+from holdover.core import project as projects
 from holdover.core.document import Document
 from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.core.store import Store
 from holdover.errors import HoldoverError
 from holdover.ledger import locating, merging, report, standing
 from holdover.ledger.items import OpenEntry
@@ -80,10 +79,7 @@ class Task:
         )
 
     def _files_edited(self, since: float) -> list[str]:
-        """The trail notes an edit before it is made, and Claude Code may then refuse it."""
-        root = Path(self._state.project.root)
-        tried = self._state.edited_after(self.ledger.path, since)
-        return [name for name in tried if _was_written(root / name, since)]
+        return []
 
     def _claims_run_since(self, since: datetime) -> list[ClaimState]:
         shared = _last_runs(self._original) if self._original else {}
@@ -164,14 +160,7 @@ def _lanes(project: Project) -> list[Project]:
     if project.root != project.main:
         return []
     folders = git.linked_trees(project.main)
-    return [discovery.find(folder) for folder in folders if Path(folder).is_dir()]
-
-
-def _was_written(path: Path, since: float) -> bool:
-    try:
-        return path.stat().st_mtime >= since
-    except OSError:
-        return False
+    return [projects.find(folder) for folder in folders if Path(folder).is_dir()]
 
 
 def _identity(entry: OpenEntry) -> tuple[str, datetime | None]:
@@ -186,12 +175,5 @@ def _last_runs(ledger: Ledger) -> dict[str, datetime]:
     return {text: when for when, text in dated}
 
 
-class _ReadOnlyStore(Store):
-    def put(self, key: str, value: object) -> None:
-        """The ledger's readers would note here what they have worked out, to save time later."""
-
-
 def _read_only(project: Project) -> LedgerState:
-    project = copy.copy(project)
-    project.store = _ReadOnlyStore(project.store.folder)
     return LedgerState(Session(""), project)

@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import discovery, files
+from holdover.core import files
+from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.ledger import locating
@@ -44,7 +45,7 @@ def find(project: Project, answered: list[Entry]) -> list[Stall]:
 
 
 def _of_ledger(line: CronLine, path: str) -> Stall:
-    name = locating.name_of(discovery.find(line.root), path)
+    name = locating.name_of(projects.find(line.root), path)
     try:
         return Stall(line.lane, ledger=name, text=locating.load(path).next)
     except HoldoverError:  # the views warn of it

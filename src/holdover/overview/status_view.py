@@ -23,7 +23,7 @@ def rows(overview: Overview) -> list[Row]:
 
 def problems(overview: Overview) -> list[str]:
     return [
-        *overview.project.problems,
+        *overview.project.settings.problems,
         *overview.waiting.problems,
         *overview.unfinished_tasks.problems,
     ]

@@ -91,7 +91,7 @@ def _for_others(assignment: Assignment) -> str:
 
 def wake(event: Event) -> Outcome:
     """The wake-up only points at the registry. It arrives as a prompt, at which `tell` runs."""
-    if not (event.config.questions.wake and client.attended() and event.session.folder):
+    if not (event.project.config.questions.wake and client.attended() and event.session.folder):
         return NOTHING
     if not _new_jobs(event):
         return NOTHING

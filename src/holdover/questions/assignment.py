@@ -12,10 +12,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import discovery, git
+from holdover.core import git
 from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.core.session import Session
+from holdover.core.session import load as load_session
 from holdover.host import client
 from holdover.questions.entry import Entry
 from holdover.questions.ownership import belongs
@@ -44,7 +45,7 @@ class Assignment:
 
 def lane_at(folder: str, project: Project) -> tuple[str, str]:
     """The name and folder of the lane that works there. A subagent may have its own worktree."""
-    if named := discovery.stated_lane() or project.lane:
+    if named := client.stated_lane() or project.lane:
         return named, project.root
     tree = git.top(folder)
     if tree not in ("", project.main) and git.main_tree(tree) == project.main:
@@ -73,7 +74,7 @@ def note_asked(project: Project, session: Session, entry: Entry, lane_folder: st
 def is_left_to_runs(project: Project, entry: Entry) -> bool:
     """Whether it is for `holdover run` to act on, and none of its sessions is doing so now."""
     taker = RegistryState(project.registry).taker(entry.key)
-    return taker.startswith(_RUNS) and not _session_of(taker).is_at_work
+    return taker.startswith(_RUNS) and not _session_of(taker).is_alive
 
 
 def last_session(project: Project, entry: Entry) -> str:
@@ -83,7 +84,7 @@ def last_session(project: Project, entry: Entry) -> str:
 
 
 def _session_of(taker: str) -> Session:
-    return Session(taker.removeprefix(_RUNS))
+    return load_session(taker.removeprefix(_RUNS))
 
 
 class Assigner:
@@ -135,7 +136,7 @@ class Assigner:
             return Assignment(entry, is_ours=True)
         if self._is_another_at_work(taker):
             return Assignment(entry, with_session=taker.id)
-        if asker.process and self._is_another_at_work(asker):
+        if asker.process.id and self._is_another_at_work(asker):
             return Assignment(entry, with_session=asker.id)
         if not (self._is_us(asker) or entry["lane"] == self._project.lane):
             folder = self._lane_folder(entry["lane"])
@@ -147,20 +148,20 @@ class Assigner:
         return Assignment(entry, is_ours=is_ours, was_anothers=bool(taker.id))
 
     def _asker(self, entry: Entry) -> Session:
-        return Session(self._shared.asker(entry.key, entry.id))
+        return load_session(self._shared.asker(entry.key, entry.id))
 
     def _is_us(self, session: Session) -> bool:
         return bool(session.id) and session.id == self._session.id
 
     def _is_another_at_work(self, session: Session) -> bool:
-        """A process serves one session at a time, so `/clear` has ended the one before this."""
-        is_before_clear = session.process and session.process == self._session.process
-        return not self._is_us(session) and not is_before_clear and session.is_at_work
+        return not self._is_us(session) and session.is_alive
 
     def _lane_folder(self, lane: str) -> str:
         """Where the lane works, or last did. Empty for one that this machine has never seen."""
         main = self._project.main
-        trees = git.linked_trees(main) + projects.remembered_trees(main)
+        trees = git.linked_trees(main) + [
+            each.root for each in projects.places() if each.main == main != each.root
+        ]
         folders = [tree for tree in trees if Path(tree).name == lane]
         folders += filter(None, [self._shared.lane_folder(lane)])
         return max(folders, key=os.path.isdir, default="")

@@ -31,7 +31,9 @@ class QuestionBlock:
         self._project = project
         self._in_brief = in_brief
         config = project.config
-        self.language: str = config.language if config.language_is_set else registry.language
+        self.language: str = (
+            config.language if project.settings.sets_language else registry.language
+        )
         self._in_project = [entry for entry in registry.entries if belongs(entry, project)]
         self._in_lane = [entry for entry in self._in_project if project.lane in ("", entry["lane"])]
         self.twins = waiting(self._in_lane)

@@ -30,7 +30,7 @@ class Chat:
 
     def __init__(self, event: Event) -> None:
         self._event = event
-        self._language = event.config.language
+        self._language = event.project.config.language
 
     def is_pick(self, question_id: str, text: str) -> bool:
         """A question without options offers yes and no."""
@@ -108,7 +108,7 @@ def record(event: Event, texts: dict[str, str], source: Source) -> tuple[Outcome
     """What to say, and the ids that turned out to name no open question."""
     if not texts:
         return NOTHING, []
-    language = event.config.language
+    language = event.project.config.language
     state = QuestionsState(event.session)
     shown = {} if source == "dialog" else state.choices_shown  # a dialog has just shown them
     changed: dict[str, Entry] = {}

@@ -46,7 +46,7 @@ def on_call(event: Event, *, in_conversation: bool) -> Outcome:
 
 def _may_interrupt(event: Event, asked: list[Question]) -> bool:
     """Only the agent knows that a question blocks everything. It says so by asking again."""
-    if event.payload.in_plan_mode or event.config.questions.interrupt == "allow":
+    if event.payload.in_plan_mode or event.project.config.questions.interrupt == "allow":
         return True
     state = QuestionsState(event.session)
     insists = bool(asked) and _wordings(asked) <= state.deferred

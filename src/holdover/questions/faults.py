@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core.config import Questions
+from holdover.core.config import REGISTRY
 from holdover.core.display import one_line
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
@@ -108,7 +108,7 @@ def _other_files(registry: Registry, language: str) -> Iterator[Fault]:
     for path in copies.of_unknown_origin(registry):
         cure = translate("merge_it", language, path=shlex.quote(path))
         yield Fault(translate("other_file", language, path=path), cure)
-    for name in (Questions.file, _UPSTREAM_NAME):
+    for name in (REGISTRY, _UPSTREAM_NAME):
         other = Path(registry.path).with_name(name)
         if other == Path(registry.path) or not other.is_file():
             continue

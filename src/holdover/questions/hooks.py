@@ -19,7 +19,7 @@ _MARKS_OF_A_QUESTION = ("[ask user]", "actions user en attente")
 
 def watch(event: Event) -> Outcome:
     """Have Claude Code tell us when the registry changes. It forgets that at each `cd`."""
-    if not (event.config.questions.wake and client.attended()):
+    if not (event.project.config.questions.wake and client.attended()):
         return NOTHING
     if event.payload.transcript_path:  # Claude Code is calling, and needs the folder to exist
         files.make_private_folder(event.project.memory)
@@ -90,6 +90,12 @@ def tell_answers(event: Event) -> Outcome:
     from holdover.questions import answers
 
     return answers.tell(event, stamp)
+
+
+def has_told_answers(event: Event) -> bool:
+    stamp = files.stamp(event.project.registry)
+    state = QuestionsState(event.session)
+    return not stamp or (state.is_up_to_date(stamp) and not state.watches_others)
 
 
 def on_tool(event: Event, *, in_conversation: bool) -> Outcome:

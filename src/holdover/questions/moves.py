@@ -34,7 +34,7 @@ class FormerHome:
 def former_homes(project: Project) -> list[FormerHome]:
     """Only the very same checkout is sure. A second clone or a template has the same commits."""
     found = []
-    for checkout in repository.checkouts():
+    for checkout in repository.CHECKOUTS.all():
         registry = _registry_in(checkout.memory, project)
         if os.path.exists(checkout.main) or not os.path.isfile(registry):
             continue
@@ -52,7 +52,7 @@ def named_by_user(place: str, project: Project) -> FormerHome:
     if os.path.isfile(path) and (is_beside_ours or Path(path).name == Path(project.registry).name):
         home = FormerHome(Owner(project.main, "", ""), path, is_sure=True)
     else:
-        known = [_owner(each) for each in repository.checkouts() if each.main == path]
+        known = [_owner(each) for each in repository.CHECKOUTS.all() if each.main == path]
         owner = known[0] if known else Owner(path, memory.folder(path), "")
         home = FormerHome(owner, _registry_in(owner.memory, project), is_sure=True)
     if not os.path.isfile(home.registry) or path in (project.main, project.registry):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from holdover.core import discovery, repository
+from holdover.core import project as projects
+from holdover.core import repository
 from holdover.core.project import Project
 from holdover.questions.entry import Entry
 
@@ -38,6 +39,6 @@ def belongs(entry: Entry, project: Project) -> bool:
 @cache
 def _owner_in(folder: str) -> Owner | None:
     try:
-        return Owner.of(discovery.find(folder)) if Path(folder).is_dir() else None
+        return Owner.of(projects.find(folder)) if Path(folder).is_dir() else None
     except OSError:  # the path comes from a file, and may be anything
         return None

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from holdover.core import conflicts, files
 from holdover.core.document import Document
+from holdover.core.folder import Store
 from holdover.core.project import Project
-from holdover.core.store import Store
 from holdover.errors import HoldoverError
 from holdover.questions import archive, copies, memory_line, merge, plans, reader, writer
 from holdover.questions.registry import Draft, Registry

@@ -6,8 +6,9 @@ import time
 from collections.abc import Iterable
 
 from holdover.core import files
+from holdover.core.folder import Store, state_dir
 from holdover.core.session import Session
-from holdover.core.store import Store, state_dir
+from holdover.core.session import load as load_session
 from holdover.host import client
 
 _SETTLED = "block-settled"
@@ -21,7 +22,7 @@ class QuestionsState:
     """One session's. It knows a question by its fingerprint, and the registry by its stamp."""
 
     def __init__(self, session: Session) -> None:
-        self._session = session
+        self._session = session.facts
 
     # The block
 
@@ -89,9 +90,13 @@ class QuestionsState:
         """Whether no answer is new, and each that was left to others is still in their hands."""
         if stamp != self._session.get("answers-stamp", ""):
             return False
-        sessions = map(Session, self._session.texts("answers-with-sessions"))
+        sessions = map(load_session, self._session.texts("answers-with-sessions"))
         folders = self._session.texts("answers-with-lanes")
-        return all(each.is_at_work for each in sessions) and all(map(os.path.isdir, folders))
+        return all(each.is_alive for each in sessions) and all(map(os.path.isdir, folders))
+
+    @property
+    def watches_others(self) -> bool:
+        return any(map(self._session.texts, ("answers-with-sessions", "answers-with-lanes")))
 
     def note_up_to_date(self, stamp: str, sessions: set[str], lane_folders: set[str]) -> None:
         """The sessions and lanes are those to which an answer was left."""

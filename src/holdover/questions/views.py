@@ -2,9 +2,10 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from holdover.core import discovery, project
+from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.host.memory import projects_folder
@@ -25,7 +26,9 @@ _LISTS: dict[Field, str] = {
 
 def known_projects(here: Project) -> list[Project]:
     """Each project that has a registry, as its main work tree sees it."""
-    places = sorted({(here.memory, here.main), *project.remembered()})
+    places = sorted(
+        {(here.memory, here.main), *((each.memory, each.main) for each in projects.places())}
+    )
     folders = {memory for memory, _ in places}
     folders.update(map(str, Path(projects_folder()).glob("*/memory")))
     found = []
@@ -48,7 +51,7 @@ def _owners(memory: str, mains: list[str]) -> list[Project]:
 def project_named(name: str, here: Project) -> Project:
     folder = os.path.realpath(os.path.expanduser(name))
     if os.path.isdir(folder):
-        return discovery.find(discovery.find_root(folder))
+        return projects.find(projects.find_root(folder))
     found = [each for each in known_projects(here) if Path(each.main).name == name]
     if len(found) != 1:
         cause = f'{len(found) or "No"} projects with questions are called "{name}".'
@@ -102,7 +105,7 @@ def as_data(entry: Entry, owner: Project) -> dict[str, object]:
 
 
 def _seen_from(main: str, memory: str) -> Project:
-    return Project({**discovery.find(main).snapshot, "main": main, "memory": memory, "lane": ""})
+    return replace(projects.find(main), main=main, memory=memory, lane="")
 
 
 def _entries(owner: Project) -> list[Entry]:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from holdover.core.session import Session
+from holdover.core.session import load as load_session
 from holdover.host import transcript
 from holdover.host.transcript import LastTurn
 from holdover.runs import changes, state
@@ -81,7 +81,7 @@ def with_files(record: Record, files: list[str] | None) -> Record:
 
 def _last_turn(record: Record, facts: SessionFacts) -> LastTurn:
     """The hooks' word counts where there is no transcript, as under --no-session-persistence."""
-    session = Session(record.session)
+    session = load_session(record.session)
     turn = transcript.read(session.transcript or record.transcript, record.started)
     if turn.result != "none":
         return turn
@@ -105,7 +105,7 @@ def _ending(turn: LastTurn, facts: SessionFacts) -> tuple[str, str]:
 
 
 def _last_sign_of_life(record: Record, turn: LastTurn) -> float:
-    last_hook = _last_written(Path(Session(record.session).folder))
+    last_hook = load_session(record.session).last_active
     return max(record.started, turn.time or last_hook)
 
 

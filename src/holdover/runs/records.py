@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from holdover.core import files
 from holdover.core.project import Project
-from holdover.core.session import Session
+from holdover.core.session import load as load_session
 from holdover.host import client
 from holdover.runs import stored
 from holdover.runs.changes import Baseline
@@ -56,12 +56,11 @@ class Record:
 
     @property
     def last_active(self) -> float:
-        signs = filter(os.path.exists, [Session(self.session).folder, self.transcript])
-        return max(map(os.path.getmtime, signs), default=0.0)
+        return load_session(self.session).last_active
 
     @property
     def is_alive(self) -> bool:
-        if self.session and not Session(self.session).is_at_work:
+        if self.session and not load_session(self.session).is_alive:
             return False
         if not self.process:
             return bool(self.session)

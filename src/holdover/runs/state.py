@@ -19,11 +19,13 @@ def fit_to_keep(text: str) -> str:
 
 
 def note_failure(session: Session, kind: str, words: str) -> None:
-    session.put(_FAILURE, {"kind": kind[:50], "words": fit_to_keep(words), "time": time.time()})
+    session.facts.put(
+        _FAILURE, {"kind": kind[:50], "words": fit_to_keep(words), "time": time.time()}
+    )
 
 
 def failure(session: Session, since: float) -> LastTurn | None:
-    match session.record(_FAILURE):
+    match session.facts.record(_FAILURE):
         case {"kind": str(kind), "words": str(words), "time": float(when)} if when >= since:
             return transcript.failed(kind, words, when)
     return None

@@ -5,8 +5,8 @@ from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
 from holdover.core import files
+from holdover.core.folder import Store, state_dir
 from holdover.core.project import Project
-from holdover.core.store import Store, state_dir
 
 T = TypeVar("T", bound=Any)
 

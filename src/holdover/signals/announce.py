@@ -10,7 +10,7 @@ from holdover.signals.state import SignalState
 
 def new_questions(project: Project) -> None:
     """Those of every lane."""
-    if not project.config.notify.is_set:
+    if not project.settings.destinations:
         return
     state = SignalState(project)
     stamp = state.questions_stamp()
@@ -22,7 +22,7 @@ def new_questions(project: Project) -> None:
 
 
 def tasks_done(project: Project) -> None:
-    if not project.config.notify.is_set:
+    if not project.settings.destinations:
         return
     state = SignalState(project)
     if changed := state.changed_ledgers():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from filelock import BaseFileLock
 
+from holdover.core import config as config_files
 from holdover.core.project import Project
 from holdover.questions import actions
 from holdover.questions.entry import Entry
@@ -32,7 +33,7 @@ def record(project: Project, tokens: list[str]) -> Iterator[Entry]:
 def tapped(project: Project, tokens: list[str]) -> list[Entry]:
     """The questions that `record` would answer."""
     registry = RegistryFile(project).load()
-    standing = offers.standing(SignalState(project), registry, project.config.notify.ntfy)
+    standing = offers.standing(SignalState(project), registry, config_files.notify().ntfy)
     return [entry for entry, offer in standing.items() if offer.tokens.keys() & set(tokens)]
 
 
@@ -55,13 +56,13 @@ def note_gap(project: Project, now: float) -> None:
 
 
 def _lock(project: Project) -> BaseFileLock:
-    return locks.for_destination(SignalState(project), project.config.notify.ntfy)
+    return locks.for_destination(SignalState(project), config_files.notify().ntfy)
 
 
 def _refresh(project: Project) -> dict[Entry, Offer]:
     state = SignalState(project)
     stamp = state.questions_stamp()
-    standing = offers.standing(state, RegistryFile(project).load(), project.config.notify.ntfy)
+    standing = offers.standing(state, RegistryFile(project).load(), config_files.notify().ntfy)
     offers.keep(state, standing)
     state.note_offers_current(stamp)
     return standing

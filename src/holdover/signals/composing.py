@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from holdover.core import secrets
+from holdover.core.config import notify
 from holdover.core.display import plain
 from holdover.core.messages import Wording
 from holdover.core.project import Project
@@ -33,11 +34,11 @@ class Composer:
     def __init__(self, project: Project, registry_language: str = "") -> None:
         config = project.config
         language = registry_language or config.language
-        if config.language_is_set:
+        if project.settings.sets_language:
             language = config.language
         self.say = Wording("phone", language)
         self._project = project
-        own_secrets = filter(None, [config.notify.ntfy_token, *config.notify.urls])
+        own_secrets = filter(None, [notify().ntfy_token, *notify().urls])
         self._secrets = (*own_secrets, *secrets.values_around([]))
 
     def count_of_questions(self, number: int) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from holdover.core.config import Notify
+from holdover.core import config as config_files
+from holdover.core.config_schema import Notify
 from holdover.core.project import Project
 from holdover.signals import ntfy, services
 from holdover.signals.composing import Composer
@@ -46,7 +47,7 @@ def last_known(notify: Notify) -> Iterator[Check]:
 
 
 def test(project: Project) -> Iterator[Check]:
-    notify = project.config.notify
+    notify = config_files.notify()
     text = Composer(project).say("test")
     for url, name in services.names(notify.urls).items():
         if services.is_available():

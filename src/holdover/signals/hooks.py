@@ -8,7 +8,7 @@ from holdover.core.outcome import NOTHING, Outcome
 
 
 def on_stop(event: Event) -> Outcome:
-    if not event.config.notify.is_set or event.payload.subagent_is_running:
+    if not event.project.settings.destinations or event.payload.subagent_is_running:
         return NOTHING
     from holdover.signals import announce
     from holdover.signals.state import SignalState, claim_try

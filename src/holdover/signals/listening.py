@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdover.core import discovery
-from holdover.core.project import Project, remembered, remembered_trees
+from holdover.core import config as config_files
+from holdover.core import project as projects
+from holdover.core.project import Project
 from holdover.questions.entry import Entry
 from holdover.signals import taps
 from holdover.signals.failures import SignalError
@@ -48,7 +49,7 @@ def listen(project: Project) -> Iterator[Recorded | Connection]:
 
 
 def _one_connection(here: Project) -> Iterator[Recorded | Connection]:
-    topic = Topic(here.config.notify)
+    topic = Topic(config_files.notify())
     next_round = 0.0
     try:
         for token in topic.listen():
@@ -67,8 +68,8 @@ def _one_connection(here: Project) -> Iterator[Recorded | Connection]:
 
 
 def _projects(here: Project) -> list[Project]:
-    """One for each registry: lanes share theirs, but a subfolder may have its own."""
-    mains = sorted({here.main, *(main for _, main in remembered())})
-    folders = [*mains, *(tree for main in mains for tree in remembered_trees(main))]
-    projects = [discovery.find(folder) for folder in folders if Path(folder).is_dir()]
-    return list({(project.registry, project.main): project for project in projects}.values())
+    folders = sorted(
+        {here.main, *(f for each in projects.places() for f in (each.main, each.root))}
+    )
+    found = [projects.find(folder) for folder in folders if Path(folder).is_dir()]
+    return list({(project.registry, project.main): project for project in found}.values())

@@ -16,7 +16,7 @@ from urllib import request
 from urllib.error import HTTPError, URLError
 
 from holdover import __version__
-from holdover.core.config import Notify
+from holdover.core.config_schema import Notify
 from holdover.signals.failures import PATIENCE, NoReplyError, RefusedError, SignalError
 
 T = TypeVar("T")

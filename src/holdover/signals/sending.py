@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
+from holdover.core import config as config_files
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.ledger import locating
@@ -83,7 +84,7 @@ def _to_each_destination(
     to_phone: Callable[["_Sender"], None],
 ) -> bool:
     """All at once, so that a dead one delays no other. Returns whether all went well."""
-    notify = project.config.notify
+    notify = config_files.notify()
 
     def attempt(url: str) -> bool:
         return _Sender(project, url).attempt(to_phone if url == notify.ntfy else to_url)
@@ -178,7 +179,7 @@ class _Sender:
 
     def _publish(self, message: Message, name: str) -> None:
         """After a try that got no reply, the topic shows whether the message has arrived."""
-        topic = Topic(self._project.config.notify)
+        topic = Topic(config_files.notify())
         try:
             if not (self._state.had_no_reply(self._url, name) and topic.holds(message)):
                 topic.publish(message)

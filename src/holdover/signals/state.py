@@ -4,10 +4,11 @@ import os
 import time
 from typing import Literal
 
+from holdover.core import config as config_files
 from holdover.core import files
+from holdover.core.folder import Store, state_dir
 from holdover.core.project import LEDGER_IN_THREAD, Project
 from holdover.core.session import Session
-from holdover.core.store import Store, state_dir
 from holdover.ledger.state import LedgerState
 
 Step = Literal["sending", "tapping", "collecting"]
@@ -31,7 +32,7 @@ class SignalState:
         return self._store.has(_mark("signalled", url + signal))
 
     def was_sent_everywhere(self, signal: str) -> bool:
-        return all(self.was_sent(url, signal) for url in self._project.config.notify.destinations)
+        return all(self.was_sent(url, signal) for url in config_files.notify().destinations)
 
     def note_sent(self, url: str, signal: str) -> None:
         self._store.claim(_mark("signalled", url + signal))
@@ -50,7 +51,7 @@ class SignalState:
 
     def questions_stamp(self) -> str:
         """Changes with the registry or the destinations. Empty if there is no registry."""
-        notify = self._project.config.notify
+        notify = config_files.notify()
         stamp = files.stamp(self._project.registry)
         destinations = files.checksum(repr([self._project.main, notify.ntfy, *notify.urls]))
         return stamp and f"{stamp}:{destinations}"
@@ -133,11 +134,11 @@ class SignalState:
 def claim_try(session: Session, stamps: str) -> bool:
     """A session retries a signal only every few minutes, so a dead service slows few turns."""
     checksum = files.checksum(stamps)
-    match session.record("signals-tried"):
+    match session.facts.record("signals-tried"):
         case {"stamps": tried, "at": float(at)} if tried == checksum:
             if abs(time.time() - at) < _PAUSE_BETWEEN_TRIES:
                 return False
-    session.put("signals-tried", {"stamps": checksum, "at": time.time()})
+    session.facts.put("signals-tried", {"stamps": checksum, "at": time.time()})
     return True
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from holdover.core import config as config_files
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.signals.failures import SignalError
@@ -39,24 +40,24 @@ def take(project: Project, token: str) -> list["Entry"]:
 def peek(project: Project) -> list["Entry"]:
     """The questions that `collect` would answer. This writes nothing, and raises SignalError."""
     state = SignalState(project)
-    if not (project.config.notify.ntfy and state.tokens):
+    if not (config_files.notify().ntfy and state.tokens):
         return []
     from holdover.signals import answering
     from holdover.signals.ntfy import Topic
 
-    taps = Topic(project.config.notify).taps(after=state.last_read)
+    taps = Topic(config_files.notify()).taps(after=state.last_read)
     return answering.tapped(project, taps.tokens)
 
 
 def trouble(project: Project) -> str:
     """Why the last `collect` may have missed a tap, or ""."""
-    url = project.config.notify.ntfy
+    url = config_files.notify().ntfy
     return failure(url, "collecting") if url and SignalState(project).tokens else ""
 
 
 def _has_outstanding_buttons(project: Project) -> bool:
     state = SignalState(project)
-    if not (project.config.notify.ntfy and state.tokens):
+    if not (config_files.notify().ntfy and state.tokens):
         return False
     if not state.offers_are_current():
         from holdover.signals import answering
@@ -71,7 +72,7 @@ def _fetch_and_record(project: Project) -> Iterator["Entry"]:
 
     state = SignalState(project)
     now = time.time()
-    taps = Topic(project.config.notify).taps(after=state.last_read)
+    taps = Topic(config_files.notify()).taps(after=state.last_read)
     yield from _record(project, taps.tokens)
     if taps.is_complete:
         if now - state.checked_at > RETENTION:
@@ -80,7 +81,7 @@ def _fetch_and_record(project: Project) -> Iterator["Entry"]:
             answering.note_gap(project, now)
         state.note_check(now)
     state.note_read(taps.last_id)
-    note_success(project.config.notify.ntfy, "collecting")
+    note_success(config_files.notify().ntfy, "collecting")
 
 
 def _record(project: Project, tokens: list[str]) -> Iterator["Entry"]:
@@ -104,4 +105,4 @@ def _noting_failure(project: Project) -> Iterator[None]:
 
 def _note(project: Project, cause: str) -> None:
     with suppress(HoldoverError):  # in the Bash sandbox, our state is read-only
-        note_failure(project.config.notify.ntfy, "collecting", cause)
+        note_failure(config_files.notify().ntfy, "collecting", cause)

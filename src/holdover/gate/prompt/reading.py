@@ -2,16 +2,18 @@
 
 import os
 import re
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from unicodedata import normalize
 
-from holdover.core.config import Gate
 from holdover.gate.prompt import choices, errands, quotes, rules, vocabulary
 from holdover.gate.prompt.lexicon import has
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.rules import Meaning
 from holdover.gate.verdict import Errand
+
+if TYPE_CHECKING:
+    from holdover.core.config_schema import Gate
 
 Kind = Literal[
     Meaning,
@@ -39,7 +41,7 @@ class Reading(NamedTuple):
 
 class Reader:
     def __init__(
-        self, gate: Gate, proposal: str = "", reply: str = "", *, wanted_to_write: bool = False
+        self, gate: "Gate", proposal: str = "", reply: str = "", *, wanted_to_write: bool = False
     ) -> None:
         """`proposal` is the reply that waits for an approval. The last reply may be a later one."""
         self._gate = gate

@@ -4,13 +4,14 @@ Indexing the words takes a tenth of a prompt hook's time, so each session's star
 """
 
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
-from holdover.core import files
-from holdover.core.config import Gate
-from holdover.core.store import Store, state_dir
 from holdover.gate.prompt import clauses, lexicon
 from holdover.gate.prompt.languages import Sense
 from holdover.gate.prompt.lexicon import Index, Lexicon, Words
+
+if TYPE_CHECKING:
+    from holdover.core.config_schema import Gate
 
 
 class Vocabulary:
@@ -19,8 +20,6 @@ class Vocabulary:
             "approval word": approve_words,
             "hold word": hold_words,
         }
-        self._store = Store(Store(state_dir()).path("words"))
-        self._key = files.checksum(repr(self._configured))
 
     @cached_property
     def for_prompts(self) -> Lexicon:
@@ -34,15 +33,8 @@ class Vocabulary:
         both = {phrase: f"{words[phrase]},{cues[phrase]}" for phrase in cues.keys() & words}
         return Lexicon(words | cues | both)
 
-    def store(self) -> None:
-        self._store.put(self._key, {"stamps": _stamps(), "indexes": self._indexes})
-
     @cached_property
     def _indexes(self) -> dict[str, Index]:
-        stored = self._store.record(self._key)
-        indexes = stored.get("indexes")
-        if stored.get("stamps") == _stamps() and isinstance(indexes, dict):
-            return indexes
         configured = [
             (sense, clauses.words(phrase))
             for sense, phrases in self._configured.items()
@@ -52,12 +44,8 @@ class Vocabulary:
         return {"prompts": lexicon.index("WORDS", configured), "cues": lexicon.index("CUES")}
 
 
-def of(config: Gate) -> Vocabulary:
+def of(config: "Gate") -> Vocabulary:
     return _vocabulary(tuple(config.approve_words), tuple(config.hold_words))
 
 
 _vocabulary = cache(Vocabulary)
-
-
-def _stamps() -> list[str]:
-    return [files.stamp(file) for file in (lexicon.__file__, *lexicon.language_files())]

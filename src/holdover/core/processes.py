@@ -1,0 +1,40 @@
+"""Other processes: whether one still runs, and ending one with its children."""
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Process:
+    """An id is used again, so a process is known by the time of its start too."""
+
+    id: int = 0
+    started: float = 0.0
+
+    @property
+    def is_alive(self) -> bool:
+        return bool(self.started) and find(self.id) == self
+
+
+def find(pid: int) -> Process:
+    """One that has ended has no start."""
+    if not pid:
+        return Process()
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if process.status() != psutil.STATUS_ZOMBIE:
+            # Linux counts from the boot, whose time moves whenever the clock is set.
+            since = psutil.boot_time() - 1 if sys.platform == "linux" else 0
+            return Process(pid, round(process.create_time() - since, 2))
+    return Process(pid)
+
+
+def began_after(process: Process, moment: float) -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return bool(process.started) and psutil.Process(process.id).create_time() > moment + 2
+    return False

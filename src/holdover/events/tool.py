@@ -1,0 +1,106 @@
+"""The hooks around a tool call: the gate, the guards on hand edits, the dialog, and checkpoints."""
+
+import os
+import time
+from dataclasses import replace
+
+from holdover.core import files, session, store
+from holdover.core.event import Event
+from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.errors import HoldoverError
+from holdover.events import fast
+from holdover.events.boundary import attempt
+from holdover.gate import calls, user_input
+from holdover.gate.state import Gate
+from holdover.host import dialog, tools
+from holdover.ledger import hooks as ledger
+from holdover.questions import hooks as questions
+
+
+def before_call(event: Event) -> Outcome:
+    gate = Gate(event.session, event.project)
+    verdict = calls.on_tool(gate, event)  # not attempted: if it fails, the boundary must deny
+    if verdict.decision == "deny":
+        return merge(verdict, attempt(event, lambda: questions.tell_answers(event)))
+    if event.payload.tool_name == tools.DIALOG:
+        event.session.update(prefilled=dialog.prefilled(event.payload))
+    others = attempt(
+        event,
+        lambda: questions.on_tool(event, in_conversation=gate.flag != "down"),
+        lambda: ledger.on_tool(event, *_count(event)),
+        lambda: questions.tell_answers(event),
+        lambda: note_quiet(event),
+    )
+    return merge(verdict, others)
+
+
+def before_inline_command(event: Event) -> Outcome:
+    """A skill's, for which no PreToolUse fires. Here Claude Code cannot ask."""
+    verdict = calls.on_tool(Gate(event.session, event.project), event)
+    return Outcome("deny", verdict.reason) if verdict.decision in ("deny", "ask") else NOTHING
+
+
+def after_call(event: Event) -> Outcome:
+    payload = event.payload
+    gate = Gate(event.session, event.project)
+    if payload.tool_name == tools.ACCEPT_PLAN and not payload.is_between_agents:
+        return user_input.on_plan_accepted(gate)
+    if payload.tool_name == tools.DIALOG:
+        return _after_dialog(gate, event)
+    if payload.tool_name == tools.AGENT and not payload.only_launched:
+        return ledger.on_subagent_return(event)
+    return NOTHING
+
+
+def _after_dialog(gate: Gate, event: Event) -> Outcome:
+    """An answer to a filed question is that and no more, even if its label reads "Go ahead"."""
+    from holdover.questions import dialog_calls
+
+    answers = dialog.answered(event.payload, event.session.prefilled)
+    try:
+        recorded, filed = dialog_calls.on_answers(event, answers)
+    except HoldoverError as error:  # a broken registry must not keep the gate shut
+        recorded = Outcome(notice=f"Holdover: {error}")
+        filed = []
+    permitted = user_input.on_answer(gate) if recorded.context else NOTHING
+    others = [pair for pair in answers if pair[0] not in filed]
+    return merge(recorded, permitted, user_input.on_dialog(gate, others))
+
+
+def _count(event: Event) -> tuple[int, bool]:
+    """The number of this call among the agent's own, and whether it turns to another file."""
+    if event.payload.agent_id or not event.session.id:
+        return 0, False
+    with store.transaction():
+        before = store.calls(event.session.id)
+        file = files.checksum(event.edited_file) if event.edited_file else before.last_file
+        now = replace(before, count=before.count + 1, last_file=file, time=time.time())
+        store.note_calls(event.session.id, now, quiet=None)
+    return now.count, before.last_file not in ("", file)
+
+
+def note_quiet(event: Event) -> Outcome:
+    """If the next calls need no thought, tell the fast path for how long that holds."""
+    project = event.project
+    with store.transaction():
+        current = session.load(event.session.id)
+        followed = ledger.followed(current)
+        watched = [current.flag_file, project.registry, *followed]
+        if name := project.config.gate.workspace_flag:
+            watched.append(os.path.join(project.root, name))
+        stamps = {path: fast.stamp(path) for path in watched}  # first, lest a change slip between
+        gate = Gate(current, project)
+        is_open = gate.flag == "down" and not (gate.undo or gate.record.turn.permit)
+        if not (current.id and is_open and questions.has_told_answers(event)):
+            return NOTHING
+        guarded = [project.scratchpad, project.registry, project.ledger_root, current.ledger]
+        regular, on_switch = ledger.next_checkpoints(current)
+        quiet: dict[str, object] = {
+            "stamps": stamps,
+            "guarded": [files.resolve(path) for path in guarded if path],
+            "briefed": ledger.briefed_agents(current) if followed else None,
+            "checkpoint": regular,
+            "checkpoint_on_switch": on_switch,
+        }
+        store.note_calls(current.id, store.calls(current.id), quiet)
+    return NOTHING

@@ -1,0 +1,216 @@
+"""Takes the private state of formats 1 to 3, a small file for each fact, into the store.
+
+No other module knows those files. They are read in one transaction, and deleted only after it, so
+a kill or a second hook at the same time loses nothing.
+"""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from holdover.core import files, git, processes, secrets, store
+from holdover.core.project import PLACES, Place
+from holdover.core.repository import CHECKOUTS, Checkout
+from holdover.core.session import FLAG, SESSIONS, Session
+from holdover.core.tree import Snapshot
+from holdover.errors import HoldoverError
+from holdover.gate.record import EVERYTHING, Cause, Record, Turn
+from holdover.gate.state import RECORDS
+from holdover.installation.settings_file import ORIGINALS, Original
+from holdover.ledger import code
+from holdover.ledger.code import KEPT, PRIVATE, Kept, Private
+from holdover.ledger.own_commands import VERIFIERS, Verifier
+
+T = TypeVar("T")
+
+_READ = 1  # the store's version once the old files are in it, and before they are deleted
+_OLD_FOLDERS = ("verifiers", "settings-before", "words")
+# The PATH of a session that is still running names its `bin`.
+_STAYS_IN_A_SESSION = (FLAG, "log", "log.1", "bin")
+_CAUSES: dict[str, Cause] = {
+    "a hold word": "hold_word",
+    "`holdover gate hold`": "hold_command",
+    "a change beyond the errand": "beyond_errand",
+}
+
+
+def run() -> None:
+    store.wait_for_disk()
+    with store.transaction():
+        if store.version() < _READ:
+            _take_all()
+            store.set_version(_READ)
+    if not store.trouble():
+        with suppress(HoldoverError):  # the next process tries again
+            _delete_all()
+            store.set_version(store.VERSION)
+
+
+def _take_all() -> None:
+    for folder in _within(_old("projects")):
+        _take_project(folder)
+    for folder in _within(_old("sessions")):
+        _take_session(folder)
+    for file in _within(_old("verifiers")):
+        VERIFIERS.put(store.MACHINE, Verifier(_get(file, "")), file.name)
+    for file in _within(_old("settings-before")):
+        ORIGINALS.put(store.MACHINE, Original(_table(file).get("text")), file.name)
+
+
+def _delete_all() -> None:
+    in_sessions = [file for folder in _within(_old("sessions")) for file in _within(folder)]
+    gone = [file for file in in_sessions if file.name in ("project", "gate")]
+    for path in [*map(_old, _OLD_FOLDERS), *gone]:
+        files.delete(str(path))
+
+
+# Projects
+
+
+def _take_project(folder: Path) -> None:
+    for file in _within(folder / "fingerprints"):
+        for verifier, fingerprint in _table(file).items():
+            PRIVATE.put(store.MACHINE, Private(str(fingerprint)), verifier)
+    place = _filled(Place(), _table(folder / "place"))
+    place.ledger = _get(folder / "ledger", "")
+    place.other_ledgers = _texts(folder / "ledgers-elsewhere")
+    # Where only commands have run, the folder's name is all that tells of the project's root.
+    above = [up for path in (place.ledger, *place.other_ledgers) for up in files.upward(path)]
+    roots = [up for up in above if folder.name.endswith(files.checksum(up))]
+    place.root = place.root or "".join(roots[:1])
+    if not place.root:
+        return
+    PLACES.put(place.root, place)
+    facts = _table(folder / "checkout")
+    root_commit = _get(folder / "repository", "")
+    checkout = Checkout(place.main, place.memory, root_commit, facts.get("commit") or root_commit)
+    if facts or root_commit or not CHECKOUTS.find(place.main, place.memory):
+        CHECKOUTS.put(place.main, _filled(checkout, facts), place.memory)
+    for file in _within(folder / "listings"):
+        _take_listing(place.root, file)
+
+
+def _take_listing(root: str, file: Path) -> None:
+    """Its file is named after its fingerprint. That of a --path is shorter."""
+    listing = _table(file)
+    whole = code.fingerprint_of(listing)
+    for fingerprint in (whole, whole[:8], code.hash_listing(listing, b"")):
+        if files.checksum(fingerprint) == file.name:
+            top = git.top(root) or root
+            entries = {name: _with_mode(f"{top}/{name}", listing[name]) for name in listing}
+            KEPT.put(root, Kept(fingerprint, Snapshot("", entries), _time(file)), fingerprint)
+
+
+def _with_mode(path: str, entry: str) -> str:
+    """Format 2 listed none."""
+    if " " in entry:
+        return entry
+    if os.path.islink(path):
+        return f"120000 {entry}"
+    return f"100755 {entry}" if os.access(path, os.X_OK) else f"100644 {entry}"
+
+
+# Sessions
+
+
+def _take_session(folder: Path) -> None:
+    is_new_format = SESSIONS.find(folder.name) or not folder.is_dir()
+    if is_new_format:
+        return
+    snapshot = _table(folder / "project")
+    session = Session(
+        id=folder.name,
+        root=str(snapshot.get("root", "")),
+        main=str(snapshot.get("main", "")),
+        transcript=_get(folder / "transcript", ""),
+        process=processes.find(_get(folder / "process", 0)),
+        is_closed=(folder / "ended").exists(),
+        last_hook=_time(folder),
+        mode=_get(folder / "mode", ""),
+        ledger=_get(folder / "ledger", ""),
+        hears_dialog=not (folder / "no-dialog").exists(),
+        prefilled=_table(folder / "prefilled"),
+    )
+    if processes.began_after(session.process, _time(folder / "process")):  # it has only the id
+        session.is_closed = True
+    SESSIONS.put(session.id, session)
+    record = _gate(folder)
+    record.proposal = secrets.mask(record.proposal)
+    record.reply = secrets.mask(record.reply)
+    RECORDS.put(session.id, record)
+
+
+def _gate(folder: Path) -> Record:
+    """Format 3 had one file for it, and the earlier ones a file for each fact."""
+    if stored := _table(folder / "gate"):
+        record = _filled(Record(), stored)
+        record.turn = _filled(Turn(), stored.get("turn"))
+        return record
+    reply = _table(folder / "reply")
+    turn = _table(folder / "turn")
+    record = Record(
+        proposal=_get(folder / "proposal", ""),
+        reply=str(reply.get("text", "")),
+        wanted_to_write=bool(reply.get("wanted_to_write")),
+        task_is_approved=(folder / "task-approved").exists(),
+        approved_agents=[file.name for file in _within(folder / "approved-agents")],
+        scheduled=_texts(folder / "scheduled"),
+        was_told_of_schedule=(folder / "told-of-schedule").exists(),
+        turn=Turn(
+            prompt_id=str(turn.get("id", "")),
+            is_aside=turn.get("kind") in ("aside", "scheduled"),
+            wraps_up=bool(turn.get("wraps_up")),
+            permit=EVERYTHING if _get(folder / "permit", False) else _texts(folder / "permit"),
+            was_denied=(folder / "denied").exists(),
+        ),
+    )
+    is_up = (folder / FLAG).exists()
+    if is_up or (folder / "cleared").exists():
+        pending = _table(folder / (FLAG if is_up else "cleared"))
+        usual: Cause = "hold_word" if pending.get("on_hold") or not pending else "request"
+        record.flag = "up" if is_up else "cleared"
+        record.cause = _CAUSES.get(str(pending.get("cause")), usual)
+        record.requests = _filled(Record(), pending).requests
+        record.orders_change = bool(record.requests)
+    return record
+
+
+# Reading a file that may be missing, damaged or of another type
+
+
+def _old(name: str) -> Path:
+    return Path(store.folder(name))
+
+
+def _within(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir()) if folder.is_dir() and os.access(folder, os.R_OK) else []
+
+
+def _get(file: Path, default: T) -> T:
+    try:
+        value = json.loads(files.read_bytes(str(file), files.MAX_RESCUED) or b"")
+    except (HoldoverError, ValueError, RecursionError):
+        return default
+    return value if isinstance(value, type(default)) else default
+
+
+def _texts(file: Path) -> list[str]:
+    return [item for item in _get(file, list[object]()) if isinstance(item, str)]
+
+
+def _time(path: Path) -> float:
+    return path.stat().st_mtime if path.exists() else 0.0
+
+
+def _filled(record: T, data: Any) -> T:
+    """With each field that the data has in the right type."""
+    for name, default in vars(record).items():
+        if isinstance(data, dict) and type(data.get(name)) is type(default):
+            setattr(record, name, data[name])
+    return record
+
+
+def _table(file: Path) -> dict[str, Any]:
+    return _get(file, dict[str, Any]())
