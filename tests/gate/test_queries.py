@@ -3,9 +3,13 @@
 import shutil
 import subprocess
 import sys
+import tomllib
+from typing import get_args
 
 import pytest
 
+from holdover.core.messages import LOCALES
+from holdover.gate.prompt.lexicon import Sense
 from tests.gate.test_prompt import read_exactly, table
 from tests.machine import CLONE
 
@@ -234,10 +238,16 @@ def test_errands(prompt, errands):
     assert read_exactly(prompt, "Done.", consent="plain").errands == errands
 
 
+@pytest.mark.parametrize("path", sorted(LOCALES.glob("words/*.toml")), ids=lambda path: path.stem)
+def test_a_language_lists_only_senses_that_the_reader_knows(path):
+    language = tomllib.loads(path.read_text("utf-8"))
+    assert {*language["words"], *language["cues"]} <= set(get_args(Sense))
+
+
 def test_a_new_language_is_one_file(tmp_path):
     shutil.copytree(CLONE / "src" / "holdover", tmp_path / "holdover")
-    russian = 'WORDS = {"yes": "да, хорошо", "wh": "почему"}\nCUES = {"invite": "хотите"}\n'
-    (tmp_path / "holdover/gate/prompt/languages/russian.py").write_text(russian, "utf-8")
+    russian = "[words]\nyes = 'да, хорошо'\nwh = 'почему'\n[cues]\ninvite = 'хотите'\n"
+    (tmp_path / "holdover/locales/words/ru.toml").write_text(russian, "utf-8")
     script = (
         "from holdover.core.config import Gate; from holdover.gate.prompt.reading import Reader;"
         "print(*(Reader(Gate(), 'Хотите кэш?').read(text).kind for text in ('Да!', 'Почему так')))"

@@ -3,8 +3,7 @@
 from typing import Literal, NamedTuple
 
 from holdover.gate.prompt import clauses
-from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Term, Terms, has, only, skip
+from holdover.gate.prompt.lexicon import Sense, Term, Terms, has, only, skip
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.options import NUMERALS
 from holdover.gate.prompt.verbs import ASSENT, SMALL

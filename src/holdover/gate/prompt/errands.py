@@ -4,8 +4,7 @@ import re
 from typing import get_args
 
 from holdover.gate.prompt import clauses
-from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Terms, has, only, skip
+from holdover.gate.prompt.lexicon import Sense, Terms, has, only, skip
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.verbs import ASSENT, SMALL
 from holdover.gate.verdict import Errand

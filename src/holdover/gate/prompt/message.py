@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from holdover.gate.prompt import clauses, tags
-from holdover.gate.prompt.lexicon import has
+from holdover.gate.prompt.lexicon import has, words_in
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.tags import Shade, Tag, Tagged
 from holdover.host.prompts import QUOTED
@@ -69,7 +69,7 @@ class Message:
             return bool(items)
         number, text = items[0]
         option = self.proposal.choices.get(number.clause.words[0], "")
-        is_copied = set(text.clause.words) <= set(clauses.words(option))
+        is_copied = set(text.clause.words) <= set(words_in(option))
         return number.clause.end[:1] in (".", ")", ":") and not is_copied
 
     @property

@@ -7,10 +7,8 @@ from typing import Literal
 
 from holdover.gate.prompt import clauses, verbs
 from holdover.gate.prompt.clauses import Clause
-from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Term, Terms, has, skip, words_of
+from holdover.gate.prompt.lexicon import Lexicon, Sense, Term, Terms, has, skip, words_of
 from holdover.gate.prompt.options import Options
-from holdover.gate.prompt.vocabulary import Vocabulary
 
 Stance = Literal[
     "offers",  # it ends with an offer or a proposal
@@ -27,11 +25,10 @@ _STEM = 5  # letters that two forms of a word must share
 
 
 class Offer:
-    def __init__(self, reply: str, words: Vocabulary, *, wanted_to_write: bool = False) -> None:
+    def __init__(self, reply: str, lexicon: Lexicon, *, wanted_to_write: bool = False) -> None:
         """A write that was held in its turn makes an offer of a reply in any language."""
         self.text = reply
-        self.lexicon = words.for_prompts
-        self._words = words
+        self.lexicon = lexicon
         self._wanted_to_write = wanted_to_write
 
     @cached_property
@@ -163,7 +160,7 @@ class Offer:
         return closing
 
     def _clauses(self, text: str) -> list[Clause]:
-        return clauses.split(text, self._words.for_replies)
+        return clauses.split(text, self.lexicon, with_cues=True)
 
     @cached_property
     def _whole(self) -> list[Clause]:

@@ -2,18 +2,17 @@
 
 import os
 import re
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, NamedTuple, Protocol
 from unicodedata import normalize
 
-from holdover.gate.prompt import choices, errands, quotes, rules, vocabulary
-from holdover.gate.prompt.lexicon import has
+from holdover.gate.prompt import choices, errands, quotes, rules
+from holdover.gate.prompt.lexicon import Lexicon, has
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.rules import Meaning
 from holdover.gate.verdict import Errand
-
-if TYPE_CHECKING:
-    from holdover.core.config_schema import Gate
 
 Kind = Literal[
     Meaning,
@@ -25,6 +24,20 @@ Kind = Literal[
 ]
 HOLDS = ("hold", "stop")
 _THUMBS_UP = ("👍", "👌", "✅", ":+1:")
+_lexicon = cache(Lexicon)  # a hook may make several readers, and indexes the words once
+
+
+class Settings(Protocol):
+    """What the reader needs of the gate's config."""
+
+    @property
+    def consent(self) -> str: ...
+
+    @property
+    def approve_words(self) -> Sequence[str]: ...
+
+    @property
+    def hold_words(self) -> Sequence[str]: ...
 
 
 class Reading(NamedTuple):
@@ -41,15 +54,15 @@ class Reading(NamedTuple):
 
 class Reader:
     def __init__(
-        self, gate: "Gate", proposal: str = "", reply: str = "", *, wanted_to_write: bool = False
+        self, gate: Settings, proposal: str = "", reply: str = "", *, wanted_to_write: bool = False
     ) -> None:
         """`proposal` is the reply that waits for an approval. The last reply may be a later one."""
         self._gate = gate
         self.is_plain = gate.consent == "plain"
-        words = vocabulary.of(gate)
-        self._reply = Offer(reply or proposal, words, wanted_to_write=wanted_to_write)
+        lexicon = _lexicon(tuple(gate.approve_words), tuple(gate.hold_words))
+        self._reply = Offer(reply or proposal, lexicon, wanted_to_write=wanted_to_write)
         is_earlier = proposal and proposal != self._reply.text
-        self.proposal = Offer(proposal, words) if is_earlier else self._reply
+        self.proposal = Offer(proposal, lexicon) if is_earlier else self._reply
 
     @property
     def offer(self) -> Offer:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from holdover.gate.prompt import clauses, errands, tags, verbs
-from holdover.gate.prompt.lexicon import has, skip, words_of
+from holdover.gate.prompt.lexicon import URL, has, skip, words_of
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.tags import Tagged
 from holdover.host.prompts import QUOTED
@@ -166,7 +166,7 @@ def shows_no_sign_of_work(message: Message) -> bool:
     terms = [term for clause in message.said for term in clause.clause.terms]
     if message.has("order") or has(terms, "trouble", "denial", "not", "no"):
         return False
-    if {QUOTED, clauses.URL} & set(words_of(terms)) or any(map(_has_unknown_verb, message.said)):
+    if {QUOTED, URL} & set(words_of(terms)) or any(map(_has_unknown_verb, message.said)):
         return False
     telling = [term for term in terms if not term.means(*verbs.SMALL, "thanks")]
     return len(telling) <= 2 or (has(terms, "seems") and len(telling) <= _LONGEST_IMPRESSION)

@@ -4,9 +4,8 @@ from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from holdover.gate.prompt import choices, verbs
-from holdover.gate.prompt.clauses import URL, Clause
-from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Terms, has, is_past, only, skip, words_of
+from holdover.gate.prompt.clauses import Clause
+from holdover.gate.prompt.lexicon import URL, Sense, Terms, has, only, skip, words_of
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.verbs import ASSENT, SMALL
 from holdover.host.prompts import QUOTED
@@ -122,7 +121,7 @@ def _end_of_opening_assent(terms: Terms) -> int:
     for at, term in enumerate(terms):
         if term.means("approval word"):
             tail = skip(terms[at + 1 : at + 6], "filler", until=["and"])
-            is_joined = has(tail[:1], "and", "with") and not any(map(is_past, tail[1:2]))
+            is_joined = has(tail[:1], "and", "with") and not any(term.is_past for term in tail[1:2])
             if is_joined:
                 end = at + 1
         elif term.means("firm", "yes", "okay"):
@@ -357,4 +356,5 @@ def _states(terms: Terms) -> bool:
     said = skip(terms, *SMALL, until=_STATES)
     is_quoted = bool(said) and said[0].words == (QUOTED,)
     has_subject = has(said[:1], "subject")
-    return is_quoted or has_subject or any(map(is_past, said[:1])) or has(said, *_STATES[1:])
+    is_past = bool(said) and said[0].is_past
+    return is_quoted or has_subject or is_past or has(said, *_STATES[1:])

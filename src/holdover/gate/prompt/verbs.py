@@ -1,7 +1,6 @@
 """What the verbs of a clause call for. The user's orders and the agent's offers are read alike."""
 
-from holdover.gate.prompt.languages import Sense
-from holdover.gate.prompt.lexicon import Terms, has, only, skip
+from holdover.gate.prompt.lexicon import Sense, Terms, has, only, skip
 
 ORDERS: tuple[Sense, ...] = ("change", "do", "run")
 VERBS: tuple[Sense, ...] = (*ORDERS, "look", "draft")
