@@ -22,7 +22,7 @@ def read_exactly(prompt, proposal="", **gate):
     gate = {"consent": "words", **gate}
     reader = Reader(Gate.model_construct(**gate), proposal)
     answers, rest = answer_lines.take(prompts.pieces(prompt)[0], reader.is_signal)
-    return SimpleNamespace(**reader.read(rest)._asdict(), answers=answers)
+    return SimpleNamespace(**vars(reader.read(rest)), answers=answers)
 
 
 def read(prompt, proposal="", **gate):

@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
-from holdover.gate.prompt import clauses, verbs
-from holdover.gate.prompt.clauses import Clause
-from holdover.gate.prompt.lexicon import Lexicon, Sense, Term, Terms, has, skip, words_of
+from holdover.gate.prompt import clauses
+from holdover.gate.prompt.clauses import Clause, terms_of
+from holdover.gate.prompt.lexicon import Lexicon, Sense, Terms, has, skip, words_of
 from holdover.gate.prompt.options import Options
 
 Stance = Literal[
@@ -60,7 +60,7 @@ class Offer:
     @property
     def needs_a_choice(self) -> bool:
         """After "A or B. Which?", a bare yes says neither."""
-        asks_which = has(_terms(self._question), "which") and bool(self.options.texts)
+        asks_which = has(terms_of(self._question), "which") and bool(self.options.texts)
         return asks_which and not _has_cue(self._whole, "recommend")
 
     @cached_property
@@ -74,10 +74,11 @@ class Offer:
             return {}
         if self.options.texts:
             return self.options.texts
-        asked = _terms(self._question)
+        asked = terms_of(self._question)
         for at, term in enumerate(asked):
             if at and term.means("or"):
-                return {"1": _text(asked[:at]), "2": _text(asked[at + 1 :])}
+                sides = {"1": skip(asked[:at], "invite"), "2": skip(asked[at + 1 :], "invite")}
+                return {label: " ".join(words_of(side)) for label, side in sides.items()}
         return {}
 
     @property
@@ -92,7 +93,7 @@ class Offer:
     def asks_to_choose(self) -> bool:
         """Only then does an option's name alone pick it."""
         is_listed = bool(self.options.texts) and not self.options.may_be_steps
-        return is_listed or has(_terms(self._question), "which", "or", "option")
+        return is_listed or has(terms_of(self._question), "which", "or", "option")
 
     def closes_with(self, word: str) -> bool:
         if len(word) < _STEM - 1:
@@ -103,7 +104,7 @@ class Offer:
         return any(word in clause.words for clause in self._whole)
 
     def _stance_of_question(self) -> Stance:
-        asked = _terms(self._question)
+        asked = terms_of(self._question)
         first = 0 if self._ends_with_list else self._question[0].sentence
         from_question = [clause for clause in self._closing if clause.sentence >= first]
         if _has_cue(from_question, "invite") or any(map(_is_short_offer, self._question)):
@@ -122,7 +123,9 @@ class Offer:
     @property
     def _is_menu(self) -> bool:
         """As in "Type a number to see its details"."""
-        has_cue = has(_terms(self._closing), "no offer") and not _has_cue(self._closing, *_PROPOSES)
+        has_cue = has(terms_of(self._closing), "no offer") and not _has_cue(
+            self._closing, *_PROPOSES
+        )
         return has_cue and self.options.may_be_steps
 
     @property
@@ -178,7 +181,7 @@ class Offer:
         offer = self._question or self._last_sentence_with("invite")
         if not offer:
             return []
-        if self._ends_with_list or has(_terms(offer), "which", "option"):
+        if self._ends_with_list or has(terms_of(offer), "which", "option"):
             return self._closing
         sentences = [clause.sentence for clause in self._closing]
         first = max((number for number in sentences if number < offer[0].sentence), default=0)
@@ -198,11 +201,11 @@ def _is_short_offer(clause: Clause) -> bool:
     """As in "Add the cache?", "Need a test?", "Je lance la migration ?" and 是否執行？"""
     if clause.terms[0].means("wish") and not clause.terms[0].means("auxiliary"):
         return True
-    rest = skip(clause.terms, "asks", "pick", "bid", "now", "and", until=(*verbs.ORDERS, "fine"))
-    rest = skip(rest, "little", until=(*verbs.ORDERS, "fine"))
+    rest = skip(clause.terms, "asks", "pick", "bid", "now", "and", until=(*clauses.ORDERS, "fine"))
+    rest = skip(rest, "little", until=(*clauses.ORDERS, "fine"))
     if has(rest[:1], "auxiliary") or has(rest[1:2], "is") or has(clause.terms, "wh", "past"):
         return False
-    return verbs.orders(rest) or has(rest[:1], "fine", "approval word", "firm")
+    return clauses.orders(rest) or has(rest[:1], "fine", "approval word", "firm")
 
 
 def _offers_only_to_look(said: list[Clause]) -> bool:
@@ -213,20 +216,13 @@ def _offers_only_to_look(said: list[Clause]) -> bool:
         cues = [at for at, term in enumerate(clause.terms) if term.means("invite", "or", "wish")]
         offered += [_from_verb(clause.terms[at + 1 :]) for at in cues]
         if cues:
-            others += verbs.parts(skip(clause.terms, "invite"))[1:]
+            others += clauses.parts(skip(clause.terms, "invite"))[1:]
         else:
-            others += verbs.parts(clause.terms)
-    looks = any(map(verbs.only_looks, offered[:1]))
-    return looks and not any(map(verbs.changes, offered + others))
+            others += clauses.parts(clause.terms)
+    looks = any(map(clauses.only_looks, offered[:1]))
+    return looks and not any(map(clauses.changes, offered + others))
 
 
 def _from_verb(terms: Terms) -> Terms:
-    return verbs.from_verb(skip(terms, "invite", "subject", "little", "filler", until=verbs.VERBS))
-
-
-def _terms(said: list[Clause]) -> list[Term]:
-    return [term for clause in said for term in clause.terms]
-
-
-def _text(terms: Terms) -> str:
-    return " ".join(words_of(skip(terms, "invite")))
+    rest = skip(terms, "invite", "subject", "little", "filler", until=clauses.VERBS)
+    return clauses.from_verb(rest)

@@ -1,13 +1,14 @@
 """Gives each clause of a message one tag, and a shade that says which kind of that tag it is."""
 
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from holdover.gate.prompt import choices, verbs
-from holdover.gate.prompt.clauses import Clause
-from holdover.gate.prompt.lexicon import URL, Sense, Terms, has, only, skip, words_of
+from holdover.gate.prompt import clauses
+from holdover.gate.prompt.clauses import ASSENT, SMALL, Clause
+from holdover.gate.prompt.lexicon import URL, Sense, Term, Terms, has, only, skip, words_of
 from holdover.gate.prompt.offer import Offer
-from holdover.gate.prompt.verbs import ASSENT, SMALL
+from holdover.gate.prompt.options import NUMERALS
 from holdover.host.prompts import QUOTED
 
 Tag = Literal["assent", "choice", "order", "question", "condition", "refusal", "other"]
@@ -20,9 +21,9 @@ Shade = Literal[
     "okay",
     "thanks",
     # choice
-    "label",
-    "remark",
-    "name",
+    "label",  # "B"
+    "remark",  # "B seems best"
+    "name",  # "Redis"
     # order
     "back",  # "fix it"
     "echo",  # the offer's own words
@@ -67,39 +68,57 @@ _STATES: tuple[Sense, ...] = ("subject", "is", "denial", "past", "trouble", "not
 _ECHO_SHARE = 0.65
 _MAX_ECHO = 25  # terms
 
+# Of a choice
+Choice = tuple[Shade, list[str]]  # with the labels that it picks
+_LABELS = frozenset("abcdefgh123456789")
+_PLACES: dict[Sense, int] = {"1st": 0, "2nd": 1, "3rd": 2, "4th": 3, "last": -1}
+_PICKING: tuple[Sense, ...] = ("pick", "do", "subject", "option", "bid", "preposition")
+_BEFORE: tuple[Sense, ...] = (*SMALL, *ASSENT, *_PICKING)
+_AFTER: tuple[Sense, ...] = ("filler", "little", "option", "thanks", "approval word", "yet", "and")
+_MAX_LEAD = 10  # terms before the first pick
+_MAX_CLAUSE = 150  # terms
+_MAX_NAME = 8  # terms in an option's name
 
-class Tagged(NamedTuple):
+
+@dataclass(frozen=True)
+class Tagged(Clause):
     tag: Tag
     shade: Shade
-    clause: Clause
-    labels: list[str]  # of a choice
+    labels: list[str]  # of a choice; none, if one of them was not on offer
+
+    def is_a(self, *kinds: Tag | Shade) -> bool:
+        return self.tag in kinds or self.shade in kinds
 
     def opens_with(self, *senses: Sense) -> bool:
-        return has(skip(self.clause.terms, "filler", "and", until=senses)[:1], *senses)
+        return has(skip(self.terms, "filler", "and", until=senses)[:1], *senses)
 
 
-def tag_all(clauses: list[Clause], offer: Offer, proposal: Offer) -> list[Tagged]:
+def tagged(text: str, offer: Offer, proposal: Offer) -> list[Tagged]:
     """`offer` is what a yes would answer, and `proposal` has the options."""
-    return [tag(piece, offer, proposal) for clause in clauses for piece in _pieces(clause)]
+    return [
+        Tagged(piece.terms, piece.end, piece.sentence, *_tag(piece, offer, proposal))
+        for clause in clauses.split(text, offer.lexicon)
+        for piece in _pieces(clause)
+    ]
 
 
-def tag(clause: Clause, offer: Offer, proposal: Offer) -> Tagged:
+def _tag(clause: Clause, offer: Offer, proposal: Offer) -> tuple[Tag, Shade, list[str]]:
     """The first test that fits decides."""
     if shade := _hold(clause):
-        return Tagged("refusal", shade, clause, [])
+        return "refusal", shade, []
     if shade := _assent(clause):
-        return Tagged("assent", shade, clause, [])
+        return "assent", shade, []
     if shade := _question(clause):
-        return Tagged("question", shade, clause, [])
+        return "question", shade, []
     if shade := refusal(clause.terms):
-        return Tagged("refusal", shade, clause, [])
+        return "refusal", shade, []
     if shade := _condition(clause.terms):
-        return Tagged("condition", shade, clause, [])
-    if choice := choices.read(clause.terms, proposal):
-        return Tagged("choice", choice.how, clause, choice.labels)
+        return "condition", shade, []
+    if choice := _choice(clause.terms, proposal):
+        return "choice", *choice
     if shade := _order(clause, offer):
-        return Tagged("order", shade, clause, [])
-    return Tagged("other", _other(clause.terms), clause, [])
+        return "order", shade, []
+    return "other", _other(clause.terms), []
 
 
 def _pieces(clause: Clause) -> list[Clause]:
@@ -112,7 +131,7 @@ def _pieces(clause: Clause) -> list[Clause]:
     places = sorted(cuts)
     inner_end = "?" if clause.is_asked else ""
     pieces = [Clause(terms[a:b], inner_end, clause.sentence) for a, b in pairwise(places)]
-    return [*pieces[:-1], pieces[-1]._replace(end=clause.end)]
+    return [*pieces[:-1], replace(pieces[-1], end=clause.end)]
 
 
 def _end_of_opening_assent(terms: Terms) -> int:
@@ -165,7 +184,7 @@ def _hold(clause: Clause) -> Shade | None:
         return "hold word"
     said = skip(said, "hold word")
     rest = skip(said, "stop", "filler", "yet", "that", "little", until=["and"])
-    is_then_look = has(rest[:1], "and") and verbs.only_looks(verbs.from_verb(rest))
+    is_then_look = has(rest[:1], "and") and clauses.only_looks(clauses.from_verb(rest))
     if has(said[:1], "stop") and (not rest or is_then_look):
         return "stop"
     if _wants_a_say_first(terms):
@@ -207,15 +226,15 @@ def _forbids_edits(terms: Terms) -> Shade | None:
 
 def _question(clause: Clause) -> Shade | None:
     terms = clause.terms
-    parts = verbs.parts(terms)
+    parts = clauses.parts(terms)
     opening = skip(terms, *SMALL, "okay", "or", until=["wh", "polite", "auxiliary"])
     is_polite = has(opening[:1], "polite") or (has(opening[:1], "bid") and clause.is_asked)
-    if any(map(verbs.orders, parts)) and (is_polite or not _is_asked(clause, opening)):
+    if any(map(clauses.orders, parts)) and (is_polite or not _is_asked(clause, opening)):
         return None
-    if parts and verbs.is_report(parts[0]):
+    if parts and clauses.is_report(parts[0]):
         return None
     is_a_response = has(terms, "object") or only(terms, *ASSENT, *SMALL)
-    if any(map(verbs.only_looks, parts)) and not is_a_response:
+    if any(map(clauses.only_looks, parts)) and not is_a_response:
         return "looks"
     if has(opening[:1], "polite"):
         return None
@@ -234,7 +253,7 @@ def _is_asked(clause: Clause, opening: Terms) -> bool:
 
 def _assent(clause: Clause) -> Shade | None:
     terms = clause.terms
-    if clause.is_asked or choices.is_pick(terms[0]):
+    if clause.is_asked or _is_pick(terms[0]):
         return None
     if _hands_over(terms):
         return "handover"
@@ -288,7 +307,7 @@ def _condition(terms: Terms) -> Shade | None:
 
 def _order(clause: Clause, offer: Offer) -> Shade | None:
     terms = clause.terms
-    parts = verbs.parts(terms)
+    parts = clauses.parts(terms)
     is_polite = has(terms, "polite")
     if _other(terms) in ("wrap up", "report"):
         return None
@@ -296,9 +315,9 @@ def _order(clause: Clause, offer: Offer) -> Shade | None:
         return "back"
     if not clause.is_asked and _repeats_offer(clause, offer):
         return "echo"
-    if any(map(verbs.changes, parts)):
+    if any(map(clauses.changes, parts)):
         return "change"
-    if any(map(verbs.orders, parts)):
+    if any(map(clauses.orders, parts)):
         return "run"
     if parts and has(parts[0][:1], *_NEGATIONS) and not has(terms, "denial"):
         return "limit"
@@ -311,8 +330,8 @@ def _order(clause: Clause, offer: Offer) -> Shade | None:
 
 def _points_back(clause: Clause, offer: Offer) -> bool:
     """As "fix it" and "start with the index" do. "Delete it" does if the offer has that verb."""
-    said = verbs.from_verb(clause.terms)
-    if not verbs.orders(said) or ":" in clause.end or has(said[:3], "past"):
+    said = clauses.from_verb(clause.terms)
+    if not clauses.orders(said) or ":" in clause.end or has(said[:3], "past"):
         return False
     rest = skip(said[1:], "that", "little", "filler", "do", "thanks", until=["and"])
     if has(said[1:2], "that") and rest and rest[0].words[0].isdigit():  # "fix all 11 issues"
@@ -326,10 +345,10 @@ def _points_back(clause: Clause, offer: Offer) -> bool:
 
 def _repeats_offer(clause: Clause, offer: Offer) -> bool:
     """Whether its words, up to the first "and", are mostly the offer's."""
-    said = list(takewhile(lambda term: not term.means("and"), verbs.from_verb(clause.terms)))
+    said = list(takewhile(lambda term: not term.means("and"), clauses.from_verb(clause.terms)))
     if not 0 < len(said) <= _MAX_ECHO or _states(said) or ":" in clause.end:
         return False
-    is_order = verbs.orders(said)
+    is_order = clauses.orders(said)
     if said[0].means("do") and len(said) > 1:
         said = said[1:]
     words = words_of(term for term in said if not term.means(*SMALL, "that"))
@@ -346,7 +365,7 @@ def _other(terms: Terms) -> Shade:
         return "wrap up"
     if all(term.means(*SMALL) or term.words == (URL,) for term in terms):
         return "filler"
-    if verbs.is_report(verbs.from_verb(terms)):
+    if clauses.is_report(clauses.from_verb(terms)):
         return "report"
     return "statement" if _states(terms) else "detail"
 
@@ -358,3 +377,103 @@ def _states(terms: Terms) -> bool:
     has_subject = has(said[:1], "subject")
     is_past = bool(said) and said[0].is_past
     return is_quoted or has_subject or is_past or has(said, *_STATES[1:])
+
+
+# A clause that chooses: "B", "go ahead with option 2", "A+D", "the latter", "let's use Redis".
+
+
+def _choice(terms: Terms, offer: Offer) -> Choice | None:
+    """Polite words and "I'd go with", then the picks, then only praise or a reason."""
+    if len(terms) > _MAX_CLAUSE:
+        return None
+    for at, term in enumerate(terms[:_MAX_LEAD]):
+        lead = terms[:at]
+        rest = terms[at:]
+        if choice := _by_label(lead, rest, offer) or _by_name(lead, rest, offer):
+            return choice
+        if not term.means(*_BEFORE):
+            break
+    return None
+
+
+def _by_label(lead: Terms, terms: Terms, offer: Offer) -> Choice | None:
+    if not _is_pick(terms[0]):
+        return None
+    picks, rest = _picks(terms)
+    is_bare = only(rest, *_AFTER)
+    if not is_bare and not _is_remark(rest, is_option=has(lead, "option")):
+        return None
+    says_option = has([*lead, *rest], "option")
+    if has(picks, *_PLACES, "all") and not offer.choices:  # "do both" then points back
+        return None
+    labels = [label for pick in picks for label in _labels(pick, list(offer.choices))]
+    is_on_offer = set(labels) <= offer.choices.keys() and (says_option or offer.lists_choices)
+    is_label = is_bare and not has(picks, "all") and (says_option or not has(picks, *_PLACES))
+    return "label" if is_label else "remark", labels if is_on_offer else []
+
+
+def _picks(terms: Terms) -> tuple[list[Term], Terms]:
+    """The picks of "1 and 3", and what follows them."""
+    picks = [terms[0]]
+    rest = terms[1:]
+    while True:
+        further = skip(rest, "and", "option")
+        if not further or not _is_pick(further[0]) or _is_article(further):
+            break
+        picks.append(further[0])
+        rest = further[1:]
+    return picks, rest
+
+
+def _is_pick(term: Term) -> bool:
+    return _label_of(term) in _LABELS or term.means(*_PLACES, "all")
+
+
+def _is_article(terms: Terms) -> bool:
+    """As in "B and a test"."""
+    return terms[0].means("little") and not only(terms[1:], *_AFTER)
+
+
+def _label_of(term: Term) -> str:
+    text = " ".join(term.words)
+    return NUMERALS.get(text, text)
+
+
+def _labels(pick: Term, offered: list[str]) -> list[str]:
+    if pick.means("all"):
+        return offered
+    for sense, place in _PLACES.items():
+        if pick.means(sense):
+            return [offered[place] if place < len(offered) else ""]
+    return [_label_of(pick)]
+
+
+def _is_remark(rest: Terms, *, is_option: bool = False) -> bool:
+    """Whether what follows a pick goes along with it: "is fine", "and add a test", "for speed"."""
+    rest = skip(rest, "option", "filler", until=["favour"])
+    if has(rest[:1], "and", "because", "preposition"):
+        return True
+    opens_praise = is_option or has(rest[:1], "is") or only(rest, "favour", "filler")
+    is_negated = has(rest, "not", "no", "denial", "trouble")
+    return opens_praise and has(rest, "favour") and not is_negated
+
+
+def _by_name(lead: Terms, terms: Terms, offer: Offer) -> Choice | None:
+    """The longest run of words that belong to one option's name, and to no other."""
+    if terms[0].means(*_BEFORE, "favour") or not offer.text or not offer.asks_to_choose:
+        return None
+    names = {label: name_of(text, offer) for label, text in offer.choices.items()}
+    for length in range(min(_MAX_NAME, len(terms)), 0, -1):
+        said = {word for term in terms[:length] if not term.means("little") for word in term.words}
+        named = [label for label, name in names.items() if said <= name]
+        rest = terms[length:]
+        is_meant = has(lead, "pick") or has(rest, "favour")
+        if len(named) == 1 and (only(rest, *_AFTER) or (is_meant and _is_remark(rest))):
+            return "name", named
+    return None
+
+
+def name_of(option: str, offer: Offer) -> set[str]:
+    """An option is named by the words of its first clause."""
+    first = clauses.split(option[:200], offer.lexicon)[:1]
+    return {word for clause in first for word in clause.words[:12]}
