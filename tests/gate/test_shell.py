@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from holdover.gate import mcp, messages
 from holdover.gate.shell import plain, tables
 from holdover.gate.shell.command import users_own_part, verdict
-from holdover.gate.shell.judge import Judge
+from holdover.gate.shell.judge import HANDLERS, Judge
 from tests.machine import CLONE
 
 
@@ -41,7 +41,7 @@ def test_a_write_is_held(command):
     assert why_held(command)
 
 
-@pytest.mark.parametrize("program", tables.HANDLERS)
+@pytest.mark.parametrize("program", [*HANDLERS, *tables.wrappers()])
 def test_each_handler_in_the_table_can_be_loaded_and_run(program):
     assert why_held(f"{program} -- a; rm a") != ""
 

@@ -25,7 +25,7 @@ def verdict(command: str, judge: Judge | None = None, *, powershell: bool = Fals
 def users_own_part(command: str, depth: int = 0) -> Held | None:
     """The first part of the command that only the user may run."""
     for words in _calls(command):
-        if not words or tables.RULES.get(words[0]) is tables.ALWAYS_READS:
+        if not words or tables.rules().get(words[0]) is tables.ALWAYS_READS:
             continue  # `echo holdover drop` only speaks of it
         if held := own.users_own_within(words) or _users_own_in_scripts(words, depth):
             return held

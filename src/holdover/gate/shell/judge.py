@@ -4,18 +4,48 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from importlib import import_module
 
 from holdover.core.display import one_line
 from holdover.gate.shell import environment, tables
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.script import UNKNOWN, Call, Script, may_vary
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
 _MAX_WRAPPING = 12
+_DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")
+
+# Programs that take more than a rule to judge, by the module and function in handlers/ that does it
+_PROGRAMS_BY_HANDLER: dict[str, Iterable[str]] = {
+    "awk.check": ["awk", "gawk", "mawk", "nawk"],
+    "bookkeeping.check": ["holdover"],
+    "clouds.check": ["aws", "gcloud", "az"],
+    "finders.check_fd": ["fd", "fdfind"],
+    "finders.check_find": ["find"],
+    "listed.check_interpreter": ["node", "tsx", "php", "ruby"],
+    "mise.check": ["mise"],
+    "package_scripts.check": ["npm", "pnpm", "yarn", "bun"],
+    "python.check": ["python"],
+    "sed.check": ["sed", "gsed"],
+    "shells.check_eval": ["eval"],
+    "shells.check_shell": tables.SHELLS,
+    "shells.check_source": ["source", "."],
+    "shells.check_ssh": ["ssh"],
+    "sql.check_mysql": ["mysql", "mariadb"],
+    "sql.check_psql": ["psql"],
+    "sql.check_sqlite": ["sqlite3"],
+    "tar.check": ["tar"],
+    "variables.check_declaration": ["export", "local", "declare", "typeset", "readonly"],
+    "variables.check_read": ["read"],
+    "variables.check_unset": ["unset"],
+    "writers.check_cp": ["cp"],
+    "writers.check_mkdir_or_touch": ["mkdir", "touch"],
+    "writers.check_tee": ["tee"],
+}
+HANDLERS = {name: handler for handler, names in _PROGRAMS_BY_HANDLER.items() for name in names}
 
 
 class Judge:
@@ -82,7 +112,8 @@ class Judge:
 
     def run_handler(self, name: str, words: list[str]) -> None:
         """Handlers are loaded on demand: this runs in a frequent hook, and a command needs few."""
-        module, function = tables.HANDLERS.get(name, "listed.check").split(".")
+        default = "wrappers.check" if name in tables.wrappers() else "listed.check"
+        module, function = HANDLERS.get(name, default).split(".")
         handler = getattr(import_module(f"holdover.gate.shell.handlers.{module}"), function)
         handler(self, name, words)
 
@@ -102,7 +133,7 @@ class Judge:
 
     def check_target(self, path: str) -> None:
         """The command writes to this path."""
-        if path in tables.DEVICES:
+        if path in _DEVICES:
             return
         is_certain = not may_vary(path) and (os.path.isabs(path) or not self._may_have_moved)
         if not (is_certain and self._may_write(path)):
@@ -131,7 +162,7 @@ class Judge:
     def _note_script(self, script: Script) -> None:
         values = [value for _, value in script.variables]
         self.note_literals(script.literals)
-        if not tables.PRINTS_NAMES.issuperset(script.substituted):
+        if any(program not in tables.names("print_names") for program in script.substituted):
             self._may_hide_option = True
         if any(re.search(r"['\"\n]", value) for value in values):
             self.may_hide_quote = True
@@ -179,9 +210,9 @@ def _program_name(word: str) -> str:
     """The name under which the tables know the program that this word runs."""
     folder, slash, name = word.rpartition("/")
     is_installed = (
-        folder in tables.SYSTEM_FOLDERS
-        or folder.endswith(tables.PROJECT_FOLDERS)
-        or word in tables.BUILD_WRAPPERS
+        folder in tables.names("system_folders")
+        or folder.endswith(tables.names("project_folders"))
+        or word in tables.names("build_wrappers")
     )
     if slash and not is_installed:  # ./ls could be anything
         return word
@@ -193,11 +224,11 @@ def _program_name(word: str) -> str:
 
 def _asks_for_help_or_version(name: str, words: list[str]) -> bool:
     match words:
-        case ["--help"] if name in tables.RULES:
-            return True
         case [subcommand, "--help"] if subcommand.isalpha():
-            return name in tables.HAS_HELP_FOR_SUBCOMMANDS
-        case [option] if option in ("--help", "--version", tables.VERSION_OPTIONS.get(name)):
+            return name in tables.names("have_help_for_subcommands")
+        case ["-version" | "-v" | "-V" as option]:
+            return name in tables.names(option)
+        case ["--help" | "--version"]:
             return name != "source" and bool(re.fullmatch(r"\w[\w.+-]*", name))
     return False
 

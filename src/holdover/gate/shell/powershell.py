@@ -3,14 +3,9 @@
 import re
 
 from holdover.core.display import one_line
+from holdover.gate.shell import tables
 from holdover.gate.shell.judge import Judge
 from holdover.gate.verdict import Held, unknown_command
-
-_READING = """get-childitem gci ls dir get-content gc cat type get-item get-location pwd
-    set-location cd test-path resolve-path split-path join-path select-string sls select-object
-    select sort-object measure-object measure group-object where-object format-table ft format-list
-    fl out-string get-command get-date get-process get-filehash get-itemproperty convertfrom-json
-    convertto-json write-output write-host echo""".split()
 
 
 def check_powershell(command: str, judge: Judge) -> None:
@@ -22,5 +17,5 @@ def check_powershell(command: str, judge: Judge) -> None:
             continue
         if words[0] in ("git", "holdover") or judge.allows(words):
             judge.check_call(words)
-        elif words[0].lower() not in _READING:
+        elif words[0].lower() not in tables.names("powershell_readers"):
             raise unknown_command(one_line(call, 80))

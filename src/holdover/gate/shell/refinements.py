@@ -5,8 +5,8 @@ Each function is the `refine` of a rule: it gives the reason to hold the call, o
 
 import re
 
-from holdover.gate.shell.argv import Arguments
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments
 
 
 def curl(arguments: Arguments) -> str:
@@ -96,3 +96,17 @@ def _methods(arguments: Arguments, names: str) -> set[str]:
 
 def _may_be_mutation(field: str) -> bool:
     return "mutation" in field or not re.match(r"query=\s*(query\b|\{)", field)
+
+
+REFINEMENTS = {
+    "curl": curl,
+    "date": date,
+    "gh api": gh_api,
+    "git fetch": git_fetch,
+    "go build": go_build,
+    "nvidia-smi": nvidia_smi,
+    "options first": options_first,
+    "sysctl": sysctl,
+    "tmux": tmux,
+    "to stdout": to_stdout,
+}

@@ -3,8 +3,8 @@
 from itertools import pairwise, takewhile
 
 from holdover.gate.shell import tables
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held, unknown_command
 
 _GLOBAL_OPTIONS = Rule(
@@ -19,7 +19,7 @@ _RUNNING = "ssh scp execute call connect".split()
 def check(judge: Judge, name: str, words: list[str]) -> None:
     command = Arguments(words, _GLOBAL_OPTIONS, stop_at_operand=True).operands
     verb = _verb(name, command)
-    if _stem(verb) in tables.CHANGING_VERBS:
+    if _stem(verb) in tables.names("changing_verbs"):
         raise Held("it writes")
     saves = verb in _SAVING or any(word.startswith(("--out-file", "--file")) for word in words)
     # aws takes the file for a download as a bare last operand.
@@ -44,7 +44,7 @@ def _verb(name: str, command: list[str]) -> str:
 def _gcloud_verb(path: list[str]) -> str:
     """Its operands follow its verb, so the last word may be a resource called "read-replica"."""
     candidates = path if path[-1] in _NEEDING_NO_OPERAND else path[:-1]
-    known = (*_READING, *_RUNNING, *tables.CHANGING_VERBS)
+    known = (*_READING, *_RUNNING, *tables.names("changing_verbs"))
     return next((word for word in candidates if _stem(word) in known), "")
 
 

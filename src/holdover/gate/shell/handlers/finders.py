@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
 _FD = Rule("-x -X --exec --exec-batch", valued="-e -t -E -d -S -j -c -o")

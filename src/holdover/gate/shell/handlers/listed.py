@@ -1,9 +1,9 @@
 """Judges a call by the program's rule in the tables, going down through its subcommands."""
 
-from holdover.gate.shell import errand_rules, tables
-from holdover.gate.shell.argv import Arguments, Rule
+from holdover.gate.shell import refinements, tables
 from holdover.gate.shell.judge import Judge
-from holdover.gate.shell.script import may_vary
+from holdover.gate.shell.script import UNKNOWN, may_vary
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held, unknown_command
 
 _HARMLESS_GIT_CONFIG = (
@@ -18,7 +18,11 @@ _HARMLESS_GIT_CONFIG = (
 
 def check(judge: Judge, name: str, words: list[str]) -> None:
     """`name` includes the subcommands that were read so far, as in "git stash"."""
-    rule = _rule_for(name)
+    if name not in tables.rules():
+        raise unknown_command()
+    rule = tables.rules()[name]
+    if rule is None:
+        raise Held("it writes")
     leading = Arguments(words, rule, stop_at_operand=True)
     if subcommand := _known_subcommand(judge, name, leading):
         _check_leading_options(judge, name, rule, leading)
@@ -40,15 +44,6 @@ def check_interpreter(judge: Judge, name: str, words: list[str]) -> None:
         raise Held(held.why, "unseen code") from held
 
 
-def _rule_for(name: str) -> Rule:
-    if name not in tables.RULES and name not in tables.WRITERS:
-        raise unknown_command()
-    rule = tables.RULES.get(name)
-    if rule is None:
-        raise Held("it writes")
-    return rule
-
-
 def _known_subcommand(judge: Judge, name: str, leading: Arguments) -> str:
     """The name with its next subcommand, such as "git log", or "" if we know of none."""
     if not leading.operands:
@@ -56,7 +51,7 @@ def _known_subcommand(judge: Judge, name: str, leading: Arguments) -> str:
     if name.startswith("git ") and leading.before_operands:  # `git stash -m list` makes a stash
         return ""
     subcommand = f"{name} {leading.operands[0]}"
-    may_be_errand = judge.errands and subcommand in errand_rules.COMMANDS
+    may_be_errand = judge.errands and tables.is_for_an_errand(subcommand)
     if tables.is_listed(subcommand) or may_be_errand:
         return subcommand
     return ""
@@ -74,7 +69,8 @@ def _is_harmless_git_config(setting: str) -> bool:
 
 
 def _check_subcommand(judge: Judge, subcommand: str, words: list[str]) -> None:
-    if errand_rules.covers(judge.errands, subcommand, words):
+    rules = tables.errand_rules(judge.errands, subcommand)
+    if any(_stays_within_errand(rule, subcommand, words) for rule in rules):
         judge.runs_errand = True
     elif tables.is_listed(subcommand):
         judge.run_handler(subcommand, words)
@@ -90,7 +86,7 @@ def _may_hide_subcommand(name: str, operands: list[str]) -> bool:
 def _unlisted_subcommand(name: str, operands: list[str]) -> Held:
     """All of git's reading commands are listed. Of other programs, only the verb can tell."""
     is_git = name.startswith("git ") or (name == "git" and bool(operands))
-    if is_git or tables.CHANGING_VERBS.intersection(operands[:2]):
+    if is_git or any(word in tables.names("changing_verbs") for word in operands[:2]):
         return Held("it writes")
     return unknown_command()
 
@@ -102,7 +98,7 @@ def _check_arguments(judge: Judge, rule: Rule, words: list[str]) -> None:
         raise Held(f"it only reads with {rule.needs.split()[0]}")
     if _may_have_too_many_operands(rule, arguments):
         raise Held("with those operands it can write")
-    if rule.refine and (why := rule.refine(arguments)):
+    if rule.refine and (why := refinements.REFINEMENTS[rule.refine](arguments)):
         raise Held(why)
 
 
@@ -113,3 +109,15 @@ def _may_have_too_many_operands(rule: Rule, arguments: Arguments) -> bool:
     if not rule.clusters:  # to xxd, every word after the first operand is one too
         operands = Arguments(arguments.words, rule, stop_at_operand=True).operands
     return len(operands) > rule.max_operands or any(map(may_vary, operands))
+
+
+def _stays_within_errand(rule: Rule, name: str, words: list[str]) -> bool:
+    """An option's value may be computed, as in `-m "$(cat <<EOF …)"`. Its name may not."""
+    arguments = Arguments(words, rule)
+    if arguments.matching(rule.writes):
+        return False
+    if any(UNKNOWN in option for option, _ in arguments.options):
+        return False
+    if name == "git push" and any(ref.startswith(("+", ":")) for ref in arguments.operands):
+        return False  # +ref forces, and :ref deletes
+    return not rule.needs or arguments.has(rule.needs)

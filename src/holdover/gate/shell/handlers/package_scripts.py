@@ -8,10 +8,10 @@ import shlex
 from typing import Any
 
 from holdover.gate.shell import tables
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.handlers import listed, task_files
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 from holdover.host.payload import table
 

@@ -2,9 +2,9 @@
 
 import re
 
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
 # -l is refused because it takes a value in GNU's sed, and none in BSD's.

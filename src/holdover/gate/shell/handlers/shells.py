@@ -1,8 +1,8 @@
 """Programs that run a shell script: a shell, `eval`, `source`, and `ssh`."""
 
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held, unseen_script
 
 _SHELL = Rule(valued="-o -O")

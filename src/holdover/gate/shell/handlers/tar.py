@@ -1,7 +1,7 @@
 """tar passes when it lists, compares, or extracts to stdout."""
 
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
 _TAR = Rule(

@@ -11,8 +11,8 @@ from typing import Any
 from holdover.core import files
 from holdover.errors import HoldoverError
 from holdover.gate.shell import tables
-from holdover.gate.shell.argv import Arguments
 from holdover.gate.shell.judge import Judge
+from holdover.gate.shell.tables import Arguments
 from holdover.gate.verdict import Held
 
 _NAME_OF_A_CHECK = (
@@ -40,4 +40,5 @@ def is_named_as_check(task: str) -> bool:
 
 
 def check_for_fixing_options(judge: Judge, words: list[str]) -> None:
-    judge.check_options(tables.CHECK, Arguments(words, tables.CHECK), words)
+    rule = tables.rules()["eslint"] or tables.ALWAYS_READS
+    judge.check_options(rule, Arguments(words, rule), words)

@@ -3,9 +3,9 @@
 import re
 
 from holdover.gate.shell import environment
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held, unknown_command
 
 _READ = Rule(valued="-d -n -N -p -t -u")

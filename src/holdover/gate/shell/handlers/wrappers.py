@@ -1,10 +1,10 @@
 """Programs that run the command which follows their own options, such as `timeout` and `xargs`."""
 
 from holdover.gate.shell import tables
-from holdover.gate.shell.argv import Arguments
 from holdover.gate.shell.handlers import variables
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
+from holdover.gate.shell.tables import Arguments
 from holdover.gate.verdict import Held
 
 # rtk's own commands, and what each amounts to. It hands any other on to the program of that name.
@@ -18,10 +18,10 @@ _RTK_COMMANDS = {
 
 
 def check(judge: Judge, name: str, words: list[str]) -> None:
-    rule = tables.WRAPPERS[name]
+    rule = tables.wrappers()[name]
     arguments = Arguments(words, rule, stop_at_operand=True)
     inner = arguments.operands
-    if name == "timeout" or name in tables.CONTAINER_WRAPPERS:
+    if name == "timeout" or rule.enters_container:
         inner = inner[1:]  # the duration, or the container, comes first
     judge.check_options(rule, arguments, words[: len(words) - len(inner)])
 
@@ -39,7 +39,7 @@ def check(judge: Judge, name: str, words: list[str]) -> None:
         case "xargs" if inner:
             inner = _with_input_of_xargs(inner, arguments)
 
-    if name in tables.CONTAINER_WRAPPERS:
+    if rule.enters_container:
         judge = judge.elsewhere()
     judge.check_call(inner)
 

@@ -2,9 +2,9 @@
 
 import os
 
-from holdover.gate.shell.argv import Arguments, Rule
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import may_vary
+from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
 _TEE = Rule()
