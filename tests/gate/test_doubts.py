@@ -1,4 +1,4 @@
-"""Each rule of doubts.py, with a command that the grammar accepts and only this rule refuses."""
+"""Each doubt in grammar.py, with a command that the grammar accepts and only it refuses."""
 
 import pytest
 

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.gate import mcp, messages
-from holdover.gate.shell import plain, tables
-from holdover.gate.shell.command import users_own_part, verdict
-from holdover.gate.shell.judge import HANDLERS, Judge
+from holdover.gate.shell import plain, programs, tables
+from holdover.gate.shell.command import HANDLERS, users_own_part, verdict
+from holdover.gate.shell.judge import Judge
 from tests.machine import CLONE
 
 
@@ -42,8 +42,13 @@ def test_a_write_is_held(command):
 
 
 @pytest.mark.parametrize("program", [*HANDLERS, *tables.wrappers()])
-def test_each_handler_in_the_table_can_be_loaded_and_run(program):
+def test_each_handler_in_the_table_can_be_run(program):
     assert why_held(f"{program} -- a; rm a") != ""
+
+
+def test_each_refinement_in_the_table_has_its_function():
+    named = {rule.refine for rule in tables.rules().values() if rule and rule.refine}
+    assert named == programs.REFINEMENTS.keys()
 
 
 def test_the_denial_names_the_part_and_how_to_allow_what_is_unknown():

@@ -1,5 +1,6 @@
 """Decides whether a shell command only reads.
 
-`script` lists the calls in a command, and `judge` hands each call to the handler of its program.
-What is known of each program is in `tables`.
+`script` lists the calls in a command, as far as the `grammar` can be trusted, and `judge` hands
+each to its handler in `programs`, `runners`, `inline` or `python`. What is known of each program is
+in commands.toml, which `tables` reads. The gate asks through `command`, `own` and `plain`.
 """

@@ -1,20 +1,48 @@
-"""The two questions that the gate asks about a whole command. Both need the parser."""
+"""The two questions that the gate asks about a whole command, and who judges which program."""
 
-from holdover.gate.shell import own, tables
-from holdover.gate.shell.judge import Judge
-from holdover.gate.shell.powershell import check_powershell
+import re
+
+from holdover.core.display import one_line
+from holdover.gate.shell import inline, own, programs, python, runners, tables
+from holdover.gate.shell.judge import Handler, Judge
 from holdover.gate.shell.script import Script
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unknown_command
 
 _MAX_NESTED_SCRIPTS = 3
+# The programs that take more than a rule to judge
+HANDLERS: dict[str, Handler] = {
+    "": programs.check_listed,
+    "cp": programs.check_cp,
+    "tar": programs.check_tar,
+    "tee": programs.check_tee,
+    **dict.fromkeys(["mkdir", "touch"], programs.check_mkdir_or_touch),
+    **dict.fromkeys(["node", "tsx", "php", "ruby"], programs.check_interpreter),
+    **dict.fromkeys(["aws", "gcloud", "az"], programs.check_cloud),
+    **dict.fromkeys(["export", "local", "declare", "typeset"], programs.check_variables),
+    **dict.fromkeys(["readonly", "read", "unset"], programs.check_variables),
+    "eval": runners.check_eval,
+    "find": runners.check_find,
+    "holdover": runners.check_holdover,
+    "mise": runners.check_mise,
+    "ssh": runners.check_ssh,
+    **dict.fromkeys(["fd", "fdfind"], runners.check_fd),
+    **dict.fromkeys(["source", "."], runners.check_source),
+    **dict.fromkeys(tables.SHELLS, runners.check_shell),
+    **dict.fromkeys(["npm", "pnpm", "yarn", "bun"], runners.check_package_manager),
+    **dict.fromkeys(["sed", "gsed"], inline.check_sed),
+    **dict.fromkeys(["awk", "gawk", "mawk", "nawk"], inline.check_awk),
+    **dict.fromkeys(["sqlite3", "psql", "mysql", "mariadb"], inline.check_database),
+    "python": python.check_python,
+}
 
 
 def verdict(command: str, judge: Judge | None = None, *, powershell: bool = False) -> Held | None:
     """Why the command is held, or None if every part of it is known to read."""
     judge = judge or Judge()
+    judge.handlers = HANDLERS | dict.fromkeys(tables.wrappers(), runners.check_wrapper)
     try:
         if powershell:
-            check_powershell(command, judge)
+            _check_powershell(command, judge)
         else:
             judge.check_script(command)
     except Held as held:
@@ -50,3 +78,17 @@ def _users_own_in_scripts(words: list[str], depth: int) -> Held | None:
         if "holdover" in script and (held := users_own_part(script, depth + 1)):
             return held
     return None
+
+
+def _check_powershell(command: str, judge: Judge) -> None:
+    """It is not parsed: only pipelines of plain reading commands pass."""
+    if found := re.search(r"[<>{}()&`@\0]|\$(?!env:)", command):
+        raise Held(f"in PowerShell only plain reading commands pass, and this has `{found[0]}`")
+    for call in re.split(r"[|;\r\n]", command):
+        words = [re.sub("['\"‘’“”]", "", word) for word in call.split()]
+        if not words:
+            continue
+        if words[0] in ("git", "holdover") or judge.allows(words):
+            judge.check_call(words)
+        elif words[0].lower() not in tables.names("powershell_readers"):
+            raise unknown_command(one_line(call, 80))

@@ -4,48 +4,36 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
-from importlib import import_module
 
 from holdover.core.display import one_line
-from holdover.gate.shell import environment, tables
+from holdover.gate.shell import tables
 from holdover.gate.shell.script import UNKNOWN, Call, Script, may_vary
 from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
+# Gets a program's name and arguments. It returns if the call only reads, and raises Held if not.
+Handler = Callable[["Judge", str, list[str]], None]
+
 _MAX_WRAPPING = 12
 _DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")
 
-# Programs that take more than a rule to judge, by the module and function in handlers/ that does it
-_PROGRAMS_BY_HANDLER: dict[str, Iterable[str]] = {
-    "awk.check": ["awk", "gawk", "mawk", "nawk"],
-    "bookkeeping.check": ["holdover"],
-    "clouds.check": ["aws", "gcloud", "az"],
-    "finders.check_fd": ["fd", "fdfind"],
-    "finders.check_find": ["find"],
-    "listed.check_interpreter": ["node", "tsx", "php", "ruby"],
-    "mise.check": ["mise"],
-    "package_scripts.check": ["npm", "pnpm", "yarn", "bun"],
-    "python.check": ["python"],
-    "sed.check": ["sed", "gsed"],
-    "shells.check_eval": ["eval"],
-    "shells.check_shell": tables.SHELLS,
-    "shells.check_source": ["source", "."],
-    "shells.check_ssh": ["ssh"],
-    "sql.check_mysql": ["mysql", "mariadb"],
-    "sql.check_psql": ["psql"],
-    "sql.check_sqlite": ["sqlite3"],
-    "tar.check": ["tar"],
-    "variables.check_declaration": ["export", "local", "declare", "typeset", "readonly"],
-    "variables.check_read": ["read"],
-    "variables.check_unset": ["unset"],
-    "writers.check_cp": ["cp"],
-    "writers.check_mkdir_or_touch": ["mkdir", "touch"],
-    "writers.check_tee": ["tee"],
+# The variables that can make a reading program run another, or fix what it only checked
+_RISKY_NAMES = frozenset("PATH HOME ENV PS4 CC CXX RUSTC FIX TAPE GZIP UNZIP".split())
+_RISKY_PARTS_OF_NAMES = """PAGER EDITOR VISUAL BROWSER SHELL BASH LD_ GIT_ LESS OPT FLAGS CONFIG
+    COMMAND WRAPPER RUNNER STARTUP PLUGINS UPDATE SNAPSHOT BLESS OVERWRITE HOLDOVER CLAUDE XDG_
+    RUFF_ NPM_""".split()
+
+# In these patterns, \0 is a value that is only known at run time, such as $PATH or $HOME.
+_USUAL_BIN = r"(?:[~\0]/(?:\.cargo|\.local|\.bun|go)|/opt/homebrew|/usr(?:/local(?:/go)?)?)/bin"
+_HARMLESS_VALUES = {
+    "PATH": rf"(?:{_USUAL_BIN}:)*\0(?::{_USUAL_BIN})*",
+    "NODE_OPTIONS": r"--max[-_]old[-_]space[-_]size=\d+|--no-warnings|--experimental-vm-modules",
+    "RUSTFLAGS": r"-[DAW] ?\w+",
+    "RUSTDOCFLAGS": r"-[DAW] ?\w+",
 }
-HANDLERS = {name: handler for handler, names in _PROGRAMS_BY_HANDLER.items() for name in names}
 
 
 class Judge:
@@ -62,6 +50,8 @@ class Judge:
         self._allowed = allowed
         self._may_write = may_write
         self.errands = errands
+        # By program, with the default under "". They call the judge back, so `verdict` brings them.
+        self.handlers: dict[str, Handler] = {}
 
         # The folders in which the shell may be. After `cd "$dir"`, the last one has UNKNOWN in it.
         self.folders = [folder] if folder else []
@@ -82,7 +72,7 @@ class Judge:
     def check_script(self, text: str) -> None:
         script = Script(text)
         self._note_script(script)
-        steps = [partial(environment.check_variable, *variable) for variable in script.variables]
+        steps = [partial(self.check_variable, *variable) for variable in script.variables]
         steps += [partial(self._check_call_with_input, call) for call in script.calls]
         steps += [partial(self.check_target, target) for target in script.targets]
         _check_all(steps)
@@ -111,11 +101,7 @@ class Judge:
             self.run_handler(name, words)
 
     def run_handler(self, name: str, words: list[str]) -> None:
-        """Handlers are loaded on demand: this runs in a frequent hook, and a command needs few."""
-        default = "wrappers.check" if name in tables.wrappers() else "listed.check"
-        module, function = HANDLERS.get(name, default).split(".")
-        handler = getattr(import_module(f"holdover.gate.shell.handlers.{module}"), function)
-        handler(self, name, words)
+        self.handlers.get(name, self.handlers[""])(self, name, words)
 
     def check_options(self, rule: Rule, arguments: Arguments, words: list[str]) -> None:
         """No option may write, and none of `words` may turn into an option at run time."""
@@ -139,6 +125,23 @@ class Judge:
         if not (is_certain and self._may_write(path)):
             raise Held(f"it writes to `{_shown(path)}`")
 
+    def check_variable(self, name: str, value: str) -> None:
+        if _is_risky(name) and not _is_harmless_value(name, value):
+            raise Held(f"setting `{name}` can change what a program runs", "unseen code")
+
+    def check_assignments(self, words: list[str]) -> None:
+        """Each word is `NAME=value`, a bare name, or an option of `declare`."""
+        self.exports_variable = True
+        for word in words:
+            name, equals, value = word.partition("=")
+            is_option = word.startswith("-")
+            makes_reference = is_option and re.fullmatch(r"-\w*n\w*", word)  # `declare -n a=PATH`
+            if UNKNOWN in name or makes_reference:
+                raise Held("it can set any variable")
+            if equals or not is_option:
+                self.check_variable(name.rstrip("+"), value or UNKNOWN)
+                self.note_literals([value])
+
     def allows(self, words: list[str]) -> bool:
         """Whether the call begins with a pattern from gate.allow_commands."""
         return any(
@@ -149,6 +152,7 @@ class Judge:
     def elsewhere(self) -> Judge:
         """A judge for another machine or a container, where our files and errands are not."""
         judge = Judge(self._allowed)
+        judge.handlers = self.handlers
         judge.stdin = self.stdin
         judge._depth = self._depth
         judge._may_hide_option = self._may_hide_option
@@ -235,3 +239,18 @@ def _asks_for_help_or_version(name: str, words: list[str]) -> bool:
 
 def _shown(text: str) -> str:
     return one_line(text.replace(UNKNOWN, "…"), 80)
+
+
+def _is_risky(name: str) -> bool:
+    if name in _RISKY_NAMES:
+        return True
+    is_for_programs = name.isupper() or name.startswith("npm_")
+    if not is_for_programs or name == "GIT_OPTIONAL_LOCKS":
+        return False
+    return any(part in name.upper() for part in _RISKY_PARTS_OF_NAMES)
+
+
+def _is_harmless_value(name: str, value: str) -> bool:
+    if name.endswith("PAGER"):
+        return value in ("", "cat")
+    return name in _HARMLESS_VALUES and bool(re.fullmatch(_HARMLESS_VALUES[name], value))

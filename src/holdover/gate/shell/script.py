@@ -1,12 +1,16 @@
 """Walks a command's syntax tree, and lists all that it would run, set and write to."""
 
+from __future__ import annotations
+
 import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
-from holdover.gate.shell import doubts
-from holdover.gate.shell.grammar import parse
+from holdover.gate.shell import grammar
 from holdover.gate.verdict import Held
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 UNKNOWN = "\0"  # stands in a word for what is only known at run time
 _MAX_DEPTH = 100
@@ -24,10 +28,10 @@ def may_vary(word: str) -> bool:
     return any(char in word for char in ("*", "?", "[", UNKNOWN))
 
 
+@dataclass(frozen=True)
 class Call:
-    def __init__(self, words: list[str], stdin: str | None = None) -> None:
-        self.words = words  # unquoted
-        self.stdin = stdin  # its here-document, if that is its only input
+    words: list[str]  # unquoted
+    stdin: str | None = None  # its here-document, if that is its only input
 
 
 class Script:
@@ -48,25 +52,26 @@ class Script:
         self._late_arguments: dict[int, list[Node]] = {}
         self._heredocs: dict[int, str] = {}
 
-        doubts.check_text(command)
-        self._walk(parse(self._source), depth=0, within="")
+        grammar.check_text(command)
+        self._walk(grammar.parse(self._source), depth=0, within="")
 
     def _walk(self, node: Node, depth: int, within: str) -> None:
         if depth > _MAX_DEPTH:
             raise Held(f"it is nested more than {_MAX_DEPTH} deep", "unreadable")
         children = node.children
-        doubts.check_node(node, children, self._source, within)
+        grammar.check_node(node, children, self._source, within)
         self._note(node, children)
         if node.type == "heredoc_redirect":  # its text is noted; the rest of its line is not
             children = [child for child in children if not child.type.startswith("heredoc_")]
 
         calls_before = len(self.calls)
-        within = doubts.context_of(node, children, within)
+        within = grammar.context_of(node, children, within)
         for child in children:
             self._walk(child, depth + 1, within)
 
-        if node.type == "command_substitution":
-            self._note_substitution(self.calls[calls_before : calls_before + 1])
+        if node.type == "command_substitution":  # with no call it is `$(<file)`, which is a cat
+            calls = self.calls[calls_before:]
+            self.substituted.append(calls[0].words[0] if calls else "cat")
         elif node.type == "function_definition" and depth == 1:
             self._note_function(node)
 
@@ -106,14 +111,8 @@ class Script:
             self.literals += arguments
 
         if program not in self._functions:
-            call = Call([program, *arguments])
-            if not node.children_by_field_name("redirect"):
-                call.stdin = self._heredocs.get(node.id)
-            self.calls.append(call)
-
-    def _note_substitution(self, calls: list[Call]) -> None:
-        """One with no call is `$(<file)`, which does what `cat` does."""
-        self.substituted.append(calls[0].words[0] if calls else "cat")
+            stdin = None if node.children_by_field_name("redirect") else self._heredocs.get(node.id)
+            self.calls.append(Call([program, *arguments], stdin))
 
     def _note_function(self, node: Node) -> None:
         """Only a definition that surely runs in this shell stands in for a program of its name."""
@@ -160,7 +159,7 @@ class Script:
         start = self._text_of_children(redirect, "heredoc_start")
         body = self._text_of_children(redirect, "heredoc_body")
         self.literals.append(body)
-        doubts.check_heredoc(start, body, _child(redirect, "heredoc_end"), self._source)
+        grammar.check_heredoc(start, body, _child(redirect, "heredoc_end"), self._source)
 
     def _heredoc_as_read(self, redirect: Node) -> str:
         """The text that the program gets. Unless its marker is quoted, bash expands it first."""
@@ -190,7 +189,7 @@ class Script:
                 return self._double_quoted(node)
             case "concatenation" | "variable_assignment":
                 return self._concatenation(node)
-        return _unescaped(self._text(node), r"(?s)\\(.)")
+        return re.sub(r"(?s)\\(.)", r"\1", self._text(node))
 
     def _expansion(self, node: Node) -> str:
         if node.type == "process_substitution":
@@ -217,7 +216,7 @@ class Script:
                 pieces.append(self._expansion(child))
                 at = child.end_byte
         pieces.append(self._source[at : node.end_byte - 1].decode())
-        return _unescaped("".join(pieces), r'\\([$`"\\])|\\\n')
+        return re.sub(r'\\([$`"\\])|\\\n', r"\1", "".join(pieces))
 
     def _concatenation(self, node: Node) -> str:
         word = "".join(map(self._word, node.children))
@@ -275,10 +274,3 @@ def _redirected_command(statement: Node) -> Node | None:
 
 def _is_heredoc_on_stdin(redirect: Node) -> bool:
     return redirect.type == "heredoc_redirect" and redirect.children[0].type != "file_descriptor"
-
-
-def _unescaped(text: str, escape: str) -> str:
-    """`escape` is a pattern whose first group is the escaped character."""
-    if "\\" not in text:  # spares most commands the regex
-        return text
-    return re.sub(escape, r"\1", text)

@@ -24,7 +24,7 @@ class Rule:
     is_group: bool = False  # only its listed subcommands read
     dash_prints: bool = False  # whether the output file `-` is stdout. For `sort -o` it is not
     enters_container: bool = False  # of a wrapper, whose first operand then names the container
-    refine: str = ""  # for what these cannot say, one of the REFINEMENTS in refinements.py
+    refine: str = ""  # for what these cannot say, one of the REFINEMENTS in programs.py
 
 
 ALWAYS_READS = Rule()  # no argument can make it write

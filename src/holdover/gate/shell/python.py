@@ -1,4 +1,4 @@
-"""Inline Python is judged on its syntax tree: every module, name and method must be listed here."""
+"""Python passes when it runs a listed module, or inline code that only reads."""
 
 import ast
 import builtins
@@ -7,8 +7,35 @@ import warnings
 from collections import Counter, OrderedDict, defaultdict, deque
 
 from holdover.core.display import one_line
+from holdover.gate.shell import programs
+from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unknown_command
+
+# `python -m NAME` is the same as the program NAME.
+_TOOLS = (
+    "pytest mypy ruff black isort flake8 pylint pyflakes pyright pip holdover coverage ty".split()
+)
+
+
+def check_python(judge: Judge, name: str, words: list[str]) -> None:
+    while words and re.fullmatch(r"-[BEIPsSuq]+", words[0]):
+        words = words[1:]
+    match words:
+        case ["-m", module, *arguments] if module in _TOOLS:
+            judge.check_program(module, arguments)
+        case ["-m", module, *arguments]:
+            programs.check_listed(judge, f"python -m {module}", arguments)
+        case ["-c", source, *_]:
+            _check_source(judge, source)
+        case [] | ["-", *_] if judge.stdin is not None:
+            _check_source(judge, judge.stdin)
+        case _:
+            raise unknown_command()
+
+
+# Inline Python is judged on its syntax tree: every module, name and method must be listed here.
+
 
 _BUILTINS = frozenset(
     """abs all any ascii bin bool bytearray bytes callable chr complex dict dir divmod enumerate
@@ -95,7 +122,9 @@ _PRINTS_A_VERSION = r"\s*import (\w+)\s*[;\n]\s*print\(\1\.__(?:version|file)__\
 _ONLY_IN_STRING = "\ue000"
 
 
-def check(source: str) -> None:
+def _check_source(judge: Judge, source: str) -> None:
+    if UNKNOWN in source and judge.may_hide_quote:
+        raise Held("its Python is only known at run time")
     if re.fullmatch(_PRINTS_A_VERSION, source):
         return
     try:
