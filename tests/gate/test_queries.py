@@ -74,6 +74,39 @@ def test_an_order_or_a_bug_report(prompt):
     assert kind(prompt) == "request"
 
 
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("I want to drop the old table. Is that safe?", "question"),
+        ("I want to drop the old table. is that safe", "question"),
+        ("Let's move the cache to Redis. Can you check what that would cost?", "question"),
+        ("Je veux supprimer la table. Est-ce que c'est risqué ?", "question"),
+        ("我想把舊的表刪掉。這樣安全嗎", "question"),
+        ("Is that safe? Drop the old table.", "request"),
+        ("The table is unused. Can you drop it?", "request"),
+        ("Drop the old table. Then check the logs.", "request"),
+        ("Drop the old table. And is the index still needed?", "request"),
+        ("Drop the old table. (Is it still there?)", "request"),
+        ("go ahead. How long will it take?", "approval"),
+    ],
+)
+def test_a_last_sentence_that_is_a_question_by_itself_makes_a_question(prompt, expected):
+    assert kind(prompt) == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("the deploy failed, why?", "question"),
+        ("why? my build hangs", "question"),
+        ("the search box should be wider", "request"),
+        ("the review page shows nothing", "request"),
+    ],
+)
+def test_a_word_after_an_article_is_no_verb(prompt, expected):
+    assert kind(prompt) == expected
+
+
 @pytest.mark.parametrize("prompt", REMARKS)
 def test_a_remark_asks_for_no_work(prompt):
     assert kind(prompt, OFFER) in ("remark", "stop")

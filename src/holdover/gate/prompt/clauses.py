@@ -58,6 +58,9 @@ def terms_of(clauses: Iterable[Clause]) -> list[Term]:
 def from_verb(terms: Terms) -> Terms:
     """The clause from where its verb would stand, past "please", "ok now" and the like."""
     rest = skip(terms, *_BEFORE_VERB, until=VERBS)
+    from_word_before = terms[-len(rest) - 1 :]
+    if has(rest[:1], *VERBS) and from_word_before[0].means("article"):
+        return from_word_before  # "the build failed" orders no build
     if rest and rest[0].means(*_BEFORE_VERB) and has(skip(rest[1:3], "filler"), *VERBS):
         return from_verb(rest[1:])  # "start" and 確認 are verbs only if no other follows
     return rest

@@ -21,7 +21,7 @@ Sense = Literal[
     "change", "do", "run", "that", "polite", "bid", "wish",
     "subject", "is", "seems", "denial", "past", "trouble", "says",
     "pick", "option", "which", "favour", "all", "1st", "2nd", "3rd", "4th", "last",
-    "filler", "little", "and", "also", "now", "but", "or", "with", "preposition",
+    "filler", "little", "article", "and", "also", "now", "but", "or", "with", "preposition",
     "etcetera", "because", "wrap up",
     "stage", "commit", "amend", "push", "pull request", "branch", "merge", "pull",
     "make", "git", "work", "message",

@@ -313,6 +313,17 @@ def asks(message: Message) -> bool:
     return bool(asked & sentences) and not _orders(message) and not _reports_bug(message)
 
 
+def ends_in_question(message: Message) -> bool:
+    """Whatever came before, unless the last sentence is only an addition: "And …?", "(…?)"."""
+    last = [clause for clause in message.said if clause.sentence == message.said[-1].sentence]
+    if not any(clause.tag == "question" for clause in last):
+        return False
+    if last[0].opens_with("and", "also") or ")" in last[-1].end.partition("?")[2]:
+        return False
+    is_asked = last[-1].is_asked or (last[-1].shade == "asks" and not message.is_pasted)
+    return is_asked and not _orders(message, start=len(message.said) - len(last))
+
+
 def only_remarks(message: Message) -> bool:
     """It orders nothing, and agrees, puts off, or gives a fact that the agent asked for."""
     if message.has("change", "run", "wish") or message.is_pasted:
@@ -348,6 +359,7 @@ RULES = (
     Rule(orders_errand, "errand", under_words=False),
     Rule(says_okay_to_offer, "approval", under_words=False),
     Rule(asks_nothing, "neutral", under_words=True),
+    Rule(ends_in_question, "question", under_words=True),
     Rule(declines, "remark", under_words=True),
     Rule(asks, "question", under_words=True),
     Rule(only_remarks, "remark", under_words=True),
@@ -378,16 +390,17 @@ def _reports_bug(message: Message) -> bool:
     return only_probes and is_trouble and not any(clause.is_asked for clause in questions)
 
 
-def _orders(message: Message) -> bool:
-    """Not so "should I add X, remove Y?", nor a wish that leads up to the question."""
+def _orders(message: Message, start: int = 0) -> bool:
+    """From that clause on. Not so "should I add X, remove Y?", nor a wish before the question."""
     last_question = message.places("question")[-1]
     if any(at > last_question for at in message.places("wish")):
+        return True
+    if message.said[start].shade == "echo":
         return True
     orders = message.places("change", "back")
     orders += [at for at in message.places("run") if has(message.said[at].terms, "polite")]
     orders += [at for at in message.places("echo") if _begins_with_change(message.said[at])]
-    if message.opens_with("echo"):
-        return True
+    orders = [at for at in orders if at >= start]
     return any(not message.is_within_question(at) for at in orders[:50])
 
 
