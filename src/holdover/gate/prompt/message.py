@@ -2,13 +2,13 @@
 
 import re
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import get_args
 from unicodedata import normalize
 
 from holdover.gate.prompt import clauses, tags
 from holdover.gate.prompt.clauses import ASSENT, SMALL
-from holdover.gate.prompt.lexicon import Sense, Terms, has, only, skip, words_in
+from holdover.gate.prompt.lexicon import Sense, Term, Terms, has, only, skip, words_in
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.tags import Shade, Tag, Tagged
 from holdover.gate.verdict import Errand
@@ -23,6 +23,7 @@ _ERRANDS: tuple[Errand, ...] = get_args(Errand)
 _POLITE: tuple[Sense, ...] = (*SMALL, *ASSENT, "bid", "polite")
 _OBJECTS: tuple[Sense, ...] = (*SMALL, *_ERRANDS, "that", "work", "git", "preposition", "thanks")
 _LONGEST_ERRAND = 400
+_LONGEST_NAME = 3  # terms, as in "the billing module"
 # What is the user's to name: a message, a file or a branch, a number, and which changes
 _NAMED = (
     r"(?: -m |\bwith (?:\w+ ){0,3}message\b).*"
@@ -229,11 +230,18 @@ def _errands_of(step: Terms) -> list[Errand] | None:
         said = skip(said[1:], "little", "git")
     errand = next((errand for errand in _ERRANDS if has(said[:1], errand)), None)
     objects = [term for term in said[1:] if term.words != (QUOTED,)]
+    if errand == "commit" and has(objects[:1], "article"):  # of the errands, only it takes any noun
+        name = list(takewhile(_may_be_noun, objects[1 : 1 + _LONGEST_NAME]))
+        objects = objects[1 + len(name) :]
     if errand is None or not only(objects, *_OBJECTS):
         return None
     if errand == "merge" and not _merges_branches(said[1:]):
         return None
     return [errand, "branch"] if errand == "commit" and has(objects, "branch") else [errand]
+
+
+def _may_be_noun(term: Term) -> bool:
+    return not term.senses or term.means(*clauses.VERBS)
 
 
 def _merges_branches(objects: Terms) -> bool:
