@@ -57,6 +57,50 @@ def test_the_denial_names_the_part_and_how_to_allow_what_is_unknown():
     assert why_held("xargs rm -f") == "`rm -f …`: it writes"
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./repro.sh && rm app.py",
+        "./repro.sh > app.py",
+        "mv a b; ./repro.sh",
+        "./repro.sh | xargs git commit -m",
+        "echo $(./repro.sh; npm install)",
+        "env PATH=. sed -i s/a/b/ app.py",
+        "find . -exec ./repro.sh {} + -delete",
+        "x=$(./repro.sh); cp $x app.py",
+        'sh -c "./repro.sh; rm $f"',
+        "ssh host ./repro.sh; ssh host rm a",
+        "awk -i inplace 1 app.py",
+        "python3 -c \"import shop; open('app.py', 'w', encoding='utf-8')\"",
+        "python3 -c \"import shop, pathlib; pathlib.Path('app.py').write_text('')\"",
+    ],
+)
+def test_a_known_write_is_reported_wherever_it_stands(command):
+    assert verdict(command).kind == "writes"
+
+
+@pytest.mark.parametrize("command", ["frobnicate; Remove-Item a", "frobnicate | npm install"])
+def test_a_known_write_is_reported_in_powershell_too(command):
+    assert verdict(command, powershell=True).kind == "writes"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./repro.sh",
+        "ssh host ./repro.sh",
+        "python3 -c 'from shop import cart; print(cart.total([]))'",
+        "node -e 'console.log(1 + 1)'",
+        "python /tmp/try.py 2>&1 | tail -5",
+        "sha=$(./last-good.sh); git log $sha",
+        'bash -c "ls $dir"',
+        "awk -f report.awk data.txt",
+    ],
+)
+def test_what_cannot_be_vouched_for_is_merely_unknown(command):
+    assert verdict(command).is_merely_unknown
+
+
 def test_allow_commands_adds_calls_but_not_their_redirects():
     allowed = ["frobnicate list", "./scripts/check-*.sh"]
     assert why_held("timeout 5 frobnicate list -v | wc -l; ./scripts/check-all.sh", allowed) == ""

@@ -9,6 +9,7 @@ from holdover.gate.shell.script import Script
 from holdover.gate.verdict import Held, unknown_command
 
 _MAX_NESTED_SCRIPTS = 3
+_POWERSHELL_WRITERS = r"(?:new|set|add|clear|copy|move|rename|remove)-(?:item|content)|out-file"
 # The programs that take more than a rule to judge
 HANDLERS: dict[str, Handler] = {
     "": programs.check_listed,
@@ -47,7 +48,7 @@ def verdict(command: str, judge: Judge | None = None, *, powershell: bool = Fals
             judge.check_script(command)
     except Held as held:
         return held
-    return None
+    return judge.doubts[0] if judge.doubts else None
 
 
 def users_own_part(command: str, depth: int = 0) -> Held | None:
@@ -88,7 +89,10 @@ def _check_powershell(command: str, judge: Judge) -> None:
         words = [re.sub("['\"‘’“”]", "", word) for word in call.split()]
         if not words:
             continue
-        if words[0] in ("git", "holdover") or judge.allows(words):
-            judge.check_call(words)
-        elif words[0].lower() not in tables.names("powershell_readers"):
-            raise unknown_command(one_line(call, 80))
+        if words[0].lower() in tables.names("powershell_readers") or judge.allows(words):
+            continue
+        if re.fullmatch(_POWERSHELL_WRITERS, words[0].lower()):
+            raise Held("it writes", part=one_line(call, 80))
+        if words[0] not in ("git", "holdover"):
+            judge.doubts.append(unknown_command(one_line(call, 80)))
+        judge.check_call(words)

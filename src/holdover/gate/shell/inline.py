@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from holdover.gate.shell.judge import Judge
 from holdover.gate.shell.script import UNKNOWN
 from holdover.gate.shell.tables import Arguments, Rule
-from holdover.gate.verdict import Held
+from holdover.gate.verdict import Held, unseen_script
 
 # sed passes if its script only prints, skips or rearranges: with no `w`, `W` or `e`.
 
@@ -26,7 +26,7 @@ def check_sed(judge: Judge, name: str, words: list[str]) -> None:
     script = "\n".join(pieces)
     has_unknown_piece = not all(piece.strip(UNKNOWN) for piece in pieces)
     if has_unknown_piece or (UNKNOWN in script and judge.may_hide_sed_command):
-        raise Held("its sed script is only known at run time")
+        judge.doubt("its sed script is only known at run time")
     _check_sed_script(script.replace(UNKNOWN, "1"))  # it is a line number, or a word in a pattern
 
 
@@ -96,7 +96,7 @@ def _past(pattern: str, script: str, at: int) -> int:
 # awk passes if its program runs no command, and sends no `print` to a file.
 
 
-_AWK = Rule(valued="-F -v --field-separator --assign")
+_AWK = Rule("-i --include", valued="-F -v --field-separator --assign")
 _AWK_TOKEN = r'"(?:[^"\\\n]|\\.)*+"?|#.*|\w++|\|\||\+\+|--|\\\n|[^ \t]'
 _REST_OF_REGEX = r"(?:\[\^?\]?[^\]\n]*+\]|[^/\\\n\[]|\\.)*+/"
 
@@ -104,9 +104,11 @@ _REST_OF_REGEX = r"(?:\[\^?\]?[^\]\n]*+\]|[^/\\\n\[]|\\.)*+/"
 def check_awk(judge: Judge, name: str, words: list[str]) -> None:
     arguments = Arguments(words, _AWK, stop_at_operand=True)
     program = arguments.operands[0] if arguments.operands else ""
-    has_other_option = any(option not in _AWK.valued.split() for option, _ in arguments.options)
-    if UNKNOWN in program or has_other_option:
-        raise Held("its awk program cannot be seen from here")
+    judge.check_options(_AWK, arguments, [])
+    if any(option not in _AWK.valued.split() for option, _ in arguments.options):
+        raise unseen_script()
+    if UNKNOWN in program:
+        judge.doubt("its awk program is only known at run time")
     if _awk_can_write(program):
         raise Held("its awk program can write a file or run a command")
 
@@ -216,12 +218,13 @@ def check_database(judge: Judge, name: str, words: list[str]) -> None:
     else:
         reads_stdin = not scripts and not arguments.has("-l --list")
     if reads_stdin and judge.stdin is None:
-        raise Held("its SQL cannot be seen from here")
+        judge.doubt("its SQL cannot be seen from here")
     if reads_stdin and judge.stdin:
         scripts.append(judge.stdin)
     for script in scripts:
-        is_uncertain = UNKNOWN in script and judge.may_hide_quote
-        if is_uncertain or not all(map(_only_reads, _statements(script))):
+        if UNKNOWN in script and judge.may_hide_quote:
+            judge.doubt("its SQL is only known at run time")
+        if not all(map(_only_reads, _statements(script))):
             raise Held("its SQL is not just a SELECT or a listing of the schema")
 
 

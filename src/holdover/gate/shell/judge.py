@@ -6,11 +6,10 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
 
 from holdover.core.display import one_line
 from holdover.gate.shell import tables
-from holdover.gate.shell.script import UNKNOWN, Call, Script, may_vary
+from holdover.gate.shell.script import UNKNOWN, Script, may_vary
 from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
@@ -37,7 +36,10 @@ _HARMLESS_VALUES = {
 
 
 class Judge:
-    """Judges one command. Each `check_…` returns if its part only reads, and raises Held if not."""
+    """Judges one command. A `check_…` raises Held if its part is known to write.
+
+    What is merely unknown goes into `doubts`, so that it cannot hide a write that follows it.
+    """
 
     def __init__(
         self,
@@ -57,9 +59,9 @@ class Judge:
         self.folders = [folder] if folder else []
         self._may_have_moved = False
 
-        # The call that is being judged: its here-document, and how many calls are around it.
+        # The call that is being judged: its here-document, and the calls around it, itself last.
         self.stdin: str | None = None
-        self._depth = 0
+        self._calls: list[str] = []
 
         # What a value that is only known at run time could be, going by the rest of the command.
         self._may_hide_option = False
@@ -68,30 +70,40 @@ class Judge:
 
         self.exports_variable = False
         self.runs_errand = False
+        self.doubts: list[Held] = []
 
     def check_script(self, text: str) -> None:
         script = Script(text)
         self._note_script(script)
-        steps = [partial(self.check_variable, *variable) for variable in script.variables]
-        steps += [partial(self._check_call_with_input, call) for call in script.calls]
-        steps += [partial(self.check_target, target) for target in script.targets]
-        _check_all(steps)
+        for name, value in script.variables:
+            self._check_variable(name, value)
+        for call in script.calls:
+            self.stdin = call.stdin
+            self.check_call(call.words)
+        for target in script.targets:
+            self.check_target(target)
         if self.exports_variable and self.runs_errand:  # HUSKY=0 is --no-verify by another name
             raise Held("a variable can switch git's hooks off, which goes beyond what was ordered")
 
     def check_call(self, words: list[str]) -> None:
         if not words or self.allows(words):
             return
-        if self._depth > _MAX_WRAPPING:
+        if len(self._calls) > _MAX_WRAPPING:
             raise Held(f"it is wrapped more than {_MAX_WRAPPING} deep")
-        self._depth += 1
+        self._calls.append(_shown(" ".join(words)))
         try:
             self.check_program(_program_name(words[0]), words[1:])
         except Held as held:
-            held.part = held.part or _shown(" ".join(words))  # the innermost call is at fault
-            raise
+            held.part = held.part or self._calls[-1]  # the innermost call is at fault
+            if not held.is_merely_unknown:
+                raise
+            self.doubts.append(held)
         finally:
-            self._depth -= 1
+            self._calls.pop()
+
+    def doubt(self, why: str) -> None:
+        """Note what cannot be seen, and go on: the rest of the call may be known to write."""
+        self.doubts.append(Held(why, "unseen code", part=self._calls[-1] if self._calls else ""))
 
     def check_program(self, name: str, words: list[str]) -> None:
         self._note_move(name, words)
@@ -115,7 +127,7 @@ class Judge:
 
     def check_for_hidden_options(self, words: list[str]) -> None:
         if any(map(self._may_become_option, words)):
-            raise Held("an argument that is only known at run time could be an option that writes")
+            self.doubt("an argument that is only known at run time could be an option that writes")
 
     def check_target(self, path: str) -> None:
         """The command writes to this path."""
@@ -125,9 +137,9 @@ class Judge:
         if not (is_certain and self._may_write(path)):
             raise Held(f"it writes to `{_shown(path)}`")
 
-    def check_variable(self, name: str, value: str) -> None:
+    def _check_variable(self, name: str, value: str) -> None:
         if _is_risky(name) and not _is_harmless_value(name, value):
-            raise Held(f"setting `{name}` can change what a program runs", "unseen code")
+            self.doubt(f"setting `{name}` can change what a program runs")
 
     def check_assignments(self, words: list[str]) -> None:
         """Each word is `NAME=value`, a bare name, or an option of `declare`."""
@@ -139,7 +151,7 @@ class Judge:
             if UNKNOWN in name or makes_reference:
                 raise Held("it can set any variable")
             if equals or not is_option:
-                self.check_variable(name.rstrip("+"), value or UNKNOWN)
+                self._check_variable(name.rstrip("+"), value or UNKNOWN)
                 self.note_literals([value])
 
     def allows(self, words: list[str]) -> bool:
@@ -154,7 +166,8 @@ class Judge:
         judge = Judge(self._allowed)
         judge.handlers = self.handlers
         judge.stdin = self.stdin
-        judge._depth = self._depth
+        judge._calls = self._calls
+        judge.doubts = self.doubts
         judge._may_hide_option = self._may_hide_option
         return judge
 
@@ -184,30 +197,12 @@ class Judge:
             folder = os.path.join(self.folders[-1], os.path.expanduser(target))
             self.folders.append(os.path.normpath(folder))
 
-    def _check_call_with_input(self, call: Call) -> None:
-        self.stdin = call.stdin
-        self.check_call(call.words)
-
     def _may_become_option(self, word: str) -> bool:
         if UNKNOWN not in word:
             return False
         if re.match(r"[\w-]+:[ /]", word):  # a header or a URL stays one, whatever it holds
             return False
         return self._may_hide_option or bool(re.match(r"-[\w-]*\0|\0+-", word))
-
-
-def _check_all(steps: list[partial[None]]) -> None:
-    """A part that is merely unknown must not hide a later one that is known to write."""
-    unknown: list[Held] = []
-    for step in steps:
-        try:
-            step()
-        except Held as held:
-            if not held.is_merely_unknown:
-                raise
-            unknown.append(held)
-    if unknown:
-        raise unknown[0]
 
 
 def _program_name(word: str) -> str:

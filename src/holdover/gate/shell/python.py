@@ -124,7 +124,7 @@ _ONLY_IN_STRING = "\ue000"
 
 def _check_source(judge: Judge, source: str) -> None:
     if UNKNOWN in source and judge.may_hide_quote:
-        raise Held("its Python is only known at run time")
+        judge.doubt("its Python is only known at run time")
     if re.fullmatch(_PRINTS_A_VERSION, source):
         return
     try:
@@ -153,11 +153,13 @@ def _is_known_writer(node: ast.Attribute) -> bool:
 
 
 def _opens_to_write(call: ast.Call) -> bool:
+    """The mode of `open` is its second argument, and that of a path's `open` its first."""
     if ast.unparse(call.func).rpartition(".")[2] != "open":
         return False
-    arguments = [*call.args[-2:], *(keyword.value for keyword in call.keywords)]
-    constants = [argument.value for argument in arguments if isinstance(argument, ast.Constant)]
-    return bool(constants and re.fullmatch(_WRITING_MODE, str(constants[-1])))
+    modes = call.args[1:2] if isinstance(call.func, ast.Name) else call.args[:2][-1:]
+    modes += [keyword.value for keyword in call.keywords if keyword.arg == "mode"]
+    constants = [str(mode.value) for mode in modes if isinstance(mode, ast.Constant)]
+    return any(re.fullmatch(_WRITING_MODE, mode) for mode in constants)
 
 
 def _imported_names(tree: ast.AST) -> dict[str, str]:

@@ -204,8 +204,8 @@ def _only_checks_syntax(arguments: Arguments) -> bool:
 
 def _check_inner_script(judge: Judge, script: str) -> None:
     if UNKNOWN in script:
-        raise Held("its script is only known at run time")
-    judge.check_script(script)
+        judge.doubt("its script is only known at run time")
+    judge.check_script(script.replace(UNKNOWN, "${_}"))
 
 
 # A package script or a mise task is judged by its text. Only where no file defines any does its
@@ -281,10 +281,10 @@ def _check_package_run(judge: Judge, manager: str, words: list[str], arguments: 
     """`words` are the script's name and what follows it. `arguments` are the manager's own."""
     name, *rest = words
     if any(UNKNOWN in word for word in words) or not re.fullmatch(r"[\w:.@/-]+", name):
-        raise Held("the script or its arguments are only known at run time")
+        judge.doubt("the script or its arguments are only known at run time")
     if manager == "npm":  # it takes its own options from anywhere before `--`
         arguments.options += Arguments(rest, _MANAGER).options
-    extra = [word for word in rest if word != "--"]
+    extra = [word.replace(UNKNOWN, "_") for word in rest if word != "--"]
 
     script_tables = [table(package, "scripts") for package in _packages(judge.folders, arguments)]
     if defining := [scripts for scripts in script_tables if name in scripts]:
@@ -396,8 +396,9 @@ def _check_mise_task(judge: Judge, definition: object, extra: list[str]) -> None
     for script in scripts:
         is_template = "{{" in script
         if is_template or script.lstrip().startswith("#!"):
-            raise unseen_script()
-        judge.check_script(f"{script.rstrip()} {shlex.join(extra)}")
+            judge.doubt(unseen_script().why)
+        else:
+            judge.check_script(f"{script.rstrip()} {shlex.join(extra)}")
 
 
 def _texts(value: Any) -> list[str]:
