@@ -1,6 +1,7 @@
 """UserPromptSubmit: records answers, moves the flag, and marks a background subagent's return."""
 
 import time
+from dataclasses import replace
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
@@ -67,7 +68,7 @@ def _beside_answers(
         lines = [f"{question_id}: {text}" for question_id, text in strays.items()]
         return reader.read_without_approval("\n".join([*lines, reading.text]))
     if reader.is_plain and reading.kind == "neutral" and answers.keys() - strays.keys():
-        return reading._replace(kind="answer")
+        return replace(reading, kind="answer")
     return reading
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import os
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -67,7 +68,7 @@ def on_dialog(gate: Gate, answers: list[tuple[Question, str]]) -> Outcome:
             return _hold(gate, holds[0])
         if approvals and gate.flag != "down":
             chosen = {label: text for found in approvals for label, text in found.chosen.items()}
-            return _approve(gate, approvals[0]._replace(chosen=chosen))
+            return _approve(gate, replace(approvals[0], chosen=chosen))
         is_order = any(each.kind == "request" and each.orders_change for each in readings)
         if is_order and _raises(gate) == "questions" and not gate.is_on_hold:
             return _move_on(gate)
