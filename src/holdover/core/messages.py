@@ -15,7 +15,8 @@ LOCALES = Path(__file__).parent.parent / "locales"
 @cache
 def catalogue(language: str) -> dict[str, dict[str, str]]:
     """The texts, by section and key."""
-    return tomllib.loads((LOCALES / f"{language}.toml").read_text("utf-8"))
+    parts = sorted(LOCALES.glob(f"{language}.*toml"))
+    return tomllib.loads("\n".join(part.read_text("utf-8") for part in parts))
 
 
 @dataclass(frozen=True)
