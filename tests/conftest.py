@@ -52,6 +52,17 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=_waits_for_a_cron_minute, reverse=True)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI has every tool, so there a test that skips for want of one fails. A marker still skips."""
+    report = yield
+    is_marked = any(item.get_closest_marker(name) for name in ("skip", "skipif", "xfail"))
+    if report.skipped and os.environ.get("CI") and not is_marked:
+        report.outcome = "failed"
+        report.longrepr = f"In CI this test must run. {report.longrepr[-1]}"
+    return report
+
+
 def _waits_for_a_cron_minute(item):
     """These start first, so that other tests run meanwhile."""
     return "cron" in item.name or "wake_up" in item.name

@@ -13,21 +13,23 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # one test installs from the repository's own git URL
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - uses: mamba-org/setup-micromamba@v2 # .ci/run gets the ntfy server with it
+      - uses: mamba-org/setup-micromamba@v3 # .ci/run gets the ntfy server with it
       - run: sudo apt-get update && sudo apt-get install -y tmux bubblewrap socat locales
+      # Since 24.04, Ubuntu denies bubblewrap the namespaces that Claude Code's sandbox needs.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   lowest-bounds:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: pipx install uv
@@ -43,11 +45,11 @@ jobs:
           - {os: windows-latest, python: "3.11", options: "--ignore tests/e2e -m 'not posix'"}
     runs-on: ${{ matrix.os }}
     env:
-      CI: "" # so that the tests which need ntfy are skipped, and do not fail
+      CI: "" # so that a test that needs ntfy or another missing tool is skipped, and does not fail
       PYTHONUTF8: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           check-latest: true

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from holdover.host.table import EVENTS
+from holdover.host.registration import EVENTS
 from tests.machine import HOLDOVER
 
 SETTINGS = ".claude/settings.json"
@@ -99,12 +99,12 @@ def test_doctor_runs_the_hooks_on_scratch_state_and_says_when_each_fired(machine
     assert "holdover install" in machine.cli("doctor", code=1)
     machine.cli("install")
     machine.prompt("add a cache")
-    printed = machine.cli("doctor")
-    assert (printed.count("runs; never fired"), printed.count("runs; last fired")) == (
-        len(EVENTS) - 1,
-        1,
-    )
-    assert str(machine.memory) in printed
+    texts = {finding["topic"]: finding["text"] for finding in machine.json("doctor")}
+    assert texts["hooks"] == f"all {len(EVENTS)}: working"
+    assert [name for name, _ in EVENTS.values() if name in texts["last fired"]] == [
+        "UserPromptSubmit"
+    ]
+    assert texts["memory"] == str(machine.memory)
     assert [path.name for path in machine.state().parent.iterdir()] == ["s1"]
 
 
@@ -125,7 +125,8 @@ def local(text):
     ("damage", "text"),
     [
         (replace_in_settings(sys.executable, "/gone/python"), "dead: /gone/python"),
-        (replace_in_settings("Edit|Write|", ""), "wrong event or matcher"),
+        (replace_in_settings("Edit|Write|", ""), "old matcher: PreToolUse"),
+        (replace_in_settings('"Stop"', '"Notification"'), "not registered: Stop"),
         (replace_in_settings('"stop"', '"other"'), "not registered"),
         (lambda m: m.cli("install", "--local", "--portable"), "registered twice"),
         (local('{"disableAllHooks": true}'), "disableAllHooks"),
@@ -156,6 +157,12 @@ def test_doctor_finds_each_problem_of_the_hooks_and_gives_a_cure(machine, damage
 def test_doctor_finds_each_other_problem_and_gives_a_cure(machine, damage, text):
     damage(machine)
     assert cure_for(machine, text)
+
+
+def test_a_python_that_is_gone_is_one_problem(machine):
+    machine.cli("install")
+    replace_in_settings(sys.executable, "/gone/python")(machine)
+    assert len([finding for finding in machine.json("doctor", code=1) if finding["cure"]]) == 1
 
 
 def test_doctor_runs_no_program_that_the_project_brought(machine):

@@ -127,8 +127,11 @@ def test_on_macos_both_spellings_of_a_folder_are_one_project(tmp_path):
     machine = Machine(tmp_path, "cafe\u0301")
     composed = machine.root / "caf\u00e9"
     composed.symlink_to(machine.project)  # as such a disk has it
+    # The standard library would look for the modules of a real Mac.
     as_macos = (
-        "import sys, urllib.request, filelock, holdover.cli.questions; sys.platform = 'darwin'\n"
+        "import sys, sysconfig, urllib.request, filelock, psutil\n"
+        "sysconfig.get_config_vars()\n"
+        "sys.platform = 'darwin'\n"
     )
 
     def run(*arguments):

@@ -1,20 +1,26 @@
 """Each way to install, down to a held write, and each place to start in."""
 
+import json
 import os
+import shlex
 import subprocess
 import sys
 import venv
+from unittest import mock
 
 import pytest
 
-from tests.e2e.host import bash, call, say
+from holdover.host import registration
+from tests.cli.test_sharing import WITH_HOLDOVER, register_portable_2
+from tests.e2e.host import Script, bash, call, say
 from tests.e2e.test_gate import held_then_approved
-from tests.installation.test_sharing import WITH_HOLDOVER, register_portable_2
-from tests.machine import CLONE
+from tests.machine import CLONE, HOLDOVER
+
+IN_A_CHECKOUT = pytest.mark.skipif(not (CLONE / ".git").exists(), reason="this is no git checkout")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["wheel", "git URL"])
+@pytest.mark.parametrize("way", ["wheel", pytest.param("git URL", marks=IN_A_CHECKOUT)])
 def test_installed_outside_the_checkout(make_host, way):
     host, pip = make_host(), [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     env = os.environ | {"HOME": str(host.home)}
@@ -23,10 +29,8 @@ def test_installed_outside_the_checkout(make_host, way):
             [*pip, "wheel", "--no-deps", "--wheel-dir", host.root, CLONE], env=env, check=True
         )
         source = next(host.root.glob("holdover-*.whl"))
-    elif (CLONE / ".git").exists():
-        source = f"git+{CLONE.as_uri()}"  # and so what is committed
     else:
-        pytest.skip("this is no git checkout")
+        source = f"git+{CLONE.as_uri()}"  # and so what is committed
     venv.create(host.root / "venv", symlinks=True)
     subprocess.run(
         [*pip, "--python", host.root / "venv/bin/python", "install", "--no-compile", source],
@@ -52,6 +56,89 @@ def test_doctor_agrees_with_the_host_on_where_the_hooks_run(host, place):
         assert ("edits are held" in host.model.main.seen()) == runs
         host.cli("doctor", cwd=folder, code=int(not runs))
     assert "holdover-guide: How to file" in host.model.main.seen()
+
+
+def local(host):
+    host.cli("install", "--local")
+
+
+def for_the_user(host):
+    host.cli("install", "--user")
+
+
+def not_committed(host):
+    host.cli("install")
+
+
+def portable_and_not_on_the_path(host):
+    host.cli("install", "--portable")
+    host.git("add", ".")
+
+
+def portable(host):
+    portable_and_not_on_the_path(host)
+    host.env |= WITH_HOLDOVER
+
+
+def of_release_2(host):
+    host.git("add", register_portable_2(host))
+    host.env |= WITH_HOLDOVER
+
+
+def with_a_python_that_has_lost_holdover(host):
+    venv.create(host.root / "empty", symlinks=True)
+    hooks = registration.by_interpreter(str(host.root / "empty/bin/python"))
+    host.settings(".claude/settings.local.json", hooks=hooks)
+
+
+def plugin_of_an_unknown_marketplace(host):
+    host.settings(".claude/settings.local.json", enabledPlugins={"holdover@holdover": True})
+
+
+def plugin(host):
+    """Its set-up needs the network, so a stand-in of the same name runs this Python."""
+    manifest = ".claude-plugin/marketplace.json"
+    host.write(f"../market/{manifest}", (CLONE / manifest).read_text())
+    host.write("../market/.claude-plugin/plugin.json", '{"name": "holdover"}')
+    hooks = registration.table(lambda event: {"command": shlex.join([*HOLDOVER, "hook", event])})
+    host.write("../market/hooks/hooks.json", json.dumps({"hooks": hooks}))
+    host.claude("plugin", "marketplace", "add", str(host.root / "market"))
+    host.claude("plugin", "install", "holdover@holdover")
+    host.settings(".claude/settings.local.json", enabledPlugins={"another@holdover": True})
+
+
+@pytest.mark.parametrize(
+    "set_up",
+    [
+        None,
+        local,
+        for_the_user,
+        not_committed,
+        portable,
+        portable_and_not_on_the_path,
+        of_release_2,
+        with_a_python_that_has_lost_holdover,
+        plugin,
+        plugin_of_an_unknown_marketplace,
+    ],
+)
+def test_with_the_hooks_for_one_run_each_runs_once_in_a_new_worktree(make_host, set_up):
+    host = make_host()
+    host.git("init")
+    if set_up:
+        set_up(host)
+    host.git("commit", "--allow-empty", "-m", "first")
+    lane = host.worktree("lane")
+    with mock.patch.dict(os.environ, host.env):
+        hooks = registration.for_one_run(str(lane), str(host.project))
+    # Each process of ours that gets as far as the hooks' code leaves its event in a file.
+    log = host.root / "ran"
+    host.env["PYTHONUSERBASE"] = str(log)
+    host.model.main = Script(bash("true"))
+    flags = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
+    settings = json.dumps({"hooks": hooks})
+    done = host.claude("-p", "hello", "--settings", settings, *flags, cwd=lane)
+    print(done.stdout)
 
 
 def test_the_slash_command_acts_for_the_user_and_not_for_the_agent(host, terminal):

@@ -1,20 +1,53 @@
-"""Our entries in a settings file: making them, knowing them again, and taking them out."""
+"""Our hooks, and their entries in a settings file: making them, knowing them, taking them out.
+
+The installer's entries, the plugin's and the example's all come from `EVENTS`.
+"""
 
 import copy
 import json
 import os
+import re
 import shlex
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from holdover.errors import HoldoverError
-from holdover.host import client
+from holdover.host import client, payload, tools
 from holdover.host import settings as settings_files
 from holdover.host.payload import objects, text
-from holdover.host.table import EARLIER_MATCHERS, EVENTS, FORMAT_1, WAKE_BY_SHELL, WAKES
 
 Json = dict[str, Any]
+
+_WATCHED = (*tools.HOOKED, f"{tools.MCP_PREFIX}.*")
+
+# our name: (the host's name, the matcher)
+# The host does not anchor a matcher, so `Write` would match TodoWrite.
+EVENTS = {
+    "session-start": ("SessionStart", ""),
+    "user-prompt-submit": ("UserPromptSubmit", ""),
+    "pre-tool-use": ("PreToolUse", f"^({'|'.join(_WATCHED)})$"),
+    "post-tool-use": ("PostToolUse", f"^({tools.AGENT}|{tools.ACCEPT_PLAN}|{tools.DIALOG})$"),
+    "subagent-start": ("SubagentStart", ""),
+    "stop": ("Stop", ""),
+    "stop-failure": ("StopFailure", ""),
+    "pre-compact": ("PreCompact", ""),
+    "pre-skill-shell-command": ("PreSkillShellCommand", ""),
+    "session-end": ("SessionEnd", ""),
+    "file-changed": ("FileChanged", ""),
+    "cwd-changed": ("CwdChanged", ""),
+}
+# With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so
+# there we exit with another code, which the registered command turns into 2.
+_WAKES = {
+    "asyncRewake": True,
+    "rewakeMessage": "Holdover:",
+    "rewakeSummary": "Holdover: you have answered a question",
+}
+WAKE_BY_SHELL = 75
 
 # `-c` saves a quarter of a frequent hook's time over `-m`, and can speak when the package is gone.
 LAUNCHER = (
@@ -24,6 +57,7 @@ LAUNCHER = (
     "main()"
 )
 PORTABLE_PROGRAM = "holdover"
+PLUGIN = "the plugin"  # stands where the name of a settings file would
 
 # How a shell command ends. Exit 2 would block the action, and a missing script can cause it.
 _SHOW_FAILURE = " || exit 1"
@@ -37,12 +71,19 @@ _NOT_FOUND = (
 )
 
 
-@dataclass(frozen=True)
-class Registered:
-    host_event: str
-    matcher: str
+class Registered(NamedTuple):  # every hook loads this module, and a dataclass is slow to make
     event: str
+    matcher: str
     argv: tuple[str, ...]
+
+    def hears(self, tool: str) -> bool:
+        try:
+            return self.matcher in ("", "*") or bool(re.search(self.matcher, tool))
+        except re.error:
+            return False
+
+
+# Making entries
 
 
 def by_interpreter(python: str) -> Json:
@@ -95,41 +136,113 @@ def table(command: Callable[[str], Json]) -> Json:
     for event, (host_event, matcher) in EVENTS.items():
         hook = {"type": "command", **command(event)}
         if event == "file-changed":
-            hook |= WAKES
+            hook |= _WAKES
         group: Json = {"matcher": matcher} if matcher else {}
         hooks[host_event] = [group | {"hooks": [hook]}]
     return hooks
 
 
+# What is registered
+
+
 def registered(settings: Json) -> Iterator[Registered]:
+    """An entry under another event than its own serves neither."""
     for host_event, matcher, hook in _our_hooks(settings):
-        if event := _event(hook):
-            yield Registered(host_event, matcher, event, tuple(_argv(hook)))
+        event = _event(hook)
+        if event and EVENTS[event][0] == host_event:
+            yield Registered(event, matcher, tuple(_argv(hook)))
+
+
+def has_ours(settings: Json) -> bool:
+    return any(_our_hooks(settings))
 
 
 def is_portable(settings: Json) -> bool:
     return any(entry.argv[0] == PORTABLE_PROGRAM for entry in registered(settings))
 
 
-def outdated_file(start: str, main: str) -> str:
-    """The file in force that an earlier release wrote. It works, but `install` would add to it."""
-    files = {
-        (entry.event, entry.matcher): file
-        for file, settings in settings_files.readable(start, main).items()
+def in_force(start: str, main: str) -> dict[Registered, str]:
+    """Each entry of the settings files, with the strongest that has it. Identical ones run once."""
+    return {
+        entry: file
+        for file, settings in reversed(settings_files.readable(start, main).items())
         for entry in registered(settings)
     }
-    current = {event for event, matcher in files if matcher in ("", EVENTS[event][1])}
-    earlier = {event for event, _ in files.keys() & EARLIER_MATCHERS}
-    is_whole = current | earlier >= FORMAT_1.keys()
-    return files["stop", ""] if is_whole and current != EVENTS.keys() else ""
+
+
+def lacking(entries: Iterable[Registered]) -> list[str]:
+    """The events for which these entries differ from what `install` would write."""
+    current = {each.event for each in entries if each.matcher in ("", "*", EVENTS[each.event][1])}
+    return [event for event in EVENTS if event not in current]
+
+
+def outdated_file(start: str, main: str) -> str:
+    """The file in force to which `install` would add, if there is one."""
+    entries = in_force(start, main)
+    return next(reversed(entries.values()), "") if lacking(entries) else ""
 
 
 def hears_dialog(start: str, main: str) -> bool:
-    """True unless the settings in force are the first release's. The plugin's are in no file."""
-    in_force = settings_files.readable(start, main).values()
-    entries = [entry for settings in in_force for entry in registered(settings)]
-    matchers = {entry.matcher for entry in entries if entry.event == "post-tool-use"}
-    return matchers != {FORMAT_1["post-tool-use"]}
+    """With no entry in any file, the hooks are the plugin's or a run's, and those do."""
+    entries = in_force(start, main)
+    after_tools = [entry for entry in entries if entry.event == "post-tool-use"]
+    return not entries or any(entry.hears(tools.DIALOG) for entry in after_tools)
+
+
+def has_plugin(start: str, main: str) -> bool:
+    """Claude Code installs an enabled plugin by itself, but only from a marketplace that it has."""
+    enabled: Json = {}
+    for settings in settings_files.readable(start, main).values():
+        enabled = payload.table(settings, "enabledPlugins") | enabled
+    known = os.path.join(client.config_dir(), "plugins", "known_marketplaces.json")
+    return any(enabled.get(f"holdover@{name}") for name in settings_files.load(known))
+
+
+def plugin_folders() -> list[Path]:
+    """Where hooks/plugin.sh sets itself up."""
+    return sorted(Path(client.config_dir(), "plugins", "data").glob("holdover-*"))
+
+
+def is_safe_to_try(entry: Registered, project: str) -> bool:
+    """A cloned repository's settings must not make us run code of its choosing."""
+    program = shutil.which(entry.argv[0]) or ""
+    scripts = [word for word in entry.argv[1:] if word.endswith(".py")]
+    ours = {LAUNCHER, "-EP", "-I", "-c", "-m", "holdover", "hook", entry.event, *scripts}
+    is_named_well = os.path.basename(program).startswith(("python", "holdover"))
+    if not is_named_well or not ours.issuperset(entry.argv[1:]):
+        return False
+    is_beside_us = os.path.dirname(os.path.abspath(program)) == os.path.dirname(sys.executable)
+    foreign = scripts if is_beside_us else [*scripts, program]
+    return not any(Path(path).parent.resolve().is_relative_to(project) for path in foreign)
+
+
+def for_one_run(start: str, main: str) -> Json:
+    """The `hooks` to give `claude --settings` in that folder: those that would not run anyway.
+
+    The run must get this process's PATH, on which portable hooks depend.
+    """
+    set_ups = [folder for folder in plugin_folders() if (folder / "setup.log").exists()]
+    has_failed = set_ups and not any((folder / "ready").exists() for folder in set_ups)
+    if has_plugin(start, main) and not has_failed:
+        return {}
+    served = {entry.event for entry in in_force(start, main) if _starts(entry, start, main)}
+    hooks = by_interpreter(sys.executable)
+    return {name: hooks[name] for event, (name, _) in EVENTS.items() if event not in served}
+
+
+def _starts(entry: Registered, start: str, main: str) -> bool:
+    """Switched off, a hook only shows that Holdover is still where the entry says."""
+    if not (is_safe_to_try(entry, start) and is_safe_to_try(entry, main)):
+        return bool(shutil.which(entry.argv[0]))
+    env = os.environ | {"HOLDOVER": "off"}
+    try:
+        done = subprocess.run(entry.argv, input=b"", env=env, capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return done.returncode == 0
+
+
+# Changing a settings file
 
 
 def with_ours(settings: Json, ours: Json, file: str) -> Json:

@@ -1,1 +1,1 @@
-"""Putting Holdover into Claude Code's settings, taking it out, and checking that its hooks run."""
+# SHIM: the whole package

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from holdover.host import registration
-from holdover.host.table import EVENTS
+from holdover.host.registration import EVENTS
 from tests.cli.test_setup import SETTINGS, in_a_terminal
 
 WITH_HOLDOVER = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}
@@ -173,7 +173,7 @@ def test_install_replaces_them_and_keeps_the_file_portable(machine, flags):
 def test_doctor_names_the_scope_that_has_the_old_hooks(machine):
     file = register_portable_2(machine)
     file.rename(file.with_name("settings.local.json"))
-    assert "`holdover install --local` adds it" in machine.cli("doctor", env=WITH_HOLDOVER)
+    assert "run `holdover install --local`" in machine.cli("doctor", env=WITH_HOLDOVER)
 
 
 def test_uninstall_takes_them_out(machine):
