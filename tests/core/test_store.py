@@ -1,5 +1,6 @@
 """The one database: it may be damaged, full, read-only or busy, and nobody is locked out."""
 
+import errno
 import json
 import os
 import resource
@@ -13,6 +14,7 @@ from contextlib import closing
 
 import pytest
 
+from holdover.core import files
 from holdover.host import registration
 from tests.machine import HOLDOVER, HOOK, Machine, Reply
 
@@ -84,6 +86,28 @@ def test_on_a_full_disk_a_hold_holds_and_gate_open_opens(machine):
     assert machine.is_held()
     assert on_a_full_disk(machine, [*HOLDOVER, "gate", "open"]).returncode == 0
     assert not machine.is_held()
+
+
+def test_on_a_full_disk_no_question_is_lost_and_no_answer_is_taken_for_saved(machine):
+    machine.start()
+    machine.ask()
+    before = machine.registry.read_bytes()
+    ask = [*HOLDOVER, "ask", "Drop v0?", "--expect", "yes or no", "--done-when", "docs say"]
+    refused = on_a_full_disk(machine, ask)
+    assert refused.returncode == 1
+    assert b"free some space" in refused.stderr
+    answer = on_a_full_disk(machine, [*HOOK, "user-prompt-submit"], prompt="Q1: yes")
+    assert "free some space" in Reply(answer).notice
+    listed = on_a_full_disk(machine, [*HOLDOVER, "questions", "--json"])
+    assert [question["id"] for question in json.loads(listed.stdout)] == ["Q1"]
+    assert machine.registry.read_bytes() == before
+    assert not list(database(machine).parent.glob("*.damaged"))
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.EPERM])
+def test_the_sandboxes_of_linux_and_of_macos_get_the_same_hint(code):
+    refusal = OSError(code, os.strerror(code))
+    assert "sandbox.excludedCommands" in files.write_error("state.db", refusal).hint
 
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])

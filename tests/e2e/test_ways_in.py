@@ -12,10 +12,11 @@ import pytest
 
 from holdover.host import registration
 from tests.cli.test_sharing import WITH_HOLDOVER, register_portable_2
-from tests.e2e.host import Script, bash, call, say
+from tests.e2e.host import Script, bash, call, say, subagent
 from tests.e2e.test_gate import held_then_approved
 from tests.machine import CLONE, HOLDOVER
 
+ASK = "holdover ask 'Keep v1?' --expect 'yes or no' --done-when 'the docs say'"
 IN_A_CHECKOUT = pytest.mark.skipif(not (CLONE / ".git").exists(), reason="this is no git checkout")
 
 
@@ -131,14 +132,51 @@ def test_with_the_hooks_for_one_run_each_runs_once_in_a_new_worktree(make_host, 
     lane = host.worktree("lane")
     with mock.patch.dict(os.environ, host.env):
         hooks = registration.for_one_run(str(lane), str(host.project))
-    # Each process of ours that gets as far as the hooks' code leaves its event in a file.
-    log = host.root / "ran"
-    host.env["PYTHONUSERBASE"] = str(log)
-    host.model.main = Script(bash("true"))
+    host.model.main = Script(subagent("look around", background=False))
     flags = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
-    settings = json.dumps({"hooks": hooks})
-    done = host.claude("-p", "hello", "--settings", settings, *flags, cwd=lane)
-    print(done.stdout)
+    done = host.claude("-p", "hello", "--settings", json.dumps({"hooks": hooks}), *flags, cwd=lane)
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    # A dead hook complains, and the portable notice says nothing at a start.
+    ran = [
+        row["hook_event"]
+        for row in rows
+        if row.get("subtype") == "hook_response" and not row["stderr"]
+        if row["stdout"] or row["hook_event"] != "SessionStart"
+    ]
+    assert [event for event in ran if event != "SessionEnd"] == [
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "SubagentStart",
+        "PostToolUse",
+        "Stop",
+    ]
+
+
+@pytest.mark.slow
+def test_in_the_bash_sandbox_nothing_is_lost_and_doctors_cure_is_enough(host, sandbox):
+    host.ask()
+    before = host.registry.read_bytes()
+    host.run("work", bash("holdover questions"), bash("holdover status"), bash(ASK))
+    assert "Keep the v1 API?" in host.model.main.news(1)
+    assert "Cannot write" not in host.model.main.news(1) + host.model.main.news(2)
+    assert host.model.main.news(3).count("Cannot write") == 1
+    assert host.registry.read_bytes() == before
+    assert not list(host.home.rglob("*.damaged"))
+    [cure] = [finding["cure"] for finding in host.json("doctor", code=1) if finding["cure"]]
+    rules = json.loads(f"[{cure.partition(': ')[2]}]")
+    host.settings(sandbox={"enabled": True, "excludedCommands": rules})
+    host.run("work", bash(ASK), bash("holdover doctor"))
+    assert "No problems" in host.model.main.news(2)
+    assert len(host.json("questions")) == 2
+
+
+def test_with_the_bash_sandbox_on_the_user_can_open_the_gate(host, sandbox, terminal):
+    with terminal() as ui:
+        ui.type("plan first", say("A plan."), until="A plan.")
+        assert list(host.home.rglob("_pending.flag"))
+        ui.send("!holdover gate open")
+        ui.wait_until(lambda: not list(host.home.rglob("_pending.flag")))
 
 
 def test_the_slash_command_acts_for_the_user_and_not_for_the_agent(host, terminal):
@@ -194,8 +232,7 @@ def test_the_portable_settings_of_release_2_still_hold_a_write(make_host):
 def test_an_answer_wakes_a_session_through_portable_settings(host, terminal):
     host.cli("install", "--portable", "--gate", "off")
     host.env |= WITH_HOLDOVER
-    ask = bash("holdover ask 'Keep v1?' --expect 'yes or no' --done-when 'the docs say'")
     with terminal() as ui:
-        ui.type("tidy the API", ask, say("Asked."), say("Keeping it."), until="Asked.")
+        ui.type("tidy the API", bash(ASK), say("Asked."), say("Keeping it."), until="Asked.")
         host.cli("answer", "Q1", "yes")
         assert "This project uses Holdover" not in ui.wait_for("Keeping it.")

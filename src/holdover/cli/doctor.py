@@ -122,6 +122,9 @@ def _examine(project: Project) -> list[Finding]:
             findings += check(project)
         except HoldoverError as error:
             findings.append(problem(topic, error.cause, error.hint))
+        except OSError as error:
+            cure = "see that the disk has room and the path is yours"
+            findings.append(problem(topic, f"not checked: {error}", cure))
     return findings
 
 
@@ -229,17 +232,17 @@ def _try(entry: Registered, file: str, project: Project) -> Finding:
 
 def _failure(argv: list[str], event: str) -> str:
     sent, expected = _PROBES.get(event, ({}, ""))
-    try:
-        with scratch() as stage:
-            files.write_private(str(Path(stage.project, config_files.WORKSPACE_FLAG)), b"")
+    with scratch() as stage:
+        files.write_private(str(Path(stage.project, config_files.WORKSPACE_FLAG)), b"")
+        try:
             done = stage.hook(argv, **sent)
-        if done.returncode:
-            _, _, last_line = done.stderr.strip().rpartition("\n")
-            return f"exit {done.returncode}: {one_line(last_line, 200)}"
-        if event != "pre-compact":  # which prints plain text
-            json.loads(done.stdout or "{}")
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        return one_line(str(error), 200)
+            if event != "pre-compact":  # which prints plain text
+                json.loads(done.stdout or "{}")
+        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+            return one_line(str(error), 200)
+    if done.returncode:
+        _, _, last_line = done.stderr.strip().rpartition("\n")
+        return f"exit {done.returncode}: {one_line(last_line, 200)}"
     is_right = expected in done.stdout if expected else not done.stdout
     return "" if is_right else f"it answered {one_line(done.stdout, 200) or 'nothing'}"
 
@@ -281,7 +284,10 @@ def _config(project: Project) -> Iterator[Finding]:
 
 def _state(project: Project) -> Iterator[Finding]:
     store.note_seen(store.MACHINE, "doctor", "", str(time.time()))
-    if trouble := store.trouble():
+    trouble = store.trouble()
+    if trouble and client.inside_claude() and _has_sandbox(project):
+        yield Finding("note", "state", "read-only in the Bash sandbox; the hooks run outside it")
+    elif trouble:
         raise trouble
     yield Finding("ok", "scratchpad", project.open_scratchpad())
 
@@ -405,13 +411,17 @@ def _rules(project: Project) -> Iterator[Finding]:
                 text = f'"{rule}" lets any command through, after --'
                 yield problem("rules", text, f"replace it in {key} with {_listed(narrow)}")
     missing = [rule for rule in _SANDBOX_RULES if rule not in excluded]
-    if missing and values("sandbox", "enabled")[:1] == [True]:
+    if missing and _has_sandbox(project):
         cure = f"add to sandbox.excludedCommands: {_listed(missing)}"
         yield problem("sandbox", "the Bash sandbox makes the memory folder read-only", cure)
     missing = [rule for rule in _PLAN_RULES if rule not in allowed]
     if missing and values("permissions", "defaultMode")[:1] == ["plan"]:
         text = f"to file questions in plan mode, add to permissions.allow: {_listed(missing)}"
         yield Finding("note", "plan mode", text)
+
+
+def _has_sandbox(project: Project) -> bool:
+    return settings.collected(project.start, project.main, "sandbox", "enabled")[:1] == [True]
 
 
 def _listed(rules: list[str]) -> str:
