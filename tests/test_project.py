@@ -13,7 +13,7 @@ import pytest
 
 import holdover
 from holdover.core.config_schema import UserConfig
-from holdover.host.registration import EVENTS
+from holdover.host.table import EVENTS
 from tests.machine import CLONE, Reply
 
 

@@ -42,7 +42,10 @@ jobs:
         include:
           - {os: ubuntu-latest, python: "3.x", options: ""} # the newest Python
           - {os: macos-latest, python: "3.11", options: "--ignore tests/e2e"}
-          - {os: windows-latest, python: "3.11", options: "--ignore tests/e2e -m 'not posix'"}
+          - os: windows-latest
+            python: "3.11"
+            # The last two import modules that Windows lacks.
+            options: "-m 'not posix' --ignore tests/e2e --ignore tests/upgrade --ignore tests/core/test_store.py"
     runs-on: ${{ matrix.os }}
     env:
       CI: "" # so that a test that needs ntfy or another missing tool is skipped, and does not fail

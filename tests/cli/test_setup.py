@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from holdover.host.registration import EVENTS
+from holdover.host.table import EVENTS
 from tests.machine import HOLDOVER
 
 SETTINGS = ".claude/settings.json"

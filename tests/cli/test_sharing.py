@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from holdover.host import registration
-from holdover.host.registration import EVENTS
+from holdover.host.table import EVENTS
 from tests.cli.test_setup import SETTINGS, in_a_terminal
 
 WITH_HOLDOVER = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}

@@ -29,8 +29,9 @@ from holdover.core.project import Project, current_folder
 from holdover.core.session import Session
 from holdover.errors import HoldoverError
 from holdover.host import client, memory, registration, settings, tools
-from holdover.host.registration import EVENTS, PLUGIN, Registered
+from holdover.host.registration import PLUGIN, Registered
 from holdover.host.scratch import scratch
+from holdover.host.table import EVENTS
 from holdover.ledger import locating
 from holdover.ledger.state import LedgerState
 from holdover.questions import memory_line

@@ -6,7 +6,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from holdover.events import boundary
-from holdover.host.registration import EVENTS
+from holdover.host.table import EVENTS
 
 
 @click.command()

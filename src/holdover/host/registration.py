@@ -1,7 +1,4 @@
-"""Our hooks, and their entries in a settings file: making them, knowing them, taking them out.
-
-The installer's entries, the plugin's and the example's all come from `EVENTS`.
-"""
+"""Our entries in a settings file: making them, knowing them again, and taking them out."""
 
 import copy
 import json
@@ -12,42 +9,17 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from holdover.errors import HoldoverError
 from holdover.host import client, payload, tools
 from holdover.host import settings as settings_files
 from holdover.host.payload import objects, text
+from holdover.host.table import EVENTS, WAKE_BY_SHELL, WAKES
 
 Json = dict[str, Any]
-
-_WATCHED = (*tools.HOOKED, f"{tools.MCP_PREFIX}.*")
-
-# our name: (the host's name, the matcher)
-# The host does not anchor a matcher, so `Write` would match TodoWrite.
-EVENTS = {
-    "session-start": ("SessionStart", ""),
-    "user-prompt-submit": ("UserPromptSubmit", ""),
-    "pre-tool-use": ("PreToolUse", f"^({'|'.join(_WATCHED)})$"),
-    "post-tool-use": ("PostToolUse", f"^({tools.AGENT}|{tools.ACCEPT_PLAN}|{tools.DIALOG})$"),
-    "subagent-start": ("SubagentStart", ""),
-    "stop": ("Stop", ""),
-    "stop-failure": ("StopFailure", ""),
-    "pre-compact": ("PreCompact", ""),
-    "pre-skill-shell-command": ("PreSkillShellCommand", ""),
-    "session-end": ("SessionEnd", ""),
-    "file-changed": ("FileChanged", ""),
-    "cwd-changed": ("CwdChanged", ""),
-}
-# With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so
-# there we exit with another code, which the registered command turns into 2.
-_WAKES = {
-    "asyncRewake": True,
-    "rewakeMessage": "Holdover:",
-    "rewakeSummary": "Holdover: you have answered a question",
-}
-WAKE_BY_SHELL = 75
 
 # `-c` saves a quarter of a frequent hook's time over `-m`, and can speak when the package is gone.
 LAUNCHER = (
@@ -71,7 +43,8 @@ _NOT_FOUND = (
 )
 
 
-class Registered(NamedTuple):  # every hook loads this module, and a dataclass is slow to make
+@dataclass(frozen=True)
+class Registered:
     event: str
     matcher: str
     argv: tuple[str, ...]
@@ -136,7 +109,7 @@ def table(command: Callable[[str], Json]) -> Json:
     for event, (host_event, matcher) in EVENTS.items():
         hook = {"type": "command", **command(event)}
         if event == "file-changed":
-            hook |= _WAKES
+            hook |= WAKES
         group: Json = {"matcher": matcher} if matcher else {}
         hooks[host_event] = [group | {"hooks": [hook]}]
     return hooks

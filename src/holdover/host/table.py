@@ -1,11 +1,40 @@
-# SHIM: the whole file
-from holdover.host.registration import EVENTS, WAKE_BY_SHELL
+"""The hook table: the one source of the installer's entries, the plugin's and the example's.
 
-__all__ = ["EVENTS", "FORMAT_1", "WAKE_BY_SHELL"]
+Every hook loads it, so it stands apart from the code that registers them.
+"""
 
-# Only tests/gate/test_mode_queries.py and tests/e2e/test_night.py use this.
+from holdover.host import tools
+
+_WATCHED = (*tools.HOOKED, f"{tools.MCP_PREFIX}.*")
+
+# our name: (the host's name, the matcher)
+# The host does not anchor a matcher, so `Write` would match TodoWrite.
+EVENTS = {
+    "session-start": ("SessionStart", ""),
+    "user-prompt-submit": ("UserPromptSubmit", ""),
+    "pre-tool-use": ("PreToolUse", f"^({'|'.join(_WATCHED)})$"),
+    "post-tool-use": ("PostToolUse", f"^({tools.AGENT}|{tools.ACCEPT_PLAN}|{tools.DIALOG})$"),
+    "subagent-start": ("SubagentStart", ""),
+    "stop": ("Stop", ""),
+    "stop-failure": ("StopFailure", ""),
+    "pre-compact": ("PreCompact", ""),
+    "pre-skill-shell-command": ("PreSkillShellCommand", ""),
+    "session-end": ("SessionEnd", ""),
+    "file-changed": ("FileChanged", ""),
+    "cwd-changed": ("CwdChanged", ""),
+}
+# With these keys, exit 2 wakes an idle session. A shell also exits 2 for a missing script, so
+# there we exit with another code, which the registered command turns into 2.
+WAKES = {
+    "asyncRewake": True,
+    "rewakeMessage": "Holdover:",
+    "rewakeSummary": "Holdover: you have answered a question",
+}
+WAKE_BY_SHELL = 75
+
+# SHIM for tests/gate/test_mode_queries.py and tests/e2e/test_night.py
 FORMAT_1 = {
-    **dict.fromkeys(("session-start", "user-prompt-submit", "subagent-start", "stop"), ""),
-    "pre-tool-use": "",
+    **dict.fromkeys(("session-start", "user-prompt-submit", "pre-tool-use"), ""),
+    **dict.fromkeys(("subagent-start", "stop"), ""),
     "post-tool-use": "^(Agent|ExitPlanMode)$",
 }
