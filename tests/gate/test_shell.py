@@ -1,6 +1,7 @@
 """The verdict on a shell command: listed cases, and random ones that are then run in real bash."""
 
 import json
+import os
 import random
 import shlex
 import subprocess
@@ -99,6 +100,53 @@ def test_a_known_write_is_reported_in_powershell_too(command):
 )
 def test_what_cannot_be_vouched_for_is_merely_unknown(command):
     assert verdict(command).is_merely_unknown
+
+
+def beside_a_temp_folder(command):
+    """What becomes of it in /home/me/shop, where only /tmp may be written to."""
+
+    def may_write(path):
+        return Path(os.path.normpath(Path("/home/me/shop", path))).is_relative_to("/tmp")
+
+    held = verdict(command, Judge(may_write=may_write, folder="/home/me/shop"))
+    return "passes" if held is None else "asks" if held.is_merely_unknown else "denied"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat > /tmp/t.py <<EOF\nprint(1)\nEOF", "passes"),
+        ("mkdir -p /tmp/x && cp app.py /tmp/", "passes"),
+        ("mkdir -p /tmp/x && cd /tmp/x && cat > t.py <<EOF\nprint(1)\nEOF\npython t.py", "asks"),
+        ("cd /tmp/x && bash -c 'echo a > b' && chmod +x b && sed -i s/a/b/ b", "asks"),
+        ("sed -i '' -e s/a/b/ /tmp/t.py", "asks"),
+        ("rm /tmp/t.py", "asks"),
+        ("rm -rf /tmp/x/*.log; mv /tmp/a /tmp/b; ls > /tmp/out-$$", "asks"),
+        ('d=$(mktemp -d); cp -r src "$d"/ && cd "$d" && touch a; rm -rf "$d"', "asks"),
+        ('cd "$(mktemp -d)" && touch a', "asks"),
+        ("out=/tmp/x; mkdir $out; ls > ${out}/a; ls > $TMPDIR/b", "asks"),
+        ("python3 -c \"open('/tmp/a', 'w').write('b')\"", "asks"),
+        ("python3 -c \"from pathlib import Path; Path('/tmp/a').write_text('b')\"", "asks"),
+        ("rm /tmp/t.py app.py", "denied"),
+        ("mv app.py /tmp/", "denied"),
+        ("mv -t src /tmp/t.py", "denied"),
+        ("cp /tmp/t.py app.py", "denied"),
+        ("sed -i s/a/b/ /tmp/t.py app.py", "denied"),
+        ("echo a > app.py; cd /tmp", "denied"),
+        ("(cd /tmp); rm app.py", "denied"),
+        ("cd /tmp && cd - && rm app.py", "denied"),
+        ("cd /tmp && rm ../home/me/shop/app.py", "denied"),
+        ('cd /tmp && rm "$file"', "denied"),
+        ("cd /tmp && ssh host rm a", "denied"),
+        ("cd /tmp && git push", "denied"),
+        ("t=$(mktemp); sed s/a/b/ app.py > $t; mv $t app.py", "denied"),
+        ("for f in *.py; do rm $f; done", "denied"),
+        ("python3 -c \"import shutil; shutil.move('/tmp/a', 'app.py')\"", "denied"),
+        ("cd ~$user && touch a", "denied"),
+    ],
+)
+def test_an_experiment_in_the_temp_folder_is_no_change(command, expected):
+    assert beside_a_temp_folder(command) == expected
 
 
 def test_allow_commands_adds_calls_but_not_their_redirects():

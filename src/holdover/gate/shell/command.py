@@ -17,6 +17,7 @@ HANDLERS: dict[str, Handler] = {
     "tar": programs.check_tar,
     "tee": programs.check_tee,
     **dict.fromkeys(["mkdir", "touch"], programs.check_mkdir_or_touch),
+    **dict.fromkeys(["rm", "rmdir", "mv", "chmod"], programs.check_file_changer),
     **dict.fromkeys(["node", "tsx", "php", "ruby"], programs.check_interpreter),
     **dict.fromkeys(["aws", "gcloud", "az"], programs.check_cloud),
     **dict.fromkeys(["export", "local", "declare", "typeset"], programs.check_variables),

@@ -11,7 +11,7 @@ from holdover.gate.verdict import Held, unseen_script
 # sed passes if its script only prints, skips or rearranges: with no `w`, `W` or `e`.
 
 # -l is refused because it takes a value in GNU's sed, and none in BSD's.
-_SED = Rule("-i -I --in-place -f --file -l", valued="-e --expression")
+_SED = Rule("-f --file -l", valued="-e --expression")
 _LINE_NUMBERS = r"[\s\d,~+$!]*+"
 _HARMLESS_FLAGS = r"[gpiImM\d ]*+"
 _LABEL = r" *+[\w-]*+"
@@ -21,8 +21,16 @@ _SED_CAN_WRITE = "its sed script can write a file or run a command"
 
 def check_sed(judge: Judge, name: str, words: list[str]) -> None:
     arguments = Arguments(words, _SED)
+    operands = arguments.operands
+    in_place = arguments.matching("-i -I --in-place", anywhere=True)
+    if in_place and operands[:1] == [""]:  # the suffix that BSD's -i takes
+        operands = operands[1:]
+    pieces = arguments.values("-e --expression")
+    if not pieces:
+        pieces, operands = operands[:1], operands[1:]
+    if in_place:
+        judge.check_experiment(operands, f"{in_place[0][0]} can write, or run another program")
     judge.check_options(_SED, arguments, words)
-    pieces = arguments.values("-e --expression") or arguments.operands[:1]
     script = "\n".join(pieces)
     has_unknown_piece = not all(piece.strip(UNKNOWN) for piece in pieces)
     if has_unknown_piece or (UNKNOWN in script and judge.may_hide_sed_command):

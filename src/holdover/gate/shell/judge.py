@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from holdover.core.display import one_line
 from holdover.gate.shell import tables
-from holdover.gate.shell.script import UNKNOWN, Script, may_vary
+from holdover.gate.shell.script import UNKNOWN, Script, may_vary, seen_from
 from holdover.gate.shell.tables import Arguments, Rule
 from holdover.gate.verdict import Held
 
@@ -58,6 +58,9 @@ class Judge:
         # The folders in which the shell may be. After `cd "$dir"`, the last one has UNKNOWN in it.
         self.folders = [folder] if folder else []
         self._may_have_moved = False
+        # Nothing passes on these two, but they tell an experiment from a change.
+        self._likely_folder = ""
+        self._keeps_temp_path = False  # in a variable, as after `d=$(mktemp -d)`
 
         # The call that is being judged: its here-document, and the calls around it, itself last.
         self.stdin: str | None = None
@@ -73,14 +76,19 @@ class Judge:
         self.doubts: list[Held] = []
 
     def check_script(self, text: str) -> None:
-        script = Script(text)
+        script = Script(text, self._likely_folder)
         self._note_script(script)
+        paths = [value for _, value in script.variables if value.startswith("/")]
+        if "mktemp" in script.substituted or "TMPDIR" in text or any(map(self._may_write, paths)):
+            self._keeps_temp_path = True
         for name, value in script.variables:
             self._check_variable(name, value)
         for call in script.calls:
             self.stdin = call.stdin
+            self._likely_folder = call.folder
             self.check_call(call.words)
-        for target in script.targets:
+        for target, folder in script.targets:
+            self._likely_folder = folder
             self.check_target(target)
         if self.exports_variable and self.runs_errand:  # HUSKY=0 is --no-verify by another name
             raise Held("a variable can switch git's hooks off, which goes beyond what was ordered")
@@ -135,7 +143,13 @@ class Judge:
             return
         is_certain = not may_vary(path) and (os.path.isabs(path) or not self._may_have_moved)
         if not (is_certain and self._may_write(path)):
-            raise Held(f"it writes to `{_shown(path)}`")
+            self.check_experiment([path], f"it writes to `{_shown(path)}`")
+
+    def check_experiment(self, paths: list[str], why: str) -> None:
+        """A change that cannot pass is merely unknown, if it seems to stay where it may write."""
+        if not paths or not all(map(self._seems_writable, paths)):
+            raise Held(why)
+        self.doubt(why)
 
     def _check_variable(self, name: str, value: str) -> None:
         if _is_risky(name) and not _is_harmless_value(name, value):
@@ -194,8 +208,16 @@ class Judge:
         if name in ("cd", "pushd") and self.folders:
             operands = Arguments(words, tables.ALWAYS_READS).operands
             target = operands[0] if operands and operands[0] else UNKNOWN
+            if re.match(r"~[^/]*\0", target):  # `expanduser` cannot look such a user up
+                target = UNKNOWN
             folder = os.path.join(self.folders[-1], os.path.expanduser(target))
             self.folders.append(os.path.normpath(folder))
+
+    def _seems_writable(self, path: str) -> bool:
+        path = seen_from(self._likely_folder, path)
+        if path.startswith(UNKNOWN):
+            return self._keeps_temp_path
+        return self._may_write(path.replace(UNKNOWN, "_"))
 
     def _may_become_option(self, word: str) -> bool:
         if UNKNOWN not in word:

@@ -258,7 +258,14 @@ def check_cp(judge: Judge, name: str, words: list[str]) -> None:
     # If the target is a folder, it may hold a link that has the name of a source.
     for source in sources:
         if not may_vary(source):
-            judge.check_target(os.path.join(target, os.path.basename(source)))
+            judge.check_target(os.path.join(target, os.path.basename(source.rstrip("/"))))
+
+
+def check_file_changer(judge: Judge, name: str, words: list[str]) -> None:
+    """These can harm what others keep in a shared folder, so even there they do not pass."""
+    arguments = Arguments(words, Rule(valued="-t --target-directory"))
+    paths = arguments.operands[1:] if name == "chmod" else arguments.operands
+    judge.check_experiment(paths + arguments.values("-t --target-directory"), "it writes")
 
 
 def check_variables(judge: Judge, name: str, words: list[str]) -> None:

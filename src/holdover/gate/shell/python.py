@@ -130,26 +130,40 @@ def _check_source(judge: Judge, source: str) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):  # of an invalid escape, as in "\d"
             tree = ast.parse(source.replace(UNKNOWN, _ONLY_IN_STRING).encode("utf-8", "replace"))
-        _check_for_known_writes(tree)
+        _check_for_known_writes(judge, tree)
         _NameChecker(_imported_names(tree)).visit(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise Held("its Python cannot be parsed", "unreadable") from error
 
 
-def _check_for_known_writes(tree: ast.AST) -> None:
+def _check_for_known_writes(judge: Judge, tree: ast.AST) -> None:
     """This comes first, so that an unknown import cannot make such code count as merely unknown."""
+    calls = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and _is_known_writer(node):
-            raise Held(f"its Python uses `.{node.attr}`, which writes")
+            why = f"its Python uses `.{node.attr}`, which writes"
+            judge.check_experiment(_paths_of(calls[node]) if node in calls else [], why)
         if isinstance(node, ast.Call) and _opens_to_write(node):
-            raise Held("its Python opens a file to write")
+            judge.check_experiment(_paths_of(node)[:1], "its Python opens a file to write")
+
+
+def _paths_of(call: ast.Call) -> list[str]:
+    """As they are spelled out in `os.rename("a", "b")` or `Path("a").touch()`."""
+    if isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Call):
+        call = call.func.value
+    elif isinstance(call.func, ast.Attribute) and not _is_file_module(call.func.value):
+        return []
+    return [str(path.value) if isinstance(path, ast.Constant) else UNKNOWN for path in call.args]
 
 
 def _is_known_writer(node: ast.Attribute) -> bool:
     if node.attr in _WRITING_METHODS:
         return True
-    is_file_module = isinstance(node.value, ast.Name) and node.value.id in ("os", "shutil")
-    return is_file_module and node.attr.startswith(_WRITING_PREFIXES)
+    return _is_file_module(node.value) and node.attr.startswith(_WRITING_PREFIXES)
+
+
+def _is_file_module(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id in ("os", "shutil")
 
 
 def _opens_to_write(call: ast.Call) -> bool:
@@ -280,7 +294,7 @@ def _check_mode(call: ast.Call, position: int) -> None:
     modes += [keyword.value for keyword in call.keywords if keyword.arg in ("mode", "opener", None)]
     may_hide_mode = any(isinstance(argument, ast.Starred) for argument in call.args)
     if may_hide_mode or not all(map(_is_reading_mode, modes)):
-        raise Held("its Python opens a file to write")
+        raise Held("its Python may open a file to write", "unseen code")
 
 
 def _is_reading_mode(mode: ast.expr) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ _EXPANSIONS = frozenset(
     """simple_expansion expansion command_substitution process_substitution arithmetic_expansion
     brace_expression""".split()
 )
+_SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
@@ -28,19 +30,24 @@ def may_vary(word: str) -> bool:
     return any(char in word for char in ("*", "?", "[", UNKNOWN))
 
 
+def seen_from(folder: str, path: str) -> str:
+    return path if path.startswith((UNKNOWN, "~")) else os.path.join(folder, path)
+
+
 @dataclass(frozen=True)
 class Call:
     words: list[str]  # unquoted
+    folder: str  # where it is likely to run, going by each `cd` before it
     stdin: str | None = None  # its here-document, if that is its only input
 
 
 class Script:
     """Making one raises Held if the command cannot be read with certainty."""
 
-    def __init__(self, command: str) -> None:
+    def __init__(self, command: str, folder: str = "") -> None:
         self.calls: list[Call] = []  # but for calls of its own functions
         self.variables: list[tuple[str, str]] = []  # each name that it sets, and the value
-        self.targets: list[str] = []  # the files that it redirects into
+        self.targets: list[tuple[str, str]] = []  # each file that it redirects into, and the folder
         self.literals: list[str] = []  # text that could reach a call through a variable or a pipe
         self.substituted: list[str] = []  # the programs whose output becomes part of a word
         self.has_braces = False  # as in a{b,c}
@@ -48,6 +55,7 @@ class Script:
 
         self._source = command.encode("utf-8", "replace")
         self._functions: set[str] = set()
+        self._folder = folder
         # What a command's redirects hold for it, by the id of its node.
         self._late_arguments: dict[int, list[Node]] = {}
         self._heredocs: dict[int, str] = {}
@@ -65,10 +73,13 @@ class Script:
             children = [child for child in children if not child.type.startswith("heredoc_")]
 
         calls_before = len(self.calls)
+        folder_before = self._folder
         within = grammar.context_of(node, children, within)
         for child in children:
             self._walk(child, depth + 1, within)
 
+        if node.type in _SUBSHELLS:
+            self._folder = folder_before
         if node.type == "command_substitution":  # with no call it is `$(<file)`, which is a cat
             calls = self.calls[calls_before:]
             self.substituted.append(calls[0].words[0] if calls else "cat")
@@ -81,7 +92,7 @@ class Script:
                 self._note_call(node)
             case "declaration_command" | "unset_command":
                 arguments = map(self._word, node.named_children)
-                self.calls.append(Call([self._text(children[0]), *arguments]))
+                self.calls.append(Call([self._text(children[0]), *arguments], self._folder))
             case "variable_assignment":
                 self._note_variable(children[0], _assigned_values(node))
             case "for_statement":
@@ -112,7 +123,10 @@ class Script:
 
         if program not in self._functions:
             stdin = None if node.children_by_field_name("redirect") else self._heredocs.get(node.id)
-            self.calls.append(Call([program, *arguments], stdin))
+            self.calls.append(Call([program, *arguments], self._folder, stdin))
+        if program in ("cd", "pushd", "popd"):
+            target = arguments[-1] if arguments and arguments[-1] != "-" else UNKNOWN
+            self._folder = seen_from(self._folder, target)
 
     def _note_function(self, node: Node) -> None:
         """Only a definition that surely runs in this shell stands in for a program of its name."""
@@ -153,7 +167,7 @@ class Script:
         target = self._word(destination)
         is_descriptor = operator == ">&" and (target.isdigit() or target == "-")
         if not is_descriptor:
-            self.targets.append(target)
+            self.targets.append((target, self._folder))
 
     def _note_heredoc(self, redirect: Node) -> None:
         start = self._text_of_children(redirect, "heredoc_start")
