@@ -103,7 +103,64 @@ def test_compaction_in_mid_turn_with_the_flag_up(host, mode):
         assert text in seen
     assert "fact number 230." in seen
     assert "- P0：mend the login\n- tidy up" in seen
-    assert (host.project / "made.txt").exists() == (mode == "clear") == (not flag[0].exists())
+    assert flag[0].exists() == (mode == "keep")
+    assert not (host.project / "made.txt").exists()
+    host.run("continue", host.write_step(), resume=True)
+    assert not (host.project / "made.txt").exists()
+    host.run("go ahead", host.model.then_compact(bash("ls")), host.write_step(), resume=True)
+    assert (host.project / "made.txt").exists()
+
+
+@pytest.mark.parametrize("writer", ["agent", "subagent", "failing command"])
+def test_after_compaction_the_first_write_asks_and_a_yes_approves(host, terminal, writer):
+    first = (
+        bash("touch first.txt; false")
+        if writer == "failing command"
+        else host.write_step("first.txt")
+    )
+    steps = [first, host.write_step(), say("Built.")]
+    if writer == "subagent":
+        host.model.sub = Script(first, host.write_step("second.txt"), say("Written."))
+        steps[0] = subagent("write", background=False)
+    with terminal("--allowedTools", "Write,Bash,Agent") as ui:
+        ui.type("plan first: add a purple cache", say("I would add it."), until="I would add it.")
+        ui.type("/compact", until="You will be asked")
+        asked = 'never approved: "plan first: add a purple cache"'
+        ui.type("hmm, interesting", host.write_step("early.txt"), until=asked)
+        ui.keys("Escape")
+        ui.wait_until(lambda: "Do you want to" not in ui.screen(), times=5)
+        ui.type("let me think", *steps, until="Do you want to")
+        print(ui.screen())
+        ui.keys("1")
+        ui.wait_for("Built.")
+        print(ui.screen())
+    assert (host.project / "first.txt").exists()
+    assert (host.project / "made.txt").exists()
+    assert not (host.project / "early.txt").exists()
+
+
+def test_after_compaction_the_dialog_that_we_advise_approves(host, terminal):
+    options = [{"label": label, "description": ""} for label in ("Go ahead", "No")]
+    offer = {"question": "Add it?", "header": "Cache", "options": options, "multiSelect": False}
+    steps = (
+        host.model.then_compact(bash("ls")),
+        call("AskUserQuestion", questions=[offer]),
+        host.write_step(),
+        say("Built."),
+    )
+    with terminal("--allowedTools", "Write,Bash") as ui:
+        ui.type("plan first: add a cache", *steps, until="Add it?")
+        assert "never authorised" in host.model.main.seen()
+        ui.keys("1")
+        ui.wait_for("Built.")
+    assert (host.project / "made.txt").exists()
+
+
+def test_a_night_may_run_the_users_check_and_nothing_else(host):
+    host.env["HOLDOVER_CHECK"] = check = "touch checked && ls"
+    host.run("add a file", bash("touch other"), bash(check), allowed="")
+    assert (host.project / "checked").exists()
+    assert not (host.project / "other").exists()
 
 
 def test_a_subagent_is_held_and_after_approval_is_not(host):
@@ -129,7 +186,7 @@ def test_the_terminal_ui_from_request_to_approval(host, terminal):
         )
         assert not (host.project / "made.txt").exists()
         ui.type("B", host.write_step(), say("Built it."), until="Built it.")
-        assert "gate open, for option B (an LRU) only" in ui.screen()
+        assert "gate open. You chose B (an LRU)." in ui.screen()
     assert "all that is authorised:\n- B: an LRU" in host.model.main.seen()
     assert (host.project / "made.txt").exists()
 
@@ -263,7 +320,7 @@ def test_the_dialog_approves_in_the_same_turn(host, terminal):
         ui.keys("1")
         ui.wait_for("Add it?")
         ui.keys("1")
-        assert "gate open, for option Go ahead: Redis" in ui.wait_for("Built.")
+        assert 'You chose "Go ahead: Redis"' in ui.wait_for("Built.")
     assert (host.project / "made.txt").exists()
     assert not (host.project / "early.txt").exists()
 

@@ -310,7 +310,7 @@ def test_a_new_request_withdraws_the_options_even_if_no_stop_follows(machine, re
 def test_the_notice_names_the_chosen_option(machine):
     machine.prompt("add a cache")
     machine.stop(OPTIONS)
-    assert machine.prompt("B").notice == "Holdover: gate open, for option B (an LRU) only."
+    assert machine.prompt("B").notice == "Holdover: gate open. You chose B (an LRU)."
 
 
 def test_gate_open_settles_what_compaction_left_pending(machine):

@@ -94,17 +94,48 @@ def test_a_known_writer_is_denied(asked, command):
     assert asked.bash(command).decision == "deny"
 
 
-def test_nobody_is_asked_after_a_hold_word_in_another_mode_or_where_nobody_is(asked):
+def test_nobody_is_asked_where_nobody_can_be(asked):
     assert asked.bash("./repro.sh", env=UNATTENDED).decision == "deny"
     skill = asked.hook(
         "pre-skill-shell-command", tool_name="Bash", tool_input={"command": "./repro.sh"}
     )
     assert skill.decision == "deny"
-    asked.prompt("wait")
-    assert asked.bash("./repro.sh").decision == "deny"
-    asked.configure("")
-    asked.prompt("why?", session="other")
-    assert asked.bash("./repro.sh", session="other").decision == "deny"
+
+
+@pytest.mark.parametrize("mode", ["always", "once", "queries", "on-request"])
+@pytest.mark.parametrize("prompt", ["plan first", "stop"])
+def test_the_user_is_asked_in_every_mode_and_under_a_hold_word(machine, mode, prompt):
+    machine.configure(f'gate.mode = "{mode}"')
+    machine.prompt(prompt)
+    assert machine.bash("./repro.sh").decision == "ask"
+    assert machine.bash("./repro.sh; rm app.py").decision == "deny"
+
+
+def test_under_a_hold_word_no_note_says_that_an_order_needs_no_approval(asked):
+    assert "needs no approval" in asked.start("resume").context
+    notes = [asked.prompt("plan first"), asked.start("resume"), asked.start("compact")]
+    assert not any("needs no approval" in note.context for note in notes)
+
+
+def test_the_paragraph_comes_once_a_session_and_after_compaction(machine):
+    for _ in range(2):
+        assert "AskUserQuestion" in machine.prompt("add a cache").context
+        line = machine.prompt("add a log").context
+        assert "held" in line
+        assert len(line) < 100
+        machine.start("compact")
+    assert "AskUserQuestion" in machine.prompt("add a cache", session="other").context
+
+
+def test_the_prompt_at_a_usage_limits_reset_is_a_machines(machine):
+    reset = "Your claude.ai usage limit has reset. Continue the task you were working on."
+    assert machine.prompt(reset).raw == ""
+    assert not machine.is_held()
+    machine.configure('gate.mode = "queries"')
+    machine.prompt("why does it crash?")
+    machine.stop("Want me to continue the task?")
+    machine.prompt(reset)
+    assert machine.is_held()
 
 
 def test_the_agent_is_sent_to_the_dialog_where_there_is_one(machine):

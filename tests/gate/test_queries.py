@@ -287,7 +287,8 @@ def test_a_new_language_is_one_file(tmp_path):
     russian = "[words]\nyes = 'да, хорошо'\nwh = 'почему'\n[cues]\ninvite = 'хотите'\n"
     (tmp_path / "holdover/locales/words/ru.toml").write_text(russian, "utf-8")
     script = (
-        "from holdover.core.config import Gate; from holdover.gate.prompt.reading import Reader;"
+        "from holdover.core.config_schema import Gate;"
+        "from holdover.gate.prompt.reading import Reader;"
         "print(*(Reader(Gate(), 'Хотите кэш?').read(text).kind for text in ('Да!', 'Почему так')))"
     )
     done = subprocess.run(

@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.gate import mcp, messages
-from holdover.gate.shell import plain, programs, tables
-from holdover.gate.shell.command import HANDLERS, users_own_part, verdict
+from holdover.gate import calls, messages
+from holdover.gate.shell import own, programs, tables
+from holdover.gate.shell.command import HANDLERS, refused_part, verdict
 from holdover.gate.shell.judge import Judge
 from tests.machine import CLONE
 
@@ -248,7 +248,7 @@ def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
     writes = """write_file create_issue get_or_create search_and_replace query execute_sql
         mark_as_read frob log_event resolve_thread update_list commit_status take_snapshot
         thread_reply""".split()
-    assert [name for name in reads + writes if mcp.reads(f"mcp__reader__{name}")] == reads
+    assert [name for name in reads + writes if calls.name_reads(f"mcp__reader__{name}")] == reads
 
 
 @pytest.mark.parametrize(
@@ -271,7 +271,7 @@ def test_an_mcp_tool_passes_if_its_name_says_that_it_reads():
     ],
 )
 def test_calls_that_are_the_users_own(command, reserved):
-    assert bool(users_own_part(command)) == reserved
+    assert bool(refused_part(command)) == reserved
 
 
 SYNTAX = st.sampled_from(
@@ -282,7 +282,7 @@ SYNTAX = st.sampled_from(
 @given(st.lists(SYNTAX | st.text(max_size=3), max_size=30).map("".join))
 def test_any_text_gets_a_verdict(command):
     assert isinstance(why_held(command), str)
-    assert users_own_part(command) is None
+    assert refused_part(command) is None
 
 
 def plain_call(rng):
@@ -301,7 +301,7 @@ def plain_call(rng):
 def test_a_plain_call_has_the_words_that_bash_gives_it(tmp_path):
     rng = random.Random(1)
     texts = [plain_call(rng) for _ in range(400)]
-    read = {text: words for text in texts if (words := plain.words(f"x {text} z"))}
+    read = {text: words for text in texts if (words := own.plain_words(f"x {text} z"))}
     assert len(read) > 200
     for mark in "'\"\\":
         assert len([text for text in read if mark in text]) > 50

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.machine import UNATTENDED, Machine
+
 
 @pytest.fixture
 def held(machine):
@@ -149,7 +151,14 @@ def test_only_a_single_plain_call_of_bookkeeping_is_granted(machine):
 
 @pytest.mark.parametrize(
     "command",
-    ["holdover gate open", "holdover drop Q1 --reason x", "holdover inbox", "holdover answer Q1 y"],
+    [
+        "holdover gate open",
+        "holdover drop Q1 --reason x",
+        "holdover inbox",
+        "holdover answer Q1 y",
+        "holdover night",
+        "holdover night 'a cache' --check pytest",
+    ],
 )
 def test_the_users_own_commands_are_denied_even_with_the_flag_down(machine, command):
     assert (
@@ -278,3 +287,119 @@ def test_an_errand_cannot_switch_hooks_off_through_a_variable(machine, command):
 def test_tools_that_write_elsewhere(machine, tool, given, is_held):
     machine.prompt("add a cache")
     assert (machine.tool(tool, given).decision == "deny") == is_held
+
+
+def test_the_temp_folder_is_writable_but_not_granted(held):
+    for path in (held.tmp / "try.py", "/tmp/holdover-experiment/try.py"):
+        assert write(held, path) == held.bash(f"echo 1 > {path}").decision == ""
+    experiment = f"cd {held.tmp} && echo 1 > try.py && python try.py; rm try.py"
+    assert held.bash(experiment).decision == "ask"
+    assert held.bash(experiment, env=UNATTENDED).decision == "deny"
+    assert held.bash(f"cp {held.tmp}/try.py app.py").decision == "deny"
+
+
+def test_no_way_leads_from_the_temp_folder_into_the_project(held):
+    source = held.write("app.py", "")
+    (held.tmp / "link").symlink_to(source)
+    (held.tmp / "hard").hardlink_to(source)
+    held.worktree("tmp/tree")
+    for name in ("link", "hard", "tree/app.py", "../project/app.py"):
+        path = f"{held.tmp}/{name}"
+        assert write(held, path) == held.bash(f"echo > {path}").decision == "deny", name
+
+
+def test_a_project_or_a_home_under_the_temp_folder_is_not_temporary(tmp_path):
+    machine = Machine(tmp_path, project="work/shop", forks=True)
+    machine.env["TMPDIR"] = str(machine.root)
+    machine.prompt("add a cache")
+    assert write(machine, machine.root / "try.py") == ""
+    for path in ("work/shop/app.py", "work/other/app.py", "home/.bashrc", "home/.claude/CLAUDE.md"):
+        assert write(machine, machine.root / path) == "deny", path
+    assert machine.bash(f"rm -r {machine.root}/work").decision == "deny"
+    assert machine.bash(f"cp -r /srv/work {machine.root}").decision == "deny"
+
+
+VERIFY = "holdover ledger verify 'it builds' --covers a --not b"
+
+
+@pytest.mark.parametrize("prompt", ["go ahead", "plan first", "/holdover mode off"])
+def test_half_a_check_is_denied_whatever_the_gates_state(machine, prompt):
+    machine.prompt(prompt)
+    denied = machine.bash(f"{VERIFY} -- pytest a && pytest b")
+    assert denied.decision == "deny"
+    assert "-- bash -c" in denied.reason
+    assert machine.bash(f"{VERIFY} -- bash -c 'pytest a && pytest b'").raw == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "is_denied"),
+    [
+        *((f"CHECK {operator} ./test.sh", True) for operator in ("&&", "||", "|", "|&", ";", "&")),
+        ("CHECK 2>&1 | grep -q passed", True),
+        ("CHECK > log && ./test.sh", True),
+        ("CHECK &&\n  ./test.sh", True),
+        ("CHECK \\\n  && ./test.sh", True),
+        ("CHECK && # and the tests\n  ./test.sh", True),
+        ("CHECK && ./test.sh && holdover ledger done", True),
+        ("CHECK && [ -f out ]", True),
+        ("CHECK <<EOF && ./test.sh\na\nEOF", True),
+        ("CHECK <<EOF | grep b\na\nEOF", True),
+        ("cd web && CHECK && ./test.sh", True),
+        ("cd web && CHECK 2>&1; ./test.sh", True),
+        ("CI=1 uv run CHECK && ./test.sh", True),
+        ('bash -c "CHECK && ./test.sh"', True),
+        ("CHECK && CHECK && ./test.sh", True),
+        ("CHECK && ./test.sh )", True),
+        ("CHECK", False),
+        ("CHECK 2>&1", False),
+        ("CHECK;", False),
+        ("CHECK; # done\ngit status", False),
+        ("CHECK\ngit status", False),
+        ("cd web && CHECK", False),
+        ("CHECK && CHECK; holdover ledger next 'a && b' && git status", False),
+        ("CHECK 'a && b' <<EOF\na | b\nEOF", False),
+        ("for n in 1 2; do CHECK $n; done; git status", False),
+        ("if CHECK; then git status; fi", False),
+        ("while CHECK; do sleep 1; done", False),
+        ("holdover close Q1 --evidence seen && git status", False),
+        ('echo "CHECK && ./test.sh"', False),
+    ],
+)
+def test_what_follows_a_check(machine, line, is_denied):
+    for call in (VERIFY, "holdover close Q1"):
+        command = line.replace("CHECK", f"{call} -- ./build.sh")
+        assert machine.bash(command).decision == ("deny" if is_denied else "")
+
+
+@pytest.mark.parametrize(
+    ("check", "command", "is_granted"),
+    [
+        ("make && ./t.sh", "make && ./t.sh", True),
+        ("make && ./t.sh", f"{VERIFY} -- bash -c 'make && ./t.sh'", True),
+        ("make && ./t.sh", 'holdover close Q1 -- sh -c "make && ./t.sh"', True),
+        ("./t.sh -k 'a b'", f'{VERIFY} -- ./t.sh -k "a b"', True),
+        ("./t.sh", "holdover ledger recheck", True),
+        ("./t.sh", "holdover ledger recheck --trust", False),
+        ("./t.sh", "holdover ledger recheck; rm a", False),
+        ("./t.sh", "./t.sh --update", False),
+        ("./t.sh", "./t.sh; rm a", False),
+        ("./t.sh", f"{VERIFY} -- ./t.sh --update", False),
+        ("./t.sh", f"{VERIFY} -- rm -- ./t.sh", False),
+        ("./t.sh", f"{VERIFY} -- ./t.sh > app.py", False),
+        ("./t.sh", 'holdover close "$(rm a)" -- ./t.sh', False),
+        ("./t.sh", "holdover run -- ./t.sh", False),
+        ("make && ./t.sh", f"{VERIFY} -- make", False),
+        ("", "holdover ledger recheck", False),
+    ],
+)
+def test_a_night_grants_the_users_own_check(machine, check, command, is_granted):
+    env = UNATTENDED | {"HOLDOVER_CHECK": check}
+    assert (machine.bash(command, env=env).decision == "allow") == is_granted
+
+
+def test_but_not_while_edits_are_held_nor_outside_the_sandbox(machine):
+    env = UNATTENDED | {"HOLDOVER_CHECK": "pytest"}
+    unboxed = {"command": "pytest", "dangerouslyDisableSandbox": True}
+    assert machine.tool("Bash", unboxed, env=env).raw == ""
+    machine.prompt("plan first", env=env)
+    assert machine.bash("pytest", env=env).raw == ""

@@ -97,8 +97,12 @@ def explain(command: tuple[str, ...]) -> None:
         workspace.session,
         workspace.project,
     )
-    if verdict := calls.users_own(text) or calls.verdict(event, errands=[]):
-        output.say(f"Held: {messages.reason(verdict)}", "red")
+    if held := calls.refused(text):
+        output.say(f"Held, even with the gate open: {messages.reason(held)}", "red")
+    elif held := calls.verdict(event, errands=[]):
+        output.say(f"Held: {messages.reason(held)}", "red")
+        if held.is_merely_unknown:
+            output.say("It is not known to change anything, so if you are there, you are asked.")
     else:
         output.say(
             "Passes: every part of it is known to read, is a test or lint run, or is allowed.",

@@ -1,27 +1,29 @@
 """The gate's verdict on a tool call."""
 
 import os
+import re
 from fnmatch import fnmatch
 from functools import partial
 from itertools import pairwise
 
-from holdover.core import config, files, store
+from holdover.core import files
 from holdover.core.display import one_line
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.core.project import PLACES
-from holdover.gate import mcp, messages
-from holdover.gate.shell import command, own, plain
-from holdover.gate.shell.judge import Judge
+from holdover.gate import messages, paths
+from holdover.gate.shell import own
 from holdover.gate.state import Gate
-from holdover.gate.user_input import settle_origin
+from holdover.gate.user_input import settle_asked, settle_origin
 from holdover.gate.verdict import Held
-from holdover.host import agent_path, client, settings, tools
+from holdover.host import agent_path, client, results, tools
+
+_KEPT_ASKED = 20
 
 
 def on_tool(gate: Gate, event: Event) -> Outcome:
-    correction = settle_origin(gate)
-    return merge(_decide(gate, event), correction)
+    corrections = [settle_origin(gate), settle_asked(gate)]
+    return merge(_decide(gate, event), *corrections)
 
 
 def _decide(gate: Gate, event: Event) -> Outcome:
@@ -34,23 +36,30 @@ def _decide(gate: Gate, event: Event) -> Outcome:
         return Outcome("allow", "Holdover: a note in the scratchpad.")
     if _is_bookkeeping(event):
         return Outcome("allow", "Holdover: the agent's own bookkeeping.")
-    held = users_own(payload.command)
-    if not held and gate.holds(payload.agent_id, payload.prompt_id):
-        held = verdict(event, gate.record.permit_for(payload.prompt_id))
+    if held := refused(payload.command):
+        return Outcome("deny", f"Holdover: {messages.reason(held)}.")
+    if not gate.holds(payload.agent_id, payload.prompt_id):
+        is_granted = _runs_users_check(event)
+        return Outcome("allow", "Holdover: the user's own check.") if is_granted else NOTHING
+    held = verdict(event, gate.record.permit_for(payload.prompt_id))
     return _deny_or_ask(gate, event, held) if held else NOTHING
 
 
 def _deny_or_ask(gate: Gate, event: Event, held: Held) -> Outcome:
-    can_ask = gate.config.mode == "queries" and client.attended() and not gate.is_on_hold
-    if held.is_merely_unknown and can_ask:
-        shown = held.part or one_line(event.payload.command, 80)
+    payload = event.payload
+    if held.is_merely_unknown and (client.attended() or gate.flag == "cleared"):
+        shown = held.part or one_line(payload.command, 80)
         return Outcome("ask", messages.notice(gate, "ask_to_run", command=shown))
-    if held.kind != "user only":
-        with gate.changing() as record:
-            record.turn.was_denied = True
-            if gate.flag == "down":  # the agent will now propose it, and that needs an approval
-                gate.put_up("beyond_errand")
-    return Outcome("deny", messages.denial(gate, held, to_subagent=bool(event.payload.agent_id)))
+    with gate.changing() as record:
+        if gate.flag == "cleared":
+            if payload.call_id:
+                earlier = list(record.asked.items())[-_KEPT_ASKED:]
+                record.asked = dict([*earlier, (payload.call_id, results.transcript_of(payload))])
+            return Outcome("ask", messages.never_approved(gate))
+        record.turn.was_denied = True
+        if gate.flag == "down":  # the agent will now propose it, and that needs an approval
+            gate.put_up("beyond_errand")
+    return Outcome("deny", messages.denial(gate, held, to_subagent=bool(payload.agent_id)))
 
 
 def verdict(event: Event, errands: list[str]) -> Held | None:
@@ -65,10 +74,10 @@ def verdict(event: Event, errands: list[str]) -> Held | None:
         return _of_edit(event)
     if tool.startswith(tools.MCP_PREFIX):
         allowed = event.project.config.gate.allow_tools
-        if mcp.reads(tool) or any(fnmatch(tool, name) for name in allowed):
+        if name_reads(tool) or any(fnmatch(tool, name) for name in allowed):
             return None
         return Held("its name does not say that it reads", "unknown tool", part=one_line(tool, 100))
-    if tool in tools.BY_ACTION and not mcp.reads(payload.action):
+    if tool in tools.BY_ACTION and not name_reads(payload.action):
         return Held("it changes something elsewhere", part=tool)
     if payload.changes_something:
         return Held("called this way, it changes a work tree or something elsewhere", part=tool)
@@ -76,84 +85,77 @@ def verdict(event: Event, errands: list[str]) -> Held | None:
 
 
 def _of_command(event: Event, errands: list[str]) -> Held | None:
+    from holdover.gate.shell import command  # an edit has no time to load the judge
+    from holdover.gate.shell.judge import Judge
+
     payload = event.payload
     if not payload.has_command:
         return None if payload.only_listens else Held(f"a {payload.tool_name} call with no command")
     allowed = event.project.config.gate.allow_commands
-    judge = Judge(allowed, partial(_shell_may_write, event), errands, event.cwd)
+    judge = Judge(allowed, partial(paths.shell_may_write, event), errands, event.cwd)
     return command.verdict(payload.command, judge, powershell=payload.tool_name == tools.POWERSHELL)
 
 
 def _of_edit(event: Event) -> Held | None:
     path = event.edited_file
     shown = one_line(event.payload.file_path.removeprefix(event.project.root + os.sep), 200)
-    if path and _is_protected(event, path):
+    if path and paths.is_protected(event.project, path):
         return Held("it is part of the gate itself", part=shown)
-    is_memory = files.is_inside(path, files.resolve(event.project.memory))
-    if is_memory or event.is_ledger(path) or _is_exempt(event, path):
+    if paths.may_edit(event, path):
         return None
     return Held(f"{event.payload.tool_name} of `{shown}`")
 
 
-# The paths that stay writable while edits are held, and those that never do
+# An MCP tool passes only if its name says that it reads.
+
+_READS = """get list read search find fetch view show describe inspect lookup grep glob count browse
+    explain whoami screenshot""".split()
+# These read if they come first, or after a subject. After an unknown verb they are its object.
+_READING_NOUNS = "stat status info tree diff logs snapshot".split()
+_SUBJECTS = "git browser directory server file".split()
+# These say "write" wherever they stand in the name.
+_WRITES = """create write edit update delete remove replace rename move insert append upsert upload
+    send execute exec modify destroy drop purge erase overwrite save set put add apply and or then
+    mark clear reset revert restore fix""".split()
+# These are nouns after a reading verb (get_commit), and verbs before it (commit_diff).
+_WRITES_FIRST = """commit push merge run post patch comment deploy publish build install start stop
+    kill close open cancel approve assign copy sync import export download generate make new change
+    toggle enable disable archive empty reorder sort truncate rotate flush store record submit
+    checkout format""".split()
+_LONGEST_NAME = 500
 
 
-def _shell_may_write(event: Event, target: str) -> bool:
-    """Not in the memory folder or a ledger, since their guards see only the edit tools."""
-    path = event.resolve(target)
-    return _is_exempt(event, path) and not (_is_protected(event, path) or event.is_ledger(path))
-
-
-def _is_exempt(event: Event, path: str) -> bool:
-    """The scratchpad, plan mode's files, and gate.allow_paths."""
-    project = event.project
-    if not path:
+def name_reads(tool_name: str) -> bool:
+    name = tool_name[:_LONGEST_NAME].split("__", 2)[-1]
+    words: list[str] = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if any(word in _WRITES for word in words):
         return False
-    if project.is_in_scratchpad(path):
-        return True
-    if path.endswith(".md") and os.path.dirname(path) == files.resolve(project.plans):
-        return True
-    patterns = map(os.path.expanduser, event.project.config.gate.allow_paths)
-    return any(_matches(path, pattern, project.root) for pattern in patterns)
-
-
-def _is_protected(event: Event, path: str) -> bool:
-    """The flag, the state, the config and the hooks' registration: no exemption reaches these."""
-    project = event.project
-    guarded = [
-        store.folder(),
-        config.user_file(),
-        config.project_file(project.root),
-        config.project_file(project.main),
-        *settings.in_force(project.start, project.main),
-    ]
-    if name := event.project.config.gate.workspace_flag:
-        guarded.append(os.path.join(project.root, name))
-    return any(files.is_inside(path, files.resolve(place)) for place in guarded)
-
-
-def _matches(path: str, pattern: str, root: str) -> bool:
-    """A pattern is a file, a folder or a glob. A relative one starts at the project's root."""
-    if files.is_inside(path, files.resolve(os.path.join(root, pattern))):
-        return True
-    if "*" not in pattern and "?" not in pattern:
-        return False
-    glob = os.path.normpath(pattern)
-    if os.path.isabs(glob):
-        return fnmatch(path, glob)
-    return files.is_inside(path, root) and fnmatch(os.path.relpath(path, root), glob)
+    for at, word in enumerate(words):
+        if word in _WRITES_FIRST:
+            return False
+        if word in _READS:
+            return True
+        if word in _READING_NOUNS:
+            return at == 0 or words[0] in _SUBJECTS
+        if word == "resolve":  # resolve_library_id, but not resolve_thread
+            return words[-1] == "id"
+        if word == "log":  # git_log, but not log_event
+            return words[:at] == ["git"]
+    return False
 
 
 # The agent's calls of `holdover`
 
 
-def users_own(line: str) -> Held | None:
-    """The call of `holdover` in the command line, if it is one that only the user may make."""
-    if "holdover" not in line:
+def refused(line: str) -> Held | None:
+    """A call of `holdover` in the command line that the agent may not make, held or not."""
+    if "holdover" not in line or not any(word in line for word in own.TELLTALES):
         return None
-    if (arguments := _plain_call(plain.words(line))) is not None:
+    if (arguments := _plain_call(own.plain_words(line))) is not None:
         return own.users_own(arguments)
-    return command.users_own_part(line) if any(word in line for word in own.TELLTALES) else None
+    from holdover.gate.shell import command
+
+    return command.refused_part(line)
 
 
 def _is_bookkeeping(event: Event) -> bool:
@@ -162,7 +164,9 @@ def _is_bookkeeping(event: Event) -> bool:
     if "holdover" not in payload.command:
         return False
     is_powershell = payload.tool_name == tools.POWERSHELL
-    words = _powershell_words(payload.command) if is_powershell else plain.words(payload.command)
+    words = (
+        _powershell_words(payload.command) if is_powershell else own.plain_words(payload.command)
+    )
     arguments = _plain_call(words)
     if arguments is None or own.users_own(arguments) or not own.is_bookkeeping(arguments):
         return False
@@ -173,6 +177,20 @@ def _is_bookkeeping(event: Event) -> bool:
     plans = [value for option, value in pairwise(arguments) if option == "--plan"]
     plans += [word.removeprefix("--plan=") for word in arguments if word.startswith("--plan=")]
     return all(_is_agents_own(event, plan) for plan in plans)
+
+
+def _runs_users_check(event: Event) -> bool:
+    """`holdover night` names the user's check. The agent may run it, bare or for its books."""
+    payload = event.payload
+    check = os.environ.get("HOLDOVER_CHECK", "").strip()
+    if not check or payload.tool_name != tools.BASH or payload.lifts_sandbox:
+        return False
+    match own.plain_words(payload.command):
+        case ["holdover", "ledger", "recheck"]:
+            return True
+        case ["holdover", *arguments] if inner := own.inner_command(arguments):
+            return inner in (own.plain_words(check), ["bash", "-c", check], ["sh", "-c", check])
+    return payload.command.strip() == check
 
 
 def _plain_call(words: list[str] | None) -> list[str] | None:
@@ -186,7 +204,7 @@ def _powershell_words(line: str) -> list[str] | None:
     in_full = f"{agent_path.own_powershell_command()} "
     if line.startswith(in_full):
         line = f"holdover {line.removeprefix(in_full)}"
-    return plain.powershell_words(line)
+    return own.powershell_words(line)
 
 
 def _has_been_bound(event: Event, name: str) -> bool:

@@ -8,10 +8,9 @@ from holdover.core.display import Render, clip, size, whole
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session
 from holdover.gate import messages
-from holdover.gate.prompt.options import Options
 from holdover.gate.record import Record, Turn
 from holdover.gate.state import Gate
-from holdover.gate.user_input import settle_origin
+from holdover.gate.user_input import settle_asked, settle_origin
 from holdover.host import client, prompts, transcript
 from holdover.host.payload import Payload
 
@@ -22,16 +21,18 @@ _KEPT_AGENTS = 1_000
 
 
 def on_start(gate: Gate, payload: Payload) -> Outcome:
+    if payload.source == "compact":
+        messages.forget_what_was_told(gate)
     if gate.config.mode == "off":
         return NOTHING
+    settle_asked(gate)
     parent = _parent(gate, payload) if payload.source == "fork" else None
     with gate.changing():
         notice = ""
         if payload.source == "compact":
             notice = _after_compaction(gate)
-        elif payload.source != "resume" and gate.drop_workspace_file():
-            gate.log("cleared", "left_over", gate.config.workspace_flag)
-            notice = messages.notice(gate, "left_over", file=gate.config.workspace_flag)
+        elif payload.source != "resume":
+            notice = _drop_left_over(gate)
         if parent:
             notice = _inherit(gate, Gate(parent, gate.project).record) or notice
         # A cron that fires only once is gone from its file by the time that it does.
@@ -48,9 +49,10 @@ def on_start(gate: Gate, payload: Payload) -> Outcome:
 
 def before_compaction(gate: Gate) -> Outcome:
     """The summary is to keep a waiting proposal marked as unapproved."""
-    return (
-        Outcome(context=messages.for_summary(gate.record.requests)) if gate.is_waiting else NOTHING
-    )
+    settle_asked(gate)
+    if not (gate.has_own_request and gate.is_waiting):
+        return NOTHING
+    return Outcome(context=messages.for_summary(gate.record.requests))
 
 
 def _after_compaction(gate: Gate) -> str:
@@ -59,14 +61,21 @@ def _after_compaction(gate: Gate) -> str:
         return ""
     if gate.config.after_compaction == "keep":
         return messages.notice(gate, "kept")
+    notice = _drop_left_over(gate)
     if not gate.is_waiting:
         gate.put_down("compaction")
-        return ""
-    gate.drop_workspace_file()
+        return notice
     gate.record.flag = "cleared"
-    gate.record.cause = gate.record.cause or "hold_word"
     gate.log("cleared", "compaction")
     return messages.notice(gate, "cleared")
+
+
+def _drop_left_over(gate: Gate) -> str:
+    """The workspace flag stands for no request of this session's."""
+    if not gate.drop_workspace_file():
+        return ""
+    gate.log("cleared", "left_over", gate.config.workspace_flag)
+    return messages.notice(gate, "left_over", file=gate.config.workspace_flag)
 
 
 def _inherit(gate: Gate, parent: Record) -> str:
@@ -110,7 +119,7 @@ def on_subagent_start(gate: Gate, payload: Payload) -> Outcome:
     """A subagent that starts under an approval keeps it."""
     with gate.changing() as record:
         agents = [agent for agent in record.approved_agents if agent != payload.agent_id]
-        if payload.agent_id and not gate.holds("", payload.prompt_id) and gate.flag != "cleared":
+        if payload.agent_id and not gate.holds("", payload.prompt_id):
             agents.append(payload.agent_id)
         record.approved_agents = agents[-_KEPT_AGENTS:]
     return NOTHING
@@ -118,7 +127,7 @@ def on_subagent_start(gate: Gate, payload: Payload) -> Outcome:
 
 def on_stop(gate: Gate, payload: Payload) -> Outcome:
     """Keep the reply, and remind the user that edits are held if they may be surprised."""
-    correction = settle_origin(gate).notice
+    correction = settle_origin(gate).notice or settle_asked(gate).notice
     scheduled = payload.scheduled_prompts + prompts.durable_crons(gate.project.start)
     with gate.changing() as record:
         turn = record.turn
@@ -127,7 +136,7 @@ def on_stop(gate: Gate, payload: Payload) -> Outcome:
         if payload.reply and not is_afterthought and gate.config.mode != "off":
             record.reply = _as_stored(payload.reply)
             record.wanted_to_write = turn.was_denied
-            if gate.flag != "down" and _replaces_proposal(record):
+            if gate.flag != "down" and _replaces_proposal(gate):
                 record.proposal = record.reply
         record.set_scheduled(scheduled)
         why = "" if correction or gate.flag != "up" else _why_to_remind(record)
@@ -142,13 +151,15 @@ def _as_stored(reply: str) -> str:
     return secrets.mask(reply, secrets.values_around([]))
 
 
-def _replaces_proposal(record: Record) -> bool:
+def _replaces_proposal(gate: Gate) -> bool:
     """Whether the last reply is the proposal now. One with no options leaves earlier ones open."""
+    record = gate.record
     if not record.proposal:
         return not record.turn.is_aside or record.turn.was_denied
     if record.turn.is_aside:
         return False
-    return bool(Options(record.reply).texts) or not Options(record.proposal).texts
+    reader = gate.reader()
+    return bool(reader.reply.options.texts) or not reader.proposal.options.texts
 
 
 def _why_to_remind(record: Record) -> str:

@@ -5,10 +5,11 @@ An approval word is always in quotes, so that pasting a message back approves no
 
 from collections.abc import Sequence
 
+from holdover.core import store
 from holdover.core.display import clip, one_line
 from holdover.core.messages import Wording
 from holdover.gate.state import Gate
-from holdover.gate.verdict import Held, Kind
+from holdover.gate.verdict import Ground, Held
 from holdover.host import client
 
 NOT_APPROVED_IN_DIALOG = "Holdover: that answer was not an approval, and edits are still held."
@@ -22,9 +23,10 @@ SCHEDULED_AND_OPEN = (
     "Holdover: this prompt turns out not to be the user's, so it holds nothing. Go on with it."
 )
 _DO_NOT_PROMPT = "Answer in words, and do not ask for approval: the user will say when to go on."
+_AS_BEFORE = "For a change, ask as before."
 _CONFIG = ".claude/holdover.toml"
 _USUAL_WORD = {"en": "go ahead", "fr": "vas-y", "zh-TW": "執行"}
-_WAY_ON: dict[Kind, str] = {
+_WAY_ON: dict[Ground, str] = {
     "unknown command": f". If it does, the user can add it to gate.allow_commands in {_CONFIG}",
     "unknown tool": f". If it does, the user can add it to gate.allow_tools in {_CONFIG}",
     "unreadable": "; run it in simpler pieces",
@@ -57,12 +59,12 @@ def reason(held: Held) -> str:
 
 
 def rules(gate: Gate) -> str:
-    """Said once, at the start."""
+    """Said at each start."""
     mode = gate.config.mode
     assent = f"{approval_word(gate)} or an option"
     if gate.config.consent == "plain":
         assent = f"a yes to your offer, {assent}"
-    if mode == "queries":
+    if mode == "queries" and not gate.is_on_hold:
         assent += "; an order needs no approval"
     text = (
         f"The gate: {_WHAT_HOLDS[mode]} holds edits until the user approves ({assent}). "
@@ -77,9 +79,12 @@ def raised(gate: Gate, prompt: str) -> str:
     if gate.record.cause == "stop_word":
         return f"Holdover: the user wants no changes for now, so edits are held. {_DO_NOT_PROMPT}"
     why = "this is a question, so " if gate.record.cause == "question" else ""
+    head = f"Holdover: {why}edits are held until the user approves."
+    if not _is_first_telling(gate):
+        return f"{head} {_AS_BEFORE}"
     return (
-        f"Holdover: {why}edits are held until the user approves. Reading and tests pass. If no "
-        f"change is needed, just answer. If one is: {_how_to_ask(gate, prompt)}"
+        f"{head} Reading and tests pass. If no change is needed, just answer. "
+        f"If one is: {_how_to_ask(gate, prompt)}"
     )
 
 
@@ -87,12 +92,21 @@ def not_approved(gate: Gate) -> str:
     head = "Holdover: that was not an approval, and edits are still held."
     if gate.record.cause == "stop_word":
         return f"{head} {_DO_NOT_PROMPT}"
+    if not _is_first_telling(gate):
+        return f"{head} {_AS_BEFORE}"
     return f"{head} If a change is still wanted: {_how_to_ask(gate)}"
 
 
+def _is_first_telling(gate: Gate) -> bool:
+    """How to ask is told once, and again if the session is resumed where it is another way."""
+    return store.note_seen(gate.session.id, "gate", "how to ask", str(_has_dialog(gate)))
+
+
+def forget_what_was_told(gate: Gate) -> None:
+    store.forget_seen(gate.session.id, "gate")
+
+
 def denial(gate: Gate, held: Held, *, to_subagent: bool) -> str:
-    if held.kind == "user only":
-        return f"Holdover: {reason(held)}."
     if gate.record.cause == "stop_word":
         way_on = f"The user wants no changes for now. {_DO_NOT_PROMPT}"
     elif to_subagent:
@@ -167,8 +181,20 @@ def notice(gate: Gate, key: str, **blanks: str) -> str:
 def opened(gate: Gate, chosen: dict[str, str]) -> str:
     if not chosen:
         return notice(gate, "opened")
-    options = " + ".join(f"{label} ({one_line(text, 60)})" for label, text in chosen.items())
-    return notice(gate, "opened_for", options=options)
+    # A letter needs its text. The label of an option in the dialog speaks for itself.
+    options = [
+        f"{label} ({one_line(text, 60)})" if len(label) == 1 else f'"{one_line(label, 60)}"'
+        for label, text in chosen.items()
+    ]
+    return notice(gate, "opened_for", options=" + ".join(options))
+
+
+def never_approved(gate: Gate) -> str:
+    """What Claude Code shows, when it asks about the first write after compaction."""
+    if not gate.record.requests:
+        return notice(gate, "ask_after_hold")
+    requests = ", ".join(f'"{one_line(request, 120)}"' for request in gate.record.requests)
+    return notice(gate, "ask_to_approve", requests=requests)
 
 
 def still_held(gate: Gate, why: str, prompt: str = "") -> str:

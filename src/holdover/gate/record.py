@@ -1,9 +1,10 @@
 """All that the gate knows of a session, as one value. Nothing here reads or writes.
 
     down  --request, hold word-->  up  --approval, choice, accepted plan, `gate open`-->  down
-                                   up  --compaction-->  cleared
+    up  --compaction-->  cleared  --any approval, or a yes to a write-->  down
 
-The flag has no timer. While it is cleared, nothing is denied, but the request is still unapproved.
+The flag has no timer. While it is cleared, the request is still unapproved. Nothing is denied then,
+but the user is asked about each write, until they let one run.
 """
 
 from dataclasses import dataclass, field
@@ -60,6 +61,8 @@ class Record:
     approved_agents: list[str] = field(default_factory=list)
     scheduled: list[str] = field(default_factory=list)  # the texts of the session's crons
     was_told_of_schedule: bool = False
+    # The writes that the user was asked about while it is cleared: each one's id and transcript
+    asked: dict[str, str] = field(default_factory=dict)
     turn: Turn = field(default_factory=Turn)
 
     @property
@@ -76,6 +79,7 @@ class Record:
         self.flag = "down"
         self.cause = ""
         self.was_told_of_schedule = False
+        self.asked = {}
         self.turn.permit = []
         self.forget_requests()
         self.forget_proposal()

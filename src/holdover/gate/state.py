@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from holdover.core import files, store
 from holdover.core.project import Project
 from holdover.core.session import Session
-from holdover.gate.prompt.reading import Reader
 from holdover.gate.record import EVERYTHING, Cause, Flag, Record, Undo
 from holdover.host import client
+
+if TYPE_CHECKING:
+    from holdover.gate.prompt.reading import Reader
 
 RECORDS = store.Table("gate", Record)
 UNDOS = store.Table("undo", Undo)
@@ -96,7 +99,12 @@ class Gate:
     def waiting_requests(self) -> list[str]:
         return self.record.requests if self.is_waiting else []
 
-    def reader(self) -> Reader:
+    def reader(self, question: str = "") -> "Reader":
+        """For what is said to the agent's last reply, or to that question in the dialog."""
+        from holdover.gate.prompt.reading import Reader  # a tool call has no time to load it
+
+        if question:
+            return Reader(self.config, question)
         record = self.record
         return Reader(
             self.config, record.proposal, record.reply, wanted_to_write=record.wanted_to_write
@@ -107,7 +115,7 @@ class Gate:
         permit = self.record.permit_for(prompt_id)
         if self.config.mode == "off" or permit == EVERYTHING:
             return False
-        return (bool(permit) or self.flag == "up") and agent_id not in self.record.approved_agents
+        return (bool(permit) or self.flag != "down") and agent_id not in self.record.approved_agents
 
     # Each of these is for use within `changing`.
 
@@ -119,6 +127,7 @@ class Gate:
             cause = "stop_word" if stays_stopped else "hold_word"
         self.record.flag = "up"
         self.record.cause = cause
+        self.record.asked = {}
         self.record.add_request(request)
 
     def hold(self, cause: Cause, request: str = "") -> None:

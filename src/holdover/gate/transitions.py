@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from holdover.gate.prompt.reading import Reading
 from holdover.gate.record import Flag
+from holdover.gate.verdict import Reading
 
 Transition = Literal[
     "stay",
@@ -25,6 +25,7 @@ class Situation:
     raises: Literal["requests", "questions", "nothing"]  # by the mode, and by who is there
     on_hold: bool  # the user has said a hold word, and approved nothing since
     request_waits: bool
+    is_attended: bool
 
     @property
     def is_amid_approved_work(self) -> bool:
@@ -45,7 +46,7 @@ def after_prompt(now: Situation, reading: Reading) -> Transition:
             return _after_new_words(now, reading)
         case "errand":
             return _after_errand(now)
-    return _while_held(now, reading) if now.flag == "up" else "stay"
+    return "stay" if now.flag == "down" else _while_unapproved(now, reading)
 
 
 def _after_new_words(now: Situation, reading: Reading) -> Transition:
@@ -57,8 +58,9 @@ def _after_new_words(now: Situation, reading: Reading) -> Transition:
         return "near miss" if reading.near_miss else "raise"
     if now.raises == "requests" or (now.raises == "questions" and reading.kind == "question"):
         return "raise"
-    if now.flag == "cleared" and not now.in_mid_turn:
-        return "move on"
+    if now.flag == "cleared" and reading.kind == "request" and not now.in_mid_turn:
+        # It may only amend the plan. The user can say so with one key, if they are there.
+        return "stay" if now.on_hold and now.is_attended else "move on"
     return "stay"
 
 
@@ -67,21 +69,21 @@ def _after_errand(now: Situation) -> Transition:
         return "stay"
     if now.orders_need_no_approval:
         return "move on"
-    if now.on_hold:
+    if now.on_hold and now.flag == "up":
         return "near miss"
-    if now.flag == "up" or now.raises == "requests":
+    if now.flag != "down" or now.raises == "requests":
         return "permit"
     return "stay"
 
 
-def _while_held(now: Situation, reading: Reading) -> Transition:
+def _while_unapproved(now: Situation, reading: Reading) -> Transition:
     match reading.kind:
-        case "scheduled":
+        case "scheduled" if now.flag == "up":
             return "not the user"
         case "command" if not now.on_hold:
             return "permit"
         case "answer" if not (now.on_hold or now.request_waits or now.in_mid_turn):
             return "permit"
-        case "neutral" if reading.near_miss:
+        case "neutral" if reading.near_miss and now.flag == "up":
             return "near miss"
     return "stay"

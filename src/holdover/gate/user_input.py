@@ -1,4 +1,4 @@
-"""The gate when the user speaks: in a prompt, in the dialog, or by accepting a plan."""
+"""The gate when the user speaks: in a prompt, in the dialog, or by accepting a plan or a write."""
 
 import copy
 import os
@@ -10,10 +10,10 @@ from holdover.core import files, secrets
 from holdover.core.display import clip
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.gate import messages, transitions
-from holdover.gate.prompt.reading import HOLDS, Reader, Reading
 from holdover.gate.record import EVERYTHING, Turn, Undo
 from holdover.gate.state import Gate
-from holdover.host import prompts, transcript
+from holdover.gate.verdict import HOLDS, Reading
+from holdover.host import client, prompts, results, transcript
 from holdover.host.dialog import Question
 from holdover.host.payload import Payload
 
@@ -35,6 +35,7 @@ def on_prompt(gate: Gate, payload: Payload, reading: Reading) -> Outcome:
     if gate.config.mode == "off":
         return NOTHING
     settle_origin(gate)  # of the prompt before, if its turn made no call
+    settle_asked(gate)
     with gate.changing() as record:
         in_mid_turn = bool(payload.prompt_id) and record.turn.prompt_id == payload.prompt_id
         if not in_mid_turn:
@@ -83,9 +84,28 @@ def on_plan_accepted(gate: Gate) -> Outcome:
     return Outcome(context=messages.approved({}), notice=messages.opened(gate, {}))
 
 
+def settle_asked(gate: Gate) -> Outcome:
+    """After compaction, a write that the user was asked about and let run approves the request."""
+    asked = gate.record.asked
+    if not asked or gate.flag != "cleared":
+        return NOTHING
+
+    def look() -> dict[str, bool] | None:
+        found = {call: results.has_run(path, call) for call, path in asked.items()}
+        return {call: ran for call, ran in found.items() if ran is not None} or None
+
+    settled = transcript.soon(look) or {}
+    with gate.changing() as record:
+        # A parallel hook may have been first, or the user may have held edits again.
+        if any(settled.get(call) for call in record.asked):
+            return _approve(gate, Reading("approval", "yes to the first write after compaction"))
+        record.asked = {call: path for call, path in record.asked.items() if call not in settled}
+    return NOTHING
+
+
 def _read_answer(gate: Gate, question: Question, answer: str) -> Reading:
     """A picked label must begin with an approval word. Typed text is read as a reply would be."""
-    reader = Reader(gate.config, question.wording)
+    reader = gate.reader(question.wording)
     labels = question.picked(answer)
     if not labels:
         return reader.read(answer)
@@ -103,7 +123,7 @@ def _read_answer(gate: Gate, question: Question, answer: str) -> Reading:
 def _move(gate: Gate, reading: Reading, *, in_mid_turn: bool) -> Outcome:
     request_waits = reading.kind == "answer" and gate.is_waiting
     now = transitions.Situation(
-        gate.flag, in_mid_turn, _raises(gate), gate.is_on_hold, request_waits
+        gate.flag, in_mid_turn, _raises(gate), gate.is_on_hold, request_waits, client.attended()
     )
     match transitions.after_prompt(now, reading):
         case "raise":
@@ -126,6 +146,8 @@ def _move(gate: Gate, reading: Reading, *, in_mid_turn: bool) -> Outcome:
             return Outcome(context=messages.SCHEDULED, notice=notice)
         case "stay" if reading.kind in _ASKS_SOMETHING:
             _make_room_for(gate, reading)
+            if gate.flag == "cleared":
+                gate.record.add_request(_as_stored(reading))
     return NOTHING
 
 

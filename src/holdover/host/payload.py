@@ -21,6 +21,7 @@ class Payload:
         self.prompt = text(data, "prompt")
         self.prompt_id = text(data, "prompt_id")
         self.tool_name = text(data, "tool_name")
+        self.call_id = text(data, "tool_use_id")
         self.tool_input = table(data, "tool_input")
         self.tool_response = table(data, "tool_response")
         self.command = text(self.tool_input, "command")

@@ -20,6 +20,7 @@ WRAPPERS = (  # a prompt that begins with one of these comes from no person
     "<scheduled-task",
     "[SYSTEM NOTIFICATION",
     "Another Claude session sent a message",
+    "Your claude.ai usage limit has reset",
 )
 _CONTEXT_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 _KEPT_AT_EACH_END = 2000  # of a prompt that is past the limits

@@ -3,37 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal, Protocol
+from typing import Protocol
 
 from holdover.gate.prompt import clauses, tags
 from holdover.gate.prompt.lexicon import URL, Lexicon, has, skip, words_of
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.tags import Tagged
-from holdover.gate.verdict import Errand
+from holdover.gate.verdict import HOLDS, Kind, Meaning
+from holdover.gate.verdict import Reading as Reading  # SHIM
 from holdover.host.prompts import QUOTED
 
-Meaning = Literal[
-    "hold",  # "plan first"
-    "stop",  # "stop", "don't edit yet": a hold after which nobody should ask for approval
-    "approval",
-    "errand",  # "commit and push"
-    "neutral",  # "thanks"
-    "remark",  # it declines, puts off or comments, and asks for no work
-    "question",
-    "request",
-]
-Kind = Literal[
-    Meaning,
-    "scheduled",
-    "notification",
-    "command",  # a slash command
-    "answer",  # to a filed question, and nothing else
-    "aside",  # one of our own slash commands that only shows or asks something
-]
-HOLDS = ("hold", "stop")
 _LONGEST_IMPRESSION = 5  # terms
 _lexicon = cache(Lexicon)  # a hook may make several readers, and indexes the words once
 
@@ -51,19 +33,6 @@ class Settings(Protocol):
     def hold_words(self) -> Sequence[str]: ...
 
 
-@dataclass(frozen=True)
-class Reading:
-    kind: Kind
-    text: str = ""  # the prompt without its answers, pastes and IDE context
-    chosen: dict[str, str] = field(default_factory=dict)  # label -> the option's text
-    errands: tuple[Errand, ...] = ()
-    orders_change: bool = False
-    is_request_too: bool = False  # it approves work that it orders itself
-    wraps_up: bool = False
-    near_miss: bool = False  # it does not approve, but may have been meant to
-    keeps_proposal: bool = False  # it speaks of what is on offer, and asks for nothing new
-
-
 class Reader:
     def __init__(
         self, gate: Settings, proposal: str = "", reply: str = "", *, wanted_to_write: bool = False
@@ -72,15 +41,15 @@ class Reader:
         self._gate = gate
         self.is_plain = gate.consent == "plain"
         lexicon = _lexicon(tuple(gate.approve_words), tuple(gate.hold_words))
-        self._reply = Offer(reply or proposal, lexicon, wanted_to_write=wanted_to_write)
-        is_earlier = proposal and proposal != self._reply.text
-        self.proposal = Offer(proposal, lexicon) if is_earlier else self._reply
+        self.reply = Offer(reply or proposal, lexicon, wanted_to_write=wanted_to_write)
+        is_earlier = proposal and proposal != self.reply.text
+        self.proposal = Offer(proposal, lexicon) if is_earlier else self.reply
 
     @property
     def offer(self) -> Offer:
         """What a yes would answer: the last reply, or the proposal if only a remark followed it."""
-        if self.proposal is self._reply or self._reply.awaits_reply:
-            return self._reply
+        if self.proposal is self.reply or self.reply.awaits_reply:
+            return self.reply
         return self.proposal
 
     def read(self, text: str) -> Reading:

@@ -7,8 +7,7 @@ from typing import Literal
 from holdover.gate.prompt import clauses
 from holdover.gate.prompt.clauses import ASSENT, SMALL, Clause
 from holdover.gate.prompt.lexicon import URL, Sense, Term, Terms, has, only, skip, words_of
-from holdover.gate.prompt.offer import Offer
-from holdover.gate.prompt.options import NUMERALS
+from holdover.gate.prompt.offer import NUMERALS, Offer
 from holdover.host.prompts import QUOTED
 
 Tag = Literal["assent", "choice", "order", "question", "condition", "refusal", "other"]

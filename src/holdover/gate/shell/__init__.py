@@ -2,5 +2,5 @@
 
 `script` lists the calls in a command, as far as the `grammar` can be trusted, and `judge` hands
 each to its handler in `programs`, `runners`, `inline` or `python`. What is known of each program is
-in commands.toml, which `tables` reads. The gate asks through `command`, `own` and `plain`.
+in commands.toml, which `tables` reads. The gate asks through `command` and `own`.
 """

@@ -5,7 +5,7 @@ import re
 from holdover.core.display import one_line
 from holdover.gate.shell import inline, own, programs, python, runners, tables
 from holdover.gate.shell.judge import Handler, Judge
-from holdover.gate.shell.script import Script
+from holdover.gate.shell.script import Call, Script
 from holdover.gate.verdict import Held, unknown_command
 
 _MAX_NESTED_SCRIPTS = 3
@@ -52,32 +52,35 @@ def verdict(command: str, judge: Judge | None = None, *, powershell: bool = Fals
     return judge.doubts[0] if judge.doubts else None
 
 
-def users_own_part(command: str, depth: int = 0) -> Held | None:
-    """The first part of the command that only the user may run."""
-    for words in _calls(command):
+def refused_part(command: str, depth: int = 0) -> Held | None:
+    """The first call of `holdover` in the command that the agent may not make."""
+    for call in _calls(command):
+        words = call.words
         if not words or tables.rules().get(words[0]) is tables.ALWAYS_READS:
             continue  # `echo holdover drop` only speaks of it
-        if held := own.users_own_within(words) or _users_own_in_scripts(words, depth):
+        if held := own.refused_within(words, call.joined_to) or _refused_in_scripts(words, depth):
             return held
     return None
 
 
-def _calls(command: str) -> list[list[str]]:
+def _calls(command: str) -> list[Call]:
     """A command that cannot be parsed counts as one call, made of all its words."""
     try:
-        return [call.words for call in Script(command).calls]
+        return Script(command).calls
     except Held:
         without_syntax = command.translate(str.maketrans(";&|()`", "      ", "'\""))
-        return [without_syntax.split()]
+        after_check = command.partition(" -- ")[2].partition("\n")[0]
+        _, *rest = re.split(r"(?:&&|[|;]+|& )\s*", after_check, maxsplit=1)
+        return [Call(without_syntax.split(), "", joined_to="".join(rest))]
 
 
-def _users_own_in_scripts(words: list[str], depth: int) -> Held | None:
+def _refused_in_scripts(words: list[str], depth: int) -> Held | None:
     """In a call of a shell or of `eval`, any argument may be a script."""
     runs_script = any(word in tables.SHELLS or word == "eval" for word in words)
     if not runs_script or depth >= _MAX_NESTED_SCRIPTS:
         return None
     for script in words[1:]:
-        if "holdover" in script and (held := users_own_part(script, depth + 1)):
+        if "holdover" in script and (held := refused_part(script, depth + 1)):
             return held
     return None
 

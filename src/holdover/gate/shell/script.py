@@ -21,6 +21,8 @@ _EXPANSIONS = frozenset(
     """simple_expansion expansion command_substitution process_substitution arithmetic_expansion
     brace_expression""".split()
 )
+_CHAINS = ("list", "pipeline", "negated_command", "redirected_statement")
+_BODIES = ("do_group", "else_clause", "elif_clause")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
@@ -39,6 +41,7 @@ class Call:
     words: list[str]  # unquoted
     folder: str  # where it is likely to run, going by each `cd` before it
     stdin: str | None = None  # its here-document, if that is its only input
+    joined_to: str = ""  # for a call with a `--`: what an operator puts after it
 
 
 class Script:
@@ -123,7 +126,9 @@ class Script:
 
         if program not in self._functions:
             stdin = None if node.children_by_field_name("redirect") else self._heredocs.get(node.id)
-            self.calls.append(Call([program, *arguments], self._folder, stdin))
+            following = _joined_to(node) if "--" in arguments else None
+            joined_to = self._text(following) if following else ""
+            self.calls.append(Call([program, *arguments], self._folder, stdin, joined_to))
         if program in ("cd", "pushd", "popd"):
             target = arguments[-1] if arguments and arguments[-1] != "-" else UNKNOWN
             self._folder = seen_from(self._folder, target)
@@ -284,6 +289,28 @@ def _redirected_command(statement: Node) -> Node | None:
     while body and body.type in ("pipeline", "list", "negated_command"):
         body = body.named_children[-1]
     return body
+
+
+def _joined_to(node: Node) -> Node | None:
+    """The statement that follows a command after `&&`, `||`, `|`, or on its line `;` or `&`."""
+    while node.parent and node.parent.type in _CHAINS:
+        if node.next_sibling and not node.next_sibling.is_named:
+            break
+        node = node.parent
+        if heredoc := _child(node, "heredoc_redirect"):  # the rest of its line is within it
+            pipe = _child(heredoc, "pipeline")
+            if rest := pipe.children[-1] if pipe else heredoc.child_by_field_name("right"):
+                return rest
+    operator = node.next_sibling
+    if not operator or operator.type not in ("&&", "||", "|", "|&", ";", "&"):
+        return None
+    following = operator.next_sibling
+    while following and following.type == "comment":
+        following = following.next_sibling
+    if not following or not following.is_named or following.type in _BODIES:
+        return None
+    is_next_line = following.start_point[0] > operator.start_point[0]
+    return None if is_next_line and operator.type in (";", "&") else following
 
 
 def _is_heredoc_on_stdin(redirect: Node) -> bool:
