@@ -105,38 +105,44 @@ def test_compaction_in_mid_turn_with_the_flag_up(host, mode):
     assert "- P0：mend the login\n- tidy up" in seen
     assert flag[0].exists() == (mode == "keep")
     assert not (host.project / "made.txt").exists()
-    host.run("continue", host.write_step(), resume=True)
+    host.run("how far are you?", host.write_step(), resume=True)
     assert not (host.project / "made.txt").exists()
     host.run("go ahead", host.model.then_compact(bash("ls")), host.write_step(), resume=True)
     assert (host.project / "made.txt").exists()
 
 
-@pytest.mark.parametrize("writer", ["agent", "subagent", "failing command"])
-def test_after_compaction_the_first_write_asks_and_a_yes_approves(host, terminal, writer):
-    first = (
-        bash("touch first.txt; false")
-        if writer == "failing command"
-        else host.write_step("first.txt")
-    )
-    steps = [first, host.write_step(), say("Built.")]
-    if writer == "subagent":
-        host.model.sub = Script(first, host.write_step("second.txt"), say("Written."))
-        steps[0] = subagent("write", background=False)
-    with terminal("--allowedTools", "Write,Bash,Agent") as ui:
-        ui.type("plan first: add a purple cache", say("I would add it."), until="I would add it.")
-        ui.type("/compact", until="You will be asked")
-        asked = 'never approved: "plan first: add a purple cache"'
-        ui.type("hmm, interesting", host.write_step("early.txt"), until=asked)
-        ui.keys("Escape")
-        ui.wait_until(lambda: "Do you want to" not in ui.screen(), times=5)
-        ui.type("let me think", *steps, until="Do you want to")
-        print(ui.screen())
+def plan_and_compact(host, ui):
+    host.configure('gate.mode = "queries"')
+    ui.type("plan first: add a purple cache", say("I would add it."), until="I would add it.")
+    ui.type("/compact", until="You will be asked")
+
+
+NEVER_APPROVED = 'never approved: "plan first: add a purple cache".'
+
+
+@pytest.mark.parametrize("no", ["Escape", "3"])
+def test_after_compaction_the_first_write_asks_and_only_a_yes_approves(host, terminal, no):
+    first = host.write_step("first.txt") if no == "3" else bash("touch first.txt; false")
+    with terminal("--allowedTools", "Write,Bash") as ui:
+        plan_and_compact(host, ui)
+        ui.type("interesting", host.write_step("early.txt"), until=NEVER_APPROVED)
+        ui.keys(no)
+        ui.wait_for("ejected write")
+        ui.type("one sec", first, host.write_step(), say("Built."), until=NEVER_APPROVED)
         ui.keys("1")
         ui.wait_for("Built.")
-        print(ui.screen())
-    assert (host.project / "first.txt").exists()
-    assert (host.project / "made.txt").exists()
-    assert not (host.project / "early.txt").exists()
+    assert sorted(path.name for path in host.project.glob("*.txt")) == ["first.txt", "made.txt"]
+
+
+def test_after_compaction_a_yes_to_a_subagents_write_approves(host, terminal):
+    host.model.sub = Script(host.write_step("first.txt"), host.write_step(), say("Written."))
+    steps = (subagent("write", background=True), say("Started."), say("It is back."))
+    with terminal("--allowedTools", "Write,Agent") as ui:
+        plan_and_compact(host, ui)
+        ui.type("interesting", *steps, until=NEVER_APPROVED)
+        ui.keys("1")
+        ui.wait_for("It is back.")
+    assert sorted(path.name for path in host.project.glob("*.txt")) == ["first.txt", "made.txt"]
 
 
 def test_after_compaction_the_dialog_that_we_advise_approves(host, terminal):
@@ -158,7 +164,7 @@ def test_after_compaction_the_dialog_that_we_advise_approves(host, terminal):
 
 def test_a_night_may_run_the_users_check_and_nothing_else(host):
     host.env["HOLDOVER_CHECK"] = check = "touch checked && ls"
-    host.run("add a file", bash("touch other"), bash(check), allowed="")
+    host.run("add a file", bash(check), bash("touch other"), allowed="")
     assert (host.project / "checked").exists()
     assert not (host.project / "other").exists()
 

@@ -145,10 +145,18 @@ def _move(gate: Gate, reading: Reading, *, in_mid_turn: bool) -> Outcome:
             notice = messages.still_held(gate, "why_cron_text") if reading.near_miss else ""
             return Outcome(context=messages.SCHEDULED, notice=notice)
         case "stay" if reading.kind in _ASKS_SOMETHING:
-            _make_room_for(gate, reading)
-            if gate.flag == "cleared":
-                gate.record.add_request(_as_stored(reading))
+            _stay(gate, reading)
     return NOTHING
+
+
+def _stay(gate: Gate, reading: Reading) -> None:
+    """What compaction left unapproved is kept, since the first write is to name it."""
+    unapproved = gate.record.requests
+    _make_room_for(gate, reading)
+    if gate.flag == "cleared":
+        gate.record.requests = unapproved
+        if reading.kind != "remark":
+            gate.record.add_request(_as_stored(reading))
 
 
 def _raises(gate: Gate) -> Literal["requests", "questions", "nothing"]:
