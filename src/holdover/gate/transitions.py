@@ -1,7 +1,6 @@
 """What a prompt does to the gate. Nothing here reads or writes; `user_input` applies it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from holdover.gate.record import Flag
 from holdover.gate.verdict import Reading
@@ -18,8 +17,7 @@ Transition = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     flag: Flag
     in_mid_turn: bool
     raises: Literal["requests", "questions", "nothing"]  # by the mode, and by who is there

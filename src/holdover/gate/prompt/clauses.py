@@ -17,7 +17,7 @@ _MAX_PARTS = 30
 _QUOTES = (("「", "」"), ("『", "』"), ("“", "”"), ("«", "»"), ('"', '"'))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)  # each method that it writes costs every prompt time
 class Clause:
     terms: Terms
     end: str  # all the punctuation that follows it

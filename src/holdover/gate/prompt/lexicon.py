@@ -2,9 +2,8 @@
 
 import tomllib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from unicodedata import category, normalize
 
 from holdover.core.messages import LOCALES
@@ -42,8 +41,7 @@ _FIRST_IDEOGRAPH = "\u2e80"
 _LONGEST = 8  # words in a phrase
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """A known phrase, or one unknown word, which has no senses."""
 
     words: Words

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from holdover.gate.prompt import clauses, tags
 from holdover.gate.prompt.lexicon import URL, Lexicon, has, skip, words_of
@@ -152,8 +152,7 @@ def _slash_command(text: str) -> str:
     return found[0] if found and not os.path.exists(found[0]) else ""
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     fits: Callable[[Message], bool]
     meaning: Meaning
     under_words: bool  # whether it also applies with gate.consent = "words"

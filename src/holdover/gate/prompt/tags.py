@@ -79,7 +79,7 @@ _MAX_CLAUSE = 150  # terms
 _MAX_NAME = 8  # terms in an option's name
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Tagged(Clause):
     tag: Tag
     shade: Shade

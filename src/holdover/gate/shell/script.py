@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from holdover.gate.shell import grammar
 from holdover.gate.verdict import Held
@@ -36,8 +35,7 @@ def seen_from(folder: str, path: str) -> str:
     return path if path.startswith((UNKNOWN, "~")) else os.path.join(folder, path)
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     words: list[str]  # unquoted
     folder: str  # where it is likely to run, going by each `cd` before it
     stdin: str | None = None  # its here-document, if that is its only input

@@ -2,16 +2,14 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Option = tuple[str, str]  # its name, and its value or ""
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """When a call only reads. A list of options is a string with blanks between them."""
 
     writes: str = ""  # options that write, or run another program
