@@ -7,8 +7,7 @@ from typing import Literal
 from holdover.gate.prompt import clauses
 from holdover.gate.prompt.clauses import ASSENT, SMALL, Clause
 from holdover.gate.prompt.lexicon import URL, Sense, Term, Terms, has, only, skip, words_of
-from holdover.gate.prompt.offer import Offer
-from holdover.gate.prompt.options import NUMERALS
+from holdover.gate.prompt.offer import NUMERALS, Offer
 from holdover.host.prompts import QUOTED
 
 Tag = Literal["assent", "choice", "order", "question", "condition", "refusal", "other"]
@@ -80,7 +79,7 @@ _MAX_CLAUSE = 150  # terms
 _MAX_NAME = 8  # terms in an option's name
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Tagged(Clause):
     tag: Tag
     shade: Shade
