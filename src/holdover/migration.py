@@ -7,10 +7,13 @@ a kill or a second hook at the same time loses nothing.
 import json
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from holdover.core import files, git, processes, secrets, store
+from holdover.core.config import REGISTRY
+from holdover.core.document import Document
 from holdover.core.project import PLACES, Place
 from holdover.core.repository import CHECKOUTS, Checkout
 from holdover.core.session import FLAG, SESSIONS, Session
@@ -18,10 +21,17 @@ from holdover.core.tree import Snapshot
 from holdover.errors import HoldoverError
 from holdover.gate.record import EVERYTHING, Cause, Record, Turn
 from holdover.gate.state import RECORDS
+from holdover.host import memory
 from holdover.installation.settings_file import ORIGINALS, Original
 from holdover.ledger import code
 from holdover.ledger.code import KEPT, PRIVATE, Kept, Private
 from holdover.ledger.own_commands import VERIFIERS, Verifier
+from holdover.questions import seen
+from holdover.questions.answers import DUTIES, Assignment, Duty
+from holdover.questions.block import note_reported
+from holdover.questions.entry import Entry
+from holdover.questions.language import Field
+from holdover.questions.registry import read_numbered
 
 T = TypeVar("T")
 
@@ -53,6 +63,7 @@ def _take_all() -> None:
         _take_project(folder)
     for folder in _within(_old("sessions")):
         _take_session(folder)
+    _take_questions()
     for file in _within(_old("verifiers")):
         VERIFIERS.put(store.MACHINE, Verifier(_get(file, "")), file.name)
     for file in _within(_old("settings-before")):
@@ -175,6 +186,112 @@ def _gate(folder: Path) -> Record:
         record.requests = _filled(Record(), pending).requests
         record.orders_change = bool(record.requests)
     return record
+
+
+# Questions
+
+
+@dataclass(frozen=True)
+class OldRegistry:
+    folder: Path  # registries/<checksum>. That of `acknowledged/` has the same name
+    path: str
+    entries: list[Entry]
+
+
+def _old_registries() -> list[OldRegistry]:
+    """A folder is named by the checksum of a path, so each file that may be a registry is tried."""
+    memories = {Path(place.memory) for place in PLACES.all() if place.memory}
+    memories.update(Path(memory.projects_folder()).glob("*/memory"))
+    found = []
+    for file in [file for folder in sorted(memories) for file in _within(folder)]:
+        path = str(file)
+        folder = _old("registries") / files.checksum(path)
+        if file.name == REGISTRY or folder.exists():
+            with suppress(HoldoverError):
+                entries = read_numbered(Document.load(path), path).entries
+                found.append(OldRegistry(folder, path, entries))
+    return found
+
+
+def _take_questions() -> None:
+    open_entries: dict[str, list[Entry]] = {}  # by memory folder
+    for old in _old_registries():
+        for entry in old.entries:
+            _take_duty(old, entry)
+            if entry.agents_word and (old.folder / "reported" / _settlement(entry)).exists():
+                note_reported(old.path, entry)
+        ours = open_entries.setdefault(os.path.dirname(old.path), [])
+        ours += [entry for entry in old.entries if entry.is_open]
+    for folder in _within(_old("sessions")):
+        _take_seen(folder, open_entries.get(str(_table(folder / "project").get("memory")), []))
+
+
+def _take_duty(old: OldRegistry, entry: Entry) -> None:
+    """Before format 3 an asker was kept by id. A taker that begins with "run:" is of the runs."""
+    askers = old.folder / "askers"
+    takers: list[str] = []
+    with suppress(HoldoverError):
+        for row in files.read_rows(str(old.folder / "takers" / entry.key)):
+            if isinstance(row, dict) and row.get("from") == "".join(takers[-1:]):
+                takers.append(str(row.get("to")))
+    taker = "".join(takers[-1:])
+    duty = Duty(
+        asker=_get(askers / entry.key, _get(askers / entry.id, "")),
+        is_asked_by_run=takers[:1] == ["run:"],
+        lane_folder=_get(old.folder / "lanes" / files.checksum(entry["lane"]), ""),
+        taker=taker.removeprefix("run:"),
+        is_with_runs=taker.startswith("run:"),
+    )
+    if duty != Duty():
+        DUTIES.put(old.path, duty, entry.key)
+
+
+def _take_seen(folder: Path, entries: list[Entry]) -> None:
+    """Each old checksum that still fits an entry stands for that entry's version."""
+    session = folder.name
+    blocks = {
+        seen.SHOWN: _texts(folder / "block-shown"),
+        seen.INHERITED: _texts(folder / "block-inherited"),
+    }
+    for fault in (each for each in blocks[seen.SHOWN] if ":" not in each):
+        store.note_seen(session, seen.SHOWN, fault)
+    choices = {
+        question_id: str(old) for question_id, old in _table(folder / "choices-shown").items()
+    }
+    for entry in entries:
+        for topic in (topic for topic in blocks if _fingerprint(entry) in blocks[topic]):
+            store.note_seen(session, topic, entry.key, f"{entry.id} {entry.version}")
+        choice = [entry.key, entry.question_and_options, entry["recommend"]]
+        if choices.get(entry.id) == files.checksum(repr(choice)):
+            choices[entry.id] = entry.as_asked.version
+        for is_ours in (False, True):
+            name = files.checksum(f"{entry.key}:{_answer_name(entry)}:{is_ours}")
+            for topic, kind in ((seen.TOLD, "answers-told"), (seen.WOKEN, "woken")):
+                if (folder / kind / name).exists():
+                    store.note_seen(session, topic, *Assignment(entry, is_ours).news)
+    for question_id, version in choices.items():
+        store.note_seen(session, seen.CHOICES, question_id, version)
+    if (folder / "filed").exists():
+        store.note_seen(session, seen.FILED, "")
+
+
+def _fingerprint(entry: Entry) -> str:
+    """By which the block and the signals knew a question."""
+    names: tuple[Field, ...] = ("question", "expect", "option", "earlier")
+    headline = [entry.values.get(name, []) for name in names]
+    headline += [[version] for version in entry.all_of("other_version")]
+    return f"{entry.number}{entry.suffix}:{files.checksum(repr(headline))}"
+
+
+def _answer_name(entry: Entry) -> str:
+    said = files.checksum(repr([entry["answer"], entry.all_of("earlier")]))
+    return f"{entry.number}{entry.suffix}:{said}"
+
+
+def _settlement(entry: Entry) -> str:
+    """The name of its file under `reported` and `acknowledged`."""
+    proof = entry["proof"] if entry.agents_word == "proof" else ""
+    return files.checksum(f"{_answer_name(entry)}:{proof}")
 
 
 # Reading a file that may be missing, damaged or of another type

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.core.document import Document
-from holdover.questions import guard, reader, writer
+from holdover.questions import guard, reading, writing
 from holdover.questions.entry import Entry
-from holdover.questions.registry import Draft, Stray
-from holdover.questions.writer import blank_registry
+from holdover.questions.reading import Stray
+from holdover.questions.writing import Draft, blank_registry
 
 TABLE = """\
 Mon registre
@@ -65,7 +65,7 @@ FORMS = [
 
 
 def read(text):
-    registry = reader.read(Document(text))
+    registry = reading.read(Document(text))
     registry.language = registry.language or "en"
     return registry
 
@@ -74,7 +74,7 @@ def saved(text, entry):
     document = Document(text)
     draft = Draft(read(text))
     draft.put(entry)
-    document.apply(writer.splices(document.lines, draft))
+    document.apply(writing.splices(document.lines, draft))
     return document.to_bytes().decode()
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 
 from holdover.core import files, markdown
-from holdover.questions import archive
+from holdover.questions.registry import KEPT
 from tests.machine import CLONE, Machine
 from tests.questions.test_file import TEXT, read
 
@@ -195,7 +195,7 @@ def closed(number):
 def test_old_entries_move_to_an_archive_and_a_kill_between_its_two_writes_loses_none(machine):
     machine.write(machine.registry, closed(230))
     machine.ask()
-    assert machine.registry.read_text().count("- Closed") == archive.KEPT
+    assert machine.registry.read_text().count("- Closed") == KEPT
     assert "Old 30?" not in machine.registry.read_text()
     machine.write(machine.registry, closed(230))
     assert len(machine.json("questions", "--answered")) == 230

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.core.document import Document
-from holdover.questions import entries, outline
+from holdover.questions import outline, reading
 from holdover.questions.entry import Entry
 from holdover.questions.language import has_question_mark
 from tests.machine import CLONE
@@ -165,10 +165,10 @@ def shown(entry):
 
 def settled_lines(text):
     document = Document(text)
-    for part in outline.read(document):
+    for part in outline.read_outline(document):
         if part.area.state == "answered":
             yield from range(part.section.start, part.section.stop)
-        for entry in entries.read(document.lines, part).entries:
+        for entry in reading.contents_of(document.lines, part).entries:
             if "[x]" in document.lines[entry.start]:
                 yield from range(entry.start, entry.stop)
 

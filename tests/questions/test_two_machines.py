@@ -7,7 +7,7 @@ import itertools
 import shutil
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest import mock
 
@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from holdover.core import project as projects
-from holdover.core.mending import Mender
-from holdover.core.project import Project
-from holdover.questions import actions, archive, registry_repair, views
-from holdover.questions.registry_file import RegistryFile
+from holdover.core.merge import Mender
+from holdover.questions import actions, repair
+from holdover.questions import registry as registries
+from holdover.questions.registry import RegistryFile, settled
 
 SIDES = st.sampled_from([0, 1])
 CHOICE = st.integers(0, 5)
@@ -46,14 +46,13 @@ def all_text(entry):
 class Side:
     def __init__(self, folder):
         self.memory = folder
-        snapshot = projects.find(str(folder.parent)).snapshot
-        self.file = RegistryFile(Project({**snapshot, "memory": str(folder)}))
+        self.file = RegistryFile(replace(projects.find(str(folder.parent)), memory=str(folder)))
         self.registry = Path(self.file.project.registry)
         self.steps = frozenset()
 
     def questions(self):
         registry = self.file.load()
-        return [entry for entry in registry.open if entry.waits_for_user] + views.settled(registry)
+        return [entry for entry in registry.open if entry.waits_for_user] + settled(registry)
 
     def pick(self, choice, *states):
         found = [entry for entry in self.questions() if entry.state in states]
@@ -81,7 +80,7 @@ class TwoMachines(RuleBasedStateMachine):
         self.sides = [Side(self.root / "laptop"), Side(self.root / "server")]
         self.snapshots = []
         self.serial = itertools.count()
-        self.small_archive = mock.patch.object(archive, "KEPT", 1)
+        self.small_archive = mock.patch.object(registries, "KEPT", 1)
         self.small_archive.start()
 
     def teardown(self):
@@ -162,7 +161,7 @@ class TwoMachines(RuleBasedStateMachine):
                 subprocess.run(["git", "merge-file", path, "/dev/null", copy], check=False)
                 copy.unlink()
         mender = Mender(lambda text: None, dry_run=False)
-        registry_repair.mend(side.file.project, mender)
+        repair.mend(side.file.project, mender)
         assert mender.left == []
         side.steps |= steps
         for entry in side.questions():

@@ -1,5 +1,7 @@
 """inbox: walks a person through every open question of every project."""
 
+import os
+import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,22 +10,26 @@ import click
 
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
-from holdover.core import files
+from holdover.core import files, processes
 from holdover.core.display import plain
+from holdover.core.markdown import squeeze
 from holdover.core.session import Session
 from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.ledger.state import LedgerState
 from holdover.overview import linking, unanswered
-from holdover.questions import actions, describe, views
+from holdover.questions import actions, answers
+from holdover.questions.block import describe, option_lines
 from holdover.questions.entry import Entry
-from holdover.questions.inbox_replies import opened, read_reply
-from holdover.questions.registry_file import RegistryFile
-from holdover.questions.wording import translate
+from holdover.questions.language import translate
+from holdover.questions.projects import known_projects
+from holdover.questions.registry import RegistryFile
 from holdover.signals import taps
 
 _ON = 1
 _BACK = -1
+_COMMANDS = ("/skip", "/back", "/plan", "/withdraw", "/quit")
+_SYNONYMS = {"/exit": "/quit", "q": "/quit", ":q": "/quit", "": "/skip"}
 
 
 @dataclass
@@ -48,7 +54,7 @@ def inbox() -> None:
         raise HoldoverError("The inbox is for the user.", hint)
     here = Workspace().identified()
     language = here.config.language
-    for project in views.known_projects(here):
+    for project in known_projects(here):
         taps.collect(project)  # what was answered on a phone is not asked again
     waiting = unanswered.in_all_projects(here, RegistryFile.prepare_to_show)
     items = [
@@ -61,8 +67,10 @@ def inbox() -> None:
         output.say(translate("none_in_sight" if waiting.problems else "no_questions", language))
         return
     output.say(translate("inbox_keys", language, number=len(items)))
-    registries = {item.file.project.registry for item in items}
-    with opened(registries), suppress(click.Abort, KeyboardInterrupt, EOFError):
+    for registry in {item.file.project.registry for item in items}:
+        # While this process lives, an idle session waits a little longer for further answers.
+        answers.INBOXES.put(registry, processes.find(os.getpid()))
+    with suppress(click.Abort, KeyboardInterrupt, EOFError):
         _walk(items, language)
     settled = len([item for item in items if item.result])
     output.say(f"\n{translate('tally', language, settled=settled, left=len(items) - settled)}")
@@ -84,7 +92,7 @@ def _has_menu() -> bool:
 
 def _show(item: Item) -> None:
     listed = not _has_menu()
-    text = describe.question(item.entry, item.language, twins=item.twins, with_options=listed)
+    text = describe(item.entry, item.language, twins=item.twins, with_options=listed)
     output.say_wrapped(text)
     if item.result:
         output.say(item.result, "green")
@@ -103,7 +111,7 @@ def _settle(item: Item, language: str, *, is_first: bool) -> int:
 
 def _obey(item: Item, reply: str, language: str) -> int:
     """Returns the step to the next item, or 0 to stay with this one."""
-    match read_reply(reply, item.entry, language):
+    match _read_reply(reply, item.entry, language):
         case "/skip", _:
             return _ON
         case "/back", _:
@@ -127,6 +135,27 @@ def _obey(item: Item, reply: str, language: str) -> int:
     return _ON
 
 
+def _read_reply(reply: str, entry: Entry, language: str) -> tuple[str, str]:
+    """The command and what follows it, or else "" and the answer.
+
+    A command may be cut short, as in /q. A mistyped one is refused, while a path is an answer.
+    """
+    reply = reply.strip()
+    if squeeze(reply) in map(squeeze, entry.options):
+        return "", reply
+    if reply.lower() in _SYNONYMS:
+        return _SYNONYMS[reply.lower()], ""
+    found = re.fullmatch(r"(?s)(/(?:[A-Za-z]*|\?))(?:\s+(.*))?", reply)
+    if not found or (len(found[1]) > 2 and os.path.exists(found[1])):
+        return "", reply
+    names = {name: name for name in _COMMANDS} | _SYNONYMS
+    meant = {command for name, command in names.items() if name.startswith(found[1].lower())}
+    if len(meant) != 1:
+        cause = translate("no_command", language, typed=found[1], commands=", ".join(_COMMANDS))
+        raise HoldoverError(cause, translate("if_an_answer", language))
+    return meant.pop(), found[2] or ""
+
+
 def _show_plan(item: Item, language: str) -> None:
     if not item.entry["plan"]:
         raise HoldoverError(translate("no_plan", language, id=item.entry.id))
@@ -146,7 +175,7 @@ def _pick(item: Item, language: str, *, is_first: bool) -> str:
     replies = [str(number) for number in range(1, len(entry.options) + 1)]
     if any(option.isdigit() for option in entry.options):  # its text would win over a number
         replies = entry.options
-    menu = dict(zip(replies, describe.options(entry, item.language), strict=True))
+    menu = dict(zip(replies, option_lines(entry, item.language), strict=True))
     if entry["recommend"]:
         menu["recommended"] = translate("accept", language)
     if entry["plan"]:

@@ -1,7 +1,6 @@
 """ask, questions, show, answer, close and drop."""
 
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +13,13 @@ from holdover.core.project import Project, current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.overview import acknowledgements
-from holdover.questions import actions, assignment, delivery, describe, ids, plans, views
-from holdover.questions.block import QuestionBlock
-from holdover.questions.entry import Entry, Source, Values
-from holdover.questions.faults import find_faults
-from holdover.questions.language import Field, label
-from holdover.questions.registry_file import RegistryFile
-from holdover.questions.wording import translate
+from holdover.questions import actions, answers, delivery
+from holdover.questions.block import QuestionBlock, find_faults, in_full
+from holdover.questions.entry import Entry, Values
+from holdover.questions.language import Field, label, translate
+from holdover.questions.projects import each_entry_once, known_projects, project_named
+from holdover.questions.registry import RegistryFile, settled
+from holdover.questions.replies import typed_id
 
 _OPTIONAL: tuple[Field, ...] = (
     "expect",
@@ -76,23 +75,25 @@ def ask(
     if text is not None or not question_id:
         values["question"] = [markdown.required(text, "The question")]
     if plan:
-        values["plan"] = [plans.to_scratchpad(workspace.project, plan)]
+        values["plan"] = [actions.plan_in_scratchpad(workspace.project, plan)]
     file = RegistryFile(workspace.project)
     if not Path(workspace.project.registry).exists():  # a new one would hide that there was another
         file.warnings += map(str, find_faults(file.load(), workspace.project, "en"))
-    lane, folder = assignment.lane_at(current_folder(), workspace.project)
+    lane, folder = answers.lane_at(current_folder(), workspace.project)
     is_new = False
     if question_id:
-        entry = actions.put_again(file, ids.from_typed(question_id), values)
+        entry = actions.put_again(file, typed_id(question_id), values)
     else:
         entry, is_new = actions.file_question(file, values, lane)
     if not entry.waits_for_user:
         _report(file, _settled_already(entry))
         return
     lane_folder = folder if entry["lane"] == lane else ""
-    with suppress(HoldoverError):  # the question is safe; this only decides who gets its answer
-        assignment.note_asked(workspace.project, workspace.session, entry, lane_folder)
+    by_run = bool(client.tick())
+    answers.note_asked(workspace.project, workspace.session.id, entry, lane_folder, by_run=by_run)
     _report(file, f"Filed {entry.id}." if is_new else f"Updated {entry.id}.")
+    if is_new and entry["earlier"]:
+        output.say(f"It was asked before. That answer does not hold for this: {entry['earlier']}")
     if entry["blocks"]:
         _note_blocker(workspace, entry)
     if client.inside_claude():
@@ -110,10 +111,9 @@ def _given_values(fields: dict[str, str | None], options: tuple[str, ...]) -> Va
 
 
 def _settled_already(entry: Entry) -> str:
-    outcome = f"dropped: {entry['dropped']}" if entry["dropped"] else f"answered: {entry.answer}"
-    when = entry["via"] or entry["closed"] or f"asked {entry['asked'] or 'on an unknown date'}"
+    when = entry["via"] or f"asked {entry['asked'] or 'on an unknown date'}"
     again = f"To put it to the user again, add --id {entry.id}."
-    return f"{entry.id} asked the same, and was {outcome} ({when})\n{again}"
+    return f"{entry.id} asked the same, and was answered: {entry.answer} ({when})\n{again}"
 
 
 @click.command()
@@ -130,7 +130,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
       HOLDOVER=quiet claude -p "…"; holdover questions
     """
     here = Workspace().identified()
-    projects = views.known_projects(here) if all_projects else [here]
+    projects = known_projects(here) if all_projects else [here]
     listings = []
     for project in projects:
         try:
@@ -139,8 +139,7 @@ def questions(answered: bool, all_projects: bool, as_json: bool) -> None:
             output.say(f"holdover: {error}", error=True)
     is_whole = len(listings) == len(projects)
     if as_json:
-        rows = [views.as_data(entry, each.project) for each in listings for entry in each.entries]
-        output.say_json(rows)
+        output.say_json([_data(entry, each.project) for each in listings for entry in each.entries])
     elif not _show_all(listings, answered=answered, with_titles=all_projects) and is_whole:
         output.say(translate("no_answered" if answered else "no_questions", here.config.language))
     if as_json or answered:  # a block has its warnings in it
@@ -162,8 +161,8 @@ def _listing(project: Project, projects: list[Project], *, answered: bool) -> _L
     registry = RegistryFile(project).prepare_to_show()
     block = QuestionBlock(registry, project, in_brief=False)
     block.add_unreported()
-    wanted = views.settled(registry) if answered else registry.open
-    return _Listing(project, views.each_entry_once(projects, project, wanted), block)
+    wanted = settled(registry) if answered else registry.open
+    return _Listing(project, each_entry_once(projects, project, wanted), block)
 
 
 def _show_all(listings: list[_Listing], *, answered: bool, with_titles: bool) -> bool:
@@ -199,11 +198,11 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
     """
     file = _file_of(Workspace(), folder)
     registry = file.prepare_to_show()
-    entry = actions.find(registry, ids.from_typed(question_id), file.project)
+    entry = actions.find(registry, typed_id(question_id), file.project)
     if as_json:
-        output.say_json(views.as_data(entry, file.project))
+        output.say_json(_data(entry, file.project))
     else:
-        output.say(describe.in_full(entry, QuestionBlock(registry, file.project).language))
+        output.say(in_full(entry, QuestionBlock(registry, file.project).language))
 
 
 @click.command()
@@ -214,7 +213,8 @@ def show(question_id: str, folder: str | None, as_json: bool) -> None:
 def answer(question_id: str, text: str, via: str | None, folder: str | None) -> None:
     """Record the user's answer to a question.
 
-    It is their own words, an option's number, or "recommended".
+    It is their own words, an option's number, or "recommended". What the agent records is shown as
+    its word, unless it stands word for word in the user's last prompt.
 
     \b
     Examples:
@@ -233,11 +233,11 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     workspace = Workspace()
     file = _file_of(workspace, folder)
     entry = _find(file, question_id)
-    source: Source = "relayed" if is_agent else "terminal"
-    entry = actions.answer(file, entry, markdown.required(text, "The answer"), source, where)
+    text = markdown.required(text, "The answer")
     if is_agent:
-        with suppress(HoldoverError):  # at worst it is told of the answer once more
-            assignment.note_relayed(file.project, workspace.session, entry)
+        entry = actions.relay(file, workspace.session, entry, text, where)
+    else:
+        entry = actions.answer(file, entry, text, "terminal", where)
     language = file.project.config.language
     recorded = f"{entry['answer']} ({entry['via']})"
     lines = [translate("answered_as", language, id=entry.id, answer=recorded)]
@@ -265,7 +265,7 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     entry = actions.check_closable(_find(file, question_id), file.project)
     ran = _run_proof(command, entry) if command else ""
     entry = actions.close(file, entry, evidence=evidence, command=ran)
-    if entry.settlement and not client.inside_claude():  # on the user's own word
+    if entry.agents_word and not client.inside_claude():  # on the user's own word
         acknowledgements.acknowledge(file.project, entry)
     _report(file, f"Closed {entry.id} ({entry['proof']}).")
     _tell_ledgers()
@@ -303,13 +303,19 @@ def _run_proof(command: list[str], entry: Entry) -> str:
     return run.command
 
 
+def _data(entry: Entry, project: Project) -> dict[str, object]:
+    from holdover.views.question import Question  # pydantic is slow to load
+
+    return Question.of(entry, project).model_dump()
+
+
 def _file_of(workspace: Workspace, folder: str | None) -> RegistryFile:
-    project = views.project_named(folder, workspace.project) if folder else workspace.identified()
+    project = project_named(folder, workspace.project) if folder else workspace.identified()
     return RegistryFile(project)
 
 
-def _find(file: RegistryFile, typed_id: str) -> Entry:
-    return actions.find(file.load(), ids.from_typed(typed_id), file.project)
+def _find(file: RegistryFile, typed: str) -> Entry:
+    return actions.find(file.load(), typed_id(typed), file.project)
 
 
 def _note_blocker(workspace: Workspace, question: Entry) -> None:

@@ -19,7 +19,7 @@ from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.registry import RegistryFile
 from holdover.runs import history
 from holdover.runs.lane import CronLine
 

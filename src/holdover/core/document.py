@@ -125,12 +125,13 @@ def update(
     *,
     limit: int = files.MAX_FILE,
     is_read_back: bool = True,
+    mode: int = 0o666,
 ) -> T:
     """Apply `change` under the file's lock, save in one step, and call `then` before letting go.
 
     An editor takes no lock. If the file was changed meanwhile, `change` runs again on the new text.
     A file that we will read back is never written past the limits for reading. `repair` raises
-    `limit` to open one that is past them.
+    `limit` to open one that is past them. `mode` is for a file that is new.
     """
     target = os.path.realpath(path)  # a symlink stays one
     try:
@@ -144,7 +145,7 @@ def update(
                 if is_read_back and after != before:
                     _check_limits(path, len(after), len(document.lines))
                 is_unchanged = after == (before or b"")
-                if is_unchanged or _save(target, before, after):
+                if is_unchanged or _save(target, before, after, mode):
                     then(result)
                     return result
     except OSError as error:
@@ -188,7 +189,7 @@ def _acquire(lock: BaseFileLock, target: str, patience: float) -> None:
     raise HoldoverError(cause, "try again; the lock goes with the process that holds it")
 
 
-def _save(target: str, before: bytes | None, after: bytes) -> bool:
+def _save(target: str, before: bytes | None, after: bytes, mode: int) -> bool:
     """Replace the file in one step. False, and nothing is saved, if it no longer holds `before`."""
     old = os.stat(target) if before is not None else None
     if old and not old.st_mode & 0o222:
@@ -196,7 +197,7 @@ def _save(target: str, before: bytes | None, after: bytes) -> bool:
         raise HoldoverError(cause, "make it writable, then try again")
     draft = files.draft_file(target)  # always the same name, so killed writers leave one at most
     try:
-        _write_draft(draft, after, old)
+        _write_draft(draft, after, old, mode)
         if files.read_bytes(target, files.MAX_RESCUED) != before:
             return False
         files.replace(draft, target)
@@ -206,10 +207,10 @@ def _save(target: str, before: bytes | None, after: bytes) -> bool:
     return True
 
 
-def _write_draft(draft: str, data: bytes, old: os.stat_result | None) -> None:
+def _write_draft(draft: str, data: bytes, old: os.stat_result | None, mode: int) -> None:
     """It gets the owner and the mode of the file that it is to replace, if there is one."""
     if old is None:
-        files.write_new(draft, data, 0o666, sync=True)
+        files.write_new(draft, data, mode, sync=True)
         return
     files.write_new(draft, data, 0o600, sync=True)
     if hasattr(os, "chown"):

@@ -29,7 +29,7 @@ _PARSER.disable(["inline", "text_join"])
 
 @dataclass(slots=True)
 class Block:
-    """A list item with what is nested in it, a paragraph, a table row or fenced code.
+    """A list item with what is nested in it, a paragraph, a table row or code.
 
     It covers lines[start:stop]. A reader that folds one section into another keeps that section's
     heading as a block too.
@@ -60,8 +60,11 @@ class Section:
         return self.body - self.start > 1
 
 
-def sections(document: Document) -> list[Section]:
-    """Frontmatter, comments and horizontal rules belong to no block."""
+def sections(document: Document, *, indented_code: bool = False) -> list[Section]:
+    """Frontmatter, comments and horizontal rules belong to no block.
+
+    Only with `indented_code` is text code for being indented by four spaces, after a blank line.
+    """
     lines = document.lines
     if len(lines) > document.max_lines:
         cause = f"{document.path} has {len(lines):,} lines; the limit is {document.max_lines:,}."
@@ -71,7 +74,10 @@ def sections(document: Document) -> list[Section]:
     landmarks = _landmarks(lines, number, document.path)
     while number < len(lines):
         token, stop = landmarks.get(number, (None, number + 1))
-        if token is None:
+        if token is None and indented_code and _opens_code(found[-1].blocks, lines, number):
+            stop = _end_of_code(lines, number)
+            found[-1].blocks.append(Block("code", number, stop))
+        elif token is None:
             _add_line(found[-1].blocks, lines, number)
         elif token.type == "fence":
             found[-1].blocks.append(Block("code", number, stop))
@@ -214,6 +220,19 @@ def _unclosed(tokens: list[Token], outline: list[str]) -> int | None:
     else:
         is_closed = token.type != "html_block" or "-->" in last_line
     return None if is_closed else start
+
+
+def _opens_code(blocks: list[Block], lines: list[str], number: int) -> bool:
+    follows_blank = not (number and lines[number - 1].strip())
+    is_in_list = bool(blocks) and blocks[-1].kind == "item"
+    is_indented = bool(lines[number].strip()) and _indent(lines[number]) >= 4
+    return is_indented and follows_blank and not is_in_list
+
+
+def _end_of_code(lines: list[str], number: int) -> int:
+    while number < len(lines) and lines[number].strip() and _indent(lines[number]) >= 4:
+        number += 1
+    return number
 
 
 def _add_line(blocks: list[Block], lines: list[str], number: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from holdover.core import display, markdown
 from holdover.core.display import one_line
@@ -9,10 +10,10 @@ from holdover.core.document import Document
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 
-_UNCHECKED = re.compile(r"\[\s?\](?!\()\s*(\S.*)")
+_UNCHECKED = re.compile(r"(?:\[\s?\](?!\()|[⬜☐□◻◽▢🔲🔳⚪]\ufe0f?|:white_large_square:)\s*(\S.*)")
 _PRIORITY = re.compile(r"(?<![A-Za-z0-9])[Pp](\d)(?:[*\s]{0,4}[:：(（\]]|\s*$)")
 _NO_PRIORITY = 10  # after P9
-_MAX_LENGTH = 300
+_MAX_LENGTH = 1_000
 
 
 def on_start(event: Event) -> Outcome:
@@ -39,11 +40,11 @@ def unchecked(document: Document) -> list[str]:
 
 
 def _unchecked_in(section: markdown.Section, lines: list[str]) -> Iterator[str]:
-    items = [block for block in section.blocks if block.kind == "item"]
-    for item in items:
-        for line in lines[item.start : item.stop]:
-            bullet = markdown.BULLET.match(line)
-            if bullet and (task := _UNCHECKED.match(line, bullet.end())):
+    """A task runs on to the next bullet."""
+    for item in (block for block in section.blocks if block.kind == "item"):
+        starts = [at for at in range(item.start, item.stop) if markdown.BULLET.match(lines[at])]
+        for start, stop in pairwise([*starts, item.stop]):
+            if task := _UNCHECKED.match(markdown.unwrap(lines[start:stop])):
                 yield task[1]
 
 

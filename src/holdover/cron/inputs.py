@@ -14,10 +14,10 @@ from holdover.core.session import Session
 from holdover.errors import HoldoverError
 from holdover.ledger import locating, question_links
 from holdover.ledger.state import LedgerState
-from holdover.questions.assignment import Assigner, is_left_to_runs
+from holdover.questions.answers import for_runs, is_left_to_runs, take_for_runs
 from holdover.questions.entry import Entry
-from holdover.questions.ownership import belongs
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.projects import belongs
+from holdover.questions.registry import RegistryFile
 from holdover.runs import changes
 
 TaskState = Literal["active", "waiting", "ended"]
@@ -73,8 +73,7 @@ def read(project: Project, watched: Sequence[str]) -> Inputs:
 
 def with_taps(project: Project, found: Inputs, tapped: list[Entry]) -> Inputs:
     """As it would be once those questions are answered."""
-    assigner = Assigner(project, _NOBODY, is_tick=True)
-    ours = [entry for entry in tapped if belongs(entry, project) and assigner.look(entry).is_ours]
+    ours = for_runs(project, [entry.with_values({"answer": ["tapped"]}) for entry in tapped])
     return replace(found, answers=found.answers | {entry.key: entry for entry in ours})
 
 
@@ -86,9 +85,7 @@ def runs_have_asked(project: Project, found: Inputs) -> bool:
 
 def claim_answers(project: Project) -> None:
     """Before a run starts for them, lest a session that is open take them meanwhile."""
-    assigner = Assigner(project, _NOBODY, is_tick=True)
-    for entry in assigner.concerning(_entries(project)):
-        assigner.take(entry)
+    take_for_runs(project, _entries(project))
 
 
 def _entries(project: Project) -> list[Entry]:
@@ -100,8 +97,7 @@ def _entries(project: Project) -> list[Entry]:
 
 def _answers(project: Project, entries: list[Entry]) -> dict[str, Entry]:
     """Those that a new session of this lane would act on. To drop a question is to answer it."""
-    assigner = Assigner(project, _NOBODY, is_tick=True)
-    answered = [entry for entry in assigner.concerning(entries) if assigner.look(entry).is_ours]
+    answered = for_runs(project, entries)
     dropped = [
         entry
         for entry in entries

@@ -6,8 +6,8 @@ from holdover.core.project import Project
 from holdover.core.session import load as load_session
 from holdover.errors import HoldoverError
 from holdover.gate.state import Gate
-from holdover.questions import assignment
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions import answers
+from holdover.questions.registry import RegistryFile
 from holdover.runs.ending import SessionFacts
 from holdover.runs.records import Record
 
@@ -42,5 +42,5 @@ def _closed_by(project: Project, record: Record) -> tuple[str, ...]:
     return tuple(
         entry.id
         for entry in entries
-        if entry.state == "closed" and record.session == assignment.last_session(project, entry)
+        if entry.state == "closed" and record.session == answers.last_session(project, entry)
     )

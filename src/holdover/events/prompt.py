@@ -2,6 +2,8 @@
 
 import time
 from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
@@ -11,24 +13,43 @@ from holdover.gate.prompt.reading import Reader, Reading
 from holdover.gate.state import Gate
 from holdover.host import prompts
 from holdover.ledger import hooks as ledger
-from holdover.questions import answer_lines
-from holdover.questions import hooks as questions
-from holdover.questions.state import QuestionsState
+from holdover.questions import replies, seen
+
+if TYPE_CHECKING:
+    from holdover.questions.chat import Chat
 
 
 def on_prompt(event: Event) -> Outcome:
     gate = Gate(event.session, event.project)
+    typed = ""
     if reading := user_input.machine_made(gate, event.payload):
         outcome = _from_a_machine(event, gate, reading)
     else:
         event.session.update(last_prompt=time.time())
-        attempt(event, lambda: questions.on_typed_prompt(event))
+        seen.begin_turn(event)
         if (words := prompts.our_command(event.payload.prompt)) is not None:
             from holdover.events import slash  # its views load pydantic
 
             return slash.handle(event, gate, words)  # the agent is to do nothing else
-        outcome = _from_a_person(event, gate)
-    return merge(outcome, attempt(event, lambda: questions.tell_answers(event)))
+        outcome, typed = _from_a_person(event, gate)
+    told = attempt(event, lambda: _tell_answers(event), lambda: seen.keep_words(event, typed))
+    return merge(outcome, told)
+
+
+def _tell_answers(event: Event) -> Outcome:
+    if not seen.has_news(event):
+        return NOTHING
+    from holdover.questions import answers
+
+    return answers.tell(event)
+
+
+@lru_cache(maxsize=1)
+def _chat(event: Event) -> "Chat":
+    """It loads the Markdown parser, so it is only for a prompt that names a question."""
+    from holdover.questions.chat import Chat
+
+    return Chat(event)
 
 
 def _from_a_machine(event: Event, gate: Gate, reading: Reading) -> Outcome:
@@ -38,10 +59,13 @@ def _from_a_machine(event: Event, gate: Gate, reading: Reading) -> Outcome:
     return outcome
 
 
-def _from_a_person(event: Event, gate: Gate) -> Outcome:
+def _from_a_person(event: Event, gate: Gate) -> tuple[Outcome, str]:
+    """Also returns what they typed, apart from answer lines and pastes."""
     reader = gate.reader()
     pieces, is_whole = prompts.pieces(event.payload.prompt)
-    numbered, rest = answer_lines.take(pieces, reader.is_signal, questions.pick_test(event))
+    numbered, rest = replies.take(
+        pieces, reader.is_signal, lambda *pick: _chat(event).is_pick(*pick)
+    )
     answers = {f"Q{number}": text for number, text in numbered.items()}
     reading = reader.read(rest)
     said = NOTHING
@@ -50,14 +74,14 @@ def _from_a_person(event: Event, gate: Gate) -> Outcome:
             said = Outcome(notice=messages.notice(gate, "too_long"))
         reading = reader.read_without_approval(rest)
     elif answers:
-        has_preface = answer_lines.has_preface(pieces, reader.is_signal)
-        said, strays = questions.record_answers(event, answers, has_preface=has_preface)
+        has_preface = replies.has_preface(pieces, reader.is_signal)
+        said, strays = _chat(event).record(answers, has_preface=has_preface)
         reading = _beside_answers(reader, reading, answers, strays)
     reading, hint = _beside_open_questions(event, reader, reading, rest)
     if reading.wraps_up:
-        QuestionsState(event.session).make_all_due()
+        seen.make_block_due(event.session.id)
     moved = attempt(event, lambda: user_input.on_prompt(gate, event.payload, reading))
-    return merge(moved, said, hint)
+    return merge(moved, said, hint), rest
 
 
 def _beside_answers(
@@ -77,12 +101,12 @@ def _beside_open_questions(
 ) -> tuple[Reading, Outcome]:
     """A sentence that names a waiting question never approves, and may be meant to answer it."""
     approves = reading.kind == "approval"
-    named = answer_lines.ids_in(text) if approves else answer_lines.leading_ids(text)
-    waiting = questions.waiting_among(event, named)
+    named = replies.ids_in(text) if approves else replies.leading_ids(text)
+    waiting = _chat(event).waiting_among(named) if named else []
     if not waiting:
         return reading, NOTHING
-    if approves:
-        if reader.read(answer_lines.without_sentences_on(waiting, text)).kind == "approval":
-            return reading, NOTHING
-        reading = Reading("neutral", text)
-    return reading, questions.how_to_answer(event, waiting[0], meant_to_approve=approves)
+    if not approves:
+        return reading, _chat(event).how_to_answer(waiting[0])
+    if reader.read(replies.without_sentences_on(waiting, text)).kind == "approval":
+        return reading, NOTHING
+    return Reading("neutral", text), _chat(event).no_approval(waiting[0])

@@ -26,8 +26,8 @@ from holdover.overview import (
 )
 from holdover.overview.picture import Overview
 from holdover.overview.scope import Scope
-from holdover.questions import dialog_calls
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions import chat
+from holdover.questions.registry import RegistryFile
 
 _SHOWN = (
     "Holdover has done this and shown the result to the user. "
@@ -46,7 +46,7 @@ def handle(event: Event, gate: Gate, words: list[str]) -> Outcome:
     user_input.on_prompt(gate, event.payload, Reading("aside"))
     match words:
         case ["questions"]:
-            return dialog_calls.invite(event) if client.attended() else _questions(event)
+            return chat.invite(event) if client.attended() else _questions(event)
         case [] | ["status"]:
             return _status(event)
         case ["digest", *options]:

@@ -19,12 +19,12 @@ from holdover.host.table import EVENTS
 from holdover.ledger import handover
 from holdover.ledger import hooks as ledger
 from holdover.overview import links
-from holdover.questions import delivery, hooks
+from holdover.questions import delivery, seen
 
 BUDGET = 8_800
 # Each part's guaranteed share. What one leaves unused goes to the others, in this order.
 SHARES = {
-    "teaching": 800,
+    "teaching": 900,
     "rules": 450,
     "gate": 900,
     "answers": 470,
@@ -46,9 +46,11 @@ Holdover keeps your questions and your place across compaction and restarts \
 - A question for the user that can wait: do not stop for it. File it, and carry on:
   holdover ask "TEXT" --expect "what the user must provide" --done-when "observable proof"
   --context "…" [--option …]… --recommend "…" --if-unanswered "…" [--plan FILE]
+  `holdover questions` lists them.
 - A long task (many files, sessions or subagents): \
 holdover ledger new ID --goal "…" --next "…", then
   holdover ledger core | verify | open | next | done. Quick work needs none.
+  `ledger recheck` runs its checks again; `ledger retire` ends an outdated claim.
 - Plans and notes go in the scratchpad; give the user the path: {}"""
 
 
@@ -70,7 +72,7 @@ def on_start(event: Event) -> Outcome:
         lambda: delivery.on_start(event),  # it mends MEMORY.md's line, so before the reload
         lambda: memory_index.on_start(event),
         lambda: tasks.on_start(event),
-        lambda: hooks.watch(event),
+        lambda: seen.watch(event),
         lambda: _equip(event),
     )
     # What the agent can act on comes first.

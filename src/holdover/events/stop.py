@@ -6,7 +6,7 @@ from holdover.cron import hooks as runs
 from holdover.events.boundary import attempt
 from holdover.gate import lifecycle
 from holdover.gate.state import Gate
-from holdover.questions import hooks as questions
+from holdover.questions import seen
 from holdover.signals import hooks as signals
 
 
@@ -17,10 +17,20 @@ def on_stop(event: Event) -> Outcome:
     said = attempt(event, lambda: lifecycle.on_stop(gate, event.payload))
     shown = attempt(
         event,
-        lambda: questions.on_stop(event, flag_is_up=gate.flag == "up"),
+        lambda: _show_block(event, flag_is_up=gate.flag == "up"),
         lambda: signals.on_stop(event),
     )
     return merge(shown, said)
+
+
+def _show_block(event: Event, *, flag_is_up: bool) -> Outcome:
+    if not event.payload.subagent_is_running:
+        seen.change_turn(event.session.id, runs_skill=False)
+    if not seen.block_may_be_due(event, flag_is_up=flag_is_up):
+        return NOTHING
+    from holdover.questions import delivery
+
+    return delivery.on_stop(event, flag_is_up=flag_is_up)
 
 
 def on_failure(event: Event) -> Outcome:
@@ -46,4 +56,4 @@ def on_file_changed(event: Event) -> Outcome:
 
 def on_cwd_changed(event: Event) -> Outcome:
     """The agent's `cd` has ended the watch on the registry, so ask for it again."""
-    return questions.watch(event)
+    return seen.watch(event)

@@ -14,21 +14,21 @@ from holdover.gate import calls, user_input
 from holdover.gate.state import Gate
 from holdover.host import dialog, tools
 from holdover.ledger import hooks as ledger
-from holdover.questions import hooks as questions
+from holdover.questions import seen
 
 
 def before_call(event: Event) -> Outcome:
     gate = Gate(event.session, event.project)
     verdict = calls.on_tool(gate, event)  # not attempted: if it fails, the boundary must deny
     if verdict.decision == "deny":
-        return merge(verdict, attempt(event, lambda: questions.tell_answers(event)))
+        return merge(verdict, attempt(event, lambda: _tell_answers(event)))
     if event.payload.tool_name == tools.DIALOG:
         event.session.update(prefilled=dialog.prefilled(event.payload))
     others = attempt(
         event,
-        lambda: questions.on_tool(event, in_conversation=gate.flag != "down"),
+        lambda: _guard_questions(event, in_conversation=gate.flag != "down"),
         lambda: ledger.on_tool(event, *_count(event)),
-        lambda: questions.tell_answers(event),
+        lambda: _tell_answers(event),
         lambda: note_quiet(event),
     )
     return merge(verdict, others)
@@ -52,13 +52,33 @@ def after_call(event: Event) -> Outcome:
     return NOTHING
 
 
+def _guard_questions(event: Event, *, in_conversation: bool) -> Outcome:
+    if event.payload.tool_name == tools.DIALOG:
+        from holdover.questions import chat
+
+        return chat.before_dialog(event, in_conversation=in_conversation)
+    if event.edited_file and event.edited_file == files.resolve(event.project.registry):
+        from holdover.questions import guard
+
+        return guard.on_edit(event)
+    return NOTHING
+
+
+def _tell_answers(event: Event) -> Outcome:
+    if not seen.has_news(event):
+        return NOTHING
+    from holdover.questions import answers
+
+    return answers.tell(event)
+
+
 def _after_dialog(gate: Gate, event: Event) -> Outcome:
     """An answer to a filed question is that and no more, even if its label reads "Go ahead"."""
-    from holdover.questions import dialog_calls
+    from holdover.questions import chat
 
     answers = dialog.answered(event.payload, event.session.prefilled)
     try:
-        recorded, filed = dialog_calls.on_answers(event, answers)
+        recorded, filed = chat.after_dialog(event, answers)
     except HoldoverError as error:  # a broken registry must not keep the gate shut
         recorded = Outcome(notice=f"Holdover: {error}")
         filed = []
@@ -91,7 +111,7 @@ def note_quiet(event: Event) -> Outcome:
         stamps = {path: fast.stamp(path) for path in watched}  # first, lest a change slip between
         gate = Gate(current, project)
         is_open = gate.flag == "down" and not (gate.undo or gate.record.turn.permit)
-        if not (current.id and is_open and questions.has_told_answers(event)):
+        if not (current.id and is_open and seen.is_quiet_until_a_change(event)):
             return NOTHING
         guarded = [project.scratchpad, project.registry, project.ledger_root, current.ledger]
         regular, on_switch = ledger.next_checkpoints(current)

@@ -8,8 +8,8 @@ from holdover.overview import status_view, texts
 from holdover.overview.morning import Digest, ProjectDigest
 from holdover.overview.picture import GateChange, Overview, SessionGate, standing_failures
 from holdover.overview.progress import News, Task
-from holdover.questions import views
 from holdover.runs.history import Run, Stoppage
+from holdover.views import question
 
 Data = dict[str, object]
 _ENGLISH = texts.wording("en")
@@ -83,7 +83,8 @@ def _project(found: ProjectDigest) -> Data:
             for entry in found.questions
         ],
         "settled_by_agent": [
-            views.as_data(each.entry, found.project) | {"acknowledged": each.is_acknowledged}
+            question.Question.of(each.entry, found.project).model_dump()
+            | {"acknowledged": each.is_acknowledged}
             for each in found.settlements
         ],
         "problems": found.problems,

@@ -15,8 +15,8 @@ from holdover.overview.progress import Task, Tasks
 from holdover.overview.scope import Scope
 from holdover.overview.stalls import Stall
 from holdover.overview.unanswered import Waiting
-from holdover.questions import views
 from holdover.questions.entry import Entry
+from holdover.questions.projects import each_entry_once, known_projects
 from holdover.runs import history
 from holdover.runs.history import Retry, Run, Stoppage
 
@@ -104,7 +104,7 @@ class Overview:
             return []
         entries = self.waiting.block.on_agents_word(since.date())
         if self._among:
-            entries = views.each_entry_once(list(self._among), self.project, entries)
+            entries = each_entry_once(list(self._among), self.project, entries)
         return [
             Settlement(entry, acknowledgements.is_acknowledged(self.project, entry))
             for entry in entries
@@ -161,7 +161,7 @@ class Overview:
 
 def of_all_projects(here: Project) -> list[Overview]:
     """Each project that has a registry, or in which Holdover has run."""
-    projects = views.known_projects(here)
+    projects = known_projects(here)
     mains = {each.main for each in places()} - {project.main for project in projects}
     projects += [find(main) for main in mains if Path(main).is_dir()]
     projects.sort(key=lambda project: project.main)

@@ -9,7 +9,7 @@ from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.ledger import locating
-from holdover.questions import assignment
+from holdover.questions import answers
 from holdover.questions.entry import Entry
 from holdover.runs import lane, records
 from holdover.runs.lane import CronLine
@@ -53,7 +53,7 @@ def _of_ledger(line: CronLine, path: str) -> Stall:
 
 
 def _is_passed_over(project: Project, entry: Entry, lines: list[CronLine]) -> bool:
-    if not assignment.is_left_to_runs(project, entry):
+    if not answers.is_left_to_runs(project, entry):
         return False
     if any(entry.key in line.answers.values() for line in lines):
         return True

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
-from holdover.questions import views
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
-from holdover.questions.registry import Registry
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.projects import each_entry_once, known_projects
+from holdover.questions.reading import Registry
+from holdover.questions.registry import RegistryFile
 
 Load = Callable[[RegistryFile], Registry]
 
@@ -42,14 +42,14 @@ def in_project(
         return Waiting(problems=[str(error)])
     entries = block.entries
     if among:
-        entries = views.each_entry_once(list(among), project, entries)
+        entries = each_entry_once(list(among), project, entries)
     questions = [Question(project, entry, block.twins[entry], block.language) for entry in entries]
     return Waiting(questions, block.warnings(), block)
 
 
 def in_all_projects(here: Project, load: Load = RegistryFile.load) -> Waiting:
     """This writes nothing, unless it is passed `RegistryFile.prepare_to_show`, to take answers."""
-    projects = views.known_projects(here)
+    projects = known_projects(here)
     found = [in_project(project, load, projects) for project in projects]
     if not Path(here.registry).exists():  # it may have been lost, which is worth a warning
         found.append(in_project(here, load))

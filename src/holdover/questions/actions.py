@@ -1,23 +1,38 @@
 """What can be done to a question: file it, answer it, close it with proof, or drop it."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
-from holdover.core import markdown, repository, secrets
+from holdover.core import files, markdown, repository, secrets, store
 from holdover.core.markdown import squeeze
 from holdover.core.project import Project
+from holdover.core.session import Session
 from holdover.errors import HoldoverError
-from holdover.questions import archive, identity, plans
-from holdover.questions.entry import Entry, Source, Values
-from holdover.questions.language import Field
-from holdover.questions.ownership import belongs
-from holdover.questions.picks import remark_on_recommendation, spell_out
-from holdover.questions.registry import Draft, Registry
-from holdover.questions.registry_file import RegistryFile
-from holdover.questions.wording import translate
+from holdover.questions import answers, seen
+from holdover.questions.entry import (
+    KEY_LENGTH,
+    Entry,
+    Source,
+    Values,
+    remark_on_recommendation,
+    spell_out,
+)
+from holdover.questions.language import Field, translate
+from holdover.questions.projects import belongs
+from holdover.questions.reading import Registry
+from holdover.questions.registry import (
+    RegistryFile,
+    archived_like,
+    archived_versions,
+    archived_with_keys,
+    keep_plan,
+)
+from holdover.questions.writing import Draft
 
-_CIRCUMSTANCES: tuple[Field, ...] = ("context", "done_when", "option")
+_CIRCUMSTANCES: tuple[Field, ...] = ("context", "done_when")
 _NEEDS: dict[Field, str] = {
     "expect": "--expect (what the user must provide or decide)",
     "done_when": "--done-when (how we will know that the answer has been acted on)",
@@ -27,7 +42,10 @@ _NEEDS: dict[Field, str] = {
 def find(registry: Registry, question_id: str, project: Project) -> Entry:
     """The project's question with that id, be it open, closed or archived."""
     language = project.config.language
-    entry = registry.find(question_id) or archive.find_id(registry.path, question_id)
+    entry = registry.find(question_id)
+    if not entry:
+        older = reversed(archived_versions(registry.path))
+        entry = next((each for each in older if each.id == question_id), None)
     if not entry:
         raise HoldoverError(
             translate("no_such", language, id=question_id), translate("see_list", language)
@@ -42,7 +60,7 @@ def find(registry: Registry, question_id: str, project: Project) -> Entry:
 
 
 def file_question(file: RegistryFile, values: Values, lane: str) -> tuple[Entry, bool]:
-    """The entry, and whether it is new. A true repeat of a settled question changes nothing."""
+    """The entry, and whether it is new. A repeat of one that is being acted on changes nothing."""
     origin: Values = {
         "asked": [_today()],
         "lane": [lane],
@@ -51,16 +69,45 @@ def file_question(file: RegistryFile, values: Values, lane: str) -> tuple[Entry,
     }
 
     def change(draft: Draft) -> tuple[Entry, bool]:
-        same = _same_question(draft.registry, values, lane, file.project)
-        entry = same.reworded(values) if same else Entry(values | origin, key=identity.new_key())
-        _check_complete(entry)
-        if same and not same.waits_for_user:
-            return same, False
-        return draft.put(entry), same is None
+        new = Entry(values | origin, key=os.urandom(KEY_LENGTH // 2).hex())
+        repeated = _repeated_by(new, draft.registry, file.project)
+        if same := _one_to_update(new, repeated):
+            return draft.put(_complete(same.reworded(values))), False
+        for entry in repeated:
+            if entry.state == "answered" and not new.contradicts(entry, "option"):
+                return entry, False
+        if decided := [each for each in repeated if each["answer"] or each["dropped"]]:
+            last = max(decided, key=lambda each: each.number)
+            new = new.with_values({"earlier": last.decisions(draft.registry.language)})
+        return draft.put(_complete(new)), True
 
     entry, is_new = file.edit(change)
-    plans.keep_copy(file.project, entry)
+    keep_plan(file.project, entry)
     return entry, is_new
+
+
+def _repeated_by(new: Entry, registry: Registry, project: Project) -> list[Entry]:
+    """The questions in the same words, whose context and criterion are the same or left out."""
+    words = squeeze(new["question"])
+    older = []
+    with suppress(HoldoverError):  # an archive that cannot be read must not lose the question
+        older = archived_like(registry.path, words)
+    return [
+        entry
+        for entry in {each.key: each for each in older + registry.entries}.values()
+        if squeeze(entry["question"]) == words
+        and belongs(entry, project)
+        and not any(new.contradicts(entry, name) for name in _CIRCUMSTANCES)
+    ]
+
+
+def _one_to_update(new: Entry, repeated: list[Entry]) -> Entry | None:
+    alike = [each for each in repeated if each.waits_for_user and each["lane"] == new["lane"]]
+    exact = [e for e in alike if all(bool(e[name]) == bool(new[name]) for name in _CIRCUMSTANCES)]
+    if len(alike) > 1 and not exact:
+        cause = f"{', '.join(each.id for each in alike)} are open, and all in these words."
+        raise HoldoverError(cause, "say which with --id, or give --context and --done-when")
+    return next(iter(exact + alike), None)
 
 
 def put_again(file: RegistryFile, question_id: str, values: Values) -> Entry:
@@ -69,13 +116,11 @@ def put_again(file: RegistryFile, question_id: str, values: Values) -> Entry:
     def change(draft: Draft) -> Entry:
         entry = find(draft.registry, question_id, file.project)
         entry = entry.reopened(draft.registry.language).reworded(values)
-        if "question" in values:
-            _check_complete(entry)
-        return draft.put(entry)
+        return draft.put(_complete(entry) if "question" in values else entry)
 
     repository.identify(file.project)
     entry = file.edit(change)
-    plans.keep_copy(file.project, entry)
+    keep_plan(file.project, entry)
     return entry
 
 
@@ -119,7 +164,7 @@ def answer_each(
 def answer(file: RegistryFile, shown: Entry, text: str, source: Source, where: str = "") -> Entry:
     def change(draft: Draft) -> Entry:
         entry = _still_open(_current(draft, shown, file.project), file.project)
-        if source == "phone" and not entry.has_same_content_as(shown):
+        if source == "phone" and entry.version != shown.version:  # SHIM
             raise HoldoverError(translate("has_changed", file.project.config.language, id=shown.id))
         if source == "relayed" and entry.source not in ("", "relayed"):
             return _confirmed(entry, text, file.project)
@@ -127,6 +172,30 @@ def answer(file: RegistryFile, shown: Entry, text: str, source: Source, where: s
         return _record_answer(draft, entry, text, via, file.project)
 
     return file.edit(change)
+
+
+def relay(file: RegistryFile, session: Session, shown: Entry, text: str, where: str) -> Entry:
+    """The agent's word, unless the user has just typed these very words."""
+    if seen.was_typed(session.id, shown.version, text):
+        entry = answer(file, shown, text, "chat")
+        store.note_seen(session.id, seen.TO_ECHO, entry.key)
+    else:
+        entry = answer(file, shown, text, "relayed", where)
+    answers.note_told(session, answers.take(file.project, session, entry, is_answered_here=True))
+    return entry
+
+
+def answer_from_phone(project: Project, key: str, version: str, text: str) -> Entry | None:
+    """Nothing is recorded unless the question still waits, in the version that was sent."""
+
+    def change(draft: Draft) -> Entry | None:
+        for entry in draft.registry.open:
+            if (entry.key, entry.version) == (key, version) and entry.waits_for_user:
+                via = _via("phone", "", draft.registry.language)
+                return _record_answer(draft, entry, text, via, project)
+        return None
+
+    return RegistryFile(project).edit(change)
 
 
 def check_closable(entry: Entry, project: Project) -> Entry:
@@ -158,12 +227,36 @@ def drop(file: RegistryFile, shown: Entry, reason: str) -> Entry:
     return file.edit(change)
 
 
+def ask_as_holdover(project: Project, values: Values, question_id: str = "") -> Entry:
+    """For a job of the project's lane that needs its user. The answer is left to its runs."""
+    file = RegistryFile(project)
+    if question_id:
+        entry = put_again(file, question_id, values)
+    else:
+        entry, _ = file_question(file, values, project.lane)
+    if entry.waits_for_user:
+        answers.note_asked(project, "", entry, project.root, by_run=True)
+    return entry
+
+
+def close_as_holdover(project: Project, key: str, why: str) -> None:
+    """One of our own questions, answered or not. One that is closed already stays as it is."""
+
+    def change(draft: Draft) -> None:
+        values: Values = {"proof": [f"Holdover: {why}"], "closed": [_today()]}
+        for entry in draft.registry.open:
+            if entry.key == key:
+                draft.put(entry.with_values(values, is_open=False))
+
+    RegistryFile(project).edit(change)
+
+
 def _current(draft: Draft, shown: Entry, project: Project) -> Entry:
     """The entry as it is now. Its id may have passed to another question since it was read."""
     language = project.config.language
     entry = next((entry for entry in draft.registry.entries if entry.key == shown.key), None)
-    entry = entry or archive.find_key(draft.registry.path, shown.key)
-    if not entry or entry.question_and_options != shown.question_and_options:
+    entry = entry or next(iter(archived_with_keys(draft.registry.path, {shown.key})), None)
+    if not entry or entry.as_asked.version != shown.as_asked.version:
         raise HoldoverError(
             translate("has_changed", language, id=shown.id), translate("see_list", language)
         )
@@ -218,29 +311,10 @@ def _meaning(entry: Entry, text: str, language: str) -> str:
     )
 
 
-def _same_question(registry: Registry, values: Values, lane: str, project: Project) -> Entry | None:
-    """The lane's waiting question in these words, or else a settled one that this repeats."""
-    words = squeeze(values["question"][0])
-    archived = []
-    with suppress(HoldoverError):  # better to ask twice than to lose the question
-        archived = archive.worded_like(registry.path, words)
-    latest = {entry.key: entry for entry in archived + registry.entries}.values()
-    alike = [e for e in latest if squeeze(e["question"]) == words and belongs(e, project)]
-    waiting = [entry for entry in alike if entry.waits_for_user and entry["lane"] == lane]
-    settled = [entry for entry in reversed(alike) if not entry.waits_for_user]
-    repeats = [entry for entry in settled if _has_circumstances(entry, values)]
-    repeats.sort(key=lambda entry: (entry["lane"] != lane, not entry.is_open))
-    return next(iter(waiting + repeats), None)
-
-
-def _has_circumstances(entry: Entry, values: Values) -> bool:
-    given = (name for name in _CIRCUMSTANCES if name in values)
-    return all([*map(squeeze, values[n])] == [*map(squeeze, entry.all_of(n))] for n in given)
-
-
-def _check_complete(entry: Entry) -> None:
+def _complete(entry: Entry) -> Entry:
     if lacking := [need for name, need in _NEEDS.items() if not entry[name]]:
         raise HoldoverError(f"A question needs {' and '.join(lacking)}.", "add that, and ask again")
+    return entry
 
 
 def _via(source: Source, where: str, language: str) -> str:
@@ -250,3 +324,16 @@ def _via(source: Source, where: str, language: str) -> str:
 
 def _today() -> str:
     return date.today().isoformat()
+
+
+def plan_in_scratchpad(project: Project, file: str) -> str:
+    source = Path(file).resolve()
+    content = files.read_bytes(str(source))
+    if content is None:
+        hint = f"write it first, in {project.scratchpad}"
+        raise HoldoverError(f"There is no plan at {file}.", hint)
+    if files.is_inside(str(source), project.open_scratchpad()):
+        return str(source)
+    path = Path(project.scratchpad, f"{source.stem}-{files.checksum(str(source))}{source.suffix}")
+    files.write_private(str(path), content)
+    return str(path)

@@ -1,17 +1,23 @@
-"""One question of a registry, and where it stands in the file."""
+"""One question: its id, its fields, and which of its options an answer picks."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, get_args
+from unicodedata import normalize
 
 from holdover.core import dates, files
 from holdover.core.display import one_line
 from holdover.core.markdown import squeeze
-from holdover.questions import ids
-from holdover.questions.language import Field, claims_to_be_settled, label, state_of
-from holdover.questions.picks import Pick, find_pick, spell_out
-from holdover.questions.wording import begins_with
+from holdover.questions.language import (
+    Field,
+    begins_with,
+    claims_to_be_settled,
+    label,
+    state_of,
+)
+from holdover.questions.replies import ID_PREFIX, ID_SUFFIX
 
 Source = Literal["chat", "dialog", "prompt", "terminal", "phone", "relayed"]
 Values = dict[Field, list[str]]
@@ -24,7 +30,11 @@ WORDING: tuple[Field, ...] = (
 )  # fmt: skip
 # What has become of the question. To reopen it is to clear these.
 OUTCOME: tuple[Field, ...] = ("answer", "via", "proof", "dropped", "closed")
-_HEADLINE: tuple[Field, ...] = ("question", "expect", "option", "earlier")
+# What an answer answers
+_ASKED: tuple[Field, ...] = (
+    "question", "other_version", "context", "option", "recommend", "expect", "done_when",
+)  # fmt: skip
+KEY_LENGTH = 12
 
 
 @dataclass
@@ -67,7 +77,7 @@ class Entry:
     @property
     def has_assigned_number(self) -> bool:
         """Whether its id comes from us, and is not yet in the file."""
-        return ids.split(self.written_id) != (self.number, self.suffix)
+        return split_id(self.written_id) != (self.number, self.suffix)
 
     @property
     def state(self) -> Literal["open", "answered", "closed", "dropped"]:
@@ -109,7 +119,7 @@ class Entry:
         return self.all_of("option")
 
     @property
-    def recommended(self) -> Pick | None:
+    def recommended(self) -> "Pick | None":
         return find_pick(self.options, self["recommend"])
 
     @property
@@ -132,33 +142,28 @@ class Entry:
         return f"{line} ({one_line(self['via'], 100)})" if self["via"] else line
 
     @property
-    def fingerprint(self) -> str:
-        """Changes when the user should be shown the question again."""
-        headline = [self.values.get(name, []) for name in _HEADLINE]
-        headline += [[version] for version in self.all_of("other_version")]
-        return f"{self.number}{self.suffix}:{files.checksum(repr(headline))}"
+    def version(self) -> str:
+        """Changes with what the user is asked or has said, even if they say the same again."""
+        names: tuple[Field, ...] = (*_ASKED, "earlier", "answer", "dropped")
+        texts = [[" ".join(text.split()) for text in self.all_of(name)] for name in names]
+        return files.checksum(repr([self.key, texts]))
 
     @property
-    def choice_checksum(self) -> str:
-        """Changes when a reply such as "yes", "2" or "recommended" would mean something else."""
-        return files.checksum(repr([self.key, self.question_and_options, self["recommend"]]))
+    def as_asked(self) -> "Entry":
+        """Without anything that the user has said."""
+        return self.with_values({"earlier": [], "answer": [], "dropped": []})
 
     @property
-    def wording_checksum(self) -> str:
+    def wording(self) -> str:
+        """As the field `replaces` names it. That is in people's files, so it never changes."""
         return files.checksum(repr([[*map(squeeze, self.all_of(name))] for name in WORDING]))
 
     @property
-    def answer_fingerprint(self) -> str:
-        """Changes with each new answer, even one in the same words as the last."""
-        answers = [self["answer"], self.all_of("earlier")]
-        return f"{self.number}{self.suffix}:{files.checksum(repr(answers))}"
-
-    @property
-    def settlement(self) -> str:
-        """Names what was settled on the agent's word alone. Empty if nothing was."""
+    def agents_word(self) -> Literal["", "answer", "proof"]:
+        """The last step that rests on the agent's word alone."""
         if begins_with(self["proof"], "asserted"):
-            return f"{self.answer_fingerprint}:{self['proof']}"
-        return f"{self.answer_fingerprint}:" if self.source == "relayed" else ""
+            return "proof"
+        return "answer" if self.source == "relayed" else ""
 
     @property
     def question_and_options(self) -> tuple[str, ...]:
@@ -186,6 +191,11 @@ class Entry:
             said.append(f"({label('closed', 'en').lower()})")
         return said
 
+    def has_replaced_decisions_of(self, older: "Entry", language: str) -> bool:
+        """Whether it was put again after all that the user said to that other version."""
+        history = older.all_of("earlier") + older.decisions(language)
+        return Counter(history) <= Counter(self.all_of("earlier"))
+
     def with_values(self, values: Values, *, is_open: bool | None = None) -> "Entry":
         """A copy with these fields set. An empty list removes one."""
         is_open = self.is_open if is_open is None else is_open
@@ -204,9 +214,9 @@ class Entry:
     def reworded(self, values: Values) -> "Entry":
         """The same, with a record of the old wording, by which a merge knows a stale copy."""
         entry = self.with_values(values)
-        if entry.wording_checksum == self.wording_checksum:
+        if entry.wording == self.wording:
             return entry
-        replaced = f"{self['replaces']} {self.wording_checksum}".strip()
+        replaced = f"{self['replaces']} {self.wording}".strip()
         return entry.with_values({"replaces": [replaced]})
 
     def reopened(self, language: str) -> "Entry":
@@ -214,3 +224,132 @@ class Entry:
         cleared: Values = {name: [] for name in OUTCOME}
         cleared["earlier"] = self.all_of("earlier") + self.decisions(language)
         return self.with_values(cleared, is_open=True)
+
+
+def split_id(written_id: str) -> tuple[int, str]:
+    """The number and the suffix of an id as a file has it, or (0, "") if it is none."""
+    pattern = rf"[*`\s]*(?:{ID_PREFIX})?(\d{{1,9}})({ID_SUFFIX})?[*`.\s]*(?: \(.*\))?"
+    found = re.fullmatch(pattern, written_id[:200])
+    if not found:
+        return 0, ""
+    return int(found[1]), found[2] or ""
+
+
+# An answer picks an option by its text, its number or its letter, perhaps with a remark.
+
+
+_POSITION = re.compile(r"(?i)(?:option |choix |#|[選选][項项]? ?|\()?(\d{1,2}|[a-zａ-ｚ])\)?")
+_ORDINALS = (
+    "first|premi(?:er|[eè]re)|第[一1]",
+    "seconde?|deuxi[eè]me|第[二2]",
+    "third|troisi[eè]me|第[三3]",
+    "fourth|quatri[eè]me|第[四4]",
+)
+_OWN_LABEL = re.compile(r"(?i)(?:option )?\(?([a-z])[).:] ")
+_REMARK = re.compile(
+    r"\s*(?:$|[.!:](?:\s|$)|[,;(\n，；：。！（—–吧])"
+    r"|\s+(?:- |(?:but|because|since|please|thanks|mais|car|parce|merci)\b)",
+    re.IGNORECASE,
+)
+_AND = re.compile(r" (?:and|et) ")
+# "1, 2" and "A and B" pick no single option, and nor does the first line of a numbered list.
+_ENUMERATION = re.compile(r"^\W*(?:(?:and|or|et|ou) )?(?:\d|[A-H]\b|[a-h]$)|\n\s*\d[.)] ")
+_ACCEPTING = "recommended recommendation recommandé recommandée recommandation 建議 建议".split()
+_YES_OR_NO = (
+    "yes|y|yep|yeah|sure|ok|okay|no|n|nope|oui|ouais|d'accord|non"
+    "|是|是的|對|对|好|好的|可以|要|否|不|不是|不要|不用"
+).split("|")
+_PUNCTUATION = " \n,;:.!-()，；：。！（）—–吧"
+
+
+@dataclass(frozen=True)
+class Pick:
+    index: int
+    remark: str  # what follows the pick, with the punctuation that leads to it
+
+    @property
+    def reason(self) -> str:
+        return self.remark.strip(_PUNCTUATION)
+
+
+def find_pick(options: list[str], text: str) -> Pick | None:
+    """An option's own text wins over a position, so an option may read "2" or "C"."""
+    return _by_text(options, text) or _by_ordinal(options, text) or _by_position(options, text)
+
+
+def is_yes_or_no(text: str) -> bool:
+    return any(remark_after(words, text) is not None for words in _YES_OR_NO)
+
+
+def spell_out(options: list[str], text: str) -> str:
+    """The answer with the option's text in the place of its number or letter."""
+    pick = find_pick(options, text)
+    if not pick:
+        return text
+    option = options[pick.index]
+    if squeeze(pick.reason) in ("", squeeze(option)):
+        return option
+    return option + pick.remark
+
+
+def remark_on_recommendation(text: str) -> str | None:
+    """None unless the answer accepts it. "Recommended: Redis" is the user's own advice."""
+    for word in _ACCEPTING:
+        remark = remark_after(word, text)
+        if remark is not None and not remark.startswith((":", "：")):
+            return remark
+    return None
+
+
+def remark_after(words: str, text: str) -> str | None:
+    """What the text adds to these words, or None if it does not set them apart at its start."""
+    if squeeze(text) == squeeze(words):
+        return ""
+    remark = text[len(words) :]
+    if text[: len(words)].casefold() == words.casefold() and _REMARK.match(remark):
+        return remark
+    return None
+
+
+def _by_text(options: list[str], text: str) -> Pick | None:
+    """The option "Redis: shared" is also called "Redis". The longest name that fits wins."""
+    names = [(option, index) for index, option in enumerate(options)]
+    names += [(option.partition(": ")[0], index) for index, option in enumerate(options)]
+    for name, index in sorted(names, key=lambda named: -len(named[0])):
+        remark = remark_after(name, text)
+        if remark is not None:
+            return Pick(index, remark)
+    return None
+
+
+def _by_ordinal(options: list[str], text: str) -> Pick | None:
+    for index, ordinal in enumerate(_ORDINALS[: len(options)]):
+        article = "the |l[ea] |[選选]?(?=第.[個个項项])"
+        pattern = rf"(?i)(?:{article})(?:{ordinal})(?: one| option|[個个項项])?"
+        found = re.match(pattern, text)
+        if found and _REMARK.match(text, found.end()):
+            return Pick(index, text[found.end() :])
+    return None
+
+
+def _by_position(options: list[str], text: str) -> Pick | None:
+    found = _POSITION.match(text)
+    if not found:
+        return None
+    remark = text[found.end() :]
+    if not (_REMARK.match(remark) or _AND.match(remark)) or _ENUMERATION.search(remark):
+        return None
+    if found[0].isdigit() and remark.strip(_PUNCTUATION) and all(map(str.isdigit, options)):
+        return None  # among 2, 4 and 8, "3, not more" is an amount
+    index = _index_of(normalize("NFKC", found[1]).lower(), options)
+    return Pick(index, remark) if 0 <= index < len(options) else None
+
+
+def _index_of(label: str, options: list[str]) -> int:
+    if label.isdigit():
+        return int(label) - 1
+    for index, option in enumerate(options):
+        own = _OWN_LABEL.match(option)
+        if own and own[1].lower() == label:
+            return index
+    return ord(label[0]) - ord("a")

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from holdover.core import conflicts, files
+from holdover.core import files
 from holdover.core.display import one_line
 from holdover.core.document import Document
 from holdover.core.event import Event
 from holdover.core.markdown import squeeze
+from holdover.core.merge import conflict_line, sides
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.errors import HoldoverError
 from holdover.host import edits
 from holdover.questions.entry import Entry
-from holdover.questions.language import Field, label
-from holdover.questions.registry import Registry
-from holdover.questions.registry_file import RegistryFile
-from holdover.questions.wording import begins_with
+from holdover.questions.language import Field, begins_with, label
+from holdover.questions.reading import Registry
+from holdover.questions.registry import RegistryFile
 
 _PLACE: tuple[Field, ...] = ("project", "repository", "lane")
 
@@ -35,9 +35,11 @@ def _rule_broken_by(event: Event) -> str:
     if text is None:
         return ""
     edited = document.with_lines(Document(text).lines)
-    if conflicts.first_line(document.lines):
-        sides = [file.read(document.with_lines(side)) for side in conflicts.sides(document.lines)]
-        return _broken_in_conflict(sides, file.read(edited))
+    if conflict_line(document.lines):
+        ours, theirs, _ = sides(document)
+        return _broken_in_conflict(
+            file.read(ours).entries + file.read(theirs).entries, file.read(edited)
+        )
     if len(edited.lines) > max(files.MAX_LINES, len(document.lines)):
         return f"the file would pass the limit of {files.MAX_LINES:,} lines. Run `holdover repair`"
     return broken_rule(file.read(document), file.read(edited))
@@ -113,9 +115,8 @@ def _check_strays(before: Registry, after: Registry) -> str:
     return ""
 
 
-def _broken_in_conflict(sides: list[Registry], after: Registry) -> str:
+def _broken_in_conflict(entries: list[Entry], after: Registry) -> str:
     """Both sides' questions stay, and no answer is made up. Ids may clash, so it goes by words."""
-    entries = [entry for side in sides for entry in side.entries]
     settled = [entry for entry in entries if not entry.is_open]
     kept = {squeeze(entry["question"]) for entry in after.open + settled}
     for entry in entries:

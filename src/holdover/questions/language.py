@@ -1,11 +1,11 @@
-"""The words of a registry file, in each language: its field labels and its headings."""
+"""The words of a registry, in each language: its labels, its headings and our own texts."""
 
 import re
 from functools import lru_cache
 from typing import Literal, TypeVar
 
 from holdover.core.markdown import fold
-from holdover.core.messages import LANGUAGES
+from holdover.core.messages import LANGUAGES, Wording
 
 Field = Literal[
     "id", "question", "other_version", "context", "option", "recommend", "expect", "done_when",
@@ -252,3 +252,20 @@ def is_no_answer(text: str) -> bool:
         return False
     words = fold(_ASIDE.sub("", text)) or fold(text)
     return bool(_NO_ANSWER.fullmatch(words)) or not text.strip(" _*-—–.…?()[]")
+
+
+# Our own texts
+
+
+# A registry is read by these words too, since earlier releases stored them.
+_FORMER_TEXTS = {"prompt": ("donnée dans le prompt d'un run",)}
+
+
+def translate(key: str, language: str, /, **blanks: object) -> str:
+    return Wording("questions", language)(key, **blanks)
+
+
+def begins_with(stored: str, key: str) -> bool:
+    """Whether a value of the registry opens with that text, in any language."""
+    texts = [translate(key, language) for language in LANGUAGES]
+    return stored.startswith((*texts, *_FORMER_TEXTS.get(key, ())))

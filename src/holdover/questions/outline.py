@@ -1,22 +1,154 @@
-"""The first pass over a registry: what each of its sections is."""
+"""The first pass over a registry: what a single line says, and what each section is."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import takewhile
 from typing import Literal
 
 from holdover.core import markdown
 from holdover.core.document import Document
-from holdover.core.markdown import Block, Section
-from holdover.questions import syntax
+from holdover.core.markdown import BULLET, Block, Section
+from holdover.questions.entry import KEY_LENGTH, Table
 from holdover.questions.language import (
     Field,
     State,
+    column_of,
+    field_of,
     has_question_mark,
     is_no_answer,
     is_prose_title,
+    mentions_questions,
     state_of,
 )
+from holdover.questions.replies import ID_PREFIX, ID_SUFFIX
+
+CHECKBOX = re.compile(r"\[([\sxX])\](?:\s+|$)")
+_MARKED_ID = re.compile(
+    rf"(?:\*\*|\[|`)?((?:{ID_PREFIX})\d{{1,9}}(?:{ID_SUFFIX})?)(?![\w/-])"
+    r"(?:\*\*|\]|`)?\s?[:：.)·—–-]?"
+)
+_BARE_ID = re.compile(r"(?:\*\*)?(\d{1,6})(?:$|\s?(?:[:：、]|[.)—–-](?=\s))|(?=\s[A-ZÀ-Ý一-鿿]))")
+_DATED_ID = re.compile(r"[\d/.-]{8,10} +((?:[Qq]-?|#)\d{1,9})\b[ :—–-]*")
+_LABEL = re.compile(r"(\*\*|__)?([^:：*\n]{1,60})(\*\*|__)?( ?\([^()]{0,80}\))?\s?[:：]")
+_LABEL_IN_CELL = re.compile(r"<br>\*\*([^:*]{1,40}):\*\* ")
+_KEY = re.compile(rf"[0-9a-f]{{{KEY_LENGTH}}}\b")
+
+
+@dataclass(frozen=True)
+class Title:
+    """A heading's or a bullet's text, taken apart."""
+
+    checkbox: str  # as written, with the blank after it
+    written_id: str
+    words: str
+
+    @property
+    def is_ticked(self) -> bool:
+        return "x" in self.checkbox.lower()
+
+    @property
+    def has_marked_id(self) -> bool:
+        """Whether it begins with an id such as Q7 or #7, which a bare number may not be."""
+        return bool(self.written_id) and not self.written_id.isdigit()
+
+
+@dataclass(frozen=True)
+class Labelled:
+    name: Field
+    value: str
+    language: str
+
+
+def read_title(text: str) -> Title:
+    checkbox = found[0] if (found := CHECKBOX.match(text)) else ""
+    text = text.removeprefix(checkbox)
+    found = _DATED_ID.match(text) or _MARKED_ID.match(text) or _BARE_ID.match(text)
+    if not found:
+        return Title(checkbox, "", text)
+    words = text[found.end() :]
+    if found[0].count("**") == 1:  # the bold text goes on past the id
+        words = words.replace("**", "", 1)
+    return Title(checkbox, found[1], words.strip())
+
+
+@cache
+def read_label(line: str) -> Labelled | None:
+    """Of a line such as `- Expected: …` or `**Attendu** : …`. Both passes ask it of each line."""
+    text = without_bullet(line)
+    found = _LABEL.match(text)
+    if not found or has_question_mark(found[0]) or CHECKBOX.match(text):
+        return None
+    name, language = field_of(found[2])
+    value = text[found.end() :]
+    if found[1] and not found[3]:  # the colon is within the bold text
+        value = value.removeprefix(found[1])
+    value = value.strip()
+    if name is None or name == "id" or (name == "key" and not _KEY.match(value)):
+        return None
+    return Labelled(name, value, language)
+
+
+def without_bullet(line: str) -> str:
+    bullet = BULLET.match(line)
+    return line[bullet.end() :].strip() if bullet else line.strip()
+
+
+def is_placeholder(text: str) -> bool:
+    return markdown.is_placeholder(text) and not has_question_mark(text)
+
+
+def is_placeholder_block(lines: list[str], block: Block) -> bool:
+    text = markdown.unwrap(lines[block.start : block.stop])
+    return block.kind in ("text", "item") and is_placeholder(text)
+
+
+def is_table_header(lines: list[str], at: int) -> bool:
+    return any(map(markdown.is_table_rule, lines[at + 1 : at + 2]))
+
+
+def read_table_header(lines: list[str], at: int) -> Table | None:
+    """The table that begins at that line, if it has a column of questions."""
+    if not is_table_header(lines, at):
+        return None
+    titles = [cell.strip() for cell in split_row(lines[at])]
+    fields = [column_of(title)[0] for title in titles]
+    for column, title in enumerate(titles):
+        if fields[column] == "question" and "question" in fields[:column]:
+            fields[column] = None
+        elif not fields[column] and "question" not in fields and mentions_questions(title):
+            fields[column] = "question"
+    return Table(at, titles, fields, at + 2) if "question" in fields else None
+
+
+def split_row(line: str, columns: int = 0) -> list[str]:
+    """In a row with more cells than the table has `columns`, a bar in a code span is text."""
+    cells = markdown.split_cells(line.strip().removeprefix("|"))
+    if not cells[-1]:
+        cells.pop()
+    if not 0 < columns < len(cells):
+        return cells
+    joined = cells[:1]
+    for at, cell in enumerate(cells[1:], 1):
+        if joined[-1].count("`") % 2 and any("`" in later for later in cells[at:]):
+            joined[-1] += f"|{cell}"
+        else:
+            joined.append(cell)
+    return joined
+
+
+def split_question_cell(cell: str) -> tuple[str, list[tuple[Field, str]]]:
+    """The question as written, and the fields under it that have no column."""
+    question, *rest = _LABEL_IN_CELL.split(cell)
+    fields: list[tuple[Field, str]] = []
+    for label, value in zip(rest[::2], rest[1::2], strict=True):
+        fields.append((field_of(label)[0] or "note", markdown.decode_cell(value)))
+    return question, fields
+
+
+# Sections
+
 
 Role = Literal[
     "divider",  # "## Open" or "## Answered"
@@ -54,8 +186,8 @@ class Part:
         return self.section.level
 
 
-def read(document: Document) -> list[Part]:
-    first, *sections = _without_false_headings(markdown.sections(document))
+def read_outline(document: Document) -> list[Part]:
+    first, *sections = _without_false_headings(markdown.sections(document, indented_code=True))
     parts = [Part(first, "topic", Area(None, 0))]
     for at, section in enumerate(sections):
         before = parts[-1]
@@ -79,7 +211,7 @@ def _without_false_headings(sections: list[Section]) -> list[Section]:
     kept: list[Section] = []
     for section in sections:
         title = section.title
-        if not section.is_underlined or state_of(title) or syntax.read_title(title).has_marked_id:
+        if not section.is_underlined or state_of(title) or read_title(title).has_marked_id:
             kept.append(section)
         else:
             _fold(section, into=kept[-1], kind="text")
@@ -103,7 +235,7 @@ def _parent(part: Part, level: int) -> Part:
 
 def _state(section: Section, before: Part, parent: Part) -> State | None:
     """What the heading says, if it is a divider."""
-    if syntax.read_title(section.title).has_marked_id:
+    if read_title(section.title).has_marked_id:
         return None
     is_nested = parent.area.state is not None and section.level > 2
     state = state_of(section.title, may_say_more=not is_nested)
@@ -115,7 +247,7 @@ def _state(section: Section, before: Part, parent: Part) -> State | None:
 def _is_below_entry(section: Section, before: Part) -> bool:
     """Whether it is part of that entry, rather than one of its own."""
     is_below = before.role == "entry" and section.level > before.level
-    return is_below and not syntax.read_title(section.title).has_marked_id
+    return is_below and not read_title(section.title).has_marked_id
 
 
 @dataclass(frozen=True)
@@ -123,13 +255,13 @@ class _Content:
     """What a section shows of itself, apart from where it stands."""
 
     level: int
-    title: syntax.Title
+    title: Title
     labels: list[Field]  # of its own fields
-    items: list[syntax.Title] = field(default_factory=list)
+    items: list[Title] = field(default_factory=list)
     paragraphs: list[str] = field(default_factory=list)
     has_placeholder: bool = False
     has_question_table: bool = False
-    subheading: syntax.Title | None = None  # the heading right below it
+    subheading: Title | None = None  # the heading right below it
 
     @property
     def is_surely_entry(self) -> bool:
@@ -153,14 +285,14 @@ class _Content:
 
 
 def _content(lines: list[str], section: Section, below: list[Section]) -> _Content:
-    title = syntax.read_title(section.title)
+    title = read_title(section.title)
     if title.has_marked_id:  # it is an entry, and so are most sections
         blocks = [block for each in (section, *below) for block in each.blocks]
         return _Content(section.level, title, _labels(lines, blocks))
     texts: dict[str, list[str]] = defaultdict(list)
     has_placeholder = False
     for block in section.blocks:
-        if syntax.is_placeholder_block(lines, block):
+        if is_placeholder_block(lines, block):
             has_placeholder = True
         else:
             texts[block.kind].append(markdown.unwrap(lines[block.start : block.stop]))
@@ -170,22 +302,22 @@ def _content(lines: list[str], section: Section, below: list[Section]) -> _Conte
         section.level,
         title,
         _labels(lines, list(own_blocks)),
-        items=list(map(syntax.read_title, texts["item"])),
+        items=list(map(read_title, texts["item"])),
         paragraphs=texts["text"],
         has_placeholder=has_placeholder,
-        has_question_table=any(syntax.read_table_header(lines, at) for at in rows),
-        subheading=syntax.read_title(below[0].title) if below else None,
+        has_question_table=any(read_table_header(lines, at) for at in rows),
+        subheading=read_title(below[0].title) if below else None,
     )
 
 
 def _labels(lines: list[str], blocks: list[Block]) -> list[Field]:
-    labelled = filter(None, (syntax.read_label(lines[block.start]) for block in blocks))
+    labelled = filter(None, (read_label(lines[block.start]) for block in blocks))
     return [each.name for each in labelled if each.name != "answer" or not is_no_answer(each.value)]
 
 
 def _is_marked_item(lines: list[str], block: Block) -> bool:
-    text = syntax.without_bullet(lines[block.start])
-    return block.kind == "item" and syntax.read_title(text).has_marked_id
+    text = without_bullet(lines[block.start])
+    return block.kind == "item" and read_title(text).has_marked_id
 
 
 def _area(content: _Content, previous: Area, enclosing: Area) -> Area:

@@ -8,8 +8,8 @@ from holdover.core import config as config_files
 from holdover.core.project import Project
 from holdover.questions import actions
 from holdover.questions.entry import Entry
-from holdover.questions.ownership import belongs
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.projects import belongs
+from holdover.questions.registry import RegistryFile
 from holdover.signals import locks, offers
 from holdover.signals.offers import RECOMMENDATION, Offer
 from holdover.signals.state import RETENTION, SignalState

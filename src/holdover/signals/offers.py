@@ -11,7 +11,7 @@ from holdover.core import files
 from holdover.core.markdown import squeeze
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field
-from holdover.questions.registry import Registry
+from holdover.questions.reading import Registry
 from holdover.signals import ntfy
 from holdover.signals.state import SignalState
 

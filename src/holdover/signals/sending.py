@@ -11,14 +11,16 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
 from holdover.core import config as config_files
+from holdover.core import files
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
 from holdover.questions.entry import Entry
-from holdover.questions.ownership import belongs
-from holdover.questions.registry import Registry, waiting
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.language import Field
+from holdover.questions.projects import belongs
+from holdover.questions.reading import Registry, waiting
+from holdover.questions.registry import RegistryFile
 from holdover.signals import locks, offers, services
 from holdover.signals.composing import Composer, Signal
 from holdover.signals.failures import NoReplyError, SignalError
@@ -160,7 +162,7 @@ class _Sender:
         return waiting([entry for entry in registry.open if belongs(entry, self._project)])
 
     def _was_signalled(self, entry: Entry) -> bool:
-        name_in_release_0_2 = f"{entry.fingerprint}:{entry['asked']}"
+        name_in_release_0_2 = f"{_fingerprint(entry)}:{entry['asked']}"
         names = (_question_name(entry), name_in_release_0_2)
         return any(self._state.was_sent(self._url, name) for name in names)
 
@@ -196,5 +198,12 @@ class _Sender:
 
 def _question_name(entry: Entry) -> str:
     """The same under a new number, and another once the question is reworded or reopened."""
-    _, _, wording = entry.fingerprint.partition(":")
+    _, _, wording = _fingerprint(entry).partition(":")
     return f"{entry.key}:{wording}"
+
+
+def _fingerprint(entry: Entry) -> str:
+    names: tuple[Field, ...] = ("question", "expect", "option", "earlier")
+    headline = [entry.values.get(name, []) for name in names]
+    headline += [[version] for version in entry.all_of("other_version")]
+    return f"{entry.number}{entry.suffix}:{files.checksum(repr(headline))}"
