@@ -263,16 +263,22 @@ def _take_seen(folder: Path, entries: list[Entry]) -> None:
             store.note_seen(session, topic, entry.key, f"{entry.id} {entry.version}")
         choice = [entry.key, entry.question_and_options, entry["recommend"]]
         if choices.get(entry.id) == files.checksum(repr(choice)):
-            choices[entry.id] = entry.as_asked.version
-        for is_ours in (False, True):
-            name = files.checksum(f"{entry.key}:{_answer_name(entry)}:{is_ours}")
-            for topic, kind in ((seen.TOLD, "answers-told"), (seen.WOKEN, "woken")):
-                if (folder / kind / name).exists():
-                    store.note_seen(session, topic, *Assignment(entry, is_ours).news)
+            choices[entry.id] = entry.as_choice.version
+        _take_told(folder, entry)
     for question_id, version in choices.items():
         store.note_seen(session, seen.CHOICES, question_id, version)
+    if (folder / "block-put-off").exists():
+        store.note_seen(session, seen.CHECKED, "put off")
     if (folder / "filed").exists():
         store.note_seen(session, seen.FILED, "")
+
+
+def _take_told(folder: Path, entry: Entry) -> None:
+    for is_ours in (False, True):
+        name = files.checksum(f"{entry.key}:{_answer_name(entry)}:{is_ours}")
+        for topic, kind in ((seen.TOLD, "answers-told"), (seen.WOKEN, "woken")):
+            if (folder / kind / name).exists():
+                store.note_seen(folder.name, topic, *Assignment(entry, is_ours).news)
 
 
 def _fingerprint(entry: Entry) -> str:

@@ -188,19 +188,27 @@ def test_ask_user_question_is_deferred_during_approved_work(host, terminal):
         "multiSelect": False,
     }
 
-    def complete_it(seen):
-        return bash(
-            seen[seen.rindex("holdover ask 'Which") :].split("\n")[0].replace("…", "a choice")
-        )
-
     with terminal() as ui:
         ui.type(
             "go ahead",
             call("AskUserQuestion", questions=[question]),
-            complete_it,
-            until="Q1 · Which cache?",
+            bash(ASK),
+            until="Q1 · Keep the v1 API?",
         )
-        assert "2. LRU: local" in ui.screen()
+        print(ui.screen())
+    assert "file it and go on" in host.model.main.news(1)
+
+
+def test_an_answer_in_the_users_own_words_is_theirs_and_is_echoed(host, terminal):
+    host.ask("What of a negative amount?")
+    relay = bash("holdover answer Q1 'just warn' --via chat")
+    with terminal() as ui:
+        ui.type("just warn for the negative thing", relay, say("Noted."), until="answered: just")
+        screen = ui.wait_for('Holdover: Q1 "What of a negative amount?" answered: just warn')
+        print(screen)
+    assert "in the user's exact words" in host.model.main.seen(0)
+    assert "agent's word" not in screen
+    assert host.json("show", "Q1")["source"] == "chat"
 
 
 CHOICE = f'{ASK} --option "Keep it until March" --option "Delete it"'

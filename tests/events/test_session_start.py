@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_with_nothing_stored_it_only_teaches(machine):
     reply = machine.start()
     assert "holdover ask" in reply.context
@@ -46,3 +49,23 @@ def test_every_part_gets_its_share_when_all_overflow(machine):
     )
     assert [word for word in words if word not in context] == []
     assert 8000 < len(context.encode("utf-16-le")) // 2 < 9000
+
+
+def test_the_teaching_names_once_what_an_agent_would_have_to_guess(machine):
+    context = machine.start().context
+    names = ("holdover questions", "ledger recheck", "ledger retire")
+    assert [context.count(name) for name in names] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("unchecked", "checked"), [("[ ]", "[x]"), ("⬜", "✅"), ("⬜\ufe0f", "☑\ufe0f"), ("☐", "☒")]
+)
+def test_a_task_comes_back_whole_whatever_its_box(machine, unchecked, checked):
+    tasks = (
+        f"- {unchecked} Split the billing module, but\n      not before March.\n"
+        f"  - {checked} Fix the login page,\n    which is slow\n"
+        f"  - {unchecked} Add a CSV\nexport\n"
+    )
+    machine.write("dev/tasks.md", tasks)
+    listed = machine.start("compact").context.partition("Unchecked tasks")[2].splitlines()[1:]
+    assert listed == ["- Split the billing module, but not before March.", "- Add a CSV export"]

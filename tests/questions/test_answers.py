@@ -5,7 +5,6 @@ import os
 import select
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
 
 import pytest
 
@@ -228,16 +227,6 @@ def test_what_is_settled_on_the_agents_word_is_reported_once_and_can_be_reopened
     assert machine.stop(session="other").raw == ""
     machine.cli(*block.rpartition("holdover ")[2].split())
     assert "Q1 · Relayed?" in machine.stop().notice
-
-
-def test_the_same_words_in_other_circumstances_are_a_new_question(machine):
-    machine.ask("Deploy now?", "--context", "v1")
-    machine.cli("answer", "Q1", "yes")
-    machine.cli("close", "Q1", "--", "true")
-    assert f"answered: yes (given in a terminal, {date.today()})" in machine.ask(
-        "Deploy now?", "--context", "v1"
-    )
-    assert "Filed Q2" in machine.ask("Deploy now?", "--context", "v2")
 
 
 def test_an_answer_in_an_unattended_prompt_is_recorded_as_that(machine):

@@ -79,9 +79,8 @@ def test_a_mistyped_command_is_refused_and_a_path_is_an_answer(asked):
     assert answers(asked) == ["/etc/keys", "b"]
 
 
-@pytest.mark.parametrize("command", ["/withdraw", "/drop"])
-def test_the_inbox_speaks_of_withdrawing(asked, command):
-    printed = asked.cli("inbox", stdin=f"{command}\n{command} it was a test key\n")
+def test_the_inbox_speaks_of_withdrawing(asked):
+    printed = asked.cli("inbox", stdin="/withdraw\n/withdraw it was a test key\n")
     assert "Withdrawing a question needs its reason" in printed
     assert "Q1 is withdrawn" in printed
 

@@ -73,7 +73,6 @@ def test_asking_again_does_not_nag_but_id_puts_it_to_the_user_again(machine):
     machine.cli("answer", "Q1", "yes")
     assert "was answered: yes" in machine.ask()
     machine.cli("close", "Q1", "--", "true")
-    assert "was answered: yes" in machine.ask()
     assert states(machine) == {}
     machine.ask("Keep the v1 API?", "--id", "Q1")
     (entry,) = machine.json("questions")
@@ -204,7 +203,7 @@ def test_the_inbox_walks_every_project_and_stores_nothing_of_its_own(tmp_path):
     for text in ("One?", "Two?", "Three?"):
         first.ask(text)
     second.ask("Four?")
-    printed = first.cli("inbox", stdin="yes\n\n/drop\n/drop stale\n好\n", cwd=first.home)
+    printed = first.cli("inbox", stdin="yes\n\n/withdraw\n/withdraw stale\n好\n", cwd=first.home)
     assert "3 settled, 1 still open" in printed
     assert "needs its reason" in printed
     assert states(first) == {"Q1": "answered", "Q2": "open"}
@@ -220,7 +219,8 @@ def test_ask_user_question_is_deferred_only_during_authorised_work(machine):
         "questions": [{"question": "Is it Bob's?", "options": [{"label": "Yes"}, {"label": "No"}]}]
     }
     reason = machine.tool("AskUserQuestion", asking).reason
-    assert "holdover ask 'Is it Bob'\"'\"'s?' --option Yes --option No --expect" in reason
+    assert "holdover ask" in reason
+    assert [len(line) < 100 for line in reason.splitlines()] == [True, True]
     assert "go on with work" in reason
     assert machine.tool("AskUserQuestion", asking, permission_mode="plan").raw == ""
     machine.prompt("add a cache")
@@ -248,3 +248,24 @@ def test_our_line_goes_under_the_frontmatter_of_memory(machine, head):
 def test_a_rule_at_the_top_is_no_frontmatter(machine):
     machine.write(machine.registry, "---\n## Open\n### Q1: Why?\n- Expected: a\n\n---\n")
     assert states(machine) == {"Q1": "open"}
+
+
+@pytest.mark.parametrize("mode", ["always", "queries"])
+def test_the_dialog_opens_for_a_request_that_compaction_left_waiting(machine, mode):
+    machine.configure(f'gate.mode = "{mode}"')
+    machine.prompt("plan first: add a cache")
+    machine.stop("I would add an LRU. Shall I?")
+    machine.start("compact")
+    asking = {"questions": [{"question": "Add it?", "options": [{"label": "Go ahead"}]}]}
+    assert machine.tool("AskUserQuestion", asking).decision == ""
+
+
+def test_a_new_registry_and_its_archive_are_private_and_an_old_one_keeps_its_mode(machine):
+    machine.ask()
+    assert machine.registry.stat().st_mode & 0o777 == 0o600
+    machine.registry.chmod(0o640)
+    older = "".join(f"\n### Q{n}: Old?\n- Answer: a\n" for n in range(2, 210))
+    machine.write(machine.registry, machine.registry.read_text() + older)
+    machine.ask("Second?")
+    modes = [path.stat().st_mode & 0o777 for path in sorted(machine.memory.glob("user-*"))]
+    assert modes == [0o600, 0o640]

@@ -1,5 +1,7 @@
 """The block: when it is shown, where, and what it holds."""
 
+import shutil
+
 import pytest
 
 from tests.machine import UNATTENDED, VSCODE
@@ -84,7 +86,8 @@ def test_a_reply_that_has_the_questions_needs_no_block(machine):
 def test_it_never_asks_when_it_could_not_remember_having_asked(machine):
     machine.ask()
     assert machine.stop(env=UNATTENDED, session="").raw == ""
-    machine.write(machine.state().parent, "not a folder")
+    shutil.rmtree(machine.home / ".claude/holdover")
+    machine.write(machine.home / ".claude/holdover", "not a folder")
     replies = [machine.stop(env=UNATTENDED) for _ in range(50)]
     assert not any(reply.context for reply in replies)
     assert sum(bool(reply.notice) for reply in replies) == 1

@@ -250,9 +250,10 @@ def archive_the_first(machine):
     return stale
 
 
-def test_asking_an_archived_question_again_gives_its_answer(machine):
+def test_asking_an_archived_question_again_shows_its_answer(machine):
     archive_the_first(machine)
-    assert "Q1 asked the same, and was answered: no" in machine.ask("first?")
+    assert "no (given in a terminal" in machine.ask("first?")
+    assert listed(machine)["Q231"] == "first?"
     machine.cli("ask", "--id", "Q1")
     assert "out of date" not in machine.cli("questions")
 
@@ -276,3 +277,32 @@ def test_repair_says_where_the_other_sides_notes_are(machine, notes, is_copy):
     said = machine.cli("repair")
     assert ("only in the copy kept below" in said) == bool(notes)
     assert ("in the drawer" in said) == bool(notes)
+
+
+@pytest.fixture
+def conflicted(machine, other):
+    """Each side has answered Q1 in its own way, and has filed a Q2."""
+    machine.ask("Deploy?")
+    sync(machine, other)
+    for side, answer, question in ((machine, "yes", "Ours?"), (other, "no", "Theirs?")):
+        side.cli("answer", "Q1", answer)
+        side.ask(question)
+    ours, theirs = machine.registry.read_text(), other.registry.read_text()
+    machine.write(machine.registry, f"<<<<<<< a\n{ours}=======\n{theirs}>>>>>>> b\n")
+    return machine
+
+
+def test_a_conflict_is_only_shown_and_no_agent_acts_on_a_disputed_answer(conflicted):
+    before = conflicted.registry.read_bytes()
+    assert "Act on each" not in conflicted.start().context
+    block = conflicted.stop().notice
+    wanted = ("Q1 · Deploy?", "Q2 · Ours?", "Q2 · Theirs?", "holdover repair")
+    assert [text for text in wanted if text not in block] == []
+    assert "holdover repair" in conflicted.cli("answer", "Q2", "yes", code=1)
+    assert conflicted.registry.read_bytes() == before
+
+
+def test_repair_keeps_both_sides_of_a_conflict(conflicted):
+    conflicted.cli("repair")
+    assert listed(conflicted) == {"Q1": "Deploy?", "Q2": "Ours?", "Q3": "Theirs?"}
+    assert [said.split()[0] for said in conflicted.json("show", "Q1")["earlier"]] == ["yes", "no"]

@@ -64,6 +64,35 @@ def test_a_later_table_answers_an_earlier_one(machine):
     assert listed(machine) == {"Q2": "外卖范围"}
 
 
+def test_indented_code_is_no_question_and_is_never_written_into(machine):
+    preface = use(machine, "indented-example").partition("## Q-1")[0]
+    assert listed(machine) == {"Q1": "Should an empty row stop the import?"}
+    machine.cli("answer", "Q2", "yes", code=1)
+    machine.cli("answer", "Q1", "yes")
+    machine.ask()
+    machine.cli("close", "Q1", "--", "true")
+    assert machine.registry.read_text().startswith(preface)
+
+
+@pytest.mark.parametrize("indent", ["    ", "\t"])
+@pytest.mark.parametrize("heading", ["# Open questions", "## Open", "## Notes"])
+def test_indented_code_that_asks_is_warned_of(machine, heading, indent):
+    machine.write(machine.registry, f"{heading}\n\n{indent}- Q1: Indented by a slip?\n")
+    assert listed(machine) == {}
+    assert "Indented by a slip?" in machine.cli("questions")
+
+
+def test_fields_may_be_indented_right_under_their_heading(machine):
+    machine.write(machine.registry, "## Open\n### Q1: Why?\n    - Expected: a\n    - Done: b\n")
+    assert machine.json("show", "Q1")["missing"] == []
+
+
+def test_a_reading_order_holds_no_questions(machine):
+    use(machine, "agenda-and-lettered-ids")
+    expected = ["May a guest order without an account?", "Is there a pickup on Sundays?"]
+    assert list(listed(machine).values()) == expected
+
+
 def test_an_answer_keeps_the_checkbox(machine):
     use(machine, "checkbox-kept")
     machine.cli("answer", "Q1", "yes")

@@ -93,7 +93,8 @@ def ask(
     answers.note_asked(workspace.project, workspace.session.id, entry, lane_folder, by_run=by_run)
     _report(file, f"Filed {entry.id}." if is_new else f"Updated {entry.id}.")
     if is_new and entry["earlier"]:
-        output.say(f"It was asked before. That answer does not hold for this: {entry['earlier']}")
+        earlier = "; ".join(entry.all_of("earlier"))
+        output.say(f"It was asked before. That answer does not hold for this time: {earlier}")
     if entry["blocks"]:
         _note_blocker(workspace, entry)
     if client.inside_claude():

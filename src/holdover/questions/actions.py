@@ -256,7 +256,7 @@ def _current(draft: Draft, shown: Entry, project: Project) -> Entry:
     language = project.config.language
     entry = next((entry for entry in draft.registry.entries if entry.key == shown.key), None)
     entry = entry or next(iter(archived_with_keys(draft.registry.path, {shown.key})), None)
-    if not entry or entry.as_asked.version != shown.as_asked.version:
+    if not entry or entry.as_choice.version != shown.as_choice.version:
         raise HoldoverError(
             translate("has_changed", language, id=shown.id), translate("see_list", language)
         )

@@ -357,7 +357,7 @@ class QuestionBlock:
         with store.transaction():
             for entry in self.entries:
                 for each in (entry, *self.twins[entry]):
-                    store.note_seen(session_id, seen.CHOICES, each.id, each.as_asked.version)
+                    store.note_seen(session_id, seen.CHOICES, each.id, each.as_choice.version)
 
     def warnings(self) -> list[str]:
         return list(map(str, self.faults))

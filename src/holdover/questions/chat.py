@@ -122,7 +122,7 @@ def record(event: Event, texts: dict[str, str], source: Source) -> tuple[Outcome
     changed: dict[str, str] = {}
 
     def check(entry: Entry) -> None:
-        version = entry.as_asked.version
+        version = entry.as_choice.version
         if shown.get(entry.id, version) != version:
             changed[entry.id] = version
             question = describe(entry, language, SHORTENED)
@@ -165,9 +165,9 @@ def _not_recorded_yet(ids: str, error: HoldoverError, language: str) -> Outcome:
 _MAX_TEXT = 500
 _MAX_LABEL = 80
 # The user sees a refusal too, in red.
-_FILE_IT = 'Holdover: file it and go on: holdover ask "…" --expect "…" --done-when "…"'
-_INSIST = "If no work can go on without the answer, ask the same again."
-_GIVE_UP = "If no work can go on without the answer, end your turn then."
+_FILE_IT = "Holdover: file it and go on with work: holdover ask … --expect … --done-when …"
+_INSIST = "If no work can go on without the answer, call AskUserQuestion again."
+_GIVE_UP = "If no work can go on without the answer, file it and end your turn."
 
 
 def before_dialog(event: Event, *, in_conversation: bool) -> Outcome:

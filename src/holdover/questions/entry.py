@@ -149,9 +149,10 @@ class Entry:
         return files.checksum(repr([self.key, texts]))
 
     @property
-    def as_asked(self) -> "Entry":
-        """Without anything that the user has said."""
-        return self.with_values({"earlier": [], "answer": [], "dropped": []})
+    def as_choice(self) -> "Entry":
+        """With only what gives a reply such as "yes", "2" or "recommended" its meaning."""
+        names: tuple[Field, ...] = ("question", "option", "recommend")
+        return replace(self, values={name: self.all_of(name) for name in names})
 
     @property
     def wording(self) -> str:

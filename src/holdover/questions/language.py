@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from holdover.core.markdown import fold
 from holdover.core.messages import LANGUAGES, Wording
@@ -15,81 +15,10 @@ Field = Literal[
 State = Literal["open", "answered", "example"]  # what a heading says of all that stands under it
 Meaning = TypeVar("Meaning", bound=str)
 
-# Each field's labels in each language. We write the first, and read them all.
 # An entry's fields are written in this order.
-_LABELS: dict[Field, tuple[str, str, str]] = {
-    "id": ("#|id|no|number|question id", "#|n|numero", "#|編號|编号|序號|序号|問題編號|问题编号"),
-    "question": ("Question|question action|q", "Question", "問題|问题"),
-    "other_version": ("In another copy", "Dans une autre copie", "另一份副本"),
-    "context": ("Context|background", "Contexte|ce qui se passe", "背景|情境"),
-    "option": ("Option|options|choices", "Option|choix", "選項|选项"),
-    "recommend": (
-        "Recommended|recommendation|recommend",
-        "Recommandation|ce que la lane recommande|ce que je recommande",
-        "建議|建议",
-    ),
-    "expect": (
-        "Expected|expect|expects|expected of the user|expected from user"
-        "|expected from the user|what is expected",
-        "Attendu|attendu du user|attendu de l'utilisateur|ce qui est demandé du user"
-        "|ce qui est demandé|demande",
-        "需要你|期望|預期|预期|期待|需要使用者|需要用户",
-    ),
-    "done_when": (
-        "Done when|death criterion|death criteria|done|closes when|criterion",
-        "Critère|critère de mort|comment vérifier qu'elle est morte|comment vérifier",
-        "結案條件|结案条件|完成條件|完成条件|關閉條件|关闭条件|死亡條件|死亡条件",
-    ),
-    "if_unanswered": (
-        "If unanswered",
-        "Sans réponse|ce qui arrive sans réponse",
-        "若未回覆|若未回复",
-    ),
-    "due": ("Due|deadline", "Échéance", "期限|截止"),
-    "blocks": ("Blocks|blocking", "Bloque", "阻擋|阻挡"),
-    "plan": ("Plan", "Plan", "計畫|计划|計劃"),
-    "asked": (
-        "Asked|since|open since|opened|date",
-        "Ouverte depuis|depuis",
-        "提問日期|提问日期|日期|自",
-    ),
-    "lane": ("Lane", "Voie", "工作線|工作线"),
-    "project": ("Project", "Projet", "專案|项目"),
-    "repository": ("Repository", "Dépôt", "儲存庫|仓库"),
-    "status": ("Status", "Statut|état", "狀態|状态"),
-    "note": ("Note|notes", "Note", "備註|备注"),
-    "earlier": ("Earlier answer", "Réponse précédente", "先前的回答"),
-    "answer": ("Answer", "Réponse", "回答|答覆|回覆|回复|答复|答案|處理意見|处理意见"),
-    "via": ("Answer came", "Réponse reçue", "回答方式"),
-    "proof": ("Proof", "Preuve", "證明|证明"),
-    "dropped": ("Dropped", "Abandonnée", "已撤回"),
-    "closed": ("Closed", "Fermée le", "結案日期|结案日期"),
-    "replaces": ("Replaces wordings", "Remplace les formulations", "取代的版本"),
-    "key": ("Key", "Clé", "識別碼"),
-}
-FIELDS = tuple(_LABELS)
+FIELDS: tuple[Field, ...] = get_args(Field)
 BODY_FIELDS = FIELDS[2:]  # all but the id and the question, which stand in an entry's title
 
-_HEADINGS: dict[State, tuple[str, str, str]] = {
-    "open": (
-        "Open|open questions|questions open|pending|pending questions|unanswered"
-        "|open entries|open items",
-        "Ouvertes|questions ouvertes|ouverte|ouverts|en attente",
-        "待回覆|待回复|待回答|未回答|未回覆|未回复|開放|开放|未解決|未解决|待處理|待处理|待確認"
-        "|待确认|開放問題|开放问题|待回答問題|待答",
-    ),
-    "answered": (
-        "Answered|answered questions|closed|closed questions|resolved|resolved questions|done"
-        "|archive|resolved open questions",
-        "Répondues|questions répondues|répondue|répondus|fermées|résolues",
-        "已回覆|已回复|已回答|已解決|已解决|已結案|已结案|已關閉|已关闭|已答",
-    ),
-    "example": (
-        "format|example|template|entry format|how to use",
-        "exemple|modèle|format d'une entrée",
-        "格式|範例|范例",
-    ),
-}
 
 # Any other heading is read word by word, as "Recently resolved" and "Decisions still pending" are.
 _OPEN_WORD = re.compile(
@@ -119,6 +48,7 @@ _PROSE_TITLE = re.compile(
     r"|.*\b(?:this (?:file|page|document|doc)|ce (?:document|fichier)|cette page)\b.*"
     r"|(?:change|update|revision|decision|document) ?(?:log|history)|historique(?: des \w+)?"
     r"|mode d emploi|comment (?:utiliser|se servir|lire).*|table of contents|contents|sommaire"
+    r"|reading order|agenda|ordre (?:de lecture|du jour)"
     r"|(?:使用|文[檔档])?[說说]明|(?:[變变]更|修[訂订]|更新)(?:[記记][錄录]|[歷历]史)"
 )
 _NO_ANSWER = re.compile(
@@ -135,26 +65,26 @@ _ARTICLE = re.compile(r"^(?:\d+ )?(?:(?:the|l|le|la|les) )?")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 
 
-def _index(table: dict[Meaning, tuple[str, str, str]]) -> dict[str, tuple[Meaning, str]]:
-    """What each name means, and the first language that has it."""
+def _index(section: str, meanings: tuple[Meaning, ...]) -> dict[str, tuple[Meaning, str]]:
+    """What each name in that section of locales/ means, and the first language that has it."""
     index: dict[str, tuple[Meaning, str]] = {}
-    for meaning, by_language in table.items():
-        for language, names in zip(LANGUAGES, by_language, strict=True):
-            for name in names.split("|"):
+    for meaning in meanings:
+        for language in LANGUAGES:
+            for name in Wording(section, language)(meaning).split("|"):
                 index.setdefault(fold(name), (meaning, language))
     return index
 
 
-_FIELD_BY_LABEL = _index(_LABELS)
-_STATE_BY_TITLE = _index(_HEADINGS)
+_FIELD_BY_LABEL = _index("registry_labels", FIELDS)
+_STATE_BY_TITLE: dict[str, tuple[State, str]] = _index("registry_headings", get_args(State))
 
 
 def label(field: Field, language: str) -> str:
-    return _LABELS[field][LANGUAGES.index(language)].partition("|")[0]
+    return Wording("registry_labels", language)(field).partition("|")[0]
 
 
 def heading(state: State, language: str) -> str:
-    return _HEADINGS[state][LANGUAGES.index(language)].partition("|")[0]
+    return Wording("registry_headings", language)(state).partition("|")[0]
 
 
 @lru_cache(maxsize=1024)
