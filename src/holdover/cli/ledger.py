@@ -2,43 +2,32 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TypeVar
 
 import click
 
+from holdover import links
 from holdover.cli import arguments, output
 from holdover.cli.recheck import recheck
 from holdover.cli.workspace import Workspace
-from holdover.core import markdown
+from holdover.core import markdown, secrets
 from holdover.core.display import one_line
+from holdover.core.messages import Wording
 from holdover.core.project import current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.ledger import (
-    checking,
-    editing,
-    finishing,
-    locating,
-    pull_request,
-    report,
-    standing,
-    verifying,
-)
-from holdover.ledger.decisions import decisions
-from holdover.ledger.items import Field, OpenEntry
+from holdover.ledger import checks, locating, rules, standing, writing
+from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import CORE_KINDS
-from holdover.ledger.question_links import state_in_words
 from holdover.ledger.standing import ClaimState
-from holdover.ledger.wording import ENGLISH, Wording
-from holdover.ledger.writing import Writer
-from holdover.overview import linking
+from holdover.ledger.writing import Fields, Writer
 from holdover.questions import ids
 
 T = TypeVar("T")
 _ABOUT_CORE = """\
-Commit it with the code. Core is for what all subagents and sessions must follow word for word:
+Core is for what all subagents and sessions must follow word for word:
   holdover ledger core paths|names|constraints|style "…"\
 """
 
@@ -69,8 +58,9 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     workspace = Workspace()
     goal = _meaningful(goal, "--goal")
     action = _action(next_action) if next_action else ""
-    path = editing.create(workspace.project, ledger_id, goal, action)
+    path = writing.create(workspace.project, ledger_id, goal, action)
     output.say(f"Created {path}\n{_ABOUT_CORE}")
+    _warn_if_masked(f"{goal}\n{action}")
     _bind(workspace, path)
 
 
@@ -79,11 +69,11 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
 def use(name: str) -> None:
     """Bind this session to a ledger, by its id or its path in the project."""
     workspace = Workspace()
-    found = locating.load(locating.resolve(workspace.project, name))
+    found = workspace.ledger(name)
     workspace.ledgers.bind(found.path)
-    output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next or '(not set)'}")
+    output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next_for_agent}")
     if found.conflict:
-        output.warn(report.conflict_note(found))
+        output.warn(found.conflict_note)
 
 
 @ledger.command()
@@ -107,15 +97,14 @@ def unbind(name: str | None) -> None:
 @output.json_option
 def list_ledgers(as_json: bool) -> None:
     """List the project's ledgers, and those of its lanes. A star marks the one in use."""
+    from holdover.views.task import summary  # pydantic is slow to load
+
     workspace = Workspace()
-    own, errors = locating.find_ledgers(workspace.ledgers)
+    project = workspace.project
+    own, errors = locating.find_ledgers(project)
     bound = locating.bound(workspace.ledgers)
-    rows = []
-    for state, found in [(workspace.ledgers, each) for each in own] + locating.in_lanes(
-        workspace.project
-    ):
-        name = locating.name_of(state.project, found.path)
-        rows.append({**report.summary(found, name), "lane": state.project.lane})
+    found = [(project, each) for each in own] + locating.in_lanes(project)
+    rows = [summary(*each).model_dump() for each in found]
     if as_json:
         output.say_json([{**row, "bound": row["path"] == bound} for row in rows])
     elif rows:
@@ -138,30 +127,42 @@ def _marked_id(row: dict[str, str], bound: str) -> str:
 @output.json_option
 def show(name: str | None, as_json: bool) -> None:
     """Print the ledger, with each claim in its newest state."""
+    from holdover.views import report, task
+
     workspace = Workspace()
-    found = workspace.ledger(name)
-    claims = standing.claim_states(found, workspace.ledgers)
+    found = task.task(workspace.project, workspace.ledger(name), with_answers=True)
     if as_json:
-        output.say_json(
-            report.as_data(found, claims, locating.name_of(workspace.project, found.path))
-        )
+        output.say_json(found.model_dump())
     else:
-        output.say(report.whole(found, claims))
+        output.say(report.show(found))
 
 
 @ledger.command("report")
 @_name_argument
 @click.option("--markdown", "as_markdown", is_flag=True, help="For a pull request.")
-def print_report(name: str | None, as_markdown: bool) -> None:
-    """Print the report that `done` prints, for a ledger in any state."""
+@click.option("--with-answers", is_flag=True, help="Add your own words, from the registry.")
+@output.json_option
+def print_report(name: str | None, as_markdown: bool, with_answers: bool, as_json: bool) -> None:
+    """Print a task's report: by default of the one in use, or else of the one that ended last."""
+    from holdover.views import report, task
+
     workspace = Workspace()
-    found = workspace.ledger(name)
-    claims = standing.claim_states(found, workspace.ledgers)
-    if as_markdown:
-        wording = Wording(workspace.project.config.language)
-        output.say(pull_request.report(found, claims, decisions(found), wording))
+    project = workspace.project
+    path = locating.resolve(project, name) if name else locating.to_report(workspace.ledgers)
+    language = project.config.language if as_markdown else "en"
+    found = task.task(
+        project,
+        locating.load(path),
+        language=language,
+        with_answers=with_answers,
+        with_changes=True,
+    )
+    if as_json:
+        output.say_json(found.model_dump())
+    elif as_markdown:
+        output.say(report.for_pull_request(found, language))
     else:
-        output.say(report.final(found, claims, report.outcome_so_far(found)))
+        output.say(report.plain(found))
 
 
 @ledger.command()
@@ -171,14 +172,12 @@ def print_report(name: str | None, as_markdown: bool) -> None:
 def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     workspace = Workspace()
-    ledgers, errors = (
-        locating.find_ledgers(workspace.ledgers) if every else ([workspace.ledger(name)], [])
-    )
-    findings = {}
-    for found in map(workspace.linked, ledgers):
-        findings[found.path] = checking.check(
-            found, standing.claim_states(found, workspace.ledgers)
-        )
+    project = workspace.project
+    ledgers, errors = locating.find_ledgers(project) if every else ([workspace.ledger(name)], [])
+    findings = {
+        found.path: rules.check(links.link(found, project), standing.claim_states(found, project))
+        for found in ledgers
+    }
     rows = [{**asdict(each), "path": path} for path in findings for each in findings[path]]
     if as_json:
         output.say_json(rows)
@@ -193,7 +192,7 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
         sys.exit(1)
 
 
-def _print_findings(path: str, findings: list[checking.Finding]) -> None:
+def _print_findings(path: str, findings: list[rules.Finding]) -> None:
     output.say(path)
     for finding in findings:
         label = "warning: " if finding.is_warning else ""
@@ -212,6 +211,7 @@ def core(kind: str, text: str, replaces: str | None) -> None:
     superseded = markdown.bounded(replaces, "--replaces")
     _change(Workspace(), lambda writer: writer.add_anchor(kind, anchor, superseded))
     output.say("Added to Core.")
+    _warn_if_masked(anchor)
 
 
 @ledger.command(cls=arguments.RunsCommand)
@@ -234,21 +234,26 @@ def verify(
     Example:
       holdover ledger verify "login works" --covers password --not SSO --path src/auth -- pytest
     """
-    request = verifying.Request(
-        claim=markdown.required(claim, "The claim"),
+    workspace = Workspace()
+    project = workspace.project
+    statement = checks.Statement(
+        text=markdown.required(claim, "The claim"),
         covers=markdown.required(covers, "--covers"),
         gap=markdown.required(gap, "--not", 'name the gap, or say "none"'),
-        paths=paths,
-        folder=current_folder(),
-        command=command,
-        review=markdown.bounded(review, "--review"),
+        paths=tuple(checks.from_root(project, path) for path in paths),
     )
-    if bool(request.review) == bool(command):
+    review = markdown.bounded(review, "--review")
+    if bool(review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
-    workspace = Workspace()
-    found = workspace.ledger()
-    recorded = verifying.verify(workspace.ledgers, found, request)
-    _bind_by_writing(workspace, found.path)
+    path = locating.current(workspace.ledgers)
+    if review:
+        recorded = checks.review(project, path, statement, review)
+    else:
+        folder = checks.from_root(project, current_folder())
+        recorded = checks.verify(
+            project, path, statement, command, folder="" if folder == "." else folder
+        )
+    _bind_by_writing(workspace, path)
     if command and recorded.claim.failures:
         _exit_as_failed(recorded.claim.failures[0], recorded.others)
     _print_recorded(recorded.claim)
@@ -256,7 +261,7 @@ def verify(
         output.say(f"It has the same check, and so no longer fails: {other}")
 
 
-def _exit_as_failed(failure: OpenEntry, others: list[str]) -> None:
+def _exit_as_failed(failure: OpenEntry, others: Sequence[str]) -> None:
     run = failure.failed_run
     stands = f"It stands under Open as {failure.id} until the check passes: {run.command}"
     output.say(f"Not verified: exit {run.exit_code}. {stands}", error=True)
@@ -266,10 +271,10 @@ def _exit_as_failed(failure: OpenEntry, others: list[str]) -> None:
 
 
 def _print_recorded(state: ClaimState) -> None:
-    assert state.claim
-    label = "Recorded" if ENGLISH.doubt(state) else ENGLISH(state.kind)
-    output.say(f"{label}: {state.text} | verifier: {state.claim['verifier']}")
-    for caveat in ENGLISH.caveats(state):
+    assert state.run
+    label = "Recorded" if state.doubt() else Wording("ledger", "en")(state.kind)
+    output.say(f"{label}: {state.text} | verifier: {state.run.verifier}")
+    for caveat in state.caveats():
         output.say(f"The report will add: {caveat}")
     if warning := _warning(state):
         output.warn(warning)
@@ -278,8 +283,8 @@ def _print_recorded(state: ClaimState) -> None:
 def _warning(state: ClaimState) -> str:
     if state.failures:
         return f"a review clears no failure. {state.failures[0].id} stands until its check passes."
-    if state.unknown:
-        return f"its state will be unknown: {ENGLISH.cause(state.unknown)}."
+    if state.kind == "unknown":
+        return f"it is {state.doubt()}."
     if state.kind in standing.NEEDS_RECHECK:
         files = f" ({one_line(', '.join(state.changed), 200)})" if state.changed else ""
         return (
@@ -288,8 +293,6 @@ def _warning(state: ClaimState) -> str:
         )
     if state.unrun_check:
         return "the claim keeps its command, which `recheck` still runs, until it is retired."
-    if state.tested_by_output:
-        return "that program may fail unnoticed. If it must pass, begin with `out=$(CHECK) &&`."
     return ""
 
 
@@ -300,13 +303,7 @@ def retire(claim: str, reason: str) -> None:
     """Withdraw a claim. A new line says so, and the old ones stay."""
     typed = markdown.required(claim, "The claim")
     reason = markdown.required(reason, "--reason")
-
-    def withdraw(writer: Writer) -> str:
-        name = verifying.name_of_claim(writer.ledger, typed)
-        writer.retire(name, reason)
-        return name
-
-    output.say(f"Retired: {_change(Workspace(), withdraw)}")
+    output.say(f"Retired: {_change(Workspace(), lambda writer: writer.retire(typed, reason))}")
 
 
 @ledger.command("open")
@@ -318,19 +315,20 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
     """Note something unresolved, with its owner, its next probe or its question."""
     workspace = Workspace()
     text = markdown.required(text, "The entry")
-    fields: dict[Field, str] = {
+    fields: Fields = {
         "owner": markdown.bounded(owner, "--owner"),
         "probe": markdown.bounded(probe, "--probe"),
     }
     question_id = ids.from_typed(question) if question else ""
 
     def add(writer: Writer) -> OpenEntry:
-        return linking.open_entry(writer, workspace.project, text, fields, question_id)
+        return links.open_entry(writer, workspace.project, text, fields, question_id)
 
     entry = _change(workspace, add)
     output.say(f"Opened {entry.id}.")
     for link, found in entry.found.items():
-        output.say(f'It is tied to "{link.words}" [{state_in_words(link, found)}].')
+        state = found.state(with_answer=True) if found else link.when_missing
+        output.say(f'It is tied to "{link.words}" [{state}].')
     if entry.waits_for_user_unasked:
         ask = f'holdover ask "…" --expect "…" --done-when "…" --blocks {entry.id}'
         output.say(f"The user is not shown the ledger. To put this to them, file it: {ask}")
@@ -341,9 +339,9 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
 @click.argument("text")
 def resolve(entry_id: str, text: str) -> None:
     """Settle an open entry, such as O2, with what was found."""
-    number = arguments.number(entry_id, "O")
+    entry_id = f"O{arguments.number(entry_id, 'O')}"
     text = markdown.required(text, "The resolution")
-    entry = _change(Workspace(), lambda writer: writer.mark(number, "resolved", text))
+    entry = _change(Workspace(), lambda writer: writer.mark(entry_id, "resolved", text))
     output.say(f"Resolved {entry.id}.")
 
 
@@ -352,9 +350,9 @@ def resolve(entry_id: str, text: str) -> None:
 @click.option("--reason", required=True, help="Why the task can end without it.")
 def defer(entry_id: str, reason: str) -> None:
     """Put an open entry off, so that it no longer stops `done`."""
-    number = arguments.number(entry_id, "O")
+    entry_id = f"O{arguments.number(entry_id, 'O')}"
     reason = markdown.required(reason, "--reason")
-    entry = _change(Workspace(), lambda writer: writer.mark(number, "deferred", reason))
+    entry = _change(Workspace(), lambda writer: writer.mark(entry_id, "deferred", reason))
     output.say(f"Deferred {entry.id}.")
     if entry.failed_claim:
         output.say("The claim is still failing, and `recheck` still runs it, unless it is retired.")
@@ -366,40 +364,46 @@ def set_next(text: str) -> None:
     """Replace Next with one action. This also reopens an ended ledger."""
     action = _action(text)
     _change(Workspace(), lambda writer: writer.set_next(action), may_be_ended=True)
-    output.say(f"Next: {action}")
+    output.say(f"Next: {secrets.mask(action)}")
 
 
 @ledger.command()
 @click.option("--covers-goal", required=True, help="How the claims, together, cover the Goal.")
-@click.option("--accept-gaps", is_flag=True, help="Accept what the claims do not cover.")
+@click.option("--accept-gaps", is_flag=True, help="Finish although there are gaps.")
 def done(covers_goal: str, accept_gaps: bool) -> None:
     """Finish the task, if it is finished, and print the final report."""
+    from holdover.views import report, task
+
     workspace = Workspace()
+    project = workspace.project
     covers_goal = markdown.required(covers_goal, "--covers-goal")
-    caller: finishing.Acceptor = "agent" if client.inside_claude() else "terminal"
+    caller: standing.Acceptor = "agent" if client.inside_claude() else "terminal"
 
     def finish(writer: Writer) -> str:
-        workspace.linked(writer.ledger)
-        return finishing.finish(
-            writer, workspace.ledgers, covers_goal, caller if accept_gaps else None
-        )
+        found = links.link(writer.read_again(), project)
+        claims = standing.claim_states(found, project)
+        has_gaps = rules.require_finished(found, claims, accepts_gaps=accept_gaps)
+        writer.set_next(standing.ending("Done", covers_goal, caller if has_gaps else None))
+        return found.path
 
-    output.say(_change(workspace, finish))
+    finished = locating.load(_change(workspace, finish))
+    output.say(report.plain(task.task(project, finished, with_changes=True)))
 
 
 @ledger.command()
 @click.option("--reason", required=True, help="Why the task ends unfinished.")
 def abandon(reason: str) -> None:
     """End the task unfinished. The file stays, and is no longer offered."""
-    reason = markdown.required(reason, "--reason")
-    output.say(_change(Workspace(), lambda writer: finishing.abandon(writer, reason)))
+    ending = standing.ending("Abandoned", markdown.required(reason, "--reason"), None)
+    _change(Workspace(), lambda writer: writer.set_next(ending))
+    output.say(secrets.mask(ending))
 
 
 def _change(workspace: Workspace, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
     """Change the ledger that is in use."""
     path = locating.current(workspace.ledgers)
-    edit = linking.with_answers(workspace.project, edit)
-    result = editing.change(workspace.project, path, edit, may_be_ended=may_be_ended)
+    edit = links.with_outcomes(workspace.project, edit)
+    result = writing.change(workspace.project, path, edit, may_be_ended=may_be_ended)
     _bind_by_writing(workspace, path)
     return result
 
@@ -417,6 +421,11 @@ def _bind(workspace: Workspace, path: str) -> None:
         output.warn(f"the ledger is saved, but this session is not bound to it. {error}")
 
 
+def _warn_if_masked(text: str) -> None:
+    if secrets.mask(text) != text:
+        output.warn(f"what looks like a secret is written as {secrets.MASK}.")
+
+
 def _meaningful(text: str, name: str) -> str:
     text = markdown.required(text, name)
     if markdown.is_placeholder(text):
@@ -426,7 +435,7 @@ def _meaningful(text: str, name: str) -> str:
 
 def _action(text: str) -> str:
     action = _meaningful(text, "Next")
-    checking.refuse_as_next(action)
-    if weakness := checking.weakness_of_next(action):
+    rules.refuse_as_next(action)
+    if weakness := rules.weakness_of_next(action):
         output.warn(weakness)
     return action

@@ -9,9 +9,9 @@ from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core import runner
 from holdover.host import client
-from holdover.ledger import locating, rechecking
+from holdover.ledger import checks, locating
+from holdover.ledger.checks import Result
 from holdover.ledger.parsing import Ledger
-from holdover.ledger.rechecking import Options, Result
 
 _STDOUT = 1
 _STDERR = 2
@@ -46,13 +46,20 @@ def recheck(
     """
     workspace = Workspace()
     ledgers = _all_ledgers(workspace) if every else [workspace.ledger(name)]
-    checks = rechecking.plan(workspace.ledgers, ledgers)
-    options = Options(trust, _confirm, not no_record, timeout, _STDERR if as_json else _STDOUT)
+    planned = checks.plan(workspace.project, ledgers)
     results = []
-    for number, (check, subjects) in enumerate(checks.items(), 1):
+    for number, (check, subjects) in enumerate(planned.items(), 1):
         where = f" (in {check.folder})" if check.folder else ""
-        output.say(f"[{number}/{len(checks)}] {check.command}{where}", bold=True, error=as_json)
-        result = rechecking.recheck(workspace.ledgers, check, subjects, options)
+        output.say(f"[{number}/{len(planned)}] {check.command}{where}", bold=True, error=as_json)
+        result = checks.recheck(
+            workspace.project,
+            check,
+            subjects,
+            may_run_foreign=lambda: trust or _confirm(),
+            records=not no_record,
+            show_on=_STDERR if as_json else _STDOUT,
+            timeout=timeout,
+        )
         output.say(_describe(result, timeout), "green" if result.is_good else "red", error=as_json)
         results.append(result)
     passed = [result for result in results if result.is_good]
@@ -67,10 +74,10 @@ def recheck(
 
 
 def _all_ledgers(workspace: Workspace) -> list[Ledger]:
-    ledgers, errors = locating.find_ledgers(workspace.ledgers)
+    ledgers, errors = locating.find_ledgers(workspace.project)
     if errors:
         raise errors[0]
-    return [ledger for ledger in ledgers if ledger.conflict or ledger.ending != "abandoned"]
+    return [ledger for ledger in ledgers if ledger.ending != "abandoned"]
 
 
 def _confirm() -> bool:

@@ -4,12 +4,12 @@ import sys
 
 import click
 
+from holdover import links
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
-from holdover.core.mending import Mender
+from holdover.core.merge import Mender
 from holdover.errors import HoldoverError
 from holdover.ledger import repairing as ledgers
-from holdover.overview import linking
 from holdover.questions import registry_repair as questions
 
 
@@ -31,10 +31,10 @@ def repair(dry_run: bool, old_folder: str) -> None:
     """
     workspace = Workspace()
     mender = Mender(output.say, dry_run=dry_run)
-    ledgers.mend(workspace.ledgers, mender)
+    ledgers.mend(workspace.project, mender)
     try:
         questions.mend(workspace.project, mender, old_folder)
-        linking.mend(workspace.ledgers, mender)
+        links.mend(workspace.project, mender)
     except HoldoverError as error:
         mender.leave(str(error))
     for problem in mender.left:

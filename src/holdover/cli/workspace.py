@@ -1,5 +1,6 @@
 """Where a command runs: in which session, if any, and in which project."""
 
+from holdover import links
 from holdover.core import repository
 from holdover.core.project import Project
 from holdover.core.session import load as load_session
@@ -7,7 +8,6 @@ from holdover.host import client
 from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
-from holdover.overview import links
 from holdover.overview.scope import Scope, find_project
 
 
@@ -20,10 +20,7 @@ class Workspace(Scope):
     def ledger(self, name: str | None = None) -> Ledger:
         """The one with that id or path, or else the one in use."""
         path = locating.resolve(self.project, name) if name else locating.current(self.ledgers)
-        return self.linked(locating.load(path))
-
-    def linked(self, ledger: Ledger) -> Ledger:
-        return links.link(ledger, self.project)
+        return links.link(locating.load(path), self.project)
 
     def identified(self) -> Project:
         """The project, once its repository is known, which decides whose a question is."""

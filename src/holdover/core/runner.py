@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from holdover.core import output_checks, secrets
-from holdover.core.exit_status import strict_form
+from holdover.core import secrets
+from holdover.core.scripts import strict_form
 from holdover.errors import HoldoverError
 
 TIMED_OUT = 124  # the exit code, as timeout(1) has it
@@ -25,8 +25,8 @@ _NOT_EXECUTABLE = 126  # these three as shells have them
 _NOT_FOUND = 127
 _BROKEN_PIPE = 141
 _ABOUT_BROKEN_PIPE = (
-    "(exit 141: a reader such as `head` closed the pipe before the check had ended; "
-    "use `tail`, or write to a file first)"
+    "(exit 141: a reader such as `head` or `grep -q` closed the pipe before the check had ended; "
+    "use `tail` or `grep`, or write to a file first)"
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _ANYONES_HOME = re.compile(r"(?<![\w.~-])(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+(?=[/\\])")
@@ -38,11 +38,12 @@ _LARGEST_PIPE_BUFFER = 2**20
 
 @dataclass(frozen=True)
 class Run:
-    """`command` and `tail` are going to be written down, so their secrets are masked."""
+    """Its secrets are masked, apart from those in `argv`."""
 
     command: str
     exit_code: int  # for a signal, 128 and its number, as shells report it
-    tail: str
+    tail: str  # the last lines of `output`, to be written down
+    output: str = field(default="", repr=False)  # its last 8 KB
     argv: Sequence[str] = field(default=(), repr=False)  # what ran, secrets and all
     has_started: bool = True
 
@@ -62,10 +63,10 @@ def run(
     argv: Sequence[str],
     *,
     cwd: str | None = None,
-    show_on: int = 1,
+    show_on: int | None = 1,
     timeout: float | None = None,
 ) -> Run:
-    """Run the command, with no shell of ours around it.
+    """Run the command, with no shell of ours around it. `show_on` is the descriptor for its output.
 
     Ctrl-C or SIGTERM ends it and its children, and raises KeyboardInterrupt.
     """
@@ -80,8 +81,7 @@ def run(
         output = f"{output.rstrip()}\n(timed out after {timeout:g} s)"
     elif exit_code == _BROKEN_PIPE:
         output = f"{output.rstrip()}\n{_ABOUT_BROKEN_PIPE}"
-        with suppress(OSError):
-            os.write(show_on, f"{_ABOUT_BROKEN_PIPE}\n".encode())
+        relay.show(f"{_ABOUT_BROKEN_PIPE}\n".encode())
     return _as_run(argv, exit_code, output, cwd)
 
 
@@ -97,7 +97,7 @@ def as_typed(words: Sequence[str]) -> str:
 
 def _as_run(argv: list[str], exit_code: int, output: str, cwd: str | None) -> Run:
     masked = secrets.mask(_COLOUR.sub("", output), secrets.values_around(argv))
-    return Run(as_recorded(argv), exit_code, _tail(masked, cwd), argv)
+    return Run(as_recorded(argv), exit_code, _tail(masked, cwd), masked, argv)
 
 
 def _quote(word: str) -> str:
@@ -115,7 +115,7 @@ def _start(argv: list[str], cwd: str | None) -> subprocess.Popen[bytes]:
         program = shutil.which(program) or program  # on Windows, this finds a .cmd file
     try:
         return subprocess.Popen(
-            output_checks.guarded([program, *argv[1:]]),
+            [program, *argv[1:]],
             cwd=cwd,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -166,7 +166,7 @@ def _tail(output: str, cwd: str | None) -> str:
 class _Relay(threading.Thread):
     """Passes the command's output on, and keeps the end of it."""
 
-    def __init__(self, source: int, sink: int) -> None:
+    def __init__(self, source: int, sink: int | None) -> None:
         super().__init__(daemon=True)
         self._source = source
         self._sink = sink
@@ -180,10 +180,13 @@ class _Relay(threading.Thread):
                 self._is_writing = True
                 self.kept = (self.kept + chunk)[-_KEPT_BYTES:]
                 self._bytes_read += len(chunk)
-                with suppress(OSError):  # our own reader may have left, as `| head` does
-                    while chunk:
-                        chunk = chunk[os.write(self._sink, chunk) :]
+                self.show(chunk)
                 self._is_writing = False
+
+    def show(self, chunk: bytes) -> None:
+        with suppress(OSError):  # our own reader may have left, as `| head` does
+            while chunk and self._sink is not None:
+                chunk = chunk[os.write(self._sink, chunk) :]
 
     def finish(self) -> None:
         """Wait for a slow reader as long as it takes, but only 2 s for a server left running."""

@@ -2,25 +2,24 @@
 
 import os
 import shlex
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
 from holdover.core import display
-from holdover.core.display import clip, count, one_line, size
+from holdover.core.display import Render, clip, count, one_line, size
 from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.outcome import Outcome
 from holdover.core.project import Project
 from holdover.core.tree import CannotTellError, Tree
-from holdover.ledger import locating, report, standing
+from holdover.ledger import locating, standing
 from holdover.ledger.code import Code
+from holdover.ledger.items import LookUp
 from holdover.ledger.parsing import Ledger
-from holdover.ledger.question_links import LookUp
 from holdover.ledger.standing import ClaimState, Kind
 from holdover.ledger.state import LedgerState
 
-Render = Callable[[int], str]  # gives a text in at most that many characters
-
-LastReply = Callable[[float], str]
+LastReply = Callable[[float], str]  # how the agent's last reply since that time ended
 
 _SUBAGENT_BUDGET = 9_000
 _FAILURES_SHARE = 2_500
@@ -42,39 +41,44 @@ _WARNINGS: dict[Kind, str] = {
 }
 
 
-def on_start(event: Event, tree: Tree, questions: LookUp, last_reply: LastReply) -> Outcome:
+def on_start(
+    event: Event,
+    tree: Tree,
+    questions: LookUp,
+    last_reply: LastReply,
+    may_offer: Callable[[str], bool] = lambda path: True,
+) -> Outcome:
+    """A ledger for whose path `may_offer` is false is neither bound, briefed nor listed."""
     state = LedgerState(event.session, event.project)
     unbound = locating.unbind_other_documents(state)
-    notices = [f"Holdover: {path} is not a ledger, and is no longer bound." for path in unbound]
-    return merge(Outcome(notice="\n".join(notices)), _offer(state, tree, questions, last_reply))
-
-
-def _offer(state: LedgerState, tree: Tree, questions: LookUp, last_reply: LastReply) -> Outcome:
-    if state.session.id and (path := locating.bound(state)):
-        ledger = locating.load(path)
-        if ledger.ending and not ledger.conflict:
-            return NOTHING
+    notices = [f"{path} is not a ledger, and is no longer bound." for path in unbound]
+    if event.session.ledger and not may_offer(event.session.ledger):
+        event.session.update(ledger="")
+    if event.session.id and (path := locating.bound(state)):
+        ledgers = [ledger for ledger in [locating.load(path)] if not ledger.ending]
         instruction = "Confirm that Goal is still the request, then do Next."
-        return _resume(state, tree, ledger, questions, last_reply, instruction)
-    unfinished, errors = locating.refresh_unfinished(state)
-    problems = Outcome(notice="\n".join(f"Holdover: {error}" for error in errors[:3]))
-    if len(unfinished) == 1:
-        name = shlex.quote(locating.name_of(state.project, unfinished[0].path))
+    else:
+        ledgers, errors = locating.offered(state, may_offer)
+        notices += map(str, errors[:3])
+        name = shlex.quote(locating.name_of(event.project, ledgers[0].path)) if ledgers else ""
         use = f"`holdover ledger use {name}`"
         instruction = f"Check Goal against the request. If they match, {use} and do Next."
-        return merge(
-            _resume(state, tree, unfinished[0], questions, last_reply, instruction), problems
-        )
-    lines = [_listed_ledger(state, ledger) for ledger in unfinished]
-    listing = display.excerpt(_SEVERAL_LEDGERS, lines, state.project.ledger_root)
-    return merge(Outcome(parts={"goal": listing}), problems)
+    for ledger in ledgers:
+        ledger.link(questions)
+    if len(ledgers) == 1:
+        parts = _whole(event.project, tree, ledgers[0], last_reply, instruction)
+        notices += filter(None, [ledgers[0].conflict_note])
+    else:
+        lines = [_listed_ledger(event.project, ledger) for ledger in ledgers]
+        parts = {"goal": display.excerpt(_SEVERAL_LEDGERS, lines, event.project.ledger_root)}
+    return Outcome(parts=parts, notice="\n".join(f"Holdover: {notice}" for notice in notices))
 
 
-def _listed_ledger(state: LedgerState, ledger: Ledger) -> str:
+def _listed_ledger(project: Project, ledger: Ledger) -> str:
     cells = [
-        f"- {locating.name_of(state.project, ledger.path)}",
+        f"- {locating.name_of(project, ledger.path)}",
         f"Goal: {one_line(ledger.goal, 200)}",
-        f"Next: {one_line(ledger.next, 200)}",
+        f"Next: {one_line(ledger.next_for_agent, 200)}",
     ]
     if ledger.conflict:
         cells.append("MERGE CONFLICT: `holdover repair`")
@@ -89,40 +93,31 @@ def _edited_since(code: Code, path: str) -> list[str]:
         return []
 
 
-def _resume(
-    state: LedgerState,
-    tree: Tree,
-    ledger: Ledger,
-    questions: LookUp,
-    last_reply: LastReply,
-    instruction: str,
-) -> Outcome:
-    ledger.link(questions)
-    conflict = report.conflict_note(ledger)
-    head = [f"Unfinished ledger: {ledger.path}", conflict, instruction]
+def _whole(
+    project: Project, tree: Tree, ledger: Ledger, last_reply: LastReply, instruction: str
+) -> dict[str, Render]:
+    head = [f"Unfinished ledger: {ledger.path}", ledger.conflict_note or instruction]
     if len(ledger.parts["Goal"].headings) > 1:
         head.append("The file has another Goal besides this, the current one.")
     unresolved = [entry for entry in ledger.open if not entry.is_resolved]
-    entries = [one_line(report.entry_line(entry), _LONGEST_ENTRY) for entry in unresolved]
-    parts: dict[str, Render] = {
-        "goal": partial(_goal_and_next, "\n".join(filter(None, head)), ledger.goal, ledger.next),
-        "trail": display.whole(_trail(state, tree, ledger.path, last_reply)),
+    entries = [one_line(entry.for_agent, _LONGEST_ENTRY) for entry in unresolved]
+    return {
+        "goal": partial(_goal_and_next, "\n".join(head), ledger.goal, ledger.next_for_agent),
+        "trail": display.whole(_trail(project, tree, ledger.path, last_reply)),
         "core": display.excerpt("Core:", ledger.core, ledger.path),
         "open": display.excerpt("Open:", entries, ledger.path),
-        "verified": _verified(standing.claim_states(ledger, state, tree), ledger.path),
+        "verified": _verified(standing.claim_states(ledger, project, tree), ledger.path),
     }
-    return Outcome(parts=parts, notice=f"Holdover: {conflict}" if conflict else "")
 
 
 def _goal_and_next(head: str, goal: str, action: str, room: int) -> str:
-    action = action or "(not set)"
     room = min(room, _GOAL_AND_NEXT_SHARE) - size(head) - len("\nGoal: \nNext: ") - 2
     shown_goal = clip(goal, max(room // 2, room - size(action)))
     return f"{head}\nGoal: {shown_goal}\nNext: {clip(action, room - size(shown_goal))}"
 
 
-def _trail(state: LedgerState, tree: Tree, path: str, last_reply: LastReply) -> str:
-    edited = _edited_since(Code(state.project, path, tree), path)
+def _trail(project: Project, tree: Tree, path: str, last_reply: LastReply) -> str:
+    edited = _edited_since(Code(project, path, tree), path)
     if not edited:
         return ""
     listed = f"{count(len(edited), 'file')} edited since: {one_line(', '.join(edited), 800)}"
@@ -134,7 +129,7 @@ def _trail(state: LedgerState, tree: Tree, path: str, last_reply: LastReply) -> 
 
 def _verified(claims: list[ClaimState], path: str) -> Render:
     """The title counts those that do not hold, since their lines may not fit."""
-    numbers = standing.count_by_kind(claims)
+    numbers = Counter(state.kind for state in claims)
     warnings = [
         f"{count(numbers[kind], 'claim')} {words}"
         for kind, words in _WARNINGS.items()
@@ -144,7 +139,7 @@ def _verified(claims: list[ClaimState], path: str) -> Render:
     if warnings:
         title = f"Claims; {'; '.join(warnings)} (`holdover ledger recheck`):"
     listed = [state for state in claims if state.claim]
-    lines = report.claim_lines(listed[-_MOST_CLAIMS:])
+    lines = [state.for_agent for state in listed[-_MOST_CLAIMS:]]
     return display.excerpt(title, lines, path, from_end=True, omitted=len(listed) - len(lines))
 
 
@@ -153,9 +148,9 @@ def first_briefing(ledger: Ledger, *, is_bound: bool) -> str:
     if is_bound:
         whose = "this task has a ledger"
     head = f"Holdover: {whose}, {ledger.path}\nGoal: {one_line(ledger.goal, 500)}"
-    head = f"{head}\n{report.conflict_note(ledger)}".strip()
+    head = f"{head}\n{ledger.conflict_note}".strip()
     failures = [entry for entries in ledger.failures.values() for entry in entries]
-    lines = [one_line(report.entry_line(failure), _LONGEST_ENTRY) for failure in failures]
+    lines = [one_line(failure.for_agent, _LONGEST_ENTRY) for failure in failures]
     tail = display.excerpt(_KNOWN_FAILURES, lines, ledger.path)(_FAILURES_SHARE)
     room = _SUBAGENT_BUDGET - size(head) - size(tail) - 4
     return "\n".join(filter(None, [head, _core(_WHOLE_CORE, ledger.core, ledger.path, room), tail]))
@@ -174,7 +169,7 @@ def _core(title: str, anchors: list[str], path: str, room: int) -> str:
 def checkpoint_text(project: Project, path: str) -> str:
     ledger = locating.load(path)
     if ledger.ending or ledger.conflict:
-        return report.conflict_note(ledger)
+        return ledger.conflict_note
     goal = one_line(ledger.goal, _CHECKPOINT_GOAL)
     action = one_line(ledger.next, _CHECKPOINT_NEXT)
     text = f"Ledger Goal: {goal}\nNext: {action or '(not set)'}"

@@ -41,7 +41,7 @@ _BRIEFINGS = store.Table("briefing", Briefing)
 
 def on_tool(event: Event, calls: int, has_switched: bool) -> Outcome:
     if event.is_ledger(event.edited_file):
-        from holdover.ledger.hand_edits import on_edit
+        from holdover.ledger.rules import on_edit
 
         return on_edit(event, event.edited_file)
     if agent := event.payload.agent_id:
@@ -63,7 +63,7 @@ def on_subagent_start(event: Event) -> Outcome:
 
     path = event.session.ledger
     if event.session.id and not path:
-        unfinished, _ = locating.refresh_unfinished(LedgerState(event.session, event.project))
+        unfinished, _ = locating.offered(LedgerState(event.session, event.project))
         path = unfinished[0].path if len(unfinished) == 1 else ""
     return _brief(event, path, None) if files.stamp(path) else NOTHING
 

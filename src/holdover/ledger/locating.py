@@ -2,18 +2,17 @@
 
 import os
 import re
-from collections.abc import Container
+import time
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
 from holdover.core import files, git, store
 from holdover.core import project as projects
 from holdover.core.document import Document
-from holdover.core.project import LEDGER_IN_THREAD, Project
-from holdover.core.session import Session
+from holdover.core.project import LEDGER_IN_THREAD, PLACES, Project
 from holdover.errors import HoldoverError
-from holdover.ledger import merging
-from holdover.ledger.parsing import Ledger
+from holdover.ledger.parsing import OUR_ENDING, Ledger
 from holdover.ledger.state import LedgerState
 
 Found = tuple[list[Ledger], list[HoldoverError]]
@@ -26,7 +25,7 @@ _OTHER_DOCUMENTS = ("readme", "claude.", "agents.", "contributing")
 def load(path: str) -> Ledger:
     if not Path(path).exists():
         raise _gone(path)
-    return merging.read(Document.load(path))
+    return Ledger(Document.load(path))
 
 
 def path_of(project: Project, ledger_id: str) -> str:
@@ -48,50 +47,59 @@ def name_of(project: Project, path: str) -> str:
     return os.path.relpath(path, project.root)
 
 
-def all_paths(state: LedgerState, but: Container[str] = ()) -> list[str]:
+def all_paths(project: Project | LedgerState, but: Container[str] = ()) -> list[str]:
     """The most recently changed first. Plain strings are quicker, and there may be thousands."""
-    project = state.project
+    project = project.project if isinstance(project, LedgerState) else project  # SHIM
     root = project.own_file(project.ledger_root)
     ids = os.listdir(root) if os.path.isdir(root) else []
     expected = [os.sep.join([root, ledger_id, LEDGER_IN_THREAD]) for ledger_id in ids]
     resolved = [project.own_file(path) for path in expected if path not in but]
     candidates = {
         *filter(project.is_thread_ledger, resolved),
-        *map(project.own_file, state.elsewhere),
+        *map(project.own_file, PLACES.get(project.root).other_ledgers),
     }
     found = [path for path in candidates if path not in but and os.path.isfile(path)]
     return sorted(found, key=lambda path: (-os.path.getmtime(path), path))
 
 
-def find_ledgers(state: LedgerState, *, unfinished_only: bool = False) -> Found:
+def find_ledgers(project: Project | LedgerState, *, unfinished_only: bool = False) -> Found:
     """The ledgers that can be read, and why the others cannot. It writes nothing."""
-    if unfinished_only:
-        return _find_unfinished(state)[0]
-    return _load_each(all_paths(state))
+    project = project.project if isinstance(project, LedgerState) else project  # SHIM
+    return _find_unfinished(project)[0] if unfinished_only else _load_each(all_paths(project))
 
 
-def refresh_unfinished(state: LedgerState) -> Found:
-    """Find the unfinished ledgers, and note the others, which the next start need not read."""
-    found, ended = _find_unfinished(state)
-    if ended != store.seen(state.project.root, "ended ledger"):
+def offered(state: LedgerState, may_offer: Callable[[str], bool] | None = None) -> Found:
+    """The unfinished ledgers that a session may take up unasked.
+
+    Its start gives `may_offer`. What that withholds is remembered for its subagents and commands,
+    and so are the ledgers that have ended, which the next start need not read.
+    """
+    root, session = state.project.root, state.session.id
+    (ledgers, errors), ended = _find_unfinished(state.project)
+    withheld = store.seen(session, "withheld ledger")
+    if may_offer:
+        withheld = {ledger.path: "" for ledger in ledgers if not may_offer(ledger.path)}
+        _remember(session, "withheld ledger", withheld)
+        _remember(root, "ended ledger", ended)
+    return [ledger for ledger in ledgers if ledger.path not in withheld], errors
+
+
+def _remember(audience: str, topic: str, versions: dict[str, str]) -> None:
+    if versions != store.seen(audience, topic):
         with store.transaction():
-            store.forget_seen(state.project.root, "ended ledger")
-            for path, stamp in ended.items():
-                store.note_seen(state.project.root, "ended ledger", path, stamp)
-    return found
+            store.forget_seen(audience, topic)
+            for path, version in versions.items():
+                store.note_seen(audience, topic, path, version)
 
 
-def _find_unfinished(state: LedgerState) -> tuple[Found, dict[str, str]]:
-    """Also the stamp of each that has ended. One with a conflict counts as unfinished."""
-    ended = {
-        path: stamp
-        for path, stamp in store.seen(state.project.root, "ended ledger").items()
-        if stamp == files.stamp(path)
-    }
-    stamps = {path: files.stamp(path) for path in all_paths(state, but=ended)}
+def _find_unfinished(project: Project) -> tuple[Found, dict[str, str]]:
+    """Also the stamp of each that has ended."""
+    known = store.seen(project.root, "ended ledger")
+    ended = {path: stamp for path, stamp in known.items() if stamp == files.stamp(path)}
+    stamps = {path: files.stamp(path) for path in all_paths(project, but=ended)}
     ledgers, errors = _load_each(list(stamps))
-    ended |= {each.path: stamps[each.path] for each in ledgers if each.ending and not each.conflict}
-    return ([ledger for ledger in ledgers if ledger.path not in ended], errors), ended
+    ended |= {ledger.path: stamps[ledger.path] for ledger in ledgers if ledger.ending}
+    return ([ledger for ledger in ledgers if not ledger.ending], errors), ended
 
 
 def _load_each(ledger_paths: list[str]) -> Found:
@@ -105,18 +113,18 @@ def _load_each(ledger_paths: list[str]) -> Found:
     return ledgers, errors
 
 
-def in_lanes(project: Project) -> list[tuple[LedgerState, Ledger]]:
+def in_lanes(project: Project) -> list[tuple[Project, Ledger]]:
     """For the main work tree: the ledgers of its linked worktrees that differ from its own."""
     if project.root != project.main:
         return []
     found = []
     for folder in filter(os.path.isdir, git.linked_trees(project.main)):
-        state = LedgerState(Session(""), projects.find(folder))
-        ledgers, _ = find_ledgers(state)
+        lane = projects.find(folder)
+        ledgers, _ = find_ledgers(lane)
         for ledger in ledgers:
             own = Path(project.root, os.path.relpath(ledger.path, folder))
             if not own.is_file() or files.read_bytes(str(own)) != files.read_bytes(ledger.path):
-                found.append((state, ledger))
+                found.append((lane, ledger))
     return found
 
 
@@ -182,7 +190,7 @@ def current(state: LedgerState) -> str:
         return path
     if state.session.ledger:  # it is gone, and any ledger that is left is another task's
         raise _gone(state.session.ledger)
-    ledgers, errors = find_ledgers(state, unfinished_only=True)
+    ledgers, errors = offered(state)
     if errors and not ledgers:
         raise errors[0]
     if not ledgers:
@@ -193,6 +201,22 @@ def current(state: LedgerState) -> str:
         hint = "pick one: holdover ledger use ID"
         raise HoldoverError(f"There are several ledgers: {names}.", hint)
     return ledgers[0].path
+
+
+def to_report(state: LedgerState) -> str:
+    """The session's task, or an unfinished one in use. Else the one that ended last."""
+    path = bound(state)
+    if path and (state.session.id or not load(path).ending):
+        return path
+    ended = [ledger for ledger in find_ledgers(state.project)[0] if ledger.ending]
+    return max(ended, key=_when_ended).path if ended else current(state)
+
+
+def _when_ended(ledger: Ledger) -> tuple[str, float]:
+    """Next has only the day. A later `recheck` or a checkout changes the file's time."""
+    written = os.path.getmtime(ledger.path)
+    ours = OUR_ENDING.fullmatch(ledger.next)
+    return ours["day"] if ours else time.strftime("%Y-%m-%d", time.localtime(written)), written
 
 
 def _gone(path: str) -> HoldoverError:

@@ -1,13 +1,27 @@
-"""Which ledger a session or a terminal works in."""
+"""What this machine keeps of ledgers: which one is in use, and which commands are its own."""
 
+import json
 import time
+from dataclasses import dataclass
+from hashlib import sha256
 
 from holdover.core import session, store
 from holdover.core.project import PLACES, Project
 from holdover.core.session import Session
 
 
+@dataclass
+class Verifier:
+    # With its secrets. It is in hex, so that no search shows one. That is no encryption.
+    unmasked: str = ""
+
+
+VERIFIERS = store.Table("verifier", Verifier)
+
+
 class LedgerState:
+    """Which ledger a session or a terminal works in."""
+
     def __init__(self, current: Session, project: Project) -> None:
         self.session = current
         self.project = project
@@ -47,3 +61,28 @@ class LedgerState:
                 place.ledger = ""
             if is_elsewhere:
                 place.other_ledgers.remove(path)
+
+
+class OwnCommands:
+    """Those that `verify` ran on this machine, which `recheck` may therefore run again."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def trust(self, folder: str, command: str) -> None:
+        VERIFIERS.put(store.MACHINE, Verifier(), self._key(folder, command))
+
+    def is_trusted(self, folder: str, command: str) -> bool:
+        return bool(VERIFIERS.find(store.MACHINE, self._key(folder, command)))
+
+    def keep_unmasked(self, names: list[str], argv: list[str]) -> None:
+        """`names` tell which claim it checks."""
+        VERIFIERS.put(store.MACHINE, Verifier(json.dumps(argv).encode().hex()), self._key(*names))
+
+    def unmasked(self, names: list[str]) -> list[str]:
+        kept = VERIFIERS.get(store.MACHINE, self._key(*names)).unmasked
+        return list(json.loads(bytes.fromhex(kept) or b"[]"))
+
+    def _key(self, *names: str) -> str:
+        """A strong hash, since a ledger could be made to match a checksum."""
+        return sha256(json.dumps([self._project.main, *names]).encode()).hexdigest()

@@ -1,26 +1,108 @@
-"""Each change to a ledger. None touches a line that is not its own."""
+"""Each change to a ledger, under its lock. None touches a line that is not its own.
 
-from collections.abc import Iterable, Mapping, Sequence
+All text enters the file through `_encoded`, which masks its secrets.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from typing import TypeVar
 
-from holdover.core import markdown, secrets
-from holdover.core.document import Document
+from holdover.core import git, markdown, secrets
+from holdover.core.document import Document, update
 from holdover.core.markdown import Block
+from holdover.core.project import Project
 from holdover.errors import HoldoverError
-from holdover.ledger.items import FAILED, Field, OpenEntry
-from holdover.ledger.parsing import CORE_KINDS, NO_BREAK_SPACE, SECTIONS, Ledger
+from holdover.ledger import locating
+from holdover.ledger.items import FAILED, RAN_AGAIN, Claim, Field, OpenEntry
+from holdover.ledger.parsing import BEGUN, CORE_KINDS, NO_BREAK_SPACE, SECTIONS, Ledger
 
-Fields = Mapping[Field, str | list[str]]  # a list gives the field once for each value
+T = TypeVar("T")
 _COPY_IT = "copy it from `holdover ledger show`"
 
 
-def scaffold(name: str, goal: str, next_action: str) -> str:
-    lines = [f"# Ledger: {name}", "", "## Goal", _paragraph(goal), "", "## Core"]
+class Masked(str):
+    """Text that must not change again, since it names a claim or records a run."""
+
+
+class Command(Masked):
+    """A command as the runner has masked it, and then its result in brackets."""
+
+
+Fields = Mapping[Field, str | list[Command]]  # a list gives the field once for each value
+
+
+def create(project: Project, ledger_id: str, goal: str, next_action: str = "") -> str:
+    """Returns the path of the new ledger."""
+
+    def fill(document: Document) -> None:
+        if not document.is_blank:
+            hint = f"`holdover ledger use {ledger_id}`, or pick another id"
+            raise HoldoverError(f"Ledger {ledger_id} exists.", hint)
+        document.rewrite(scaffold(ledger_id, goal, next_action, git.head(project.root)))
+
+    path = locating.path_of(project, ledger_id)
+    update(path, fill)
+    return path
+
+
+def reopen(project: Project, path: str, next_action: str) -> None:
+    change(project, path, lambda writer: writer.set_next(next_action), may_be_ended=True)
+
+
+def change(
+    project: Project, path: str, edit: Callable[["Writer"], T], *, may_be_ended: bool = False
+) -> T:
+    def apply(document: Document) -> T:
+        if document.is_blank:
+            hint = "start it with `holdover ledger new`"
+            raise HoldoverError(f"The ledger {path} is empty, or gone.", hint)
+        writer = Writer(document)
+        require_writable(writer.ledger, may_be_ended=may_be_ended)
+        if locating.why_no_ledger(project, writer.ledger):
+            hint = "stop using it with `holdover ledger unbind`"
+            raise HoldoverError(f"{path} is not a ledger, and is left alone.", hint)
+        return edit(writer)
+
+    return update(path, apply)
+
+
+def require_writable(ledger: Ledger, *, may_be_ended: bool) -> None:
+    if ledger.conflict:
+        cause = f"{ledger.path} has a merge conflict at line {ledger.conflict}."
+        raise HoldoverError(cause, "`holdover repair` resolves it")
+    if ledger.ending and not may_be_ended:
+        hint = '`holdover ledger next "…"` reopens it'
+        raise HoldoverError(f"{ledger.path} is {ledger.ending}.", hint)
+
+
+def scaffold(name: str, goal: str, next_action: str, commit: str = "") -> str:
+    lines = [f"# Ledger: {name}", ""]
+    if commit:
+        lines += [f"{BEGUN}{commit[:10]}.", ""]
+    lines += ["## Goal", _paragraph(goal), "", "## Core"]
     lines += [f"- {label}:" for label in CORE_KINDS.values()]
     lines += ["", "## Verified", "", "## Open", "", "## Next"]
     if next_action:
         lines.append(_paragraph(next_action))
     return "\n".join(lines) + "\n"
+
+
+def name_of_claim(ledger: Ledger, typed: str) -> Masked:
+    """The text under which the ledger knows the claim, or will know it.
+
+    Masking could make two claims read the same, so a masked one gets a tag made from its full text.
+    The hash is slow and short, since it is committed, and a secret went into it.
+    """
+    for text in (typed, NO_BREAK_SPACE.sub(" ", typed)):
+        if text in ledger.newest or text in ledger.failures:
+            return Masked(text)
+    masked = secrets.mask(typed)
+    if masked == typed:
+        return Masked(typed)
+    full_text = typed.encode("utf-8", "replace")
+    tag = hashlib.pbkdf2_hmac("sha256", full_text, b"holdover claim", 200_000).hex()[:6]
+    return Masked(f"{masked} (tag {tag})")
 
 
 class Writer:
@@ -43,13 +125,13 @@ class Writer:
 
     def add_anchor(self, kind: str, text: str, replaces: str = "") -> None:
         ledger = self.ledger
-        if replaces and not any(replaces in anchor for anchor in ledger.core):
+        core = secrets.mask("\n".join(ledger.core))
+        if replaces not in "\n".join(ledger.core) and secrets.mask(replaces) not in core:
             raise HoldoverError(f'Core has no anchor with "{replaces}".', _COPY_IT)
         label = f"{CORE_KINDS[kind]}:"
-        line = f"- {label} {markdown.encode(text)}"
+        line = f"- {label} {_encoded(text, markdown.encode)}"
         if replaces:
-            line += f" (supersedes: {markdown.encode(replaces)})"
-        line = _keep_spaces(line)
+            line += f" (supersedes: {_encoded(replaces, markdown.encode)})"
         blocks = ledger.parts["Core"].blocks
         same_kind = [block for block in blocks if ledger.raw(block).startswith(label)]
         if not same_kind:
@@ -59,56 +141,51 @@ class Writer:
         elif ledger.lines[same_kind[-1].start] != line:
             self._splice(same_kind[-1].stop, same_kind[-1].stop, [line])
 
-    # Verified. The claim and its fields come with their secrets masked.
+    # Verified
 
-    def add_claim(
-        self,
-        claim: str,
-        fields: Fields,
-        clears: Sequence[OpenEntry] = (),
-    ) -> None:
-        self.remove(failure.block for failure in clears)
-        self.append("Verified", _item(claim, fields))
+    def add_claim(self, claim: str, fields: Fields) -> None:
+        self.append("Verified", _item(_paragraph(claim).replace("|", "\\|"), fields))
 
-    def add_failure(
-        self,
-        claim: str,
-        fields: Fields,
-        in_place_of: Sequence[OpenEntry] = (),
-    ) -> str:
-        """Returns the id of its entry."""
-        entry_id = in_place_of[0].id if in_place_of else self._new_id()
-        line = _item(f"{FAILED}{claim}", fields, entry_id)
-        if in_place_of:
-            self.remove(failure.block for failure in in_place_of[1:])
-            self.replace(in_place_of[0].block, [line])
-        else:
-            self.append("Open", line)
-        return entry_id
+    def add_rerun(self, verifier: Command, in_place_of: Sequence[Claim]) -> None:
+        self.remove(line.block for line in in_place_of)
+        self.append("Verified", f"- {RAN_AGAIN}{_encoded(verifier)}")
 
-    def retire(self, claim: str, reason: str) -> None:
-        """A failure of the claim is deferred: it no longer stops `done`, but is still reported."""
-        failures = self.ledger.failures.get(claim, [])
-        if not failures and all(known.text != claim for known in self.ledger.standing):
+    def retire(self, typed: str, reason: str) -> str:
+        """A failure of the claim is deferred: it no longer stops `done`, but is still a gap."""
+        claim = name_of_claim(self.ledger, typed)
+        if claim not in self.ledger.claim_names:
             raise HoldoverError(f'There is no standing claim "{claim}".', _COPY_IT)
-        for failure in failures:
+        for failure in self.ledger.failures.get(claim, []):
             if failure.blocks_done:
-                self.mark(failure.number, "deferred", f"its claim is retired: {reason}")
-        retired = secrets.mask(f"{reason} ({date.today()})")
-        self.append("Verified", _item(claim, {"retired": retired}))
+                self.mark(failure.id, "deferred", f"its claim is retired: {reason}")
+        self.add_claim(claim, {"retired": f"{reason} ({date.today()})"})
+        return claim
 
     # Open
 
-    def add_open(self, text: str, fields: Mapping[Field, str]) -> str:
+    def add_open(self, text: str, fields: Fields) -> str:
         """Returns the id of the entry."""
-        entry_id = self._new_id()
-        masked = {key: secrets.mask(value) for key, value in fields.items()}
-        self.append("Open", _item(secrets.mask(text), masked, entry_id))
+        entry_id = f"O{max((entry.number for entry in self.ledger.open), default=0) + 1}"
+        self.append("Open", _item(f"{entry_id}: {_encoded(text)}", fields))
         return entry_id
 
-    def mark(self, number: int, key: Field, text: str) -> OpenEntry:
+    def add_failure(
+        self, claim: str, fields: Fields, in_place_of: Sequence[OpenEntry] = ()
+    ) -> None:
+        text = Masked(f"{FAILED}{claim}")
+        if not in_place_of:
+            self.add_open(text, fields)
+            return
+        first, *others = in_place_of
+        self.remove(failure.block for failure in others)
+        self.replace(first.block, [_item(f"{first.id}: {_encoded(text)}", fields)])
+
+    def mark(self, entry_id: str, key: Field, text: str) -> OpenEntry:
         """Add a field to an entry. A resolved one stays, so that nothing is found out twice."""
-        entry = self._unresolved_entry(number)
+        entry = self.ledger.entry(entry_id)
+        if entry.is_resolved:
+            hint = "`holdover ledger show` lists the entries"
+            raise HoldoverError(f"{entry.id} is resolved already.", hint)
         if entry.failed_claim and key == "resolved":
             defer = f'`holdover ledger defer {entry.id} --reason "…"`'
             raise HoldoverError(
@@ -116,19 +193,9 @@ class Writer:
                 f"fix it and run `holdover ledger recheck`, or {defer}",
             )
         last = entry.block.stop - 1
-        cell = _cell(key, secrets.mask(text))
-        self._splice(last, last + 1, [f"{self._document.lines[last].rstrip()} | {cell}"])
+        line = f"{self._document.lines[last].rstrip()} | {key}: {_encoded(text)}"
+        self._splice(last, last + 1, [line])
         return entry
-
-    def _unresolved_entry(self, number: int) -> OpenEntry:
-        entry = self.ledger.entry(f"O{number}")
-        if entry.is_resolved:
-            hint = "`holdover ledger show` lists the entries"
-            raise HoldoverError(f"{entry.id} is resolved already.", hint)
-        return entry
-
-    def _new_id(self) -> str:
-        return f"O{max((entry.number for entry in self.ledger.open), default=0) + 1}"
 
     # Next
 
@@ -188,25 +255,23 @@ class Writer:
         self._ledger = None
 
 
-def _item(text: str, fields: Fields, entry_id: str = "") -> str:
-    head = _paragraph(text).replace("|", "\\|")
-    if entry_id:
-        head = f"{entry_id}: {_keep_spaces(markdown.encode_cell(text))}"
-    cells = []
+def _item(head: str, fields: Fields) -> str:
+    cells = [f"- {head}"]
     for key, value in fields.items():
         values = [value] if isinstance(value, str) else value
-        cells += [_cell(key, each) for each in values if each]
-    return " | ".join([f"- {head}", *cells])
-
-
-def _cell(key: Field, value: str) -> str:
-    return f"{key}: {_keep_spaces(markdown.encode_cell(value))}"
+        cells += [f"{key}: {_encoded(each)}" for each in values if each]
+    return " | ".join(cells)
 
 
 def _paragraph(text: str) -> str:
-    return _keep_spaces(markdown.encode_paragraph(text))
+    return _encoded(text, markdown.encode_paragraph)
 
 
-def _keep_spaces(line: str) -> str:
-    """A bare no-break space would be read back as an ordinary one."""
+def _encoded(text: str, encode: Callable[[str], str] = markdown.encode_cell) -> str:
+    if isinstance(text, Command):
+        command, bracket, result = text.rpartition(" (exit ")
+        line = markdown.literal(command).removesuffix("<wbr>") + bracket + encode(result)
+    else:
+        line = encode(text if isinstance(text, Masked) else secrets.mask(text))
+    # A bare no-break space would be read back as an ordinary one.
     return NO_BREAK_SPACE.sub(lambda found: f"&#{ord(found[0])};", line)
