@@ -464,3 +464,48 @@ def test_a_registry_in_the_french_of_earlier_releases(machine):
     entry = machine.json("show", "Q1")
     read = [entry[name] for name in ("expect", "done_when", "lane", "source")]
     assert read == ["oui ou non", "la doc le dit", "api", "prompt"]
+
+
+LEDGER_5 = """\
+# Ledger: task
+
+Begun on commit 1a2b3c4d5e.
+
+## Goal
+A cache
+
+## Verified
+- a | verifier: `bash -eo pipefail -c 'cat a.py | grep "x\\|y"'` (exit 0, run 2026-12-25 09:30:00 \
+UTC; tree 0123456789ab) | covers: c | not: none | replaces: `` echo '`' `` (exit 1)
+- b | verifier: `true` (exit 0, run 2026-12-25 09:30:00 UTC; files a.py @00000000) | covers: c \
+| not: none
+- ran again: `bash -eo pipefail -c 'cat a.py | grep "x\\|y"'` (exit 0, run 2026-12-26 09:30:00 \
+UTC; tree c6948f918106; clears 4f2a9c01)
+- ran again: `true` (exit 0, run 2026-12-26 09:30:00 UTC; files a.py @3046462f)
+
+## Open
+- O1: FAILED: a | probe: `bash -eo pipefail -c 'cat a.py | grep "x\\|y"'` (exit 1) \
+| output: (none) | covers: c | not: none | run: 2026-12-25 10:00:00 UTC; tree 0123456789ab; \
+id 4f2a9c01
+- O2: the deploy | owner: the user | question: Q4 (key 4f2a9c01b7d8) Which password? \
+| question: Q5 (key 0c1d2e3f4a5b) Which host? | resolved: Q4 answered and closed; Q5 dropped
+
+## Next
+Done (2026-12-26): all
+"""
+
+
+def test_a_ledger_with_reruns_commands_as_code_and_private_answers(machine):
+    write_project(machine, LEDGER_5)
+    data = machine.json("ledger", "report")
+    first = data["verified"][0]
+    assert states(machine) == {"a": "verified", "b": "verified"}
+    assert first["runs"][0]["command"] == r"""bash -eo pipefail -c 'cat a.py | grep "x\|y"'"""
+    assert (first["time"], first["replaces"]) == ("2026-12-26T09:30:00+00:00", "echo '`' (exit 1)")
+    assert (data["verdict"]["kind"], data["open"], data["notes"]) == ("verified", [], "")
+    assert [tuple(each.values()) for each in data["decisions"]] == [
+        ("Which password?", "answer", ""),
+        ("Which host?", "dropped", ""),
+    ]
+    assert "2 of 2 passed" in machine.cli("ledger", "recheck", "task", "--trust")
+    assert machine.ledger().read_text() == LEDGER_5

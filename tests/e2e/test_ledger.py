@@ -51,8 +51,8 @@ def test_a_task_through_compaction_a_subagent_and_a_new_session(host):
     assert "`holdover ledger use task` and do Next" in host.model.main.seen(0)
     assert "Next: Verify cache.py again" in host.model.main.seen(0)
     assert "The task is not done" in host.model.main.news(2)
-    assert "verifier: test -f cache.py (exit 0" in report
-    assert "covers: the file\n  not: its content" in report
+    assert 'Done with 1 gap: "the cache exists" does not cover its content' in report
+    assert "- test -f cache.py\n  - Verified · the cache exists" in report
 
     host.run("something else")
     # The note on the last session quotes its reply, which was the report.
@@ -132,11 +132,11 @@ def test_a_hidden_failure_stays_a_failure_until_it_is_fixed(host):
         ledger("report --markdown"),
     )
     main = host.model.main
-    assert "could exit 0 although `sh t.sh` fails" in main.news(2)
-    assert "FAILED: payments work | probe: bash -o pipefail -c" in main.seen(3)
+    assert "put it in a script file" in main.news(2)
+    assert "FAILED: payments work | probe: `bash -eo pipefail -c" in main.seen(3)
     assert "run `holdover ledger recheck`" in main.news(4)
     assert "passed: payments work" in main.news(6)
-    assert "Does not cover: refunds (accepted by the agent, as its own choice)" in main.news(8)
+    assert "does not cover refunds. The agent accepted gaps" in main.news(8)
 
 
 @pytest.mark.slow
@@ -154,7 +154,8 @@ def test_a_merge_of_a_finished_task_with_a_failure_is_offered_and_repaired(host)
     work_on("ours", "verify cards --covers a --not none -- true", "done --covers-goal all")
     assert merge(host, "merge", "theirs")
     host.run("go ahead", bash("holdover repair"))
-    assert "Next: Fix refunds.py" in host.model.main.seen(0)
+    assert "Fix refunds.py" in host.model.main.seen(0)
+    assert "`holdover repair` resolves it" in host.model.main.seen(0)
     assert "FAILED: refunds" in host.model.main.seen(0)
     assert "Reopened the task, which one side had ended" in host.model.main.news(1)
 
@@ -167,3 +168,18 @@ def test_the_user_sees_a_failing_claim_in_the_terminal(host, terminal):
         ui.type("/holdover", say("Shown."), until="0 verified, 1 failing")
         screen = ui.type("/holdover digest", say("Shown."), until="Failing in task: cards")
     assert "Verified:" not in screen
+
+
+@pytest.mark.slow
+def test_the_agent_gets_the_answer_that_next_waited_for_and_the_ledger_does_not(host):
+    host.run(
+        "go ahead",
+        ledger("new task --goal 'Staging works' --next 'Edit deploy.sh'"),
+        bash("holdover ask 'Staging password?' --expect a --done-when b --blocks 'the deploy'"),
+        ledger("next 'Wait for Q1'"),
+    )
+    host.cli("answer", "Q1", "swordfish")
+    host.run("carry on", bash("holdover close Q1 -- true"), ledger("report task --markdown"))
+    assert "The wait is over: Q1 answered: swordfish" in host.model.main.seen(0)
+    assert "Staging password?\n  - Answered" in host.model.main.news(2)
+    assert "swordfish" not in host.ledger().read_text()

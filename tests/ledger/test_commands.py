@@ -36,7 +36,7 @@ def test_the_file_reads_like_the_scaffold(machine, ledger):
         "## Core\n- Paths: src/\n- Paths: lib/ (supersedes: src/)\n"
         "- Names/IDs:\n- Constraints:\n- Style/conventions:\n\n"
         "## Verified\n"
-        "- it works | verifier: true (exit 0, run NOW) | covers: the API | not: expiry\n\n"
+        "- it works | verifier: `true` (exit 0, run NOW) | covers: the API | not: expiry\n\n"
         "## Open\n- O1: Which TTL? | owner: the user\n\n## Next\nAdd expiry to src/cache.py\n"
     )
     assert "Nothing is lacking" in ledger("check")
@@ -142,14 +142,14 @@ def test_done_refuses_until_the_completion_test_passes(machine, ledger):
     assert "O2 is open" in ledger(*done, "--accept-gaps", code=1)
     ledger("resolve", "O1", "a minute")
     ledger("defer", "o2", "--reason", "no traffic yet")
-    assert 'Gap in "it works": it does not cover "expiry"' in ledger(*done, code=1)
+    assert '"it works" does not cover expiry' in ledger(*done, code=1)
     report = ledger(*done, "--accept-gaps")
     for text in (
         "Goal: GET",
-        "Covered by: the claim",
-        "verifier: true (exit 0",
-        "covers: the API",
-        "not: expiry",
+        "the claim is the Goal",
+        "- true\n  - Verified · it works",
+        "Covers: the API",
+        "Does not cover: expiry",
         "no traffic",
     ):
         assert text in report

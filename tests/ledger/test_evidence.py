@@ -110,7 +110,7 @@ def test_retire_appends(machine, ledger):
     ledger("retire", "old", "--reason", "v1 is gone")
     assert machine.ledger().read_text().startswith(before)
     assert "no standing claim" in ledger("retire", "old", "--reason", "x", code=1)
-    assert "Retired:\n- old: v1 is gone" in ledger(*DONE)
+    assert "Withdrawn claims:\n- old\n  - Reason: v1 is gone" in ledger(*DONE)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_sigterm_ends_the_commands_children(machine, ledger):
     command = [
         *HOLDOVER,
         "ledger",
-        *verify_arguments("x", "--", "sh", "-c", "sleep 60 & echo $!; wait"),
+        *verify_arguments("x", "--", "sh", machine.write("../t.sh", "sleep 60 & echo $!; wait")),
     ]
     with subprocess.Popen(
         command,

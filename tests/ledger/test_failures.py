@@ -35,7 +35,7 @@ def broken_outside_the_code(repo):
     ("view", "says"),
     [
         ("ledger show", "[FAILING] it works"),
-        ("ledger report", "Failing:\n- it works [FAILING, its last run exited 1]"),
+        ("ledger report", "Failing · it works\n    - Why: its last run exited 1"),
         ("ledger check", 'the check of "it works" is failing'),
         ("status", "0 verified, 1 failing"),
         ("digest", "Failing in task: it works"),
@@ -45,6 +45,7 @@ def test_after_a_pass_and_a_failure_each_view_says_failing(broken_outside_the_co
     printed = broken_outside_the_code.cli(*view.split())
     assert says in printed
     assert "Verified:" not in printed
+    assert "Verified ·" not in printed
 
 
 def test_a_new_session_is_told_that_it_fails(broken_outside_the_code):
@@ -68,7 +69,7 @@ def test_ticking_a_failure_by_hand_does_not_make_it_hold(broken_outside_the_code
 
 
 def test_the_digest_calls_only_what_holds_verified(repo):
-    verify(repo, "old")
+    verify(repo, "old", "--", "true")
     repo.write("app.py", "good, and new\n")
     verify(repo, "new")
     verify(repo, "read", "--review", "the diff")
@@ -189,7 +190,9 @@ def test_a_review_does_not_take_a_check_out_of_ci(reviewed_after_a_break):
 
 
 def test_a_check_that_a_review_set_aside_is_a_gap(reviewed_after_a_break):
-    assert "its check, `sh t.sh`," in reviewed_after_a_break.agent(*DONE, code=1)
+    assert "on a review (run `holdover ledger recheck`)" in reviewed_after_a_break.agent(
+        *DONE, code=1
+    )
     assert "in place of: sh t.sh" in reviewed_after_a_break.agent(*DONE, "--accept-gaps")
 
 
@@ -198,7 +201,7 @@ def test_a_retired_check_leaves_ci_but_not_the_report(reviewed_after_a_break):
     repo.agent("ledger", "retire", "it works", "--reason", "it cannot be tested")
     verify(repo, "it works", "--review", "looked fine")
     assert "No claim has a command" in repo.cli(*CI)
-    assert "in place of: sh t.sh" in repo.agent(*DONE)
+    assert "in place of: sh t.sh" in repo.agent(*DONE, "--accept-gaps")
 
 
 def test_one_check_never_both_passes_and_fails(repo):

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.core.document import Document
-from holdover.ledger import checking, hand_edits
+from holdover.ledger import rules
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.standing import ClaimState
-from holdover.ledger.writing import Writer, scaffold
+from holdover.ledger.writing import Command, Writer, scaffold
 from tests.questions.test_file import TEXT
 
 KEPT = """\
@@ -55,7 +55,7 @@ def claim_fields(verifier, covers, gap):
 def check(text):
     ledger = read(text)
     claims = [ClaimState(claim.text, "written", claim) for claim in ledger.standing]
-    return checking.check(ledger, claims)
+    return rules.check(ledger, claims)
 
 
 def edit(text, change):
@@ -134,7 +134,8 @@ def test_any_text_survives_and_forges_nothing(first, second, third):
     text = edit(text, lambda writer: writer.add_anchor("paths", f"{second} x"))
     fields = claim_fields(f"review: {second} (asserted, not run, 2026-01-02)", second, third)
     text = edit(text, lambda writer: writer.add_claim(first, fields))
-    text = edit(text, lambda writer: writer.add_failure(second, {"probe": first, "output": third}))
+    failure = {"probe": Command(f"{first} (exit 1)"), "output": third}
+    text = edit(text, lambda writer: writer.add_failure(second, failure, ()))
     text = edit(text, lambda writer: writer.set_next(f"{third} edit {first}"))
     ledger = read(text)
     assert (ledger.goal, ledger.next, ledger.core) == (
@@ -145,7 +146,9 @@ def test_any_text_survives_and_forges_nothing(first, second, third):
     assert [(c.text, c["covers"], c["not"], c.basis) for c in ledger.claims] == [
         (first, second, third, "asserted"),
     ]
-    assert [(entry.failed_claim, entry["output"]) for entry in ledger.open] == [(second, third)]
+    (entry,) = ledger.open
+    assert (entry.failed_claim, entry["output"]) == (second, third)
+    assert entry.failed_run == (first, 1)
 
 
 @given(
@@ -190,6 +193,7 @@ Edit a.py
             "- z | verifier: make (exit 0, run 2025-01-01) | covers: c | not: n\n## Open",
             "only `holdover ledger verify`",
         ),
+        ("## Open", "- ran again: `v` (exit 0, run 2025-01-01)\n## Open", "only `holdover ledger"),
         ("src/", "lib/", "Core only grows"),
         ("src/", "src/old", "Core only grows"),
         ("a.py\n", "a.py\nEdit b.py\n", "never stacked"),
@@ -205,7 +209,7 @@ Edit a.py
     ],
 )
 def test_hand_edits(old, new, rule):
-    broken = hand_edits.broken_rule(read(BASE), read(BASE.replace(old, new)))
+    broken = rules.broken_rule(read(BASE), read(BASE.replace(old, new)))
     assert rule in broken
     assert bool(broken) == bool(rule)
 
@@ -231,3 +235,9 @@ def test_use_says_what_a_file_lacks_to_be_a_ledger(machine):
     assert "it lacks the heading Next" in machine.cli("ledger", "use", "WORK.md", code=1)
     file.write_text(f"{file.read_text()}## Next\n")
     assert "Goal: Plant trees." in machine.cli("ledger", "use", "WORK.md")
+
+
+def test_use_takes_a_plan_with_a_next_step(machine):
+    machine.write("plan.md", "# Plan\n## Goal\nCSV\n## Next Step\nAdd a.py\n## Phases\nOne\n")
+    assert "Next: Add a.py" in machine.cli("ledger", "use", "plan.md")
+    assert "## Phases\nOne" in machine.cli("ledger", "show")

@@ -166,7 +166,7 @@ def test_a_claim_says_if_its_commit_is_not_all_that_was_tested(repo):
     verify(repo, "first")
     verify(repo, "only the ledger has changed")
     repo.write("new.py", "")
-    verify(repo, "a file is new")
+    verify(repo, "a file is new", "--", "true")
     assert [claim["uncommitted"] for claim in shown(repo)["verified"]] == [False, False, True]
     assert repo.cli("ledger", "report").count("plus uncommitted changes") == 1
 

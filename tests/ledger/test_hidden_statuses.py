@@ -7,77 +7,96 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.core import exit_status, output_checks, runner
+from holdover.core import runner, scripts
 from holdover.errors import HoldoverError
-from tests.ledger.helpers import verify, verify_arguments
+from tests.ledger.helpers import DONE, shown, states, verify, verify_arguments
 
 # In each script, `./t` is the check.
 FAIR = [
     "./t",
     "cd . && ./t > log 2>&1 && echo ok",
-    "echo begun; rm -f log || true; ./t",
-    "./t | grep -q good",
-    "cd . && ./t 2>&1 | tail -1 | grep -Eq good",
+    "cd . &&\n  ./t \\\n  --long",
     "./t || exit 1; echo ok",
     "./t || exit $?; echo ok",
-    "./t || { echo broken >&2; exit 1; }",
-    "./t || ./t --again",
-    "./t; exit $?",
+    "cd . && ./t || exit\necho ok",
     "./t; test $? -eq 0",
-    "./t; rc=$?; ls; exit $rc",
-    "./t; if [ $? -ne 0 ]; then echo broken; exit 1; fi",
-    "if ./t; then echo ok; else exit 1; fi",
-    "if [ -f t ]; then ./t; fi",
-    "for n in 1 2; do ./t || exit 1; done",
-    "./t && exit 0; exit 1",
+    "cd . || exit 1; ./t; [ $? -eq 0 ]",
     "set -eu; ./t; echo ok",
-    'test "$(./t)" = good',
-    "./t & wait $!",
-    "yes | ./t",
-    'export A=$(pwd) B="$(mktemp -u)"; ./t',
-    'out=$(./t) && echo "$out" | grep -q good',
+    'out=$(./t) && test "$out" = good',
+    'A="$HOME/${B:-b}" ./t \'$(not run); &\' "a; b" \\;',
     "find t -exec ./t {} +",
-    r"find t -name absent -exec rm {} \; && ./t",
-    "echo 好; ./t # é",
+    "./t <<'END'\n$(text) || true\nEND",
+    "./t # é; || true",
 ]
 MADE_TO_COUNT = [
+    "echo 好; ./t",
     "./t 2>&1 | tail -5",
+    "./t &> log",
     "cd . && ./t 2>&1 | tee log",
     "./t | grep -E 'good|bad'",
+    "./t | grep -q .",
+    "cd . && ./t 2>&1 | tail -1 | grep -Eq 'good|bad'",
     "./t; echo done",
     "./t\necho exit $?",
     "./t; exit 0",
+    "./t; exit $?",
     "./t; ls",
     "./t; echo done; exit $?",
     "./t; rc=$?; echo $rc",
+    "./t; rc=$?; ls; exit $rc",
     "./t | cat; exit $?",
-    "(./t; true)",
-    "{ ./t; echo; } | tail -1",
+    "./t | cat | cat\ntrue && true > log",
     "out=$(./t); echo $out",
-    "for n in 1 2; do ./t; echo $n; done",
+    "out=$(./t | tail -1) && echo $out",
+    'out=$(./t) && echo "$out" | grep -q good',
     "./t | grep -q good; echo ok",
     "./t <<END | tail -1\ntext\nEND",
-    "f() { ./t; echo; }; f",
-    "case x in x) ./t; echo;; esac",
+    '[ "$(./t)" != "$(echo FAIL)" ]; echo ok',
+    'out=1; test -n "$(./t)" && test $out = 1',
+    "echo; [[ -n $(./t) ]]",
 ]
 REFUSED = [
     "./t || true",
     "./t || :",
     "./t || exit 0",
+    "./t || exit 256",
+    "./t || exit 1 | cat",
     "./t || cat t",
+    "./t || ./t --again",
     "./t || { echo broken; exit $?; }",
     "./t && echo ok || echo broken",
     "./t && echo ok; echo done",
+    "./t && exit 0; exit 1",
+    "exit 0; ./t",
     "./t | grep -q good || true",
     "./t || echo good 2>&1 | grep -q good",
     "./t <<END || true\ntext\nEND",
+    "cat <<END\n$(./t)\nEND",
     "if ./t; then echo ok; else echo broken; fi",
+    "while ./t; do :; done",
+    "for n in 1 2; do ./t; echo $n; done",
+    "case $(./t) in *) ;; esac",
+    "(( 1 == 2 )); test -f t",
+    "[[ -f absent ]]; echo ok",
+    "(./t; true)",
+    "{ ./t; echo; } | tail -1",
+    "! ./t",
+    "! ./t | grep -q FAIL",
+    "./t; test $? -ne 0",
+    "cd absent && ./t; test $? -eq 1",
     "set +e; ./t; echo done",
+    "set -n; ./t",
     "echo $(./t)",
+    "echo `./t`",
+    'echo "${a:-$(./t)}"',
     ": $(./t)",
     "export out=$(./t)",
+    "a=$(./t) b=$(true)",
+    "a=$(./t) true",
+    "out=$(./t; true)",
     'f() { local out="$(./t)"; }; f',
     "tail -1 <(./t)",
+    "diff <(./t) expected",
     "wc -l < <(./t)",
     'cat <<< "$(./t)"',
     r"find . -name t -exec {} \;",
@@ -88,19 +107,8 @@ REFUSED = [
     "sh -c './t | tail'",
     "eval './t || true'",
     "./t || true )",
-]
-# Here `./t` may fail, since it is what it prints that is tested.
-OUTPUT_CHECKS = [
-    "./t 2>&1 | grep -q t",
-    "! ./t | grep -q FAIL",
-    "! ./t 2>/dev/null | tail -1 | grep -q FAIL",
-    "cd . && A=1 ./t 2>&1 | grep -q t",
-    "(./t; echo t) | grep -q t",
-    "! ./t <<END | grep -q FAIL\ntext\nEND",
-    "./t 2>&1 <<END | grep -q t\ntext\nEND",
-    "echo 好; env ./t 2>&1 | grep -q t",
-    'test "$(./t)" != FAIL',
-    '[ "$(./t)" != FAIL ]',
+    "./t 'unclosed",
+    "",
 ]
 
 
@@ -113,104 +121,67 @@ def exit_code(argv, folder, *, passes):
 
 @pytest.mark.parametrize("script", FAIR)
 def test_a_fair_script_runs_as_it_is(script):
-    assert exit_status.strict_form(["sh", "-c", script]) == ["sh", "-c", script]
+    assert scripts.strict_form(["sh", "-c", script]) == ["sh", "-c", script]
 
 
-@pytest.mark.parametrize("script", FAIR + MADE_TO_COUNT)
+@pytest.mark.parametrize("script", [*FAIR, *MADE_TO_COUNT, 'test "$(./t)" != FAIL'])
 def test_the_checks_status_is_the_scripts(tmp_path, script):
-    argv = exit_status.strict_form(["sh", "-c", script])
+    argv = scripts.strict_form(["sh", "-c", script])
     assert exit_code(argv, tmp_path, passes=True) == 0
     assert exit_code(argv, tmp_path, passes=False) != 0
+    assert scripts.strict_form(argv) == argv
 
 
 @pytest.mark.parametrize("script", REFUSED)
-def test_a_script_that_no_option_can_mend_is_refused(script):
-    with pytest.raises(HoldoverError, match="could exit 0 although"):
-        exit_status.strict_form(["bash", "-c", script])
+def test_any_other_script_is_refused(script):
+    with pytest.raises(HoldoverError) as refusal:
+        scripts.strict_form(["bash", "-c", script])
+    assert "put it in a script file" in refusal.value.hint
 
 
 @pytest.mark.parametrize(
     ("shell", "strict"),
     [
-        ("env A=1 /bin/sh -c", "env A=1 bash -o pipefail -c"),
-        ("timeout 9 bash --norc -lc", "timeout 9 bash --norc -o pipefail -lc"),
-        ("docker run image bash -ec", "docker run image bash -o pipefail -ec"),
+        ("env A=1 /bin/sh -c", "env A=1 bash -eo pipefail -c"),
+        ("timeout 9 bash --norc -lc", "timeout 9 bash --norc -eo pipefail -lc"),
+        ("docker run image bash -ec", "docker run image bash -eo pipefail -ec"),
         ("bash -euo pipefail -c", "bash -euo pipefail -c"),
     ],
 )
 def test_the_shell_is_found_behind_wrappers_and_options(shell, strict):
-    assert exit_status.strict_form([*shell.split(), "a | b"]) == [*strict.split(), "a | b"]
+    assert scripts.strict_form([*shell.split(), "a | b"]) == [*strict.split(), "a | b"]
 
 
-@pytest.mark.parametrize("shell", ["sh", "bash"])
-@pytest.mark.parametrize("script", [*OUTPUT_CHECKS, "! ./t"])
-def test_a_program_that_may_fail_must_be_there(tmp_path, shell, script):
-    def run():
-        return runner.run([shell, "-c", script], cwd=tmp_path)
-
-    assert run().exit_code == 127
-    (tmp_path / "t").write_text("#!/bin/sh\necho it failed; exit 1\n")
-    assert run().exit_code == 127
-    (tmp_path / "t").chmod(0o755)
-    assert run().exit_code == 0
-    assert run().command == runner.as_typed([shell, "-c", script])
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "sh -c 'yes | grep -q y'",
-        "sh -c 'seq 1000000 | grep -q 1'",
-        "sh -c '! command -v absent-program'",
-        "sh -c 'A=good printenv A | grep -q good'",
-        "bash -c 'time ls / | grep -q .'",
-        "bash -c 'diff <(ls /) <(ls /)'",
-    ],
-)
-def test_a_fair_test_of_output_passes(command):
-    assert runner.run(shlex.split(command)).exit_code == 0
-
-
-@pytest.mark.parametrize("script", OUTPUT_CHECKS)
-def test_the_program_whose_status_does_not_count_is_named(script):
-    assert "./t" in output_checks.tested_by_output(["sh", "-c", script])
-
-
-@pytest.mark.parametrize("script", ["grep -q a t", 'out=$(./t) && echo "$out" | grep -q a'])
-def test_none_is_named_where_each_status_counts(script):
-    assert output_checks.tested_by_output(["sh", "-c", script]) == ""
-
-
-def test_each_view_says_that_only_the_output_was_tested(repo):
-    caveat = "only the output of `sh t.sh` is tested"
-    repo.write("t.sh", "echo 1 failed, 1 passed; exit 1")
-    assert caveat in verify(repo, "it works", "--", "sh", "-c", "sh t.sh | grep -q passed")
-    for view in ("ledger show", "ledger show --json", "ledger report", "digest"):
-        assert caveat in repo.cli(*view.split())
-    assert caveat in repo.start(session="new").context
-    assert "not its exit status: `sh t.sh`" in repo.cli("ledger", "report", "--markdown")
-
-
-@pytest.mark.parametrize(
-    ("script", "form"),
-    [
-        ("./t $(ls) || true", "join the steps with &&"),
-        ("find . -exec ./t {} + || true", "join the steps with &&"),
-        (r"find . -exec ./t {} \;", "{} +"),
-        ("export out=$(./t)", "out=$(CHECK) &&"),
-        ("tail <(./t)", "out=$(CHECK) &&"),
-    ],
-)
-def test_a_refusal_names_a_form_that_keeps_the_status(script, form):
-    with pytest.raises(HoldoverError) as refusal:
-        exit_status.strict_form(["bash", "-c", script])
-    assert form in refusal.value.hint
-    assert "grep -q" not in refusal.value.hint
+def test_a_comparison_of_output_keeps_the_programs_status():
+    strict = scripts.strict_form(["sh", "-c", 'test "$(app)" = 3'])
+    assert strict == ["sh", "-c", 'out=$(app) && test "${out}" = 3']
 
 
 def test_find_is_refused_with_no_shell_too():
-    with pytest.raises(HoldoverError, match=r"End it in `\{\} \+`"):
-        exit_status.strict_form(["find", ".", "-exec", "./t", ";"])
+    with pytest.raises(HoldoverError):
+        scripts.strict_form(["find", ".", "-exec", "./t", ";"])
+
+
+def record_as_an_earlier_release(repo, script):
+    verify(repo, "it works", "--", "true")
+    old = f"sh -c '{script}'".replace("|", "\\|")
+    repo.write(repo.ledger(), repo.ledger().read_text().replace("`true`", old))
+
+
+def test_an_old_claim_whose_form_is_refused_is_unknown_with_the_way_on(repo):
+    record_as_an_earlier_release(repo, "while sh absent; do :; done")
+    (claim,) = shown(repo)["verified"]
+    assert claim["state"] == "unknown"
+    assert "script file" in claim["reason"]
+    assert "script file" in repo.cli("ledger", "recheck", "--trust", code=1)
+    assert "run `holdover ledger verify`" in repo.agent(*DONE, code=1)
+
+
+def test_an_old_claim_that_lacks_only_the_options_is_unknown_until_it_is_rechecked(repo):
+    record_as_an_earlier_release(repo, "cat app.py | grep -q good")
+    assert states(repo) == {"it works": "unknown"}
+    repo.cli("ledger", "recheck", "--trust")
+    assert states(repo) == {"it works": "verified"}
 
 
 def test_a_check_that_its_reader_cut_short_is_explained(capfd):
@@ -222,7 +193,7 @@ def test_a_check_that_its_reader_cut_short_is_explained(capfd):
 
 def test_bash_is_not_assumed_on_another_machine():
     with pytest.raises(HoldoverError):
-        exit_status.strict_form(["docker", "run", "image", "sh", "-c", "a | b"])
+        scripts.strict_form(["docker", "run", "image", "sh", "-c", "a | b"])
 
 
 AROUND = [
@@ -242,6 +213,9 @@ AROUND = [
     "for n in 1; do {}; done",
     "if {}; then echo; else exit 1; fi",
     "{}; exit $?",
+    "{}\ntrue",
+    'test -z "$({})"',
+    "while {}; do break; done",
 ]
 
 
@@ -251,7 +225,7 @@ def test_no_script_that_is_accepted_passes_while_its_check_fails(layers):
     for layer in layers:
         script = layer.format(script).replace("> log", "> /dev/null")
     try:
-        argv = exit_status.strict_form(["sh", "-c", script])
+        argv = scripts.strict_form(["sh", "-c", script])
     except HoldoverError:
         return
     assert subprocess.run(argv, capture_output=True).returncode != 0, argv
@@ -271,7 +245,7 @@ def test_verify_records_what_really_ran(machine):
         code=3,
     )
     (failure,) = machine.json("ledger", "show")["open"]
-    assert failure["probe"] == "bash -o pipefail -c 'sh t.sh | tail' (exit 3)"
+    assert failure["probe"] == "bash -eo pipefail -c 'sh t.sh | tail' (exit 3)"
 
 
 @pytest.mark.parametrize("script", ["ls absent | tail -1", "ls absent || true"])

@@ -103,3 +103,23 @@ def test_a_password_that_is_an_ordinary_word_changes_no_path(monkeypatch, name):
 def test_a_commands_secret_is_masked_in_its_output():
     known = secrets.values_around(["mysql", "-pswordfish"])
     assert secrets.mask("denied for swordfish.", known) == "denied for MASKED."
+
+
+def test_no_command_lets_a_secret_into_the_file(machine):
+    secret = "API_KEY=hunter22"
+    for step in (
+        ("new", "task", "--goal", f"Use {secret}", "--next", f"Put {secret} in a.py"),
+        ("core", "names", secret),
+        ("core", "names", f"not {secret}", "--replaces", secret),
+        ("verify", secret, "--covers", secret, "--not", secret, "--review", secret),
+        ("verify", "b", "--covers", secret, "--not", secret, "--", "echo", secret),
+        ("retire", secret, "--reason", secret),
+        ("open", secret, "--owner", secret, "--probe", secret),
+        ("defer", "O1", "--reason", secret),
+        ("resolve", "O1", secret),
+        ("done", "--covers-goal", secret, "--accept-gaps"),
+        ("next", f"Put {secret} in b.py"),
+        ("abandon", "--reason", secret),
+    ):
+        machine.agent("ledger", *step)
+        assert "hunter22" not in machine.ledger().read_text(), step

@@ -29,6 +29,11 @@ class Branches:
                 self.machine.agent("ledger", "open", text, "--owner", "me")
             elif verb == "resolve":
                 self.machine.agent("ledger", "resolve", text, "settled")
+            elif verb == "defer":
+                self.machine.agent("ledger", "defer", text, "--reason", "later")
+            elif verb == "rerun":
+                self.machine.write("new.py", text)
+                self.machine.agent("ledger", "recheck")
             elif verb == "retire":
                 self.machine.agent("ledger", "retire", text, "--reason", "gone")
             elif verb == "core":
@@ -149,6 +154,7 @@ def test_changes_to_every_section_each_land_in_their_own(repo, branches):
     ours, theirs = ([f"core {n}", f"pass {n}", f"open {n}", f"next Edit {n}.py"] for n in "ab")
     branches.join(ours, theirs)
     assert "merge conflict" in repo.cli("ledger", "check", code=1)
+    assert states(repo) == {"a": "unknown", "b": "unknown"}
     branches.repair()
     kept, other = "ba" if "rebase" in branches.way else "ab"
     assert shown(repo)["core"] == [f"- Style/conventions: {kept}", f"- Style/conventions: {other}"]
@@ -194,7 +200,46 @@ def test_repair_says_what_it_did(repo):
     assert repo.cli("repair", "--dry-run") == f"Would resolve the conflict in {repo.ledger()}.\n"
     assert branches.repair().splitlines()[:-1] == [
         f"Resolved the conflict in {repo.ledger()}. It is ready for `git add`.",
-        "  Took 1 line of Verified from the other side.",
         '  Dropped "FAILED: a", which the other side had cleared.',
-        "  Took 1 Open entry from the other side.",
+        "  Took 1 line of Verified from the other side.",
+        "  Took 1 line of Open from the other side.",
     ]
+
+
+def test_reading_neither_merges_nor_blames(repo, branches):
+    branches.join(ours=["pass a", "next Edit a.py"], theirs=["pass b", "done"])
+    before = repo.ledger().read_text()
+    trace = repo.root / "trace"
+    env = {"GIT_TRACE": str(trace)}
+    for told in (
+        repo.start(session="new", env=env).context,
+        repo.cli("ledger", "show", env=env),
+        repo.cli("ledger", "report", "--markdown", env=env),
+    ):
+        assert "holdover repair" in told
+    assert "verified" not in states(repo).values()
+    assert "git blame" not in trace.read_text()
+    assert repo.ledger().read_text() == before
+
+
+def test_an_entry_that_each_side_marked_keeps_both_marks(repo, branches):
+    branches.join(ours=["resolve O1"], theirs=["defer O1"], base=["open old"])
+    branches.repair()
+    (line,) = [line for line in repo.ledger().read_text().splitlines() if ": old" in line]
+    assert "| resolved: settled" in line
+    assert "| deferred: later" in line
+
+
+def test_a_rerun_on_each_side_leaves_the_claim_verified(repo, branches):
+    branches.join(ours=["rerun same"], theirs=["rerun same", "open why"], base=["pass a"])
+    branches.repair()
+    assert states(repo) == {"a": "verified"}
+    assert "union" in branches.way or repo.ledger().read_text().count("ran again") == 1
+
+
+def test_a_wrapped_ending_under_union_is_mended_and_stays_done(repo):
+    repo.write(".gitattributes", "ledger.md merge=union\n")
+    ending = "Done (2026-01-02): all,\nand more"
+    repo.write(repo.ledger(), repo.ledger().read_text().replace("Edit app.py", ending))
+    repo.cli("repair")
+    assert shown(repo)["state"] == "done"

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from holdover.core.messages import LANGUAGES, catalogue
 from holdover.core.tree import Cause
 from holdover.ledger.standing import Kind
-from tests.ledger.helpers import DONE, clone, verify
+from tests.ledger.helpers import DONE, clone, commit, verify
 
 
 def report(machine):
@@ -26,6 +26,7 @@ def decide(machine, question="Which TTL?", answer="2"):
 def test_a_finished_task(repo):
     verify(repo, "cards are charged", "--", "sh", "-c", "grep -q 'good' app.py")
     folder = repo.write("web/page.html", "").parent
+    verify(repo, "it is named well", "--", "ls", "page.html", cwd=folder)
     verify(repo, "the page exists", "--", "ls", "page.html", gap="its looks", cwd=folder)
     repo.agent("ledger", "open", "Is it fast?", "--probe", "a load test")
     repo.agent("ledger", "defer", "O1", "--reason", "no traffic yet")
@@ -37,22 +38,29 @@ def test_a_finished_task(repo):
 
 Payments work
 
-**Done** · all
+**Done with 2 gaps**: "cards are charged" was not rechecked; "the page exists" does not cover its \
+looks. The agent accepted gaps when it finished.
 
-The agent finished with gaps. That was its own choice, not the user's.
+How the checks cover the goal: all
 
-## Claims
+## Changed since the task began
 
-- **Not rechecked** · cards are charged
-  - Why: not rechecked since the code changed: web/page.html
-  - Command: `sh -c "grep -q 'good' app.py"`
+- Not committed: `web/page.html`
+
+## Checks
+
+- `sh -c "grep -q 'good' app.py"`
+  - **Not rechecked** · cards are charged
+    - Why: not rechecked since the code changed: web/page.html
+    - Covers: the API
   - Last run: NOW, on commit C
-  - Covers: the API
-- **Verified** · the page exists
-  - Command: `cd web && ls page.html`
+- `cd web && ls page.html`
+  - **Verified** · it is named well
+    - Covers: the API
+  - **Verified** · the page exists
+    - Covers: the API
+    - Does not cover: its looks
   - Last run: NOW, on commit C plus uncommitted changes
-  - Covers: the API
-  - Does not cover: its looks (accepted by the agent, as its own choice)
 
 ## Deferred
 
@@ -70,8 +78,8 @@ The agent finished with gaps. That was its own choice, not the user's.
 def test_a_failure_comes_first_with_its_output(repo):
     verify(repo, "passes")
     verify(repo, "never passed", "--", "sh", "-c", "echo one; echo two; exit 3", code=3)
-    claims = report(repo).partition("## Claims\n\n")[2]
-    assert claims.startswith("- **Failing** · never passed\n")
+    claims = report(repo).partition("## Checks\n\n")[2]
+    assert claims.splitlines()[1] == "  - **Failing** · never passed"
     assert "  - End of its output:\n    ```\n    one\n    two\n    ```\n" in claims
 
 
@@ -79,7 +87,7 @@ def test_a_gap_is_marked_only_by_whoever_accepted_it(repo):
     verify(repo, gap="refunds")
     assert "accepted" not in report(repo)
     repo.cli(*DONE, "--accept-gaps")
-    assert "refunds (accepted in a terminal)" in report(repo)
+    assert report(repo).count("accepted") == report(repo).count("accepted in a terminal") == 1
 
 
 def test_an_answer_that_the_agent_passed_on_is_marked(repo):
@@ -87,7 +95,7 @@ def test_an_answer_that_the_agent_passed_on_is_marked(repo):
     repo.agent("answer", "Q1", "a day", "--via", "mail")
     repo.agent("ledger", "open", "Colour?", "--owner", "the user")
     repo.agent("ledger", "resolve", "O2", "blue")
-    assert report(repo).count("Answer, on the agent's word") == 2
+    assert report(repo).count(", on the agent's word") == 2
 
 
 def test_another_machine_shows_the_ledgers_answer_and_not_its_own_questions(repo):
@@ -136,3 +144,25 @@ def test_it_follows_the_language(machine, language):
 
 def test_each_state_and_cause_has_words():
     assert catalogue("en")["ledger"].keys() >= {*get_args(Kind), *get_args(Cause)}
+
+
+def test_it_leads_with_what_changed_since_the_task_began(repo):
+    repo.agent("ledger", "new", "second", "--goal", "A cache")
+    repo.write("cache.py", "")
+    repo.git("add", "-A")
+    repo.git("commit", "-m", "Add the cache")
+    repo.write("app.py", "changed")
+    changes = repo.json("ledger", "report", "second")["changes"]
+    assert [line.partition(" ")[2] for line in changes["commits"]] == ["Add the cache"]
+    assert changes["uncommitted"] == ["app.py"]
+
+
+def test_with_no_id_it_takes_the_task_that_ended_last(repo):
+    verify(repo)
+    repo.agent(*DONE)
+    old = repo.ledger().read_text().replace("Payments work", "Long ago")
+    repo.write(repo.ledger("old"), re.sub(r"Done \([\d-]+", "Done (2020-01-02", old))
+    commit(repo)
+    assert repo.json("ledger", "report")["id"] == "task"
+    repo.cli("ledger", "new", "in-use", "--goal", "A cache")
+    assert repo.json("ledger", "report")["id"] == "in-use"

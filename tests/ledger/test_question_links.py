@@ -11,6 +11,7 @@ WORK = "editing python_requires"
 
 
 def ask(machine, text=PYTHON, *more):
+    more += ("--option", "yes", "--option", "no")
     return machine.agent("ask", text, "--expect", "a choice", "--done-when", "it is set", *more)
 
 
@@ -138,7 +139,7 @@ def test_a_second_question_joins_the_first(linked):
     settle(linked, "Q2", "no; Q1 is enough")
     assert len(open_texts(linked)) == 1
     settle(linked, "Q1", "yes")
-    decided = f"- {PYTHON}\n  - Answer: yes\n- And 3.10?\n  - Answer: no; Q1 is enough\n"
+    decided = f"- {PYTHON}\n  - Answer: yes\n- And 3.10?\n  - Answer: no\n"
     assert report(clone(linked)).endswith(decided)
 
 
@@ -192,3 +193,55 @@ def test_an_old_link_follows_the_renumbered_question_that_blocks_it(repo):
     entries = f"{ENTRY.format(1, 'Which licence?')}{ENTRY.format(2, PYTHON).rstrip()}"
     repo.write(repo.registry, f"## Open\n{entries}\n- Blocks: {WORK}\n")
     assert state(repo) == "Q2 waits for the user"
+
+
+@pytest.mark.parametrize(
+    ("step", "public"),
+    [
+        (("answer", "Q1", "swordfish"), ""),
+        (("answer", "Q1", "2, and the password is swordfish"), "no"),
+        (("drop", "Q1", "--reason", "swordfish"), ""),
+    ],
+)
+def test_the_users_own_words_reach_only_the_agent(repo, step, public):
+    def assert_private():
+        views = [repo.cli("ledger", "report", *flag) for flag in ([], ["--markdown"], ["--json"])]
+        assert "swordfish" not in "".join([repo.ledger().read_text(), *views])
+        assert [each["answer"] for each in repo.json("ledger", "report")["decisions"]] == [public]
+        assert "swordfish" in repo.cli("ledger", "report", "--markdown", "--with-answers")
+        assert "swordfish" in repo.agent("ledger", "show")
+
+    verify(repo)
+    ask(repo, "What is the staging password?", "--blocks", WORK)
+    repo.cli(*step)
+    assert_private()
+    repo.cli("close", "Q1", "--", "true", code=None)
+    assert "swordfish" not in repo.agent(*DONE)
+    assert_private()
+    elsewhere = clone(repo).json("ledger", "report", "--with-answers")
+    assert [each["answer"] for each in elsewhere["decisions"]] == [public]
+
+
+def test_an_answer_that_an_earlier_release_wrote_down_stays_out_of_this_machines_report(repo):
+    ask(repo, "What is the staging password?", "--blocks", WORK)
+    settle(repo, "Q1", "swordfish")
+    text = repo.ledger().read_text()
+    repo.write(repo.ledger(), text.replace("and closed", "and closed: swordfish"))
+    assert "swordfish" not in report(repo)
+
+
+@pytest.mark.parametrize("action", ["Wait for Q1 and Q2", "等Q1和Q2的回答"])
+def test_once_its_questions_are_answered_next_is_no_longer_to_wait(repo, action):
+    ask(repo)
+    ask(repo, "And 3.10?")
+    repo.agent("ledger", "next", action)
+    repo.cli("answer", "Q1", "yes")
+    assert f"Next: {action}" in repo.start("compact").context
+    repo.cli("answer", "Q2", "not yet")
+    for told in (
+        repo.start("compact").context,
+        repo.start(session="new").context,
+        repo.agent("ledger", "use", "task"),
+    ):
+        assert "The wait is over: Q1 answered: yes; Q2 answered: not yet" in told
+        assert action not in told

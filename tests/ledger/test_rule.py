@@ -35,6 +35,7 @@ class Model:
     code: dict = field(default_factory=lambda: dict.fromkeys(CLAIMS, "good"))
     passes: set = field(default_factory=set)  # (claim, the code that it passed on)
     failures: set = field(default_factory=set)  # (claim, run)
+    failed_on: set = field(default_factory=set)  # (claim, the code that it failed on)
     settled: set = field(default_factory=set)  # the failures that a later run or `retire` has seen
     # The code of each claim whose last event is surely a pass. A merge can leave that open.
     last_pass: dict = field(default_factory=dict)
@@ -62,6 +63,7 @@ class Model:
             self.last_pass[claim] = self.version
         else:
             self.failures.add((claim, number))
+            self.failed_on.add((claim, self.version))
 
     def settle(self, claim):
         self.settled |= {failure for failure in self.failures if failure[0] == claim}
@@ -70,6 +72,7 @@ class Model:
     def take_in(self, other):
         self.passes |= other.passes
         self.failures |= other.failures
+        self.failed_on |= other.failed_on
         self.settled |= other.settled
         self.retired |= other.retired
         self.last_pass = dict(self.last_pass.items() & other.last_pass.items())
@@ -129,13 +132,23 @@ class Ledgers(RuleBasedStateMachine):
     def recheck(self):
         self.repair_if_needed()
         expected = {*self.model.failing, *self.model.last_pass}
+        before = self.failure_lines()
         results = self.machine.json("ledger", "recheck", code=None)
+        # The same failure on the same code is no new one, and writes nothing.
+        same = {claim for claim, _ in before & self.failure_lines()}
         ran = [claim for result in results for claim in result["claims"]]
         assert expected <= set(ran)
         is_red = any(self.model.code[claim] == "bad" for claim in ran)
         self.machine.cli(*CI, code=1 if is_red else 0)
         for claim in ran:
-            self.model.run(claim, next(self.run_numbers))
+            if claim in same:
+                assert (claim, self.model.version) in self.model.failed_on
+            else:
+                self.model.run(claim, next(self.run_numbers))
+
+    def failure_lines(self):
+        lines = self.machine.ledger().read_text().splitlines()
+        return {(claim, line) for claim in CLAIMS for line in lines if f"FAILED: {claim}" in line}
 
     @rule()
     def switch_branch(self):
@@ -173,7 +186,11 @@ class Ledgers(RuleBasedStateMachine):
         blocking = [entry["text"] for entry in data["open"] if not entry["deferred"]]
         failing = {text.removeprefix("FAILED: ") for text in blocking}
         assert self.model.failing <= failing <= self.model.failing | self.model.retired
-        assert holding >= set(filter(self.model.must_hold, CLAIMS)) - failing
+        if data["state"] == "conflict":
+            assert self.needs_repair
+            assert not holding
+        else:
+            assert holding >= set(filter(self.model.must_hold, CLAIMS)) - failing
         digest = self.machine.cli("digest")
         assert {claim for claim in CLAIMS if f"Verified: {claim}" in digest} == holding
         assert {claim for claim in CLAIMS if f"in task: {claim}" in digest} == failing

@@ -14,7 +14,7 @@ def test_a_link_by_number_outlives_an_update_of_its_question(machine):
     machine.cli("ask", "Third, reworded?", "--id", "Q1", "--context", "more")
     machine.cli("answer", "Q1", "yes")
     machine.cli("close", "Q1", "--", "true")
-    assert "resolved: Q1 answered and closed: yes" in ledger.read_text()
+    assert "resolved: Q1 answered and closed\n" in ledger.read_text()
 
 
 def test_ask_says_when_it_has_made_no_link_and_how_to_make_one(machine):
@@ -30,7 +30,7 @@ def close_out_of_the_ledgers_sight(machine):
     """As when the link is made in a lane that is merged later. Returns the ledger with the link."""
     machine.cli("ledger", "new", "task", "--goal", "Docs")
     before = machine.ledger().read_text()
-    machine.ask("Licence?", "--blocks", "LICENSE")
+    machine.ask("Licence?", "--blocks", "LICENSE", "--option", "MIT", "--option", "GPL")
     linked = machine.ledger().read_text()
     machine.write(machine.ledger(), before)
     machine.cli("answer", "Q1", "MIT")

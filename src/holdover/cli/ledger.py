@@ -250,9 +250,8 @@ def verify(
         recorded = checks.review(project, path, statement, review)
     else:
         folder = checks.from_root(project, current_folder())
-        recorded = checks.verify(
-            project, path, statement, command, folder="" if folder == "." else folder
-        )
+        folder = "" if folder == "." else folder
+        recorded = checks.verify(project, path, statement, command, folder=folder)
     _bind_by_writing(workspace, path)
     if command and recorded.claim.failures:
         _exit_as_failed(recorded.claim.failures[0], recorded.others)

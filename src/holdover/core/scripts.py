@@ -9,7 +9,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -30,13 +30,13 @@ _VARIABLE = r"""\$\{[^{}()`$'"]*\}|\$(?![({])"""
 _SUBSTITUTION = r"""\$\((?:'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|[^()'"\\])++\)"""
 _SINGLE_QUOTED = r"\$'(?:[^'\\]|\\.)*+'|'[^']*'"
 _DOUBLE_QUOTED = rf'"(?:[^"\\`$]|\\.|{_VARIABLE}|{_SUBSTITUTION})*+"'
-_PIECE = rf"""(?s){_SINGLE_QUOTED}|{_DOUBLE_QUOTED}|{_SUBSTITUTION}|{_VARIABLE}|\\."""
+_PIECE = rf"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}|{_SUBSTITUTION}|{_VARIABLE}|\\."
 _TOKEN = rf"""(?sx)
     (?P<blank> [ \t]+ | \\\n | \#[^\n]* )
   | (?P<document> <<-?[ ]*(?P<quote>['"]?)(?P<end>\w+)(?P=quote)(?=[\s;|&>]) )
   | (?P<redirection> \d*(?:<<<|>>|[<>]&|>|<(?!<)) | &>>? )
   | (?P<operator> && | \|\| | \|&? | [;\n] )
-  | (?P<word> (?:{_PIECE.removeprefix("(?s)")}|[^ \t\n'"\\`$|&;<>()])++ )
+  | (?P<word> (?:{_PIECE}|[^ \t\n'"\\`$|&;<>()])++ )
 """
 
 
@@ -44,7 +44,7 @@ class RefusedError(HoldoverError):
     def __init__(self, part: str) -> None:
         self.part = one_line(secrets.mask(part), 100)
         super().__init__(
-            f"This command could exit 0 although a check in `{self.part}` fails, so it was not run.",
+            f"This command could exit 0 although a check fails, so it was not run: `{self.part}`.",
             "give the check by itself, or join simple commands with && and |. "
             "For anything else, put it in a script file, and give that",
         )
@@ -77,7 +77,7 @@ class _Command:
         """Each `$(…)`, with its place in the script."""
         found = []
         for word in self.words:
-            for piece in re.finditer(_PIECE, word[0]):
+            for piece in re.finditer(_PIECE, word[0], re.DOTALL):
                 if piece[0].startswith(('"', "$(")):
                     inner = re.finditer(rf"(?s)\\.|({_SUBSTITUTION})", piece[0])
                     at = word.start() + piece.start()
@@ -150,6 +150,25 @@ def _statements(script: str) -> list[list[_Command]]:
     statements: list[list[_Command]] = []
     operator = ""
     is_in_command = False
+    for token in _tokens(script):
+        if token.lastgroup == "operator":
+            operator = token[0].strip(";\n") or operator  # a line may end in && or |
+            is_in_command = False
+            continue
+        if not is_in_command:
+            if not (operator and statements):
+                statements.append([])
+            statements[-1].append(_Command(token.start(), operator))
+        statements[-1][-1].words.append(token)
+        operator = ""
+        is_in_command = True
+    if operator or not statements:
+        raise RefusedError(script)
+    return statements
+
+
+def _tokens(script: str) -> Iterator[re.Match[str]]:
+    """Without blanks, comments and the text of here-documents."""
     documents: list[re.Match[str]] = []  # whose text begins on the next line
     at = 0
     while at < len(script):
@@ -157,25 +176,12 @@ def _statements(script: str) -> list[list[_Command]]:
         if not token:
             raise RefusedError(script)
         at = token.end()
-        if token[0] == "\n":
-            while documents:
-                at = _end_of_document(script, at, documents.pop(0))
-        if token.lastgroup == "operator":
-            operator = token[0].strip(";\n") or operator  # a line may end in && or |
-            is_in_command = False
-        elif token.lastgroup != "blank":
-            if not is_in_command:
-                if not (operator and statements):
-                    statements.append([])
-                statements[-1].append(_Command(token.start(), operator))
-            operator = ""
-            is_in_command = True
-            statements[-1][-1].words.append(token)
-            if token["document"]:
-                documents.append(token)
-    if operator or not statements:
-        raise RefusedError(script)
-    return statements
+        if token["document"]:
+            documents.append(token)
+        while documents and token[0] == "\n":
+            at = _end_of_document(script, at, documents.pop(0))
+        if not token["blank"]:
+            yield token
 
 
 def _end_of_document(script: str, start: int, opening: re.Match[str]) -> int:

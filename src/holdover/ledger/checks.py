@@ -1,4 +1,4 @@
-"""`verify` and `recheck`: runs a claim's command, and records the result with the code it ran on."""
+"""`verify` and `recheck`: runs a claim's command, and records the result and the code."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -159,10 +159,8 @@ def recheck(
         if not check.command:
             raise HoldoverError("its failure names no command; verify the claim again")
         if not (OwnCommands(project).is_trusted(check.folder, check.command) or may_run_foreign()):
-            cause = (
-                "your own `verify` did not record it on this machine; read it, then pass --trust"
-            )
-            raise HoldoverError(cause)
+            cause = "your own `verify` did not record it on this machine"
+            raise HoldoverError(f"{cause}; read it, then pass --trust")
         if not (cwd := project.own_file(check.folder)):
             raise HoldoverError(f"{check.folder} is not a folder inside the project")
         argv = check.unmasked or _words_from_environment(check.command)
@@ -300,36 +298,34 @@ class _Recorder:
                 self._add_failure(writer, statement, run, failures, replaces, statement is verified)
                 continue
             line = writer.ledger.newest.get(statement.text)
+            is_restated = not replaces and self._says_the_same(line, statement, run)
+            if line and is_restated and not failures and self._is_current(writer.ledger, line):
+                continue
             writer.remove(failure.block for failure in failures)
-            is_restated = line and not replaces and self._says_the_same(line, statement, run)
             if is_restated and secrets.MASK not in run.command:
                 reruns.setdefault(statement.paths, (statement, []))[1].extend(ids)
-            elif failures or not (line and is_restated and self._is_of_this_code(line)):
+            else:
                 verifier = self._verifier(statement, run, ids)
                 fields: Fields = {"verifier": verifier, **_scope(statement), "replaces": replaces}
                 writer.add_claim(statement.text, fields)
         for statement, ids in reruns.values():
-            self._add_rerun(writer, statement, run, ids)
-
-    def _says_the_same(self, line: Claim, statement: Statement, run: Run) -> bool:
-        written = map(secrets.mask, (line["covers"], line["not"]))
-        stated = map(secrets.mask, (statement.covers, statement.gap))
-        is_same_check = line.check == (run.command, self._folder, statement.paths)
-        return is_same_check and list(written) == list(stated)
-
-    def _is_of_this_code(self, line: Claim) -> bool:
-        with suppress(CannotTellError):
-            code = self._before if line.record.paths else self._tested
-            return standing.changes_since(line, code) is None
-        return False
-
-    def _add_rerun(self, writer: Writer, statement: Statement, run: Run, ids: list[str]) -> None:
-        ledger = writer.ledger
-        last = ledger.last_run(ledger.newest[statement.text])
-        if ids or not self._is_of_this_code(last):
-            older = [line for line in ledger.verified if line.is_rerun and line.check == last.check]
+            check = (run.command, self._folder, statement.paths)
+            older = [x for x in writer.ledger.verified if x.is_rerun and x.check == check]
             cleared = [each for line in older for each in line.record.failure_ids]
             writer.add_rerun(self._verifier(statement, run, cleared[-_KEPT_IDS:] + ids), older)
+
+    def _says_the_same(self, line: Claim | None, statement: Statement, run: Run) -> bool:
+        if line is None or line.check != (run.command, self._folder, statement.paths):
+            return False
+        pairs = ((line["covers"], statement.covers), (line["not"], statement.gap))
+        return all(written in (stated, secrets.mask(stated)) for written, stated in pairs)
+
+    def _is_current(self, ledger: Ledger, claim: Claim) -> bool:
+        """Whether its last run was on the code that this one has tested."""
+        with suppress(CannotTellError):
+            code = self._before if claim.record.paths else self._tested
+            return standing.changes_since(ledger.last_run(claim), code) is None
+        return False
 
     def _verifier(self, statement: Statement, run: Run, clears: list[str]) -> Command:
         verifier = Command(f"{run.command} ({RAN} {self.record(statement, clears).text()})")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import insort
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -71,6 +72,7 @@ class Ledger:
             document = document.with_lines([NO_BREAK_SPACE.sub(" ", x) for x in document.lines])
         self.lines = list(document.lines)
         self._sort_into_parts(markdown.sections(document))
+        self.misplaced = self._put_in_their_parts()
 
     def _sort_into_parts(self, sections: list[Section]) -> None:
         has_title = any(section.level > 1 and _part_name(section.title) for section in sections)
@@ -182,19 +184,21 @@ class Ledger:
             and self.lines[section.start] == self.lines[part.headings[0]]
         ]
 
-    @cached_property
-    def misplaced(self) -> list[tuple[str, Block]]:
-        """The lines of ours that stand in the wrong section, each with the right one's name."""
+    def _put_in_their_parts(self) -> list[tuple[str, Block]]:
+        """Returns the lines of ours that stand in the wrong section, with the right one's name."""
         last_repeated = max((section.start for _, section in self.repeated_sections), default=0)
-        found = []
+        moves = []
         for name, part in self.parts.items():
             for block in part.blocks:
                 # Elsewhere, a person may have put the line there on purpose.
                 is_in_tangle = block.start < last_repeated
                 home = self._home_of(block) if is_in_tangle or name == "Next" else name
                 if home not in ("", name) and (home != "Core" or is_in_tangle):
-                    found.append((home, block))
-        return found
+                    moves.append((name, home, block))
+        for name, home, block in moves:
+            self.parts[name].blocks.remove(block)
+            insort(self.parts[home].blocks, block, key=lambda each: each.start)
+        return [(home, block) for _, home, block in moves]
 
     def _home_of(self, block: Block) -> str:
         """The section in which Holdover writes a line of this form, or ""."""
@@ -311,15 +315,16 @@ class Ledger:
 
     def last_run(self, claim: Claim) -> Claim:
         """The line of its check's last pass. Masked commands may differ unseen, and share none."""
-        if not claim.command or secrets.MASK in claim.command:
-            return claim
-        return self._last_runs[claim.check]
+        last = self._last_runs.get(claim.check, claim)
+        is_later = last.line > claim.line or last.record.is_after(claim.record)
+        return last if is_later and secrets.MASK not in claim.command else claim
 
     @cached_property
     def _last_runs(self) -> dict[object, Claim]:
         found: dict[object, Claim] = {}
         for line in self.verified:
-            if line.check not in found or not found[line.check].record.is_after(line.record):
+            is_older = line.check in found and found[line.check].record.is_after(line.record)
+            if line.command and line.record.time and not is_older:
                 found[line.check] = line
         return found
 

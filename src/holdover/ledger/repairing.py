@@ -156,9 +156,7 @@ def _take_in(writer: Writer, theirs: Ledger, base: Ledger) -> list[str]:
     known = {*ours.lines, *base.lines}
     if text := "\n".join(line for line in theirs.other_lines if line not in known).strip():
         entry_id = _note(writer, "The other side's text", text)
-        done.append(
-            f"Put the other side's text from outside the sections under Open as {entry_id}."
-        )
+        done.append(f"Put the other side's notes under Open as {entry_id}.")
     return done
 
 
@@ -249,10 +247,9 @@ def _untangle(document: Document) -> list[str]:
     taken_out = [*their_nexts, *(block for _, block in their_blocks)]
     for name, section in ledger.repeated_sections:
         part = ledger.parts[name]
-        their_blocks += [
-            (name, x) for x in section.blocks if x in part.blocks and x not in taken_out
-        ]
         read = [block for block in section.blocks if block in part.blocks + part.placeholders]
+        new = [block for block in read if block in part.blocks and block not in taken_out]
+        their_blocks += [(name, block) for block in new]
         start = section.start if ledger.lines[section.start - 1].strip() else section.start - 1
         taken_out.append(Block("text", start, read[-1].stop if read else section.body))
     their_nexts += [block for name, block in their_blocks if name == "Next"]

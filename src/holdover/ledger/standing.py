@@ -245,13 +245,11 @@ def gaps(ledger: Ledger, claims: list[ClaimState]) -> Iterator[Gap]:
             yield Gap("withdrawn", entry.failed_claim)
         elif entry.blocks_done and not entry.failed_claim:
             yield Gap("open", entry.text)
-    for state in claims:
-        if state.claim is None or state.failures:
-            continue
-        if not markdown.is_placeholder(state.claim["not"]):
-            yield Gap("not_covered", state.text, state.claim["not"])
-        elif state.claim.lacking and state.holds:
-            yield Gap("incomplete", state.text)
+    for claim in (state.claim for state in claims if state.claim and not state.failures):
+        if not markdown.is_placeholder(claim["not"]):
+            yield Gap("not_covered", claim.text, claim["not"])
+        elif claim.lacking:
+            yield Gap("incomplete", claim.text)
 
 
 def ending(word: Literal["Done", "Abandoned"], reason: str, accepted_by: Acceptor | None) -> str:

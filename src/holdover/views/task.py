@@ -84,6 +84,7 @@ class Decision(Model):
 class Gap(Model):
     kind: str
     subject: str
+    detail: str
     words: str
 
 
@@ -167,9 +168,7 @@ def task(
             kind=verdict.kind,
             headline=verdict.headline(language),
             words=verdict.words(language),
-            gaps=[
-                Gap(kind=x.kind, subject=x.subject, words=x.words(language)) for x in verdict.gaps
-            ],
+            gaps=[Gap(**gap._asdict(), words=gap.words(language)) for gap in verdict.gaps],
             reason=verdict.reason,
             day=verdict.day,
             accepted_by=verdict.accepted_by,
@@ -267,7 +266,7 @@ def _changes(ledger: Ledger, code: Code) -> Changes | None:
     """A ledger of an earlier release does not say where it began, so its first run stands in."""
     if not code.tree.is_in_git:
         return None
-    commits_of_runs = (line.record.commit for line in (*ledger.verified, *ledger.open))
+    commits_of_runs = (line.record.commit for line in ledger.verified)
     first = ledger.first_commit or next(filter(None, commits_of_runs), "")
     log = ("log", "--reverse", "--first-parent", "--no-show-signature", "--format=%h %s")
     commits = git.text(code.tree.top, *log, f"{first}..HEAD", "--") if first else ""
