@@ -29,6 +29,18 @@ def api_error(status, kind="api_error"):
     return {"type": "error", "status": status, "error": {"type": kind, "message": "Out of order"}}
 
 
+def usage_limit(seconds):
+    """A subscriber's, which needs `Host.subscribe`."""
+
+    def reply(_):
+        facts = {"status": "rejected", "representative-claim": "seven_day"}
+        facts["reset"] = str(int(time.time() + seconds))
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in facts.items()}
+        return api_error(429, "rate_limit_error") | {"headers": headers}
+
+    return reply
+
+
 def subagent(task, *, background):
     return call(
         "Agent",
@@ -114,7 +126,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send("application/json", '{"input_tokens": 100}')
         block = self.server.reply(request)
         if block["type"] == "error":
-            return self._send("application/json", json.dumps(block), block["status"])
+            headers = block.pop("headers", {})
+            return self._send("application/json", json.dumps(block), block["status"], **headers)
         if block["type"] == "text":
             start, delta, reason = (
                 say(""),
@@ -154,8 +167,10 @@ class _Handler(BaseHTTPRequestHandler):
             "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events),
         )
 
-    def _send(self, kind, body, status=200):
+    def _send(self, kind, body, status=200, **headers):
         self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(body.encode())))
         self.end_headers()
@@ -172,6 +187,9 @@ class Host(Machine):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
         }
+
+    def subscribe(self):
+        self.env["CLAUDE_CODE_OAUTH_TOKEN"] = self.env.pop("ANTHROPIC_API_KEY")
 
     def run(
         self,

@@ -1,13 +1,15 @@
-"""Dates as people spell them."""
+"""Dates as people spell them, and durations."""
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 
 from holdover.core.markdown import fold
 
 # How each month's name begins, in English and in French
 _MONTHS = "jan|feb fev|mar|apr avr|may mai|jun juin|jul juil|aug aou|sep|oct|nov|dec".split("|")
+_AMOUNT = r"(\d{1,4}(?:\.\d+)?) ?([smhdw])(?:ec|econds?|in|inutes?|ours?|ays?|eeks?)?"
+_SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _YEAR_FIRST = re.compile(
     r"(?<!\d)(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)"  # 2024-09-15
     r"|(?<!\d)(\d{4})(\d\d)(\d\d)(?!\d)"  # 20240915
@@ -50,3 +52,17 @@ def _months_named(name: str) -> list[int]:
         for month, beginnings in enumerate(_MONTHS, 1)
         if name.startswith(tuple(beginnings.split()))
     ]
+
+
+def duration(text: str) -> float | None:
+    """The seconds in one such as 90s, 1.5h, 1h30m or "3 days". None if it is no duration."""
+    text = text.strip().lower()
+    if not re.fullmatch(f"(?:{_AMOUNT} ?)+", text):
+        return None
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_AMOUNT, text))
+
+
+def clock(seconds: float) -> str:
+    """A moment, with its day unless that is today."""
+    moment = datetime.fromtimestamp(seconds)
+    return f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%m-%d %H:%M}"

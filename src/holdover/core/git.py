@@ -9,6 +9,7 @@ from holdover.errors import HoldoverError
 PATIENCE = 20.0  # seconds
 # Git sets these for its own hooks. They would lead us to the wrong repository in a submodule.
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_UNFINISHED = "MERGE_HEAD rebase-merge rebase-apply CHERRY_PICK_HEAD REVERT_HEAD BISECT_LOG".split()
 
 
 class GitError(Exception):
@@ -47,6 +48,17 @@ def text(folder: str, *arguments: str) -> str:
 def head(folder: str) -> str:
     """The commit that is checked out, or "" if there is none."""
     return text(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
+def branch(folder: str) -> str:
+    """The one that is checked out; "HEAD" if none is, and outside git."""
+    return (top(folder) and text(folder, "symbolic-ref", "--short", "--quiet", "HEAD")) or "HEAD"
+
+
+def is_in_mid_merge(folder: str) -> bool:
+    """Or in the middle of a rebase, a cherry-pick or the like."""
+    git_dir = top(folder) and text(folder, "rev-parse", "--absolute-git-dir")
+    return bool(git_dir) and any(os.path.exists(f"{git_dir}/{name}") for name in _UNFINISHED)
 
 
 def output(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:

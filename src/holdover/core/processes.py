@@ -1,8 +1,11 @@
 """Other processes: whether one still runs, and ending one with its children."""
 
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
+
+_GRACE = 10.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,27 @@ def began_after(process: Process, moment: float) -> bool:
     with suppress(psutil.Error):
         return bool(process.started) and psutil.Process(process.id).create_time() > moment + 2
     return False
+
+
+def end_with_children(process: Process, variable: str, value: str) -> None:
+    """A child whose parent has gone is known by that variable in its environment."""
+    import psutil
+
+    members = set()
+    with suppress(psutil.Error):
+        if process.is_alive:
+            parent = psutil.Process(process.id)
+            members = {parent, *parent.children(recursive=True)}
+    for each in psutil.process_iter(["environ"]):
+        if (each.info["environ"] or {}).get(variable) == value:
+            members.add(each)
+    known = {each: find(each.pid) for each in members}
+    for each in members:
+        with suppress(psutil.Error):
+            each.terminate()  # on which Claude Code saves its session
+    deadline = time.monotonic() + _GRACE
+    while time.monotonic() < deadline and any(each.is_alive for each in known.values()):
+        time.sleep(0.05)
+    for each in members:
+        with suppress(psutil.Error):
+            each.kill()

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -13,8 +13,11 @@ from holdover.host.payload import objects, table, text
 
 T = TypeVar("T")
 Row = dict[str, Any]
-Result = Literal["none", "complete", "interrupted", "max_turns", "api_error", "usage_limit"]
+Result = Literal[
+    "none", "complete", "interrupted", "max_turns", "api_error", "usage_limit", "not_logged_in"
+]
 
+_ERRORS: dict[str, Result] = {"rate_limit": "usage_limit", "authentication_failed": "not_logged_in"}
 _LOOK_BACK = 2**16  # bytes that are read before the place where a row is expected
 _MAX_READ = 4 * 2**20
 
@@ -82,34 +85,65 @@ def soon(read: Callable[[], T | None]) -> T | None:
 class LastTurn:
     result: Result = "none"
     error: str = ""  # in Claude Code's words
-    reply: str = ""  # the last thing that the model said, in this turn or an earlier one
+    resets_at: float = 0.0  # when a usage limit ends, if that is stated
     time: float = 0.0
+    # These three are of earlier turns too.
+    reply: str = ""  # the last thing that the model said
+    refused: str = ""  # the last call for which a permission was lacking
+    cost: float = 0.0  # Claude Code's estimate, in USD
 
 
 def failed(kind: str, words: str, time: float) -> LastTurn:
     """`kind` is the `error` of a transcript's row, or of StopFailure."""
-    result: Result = "usage_limit" if kind == "rate_limit" else "api_error"
-    return LastTurn(result, error=words or kind, time=time)
+    return LastTurn(_ERRORS.get(kind, "api_error"), error=words or kind, time=time)
 
 
 def read(path: str, since: float) -> LastTurn:
     """No hook can tell how a session ended: --max-turns and a kill fire none."""
-    turn = LastTurn()
-    for row in reversed(_rows(path)):
-        is_made_up = text(table(row, "message"), "model") == "<synthetic>" and not _is_error(row)
-        if row.get("isSidechain") or _time(row) < since or is_made_up:
-            continue
-        if turn.result == "none":
-            turn = _told_by(row)
-        if row.get("type") == "assistant" and not _is_error(row) and _words(row):
-            return LastTurn(turn.result, turn.error, _words(row), turn.time)
-    return turn
+    rows = _rows(path)
+    first = next((at for at, row in enumerate(rows) if _time(row) >= since), len(rows))
+    own = [row for row in rows[first:] if _time(row) >= since and _is_of_conversation(row)]
+    turns = (turn for turn in map(_told_by, reversed(own)) if turn.result != "none")
+    replies = [_words(row) for row in own if row.get("type") == "assistant" and not _is_error(row)]
+    return replace(
+        next(turns, LastTurn()),
+        reply=next(filter(None, reversed(replies)), ""),
+        refused=_refused(own),
+        cost=max(_cost(rows[first:]) - _cost(rows[:first]), 0.0),
+    )
+
+
+def _is_of_conversation(row: Row) -> bool:
+    is_made_up = text(table(row, "message"), "model") == "<synthetic>" and not _is_error(row)
+    return not (row.get("isSidechain") or is_made_up)
+
+
+def _cost(rows: list[Row]) -> float:
+    """A resumed session counts on. One that is killed states its cost only if it has a budget."""
+    totals = [_number(row, "totalCostUSD") for row in rows]
+    attachments = [table(row, "attachment") for row in rows]
+    totals += [_number(each, "used") for each in attachments if each.get("type") == "budget_usd"]
+    return max(totals, default=0.0)
+
+
+def _refused(rows: list[Row]) -> str:
+    """Our own hook's denials do not count: each tells the agent what to do instead."""
+    denials = [row for row in rows if "toolDenialKind" in row]
+    denials = [row for row in denials if "Holdover:" not in str(row.get("toolUseResult"))]
+    if not denials:
+        return ""
+    ids = [text(block, "tool_use_id") for block in _blocks(denials[-1])]
+    for call in (block for row in rows for block in _blocks(row) if block.get("id") in ids):
+        given = table(call, "input")
+        return text(given, "command") or f"{text(call, 'name')} {text(given, 'file_path')}".strip()
+    return text(denials[-1], "toolUseResult")
 
 
 def _told_by(row: Row) -> LastTurn:
     time = _time(row)
     if _is_error(row):
-        return failed(text(row, "error"), _words(row), time)
+        turn = failed(text(row, "error"), _words(row), time)
+        return replace(turn, resets_at=_number(table(row, "quotaLimits"), "resetsAt"))
     if text(table(row, "attachment"), "type") == "max_turns_reached":
         return LastTurn("max_turns", time=time)
     has_stopped = row.get("subtype") == "stop_hook_summary"
@@ -124,9 +158,17 @@ def _is_error(row: Row) -> bool:
     return row.get("isApiErrorMessage") is True
 
 
+def _blocks(row: Row) -> list[Row]:
+    return objects(table(row, "message"), "content")
+
+
 def _words(row: Row) -> str:
-    blocks = objects(table(row, "message"), "content")
-    return "\n".join(text(block, "text") for block in blocks).strip()
+    return "\n".join(text(block, "text") for block in _blocks(row)).strip()
+
+
+def _number(row: Row, key: str) -> float:
+    value = row.get(key)
+    return float(value) if isinstance(value, int | float) else 0.0
 
 
 def _time(row: Row) -> float:
