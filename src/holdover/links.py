@@ -17,8 +17,8 @@ from holdover.ledger.items import Link, LookUp, OpenEntry, Outcome, Question
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.ledger.writing import Fields, Writer
-from holdover.questions import actions, identity, picks, views
-from holdover.questions.entry import Entry
+from holdover.questions import actions, identity, views
+from holdover.questions.entry import Entry, find_pick
 from holdover.questions.registry_file import RegistryFile
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ def _as_question(entry: Entry) -> Question:
     outcome: Outcome = "relayed" if entry.source == "relayed" else "answer"
     if entry["dropped"]:
         outcome = "dropped"
-    pick = None if entry["dropped"] else picks.find_pick(entry.options, entry.answer)
+    pick = None if entry["dropped"] else find_pick(entry.options, entry.answer)
     return Question(
         id=entry.id,
         key=entry.key,

@@ -6,29 +6,38 @@ a kill or a second hook at the same time loses nothing.
 
 import json
 import os
+import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
-from holdover.core import files, git, processes, secrets, store
+from holdover.core import config, files, git, processes, secrets, store
+from holdover.core import project as projects
 from holdover.core.config import REGISTRY
 from holdover.core.document import Document
-from holdover.core.project import PLACES, Place
+from holdover.core.markdown import squeeze
+from holdover.core.originals import ORIGINALS, Original
+from holdover.core.processes import Process
+from holdover.core.project import PLACES, Place, Project
 from holdover.core.repository import CHECKOUTS, Checkout
 from holdover.core.session import FLAG, SESSIONS, Session
-from holdover.core.tree import Snapshot
+from holdover.core.tree import CannotTellError, Snapshot, Tree
 from holdover.errors import HoldoverError
 from holdover.gate.record import EVERYTHING, Cause, Record, Turn
 from holdover.gate.state import RECORDS
 from holdover.host import memory
-from holdover.installation.settings_file import ORIGINALS, Original
-from holdover.ledger import code
+from holdover.jobs import phone, runs, signals
+from holdover.jobs.job import TALLIES, Job, Tally, id_of_line
+from holdover.jobs.machine import Reason, Status
+from holdover.ledger import code, locating
 from holdover.ledger.code import KEPT, PRIVATE, Kept, Private
 from holdover.ledger.own_commands import VERIFIERS, Verifier
 from holdover.questions import seen
 from holdover.questions.answers import DUTIES, Assignment, Duty
-from holdover.questions.block import note_reported
+from holdover.questions.block import acknowledge, note_reported
 from holdover.questions.entry import Entry
 from holdover.questions.language import Field
 from holdover.questions.registry import read_numbered
@@ -36,9 +45,15 @@ from holdover.questions.registry import read_numbered
 T = TypeVar("T")
 
 _READ = 1  # the store's version once the old files are in it, and before they are deleted
-_OLD_FOLDERS = ("verifiers", "settings-before", "words")
+_OLD_FOLDERS = """projects registries runs acknowledged signal-failures verifiers settings-before
+    words""".split()
 # The PATH of a session that is still running names its `bin`.
 _STAYS_IN_A_SESSION = (FLAG, "log", "log.1", "bin")
+_OFFERED: tuple[Field, ...] = (
+    "question", "other_version", "context", "option", "recommend", "expect", "if_unanswered",
+    "earlier",
+)  # fmt: skip
+_MALFORMED = (TypeError, ValueError, AttributeError, LookupError, OverflowError)
 _CAUSES: dict[str, Cause] = {
     "a hold word": "hold_word",
     "`holdover gate hold`": "hold_command",
@@ -64,6 +79,9 @@ def _take_all() -> None:
     for folder in _within(_old("sessions")):
         _take_session(folder)
     _take_questions()
+    _take_signals()
+    for folder in _within(_old("runs")):
+        _take_runs(folder)
     for file in _within(_old("verifiers")):
         VERIFIERS.put(store.MACHINE, Verifier(_get(file, "")), file.name)
     for file in _within(_old("settings-before")):
@@ -72,7 +90,7 @@ def _take_all() -> None:
 
 def _delete_all() -> None:
     in_sessions = [file for folder in _within(_old("sessions")) for file in _within(folder)]
-    gone = [file for file in in_sessions if file.name in ("project", "gate")]
+    gone = [file for file in in_sessions if file.name not in _STAYS_IN_A_SESSION]
     for path in [*map(_old, _OLD_FOLDERS), *gone]:
         files.delete(str(path))
 
@@ -220,6 +238,8 @@ def _take_questions() -> None:
             _take_duty(old, entry)
             if entry.agents_word and (old.folder / "reported" / _settlement(entry)).exists():
                 note_reported(old.path, entry)
+            if (_old("acknowledged") / old.folder.name / _settlement(entry)).exists():
+                acknowledge(old.path, entry)
         ours = open_entries.setdefault(os.path.dirname(old.path), [])
         ours += [entry for entry in old.entries if entry.is_open]
     for folder in _within(_old("sessions")):
@@ -298,6 +318,158 @@ def _settlement(entry: Entry) -> str:
     """The name of its file under `reported` and `acknowledged`."""
     proof = entry["proof"] if entry.agents_word == "proof" else ""
     return files.checksum(f"{_answer_name(entry)}:{proof}")
+
+
+# Signals
+
+
+def _take_signals() -> None:
+    """Each file is named by the checksum of a URL and a signal, so each of those is tried."""
+    urls = config.notify().destinations
+    for url, step in product(urls, get_args(phone.Step)):
+        phone.note_failure(
+            url, step, _get(_old("signal-failures") / step / files.checksum(url), "")
+        )
+    for old in _old_registries() if urls else []:
+        for url, entry in product(urls, old.entries):
+            wording = _fingerprint(entry).partition(":")[2]
+            names = (f"{entry.key}:{wording}", f"{_fingerprint(entry)}:{entry['asked']}")
+            if any(
+                (old.folder / "signalled" / files.checksum(url + name)).exists() for name in names
+            ):
+                name = phone.signal_name(old.path, entry.key)
+                store.note_seen(files.checksum(url), "signal", name, entry.version)
+        with suppress(*_MALFORMED):
+            _take_offers(old)
+    for place in PLACES.all() if urls else []:
+        _take_endings(projects.find(place.root), urls)
+
+
+def _take_offers(old: OldRegistry) -> None:
+    entries = {entry.key: entry for entry in old.entries}
+    mains = [place.main for place in PLACES.all() if place.memory == os.path.dirname(old.path)]
+    for stored in _get(old.folder / "phone-offers", list[Any]()):
+        offer = _filled(phone.Offer(registry=old.path), stored)
+        entry = entries.get(offer.key)
+        if not entry:
+            continue
+        wording = [list(map(squeeze, entry.all_of(name))) for name in _OFFERED]
+        name = phone.signal_name(old.path, entry.key)
+        store.forget_seen(offer.topic, "signal", name)
+        if offer.version != sha256(ascii(wording).encode()).hexdigest()[:16]:
+            continue
+        offer.root = offer.main = "".join(mains[:1]) or entry["project"]
+        offer.version = entry.version
+        offer.save()
+        if stored.get("times_sent", 0) > offer.may_have_lost_tap:
+            store.note_seen(offer.topic, "signal", name, entry.version)
+        phone.READINGS.put(
+            offer.topic, phone.Reading("", _get(old.folder / "phone-checked-at", 0.0))
+        )
+
+
+def _take_endings(project: Project, urls: list[str]) -> None:
+    signalled = _old("registries") / files.checksum(project.registry) / "signalled"
+    folders = _old("projects").glob(f"*{files.checksum(project.root)}")
+    unfinished = {file.name for folder in folders for file in _within(folder / "seen-unfinished")}
+    for ledger in locating.find_ledgers(project)[0]:
+        if files.checksum(ledger.path) in unfinished:
+            store.note_seen(project.root, "unfinished ledger", ledger.path)
+        name = signals.name_of_ending(
+            project.main, locating.name_of(project, ledger.path), ledger.next
+        )
+        for url in urls:
+            if (signalled / files.checksum(url + name)).exists():
+                store.note_seen(files.checksum(url), "signal", files.checksum(name))
+
+
+# Runs
+
+
+def _take_runs(folder: Path) -> None:
+    for file in _within(folder / "ended") + _within(folder / "open"):
+        with suppress(*_MALFORMED):
+            _take_run(file)
+    for lane in _within(folder / "lanes"):
+        for file in _within(lane):
+            with suppress(*_MALFORMED):
+                _take_line(file, _table(folder / "tallies" / lane.name))
+
+
+def _take_run(file: Path) -> None:
+    """Of the open records of a `holdover run`, that of its command stands for all."""
+    stored = _table(file)
+    run = _filled(runs.Run(id=file.name), stored)
+    is_open = file.parent.name == "open"
+    if not (run.root and 0 < run.started < 2 * time.time()):
+        return
+    run.main = _main_of(run.root)
+    run.is_attended = bool(stored.get("attended"))
+    run.cause = Reason(str(stored.get("cause", "")), str(stored.get("detail", "")))
+    if stored.get("tick"):
+        run.job = id_of_line(run.root, run.lane, str(stored.get("command", "")))
+    if session := str(stored.get("session", "")):
+        run.sessions = {session: run.started}
+        run.transcripts = {session: str(stored.get("transcript", ""))}
+    if not is_open:
+        runs.ENDED.put(run.main, run, run.id)
+    elif not (run.job and session):
+        run.id = str(stored.get("tick") or run.id)
+        run.process = processes.find(int(stored.get("process", 0)))
+        if processes.began_after(run.process, run.started + 60):
+            run.process = Process()
+        runs.OPEN.put(store.MACHINE, run, run.id)
+        _take_baseline(run, stored.get("baseline"))
+
+
+def _take_baseline(run: runs.Run, stored: Any) -> None:
+    """It had each uncommitted file's mode, size and time. One that still has them is as it was."""
+    if not (isinstance(stored, dict) and "marks" in stored and os.path.isdir(run.root)):
+        return
+    tree = Tree(run.root)
+    changes = {}
+    with suppress(CannotTellError):
+        for name, mark in stored["marks"].items():
+            changes[name] = "as it no longer is" if mark else ""
+            with suppress(OSError):
+                info = Path(tree.top, name).lstat()
+                if mark.partition(" ")[0] == f"{info.st_mode}:{info.st_size}:{info.st_mtime_ns}":
+                    changes[name] = tree.contents.files.get(name, "")
+        runs.BASELINES.put(store.MACHINE, Snapshot(stored["commit"], changes), run.id)
+
+
+def _take_line(file: Path, tally: dict[str, Any]) -> None:
+    """A line that had stopped has told its user so, and gets its question at its next tick."""
+    stored = _table(file)
+    job = _filled(Job(), stored)
+    if not (job.root and stored.get("has_run")):
+        return
+    job.id = id_of_line(job.root, job.lane, file.name)
+    job.main = _main_of(job.root)
+    job.branch = git.branch(job.root)
+    job.started_by_hand = since = _time(file)
+    job.ledgers = list(dict.fromkeys([*stored.get("tasks", []), *stored.get("unfinished", {})]))
+    cause = Reason(stored.get("cause", ""), stored.get("detail", ""))
+    failures = len(stored.get("failures", []))
+    if stored.get("stopped_by") == "failures":
+        job.status = Status("needs_you", cause, since, has_order=True, failures=failures)
+    elif stored.get("not_before"):
+        job.status = Status("waiting", replace(cause, until=stored["not_before"]), since, True)
+    elif stored.get("goes_on") or stored.get("stopped_by") or failures:
+        job.status = Status("working", Reason("retry" if failures else "progress"), since)
+    elif stored.get("unfinished"):
+        job.status = Status("needs_you", Reason("idle"), since)
+    job.save()
+    for name in stored.get("answers", {}):
+        store.note_seen(job.id, "answer", name)
+    for path, checksum in stored.get("watched", {}).items():
+        store.note_seen(job.id, "path", path, checksum)
+    TALLIES.put(job.root, _filled(Tally(), tally), job.lane)
+
+
+def _main_of(root: str) -> str:
+    tree = git.top(root)
+    return PLACES.get(root).main or (git.main_tree(tree) if tree else root)
 
 
 # Reading a file that may be missing, damaged or of another type

@@ -6,8 +6,8 @@ import pytest
 
 from holdover.host.table import FORMAT_1
 from tests.e2e.host import Script, api_error, bash, say
-from tests.runs.helpers import amend, recent, stored
-from tests.signals.servers import Ntfy, configure
+from tests.jobs.helpers import amend, recent, stored
+from tests.jobs.servers import Ntfy, configure
 
 pytestmark = pytest.mark.slow
 

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.e2e.host import bash, say
-from tests.signals.calls import collect
-from tests.signals.servers import Ntfy, configure, listening, wait_until
+from tests.jobs.helpers import collect
+from tests.jobs.servers import Ntfy, configure, listening, wait_until
 
 pytestmark = pytest.mark.slow
 

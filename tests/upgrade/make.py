@@ -15,8 +15,8 @@ import sys
 import tarfile
 from pathlib import Path
 
+from tests.jobs.servers import configure
 from tests.machine import Machine
-from tests.signals.servers import configure
 from tests.upgrade import places
 from tests.upgrade.places import tick
 

@@ -9,8 +9,8 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.jobs.servers import TOPIC, Ntfy
 from tests.machine import Machine
-from tests.signals.servers import TOPIC, Ntfy
 
 PORTS = {"0.1": 18401, "0.2": 18402, "0.3": 18403}
 SETTINGS_BEFORE = b'{ "model" : "opus",\r\n\t"hooks": {"Stop": [ ]}, "env": {"A": "\\u00e9"} }'

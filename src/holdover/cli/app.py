@@ -17,9 +17,10 @@ from holdover.host import client
 # command: its module, which is loaded only when it is needed, since the agent waits for `ask`
 _COMMANDS = {
     **dict.fromkeys(("install", "uninstall"), "setup"),
-    **{name: name for name in ("status", "digest", "doctor", "repair", "demo")},
+    **dict.fromkeys(("status", "digest"), "status"),
+    **{name: name for name in ("doctor", "repair", "demo")},
     **dict.fromkeys(("ask", "questions", "show", "answer", "close", "drop"), "questions"),
-    **{name: name for name in ("inbox", "notify", "run", "ledger", "gate")},
+    **{name: name for name in ("inbox", "notify", "night", "run", "ledger", "gate")},
     **dict.fromkeys(("hook", "completion"), "plumbing"),
 }
 
@@ -51,6 +52,7 @@ def holdover(context: click.Context) -> None:
     Examples:
       holdover demo       see it work, with no Claude Code and no key
       holdover install    register the hooks in this project
+      holdover night "…"  work on a goal overnight, on a branch of its own
       holdover inbox      answer what your agents have asked
     """
     # A client that drops a hook's `args` runs a bare `holdover`, and takes a failure for a denial.

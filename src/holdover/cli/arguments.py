@@ -4,6 +4,7 @@ import re
 
 import click
 
+from holdover.core import dates
 from holdover.errors import HoldoverError
 
 
@@ -30,3 +31,28 @@ def number(text: str, letter: str) -> int:
     if not found:
         raise HoldoverError(f'"{text}" is not an id.', f"an id looks like {letter}3")
     return int(found[1])
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    seconds = 0.0 if text.strip() == "0" else dates.duration(text)
+    if seconds is None:
+        raise click.BadParameter(
+            f'"{text}" is no duration. Give 90s, 30m or 2h, or 0 for no limit.'
+        )
+    return seconds
+
+
+timeout = click.option(
+    "--timeout",
+    callback=_seconds,
+    metavar="DURATION",
+    help="The time limit of each run; by default 2h, and 0 for none.",
+)
+max_runs = click.option(
+    "--max-runs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The most runs in one day; by default 12.",
+)

@@ -10,7 +10,7 @@ import click
 
 from holdover.cli import output
 from holdover.errors import HoldoverError
-from holdover.installation.scratch import SESSION, Scratch, scratch
+from holdover.host.scratch import SESSION, Scratch, scratch
 
 _HOLDOVER = (sys.executable, "-EP", "-m", "holdover")
 _CRON_PATH = "PATH=/home/you/.local/bin:/usr/bin:/bin"

@@ -19,7 +19,7 @@ import frontmatter
 from frontmatter.default_handlers import YAMLHandler
 from yaml import YAMLError
 
-from holdover.cli import output, settings_file
+from holdover.cli import notify, output, settings_file
 from holdover.cli.workspace import Workspace
 from holdover.core import config as config_files
 from holdover.core import dates, files, git, repository, store
@@ -37,7 +37,6 @@ from holdover.ledger.state import LedgerState
 from holdover.questions import memory_line
 from holdover.questions.faults import find_faults
 from holdover.questions.registry_file import RegistryFile
-from holdover.signals import health
 
 # Holdover is of no use without these events, or with a matcher that misses these tools.
 _VITAL = {
@@ -389,7 +388,7 @@ def _ledgers(project: Project) -> Iterator[Finding]:
 
 
 def _notify(project: Project) -> Iterator[Finding]:
-    for check in health.last_known(config_files.notify()):
+    for check in notify.last_known():
         if check.cure:
             yield problem("notify", f"{check.name}: {check.text}", check.cure)
         else:

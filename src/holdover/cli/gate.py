@@ -9,10 +9,11 @@ from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core.event import Event
 from holdover.core.messages import Wording
-from holdover.core.session import Session
+from holdover.core.session import Session, in_folder, in_sight
 from holdover.core.session import load as load_session
 from holdover.errors import HoldoverError
 from holdover.gate import calls, messages
+from holdover.gate.state import Gate
 from holdover.host import payload
 
 _session_option = click.option(
@@ -37,15 +38,15 @@ def hold(session_id: str | None) -> None:
     """Hold edits, as a hold word does. From a terminal, in the project's latest session."""
     workspace = _workspace(session_id)
     say = Wording("gate", workspace.project.config.language)
-    found = workspace.sessions()
-    if workspace.gate(found[0] if found else workspace.session).config.mode == "off":
+    found = in_sight(workspace.session, workspace.project)
+    if Gate.of(found[0] if found else workspace.session, workspace.project).config.mode == "off":
         raise HoldoverError(say("cannot_hold"), 'set gate.mode to "queries" or another mode')
     if not found:
         raise HoldoverError(
             "This project has no session to hold.",
             "start Claude Code here first, or give --session",
         )
-    state = workspace.gate(found[0])
+    state = Gate.of(found[0], workspace.project)
     with state.changing():
         state.hold("hold_command")
     output.say(say("held_in", session=found[0].id))
@@ -58,12 +59,14 @@ def open_gate(session_id: str | None) -> None:
     workspace = _workspace(session_id)
     say = Wording("gate", workspace.project.config.language)
     session = _session_to_open(workspace)
-    state = workspace.gate(session)
+    state = Gate.of(session, workspace.project)
     with state.changing():
         was_pending = state.approve("open_command")
     if was_pending:
         output.say(say("open_in", session=session.id) if session.id else say("open_now"))
-    elif ended := _waiting(workspace, workspace.ended_sessions()):
+    elif not workspace.session.id and (
+        ended := _waiting(workspace, in_folder(workspace.project.root))
+    ):
         output.say(say("only_ended"))
         output.say(f"  holdover gate open --session {ended[0].id}")
     else:
@@ -71,19 +74,21 @@ def open_gate(session_id: str | None) -> None:
 
 
 def _session_to_open(workspace: Workspace) -> Session:
-    waiting = _waiting(workspace, workspace.sessions())
-    held = [session for session in waiting if workspace.gate(session).flag == "up"] or waiting
+    waiting = _waiting(workspace, in_sight(workspace.session, workspace.project))
+    held = [
+        session for session in waiting if Gate.of(session, workspace.project).flag == "up"
+    ] or waiting
     if len(held) <= 1:
         return held[0] if held else workspace.session
     hint = ["open one, the latest being first:"]
     for session in held[:10]:
-        request = " ".join(workspace.gate(session).record.requests[-1:])
+        request = " ".join(Gate.of(session, workspace.project).record.requests[-1:])
         hint.append(f"  holdover gate open --session {session.id}   # {request[:60]!r}")
     raise HoldoverError("Several sessions here are held.", "\n".join(hint))
 
 
 def _waiting(workspace: Workspace, sessions: list[Session]) -> list[Session]:
-    return [session for session in sessions if workspace.gate(session).has_own_request]
+    return [session for session in sessions if Gate.of(session, workspace.project).has_own_request]
 
 
 @gate.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})

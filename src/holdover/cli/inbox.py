@@ -8,23 +8,24 @@ from dataclasses import dataclass
 
 import click
 
+from holdover import links
 from holdover.cli import output
 from holdover.cli.workspace import Workspace
 from holdover.core import files, processes
 from holdover.core.display import plain
 from holdover.core.markdown import squeeze
+from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.errors import HoldoverError
 from holdover.host import client
+from holdover.jobs import phone
 from holdover.ledger.state import LedgerState
-from holdover.overview import linking, unanswered
 from holdover.questions import actions, answers
-from holdover.questions.block import describe, option_lines
+from holdover.questions.block import QuestionBlock, describe, option_lines
 from holdover.questions.entry import Entry
 from holdover.questions.language import translate
-from holdover.questions.projects import known_projects
+from holdover.questions.projects import each_entry_once, known_projects
 from holdover.questions.registry import RegistryFile
-from holdover.signals import taps
 
 _ON = 1
 _BACK = -1
@@ -54,17 +55,12 @@ def inbox() -> None:
         raise HoldoverError("The inbox is for the user.", hint)
     here = Workspace().identified()
     language = here.config.language
-    for project in known_projects(here):
-        taps.collect(project)  # what was answered on a phone is not asked again
-    waiting = unanswered.in_all_projects(here, RegistryFile.prepare_to_show)
-    items = [
-        Item(RegistryFile(each.project), each.entry, each.twins, each.language)
-        for each in waiting.questions
-    ]
-    for problem in waiting.problems:
+    phone.collect(here)  # what was answered on a phone is not asked again
+    items, problems = _waiting(here)
+    for problem in problems:
         output.warn(problem, language)
     if not items:
-        output.say(translate("none_in_sight" if waiting.problems else "no_questions", language))
+        output.say(translate("none_in_sight" if problems else "no_questions", language))
         return
     output.say(translate("inbox_keys", language, number=len(items)))
     for registry in {item.file.project.registry for item in items}:
@@ -72,8 +68,28 @@ def inbox() -> None:
         answers.INBOXES.put(registry, processes.find(os.getpid()))
     with suppress(click.Abort, KeyboardInterrupt, EOFError):
         _walk(items, language)
+    phone.withdraw_settled(here)
     settled = len([item for item in items if item.result])
     output.say(f"\n{translate('tally', language, settled=settled, left=len(items) - settled)}")
+
+
+def _waiting(here: Project) -> tuple[list[Item], list[str]]:
+    """The overdue ones first, and why there may be others."""
+    projects = known_projects(here)
+    items, problems = [], []
+    # This project's registry may have been lost, which is worth a warning.
+    for project in projects if os.path.exists(here.registry) else [*projects, here]:
+        file = RegistryFile(project)
+        try:
+            block = QuestionBlock(file.prepare_to_show(), project)
+        except HoldoverError as error:
+            problems.append(str(error))
+            continue
+        problems += block.warnings()
+        for entry in each_entry_once(projects, project, block.entries):
+            items.append(Item(file, entry, block.twins[entry], block.language))
+    items.sort(key=lambda item: not item.entry.is_overdue)
+    return items, list(dict.fromkeys(problems))
 
 
 def _walk(items: list[Item], language: str) -> None:
@@ -126,7 +142,7 @@ def _obey(item: Item, reply: str, language: str) -> int:
         case "/withdraw", reason:
             entry = actions.drop(item.file, item.entry, reason)
             item.result = translate("dropped", language, id=entry.id)
-            for error in linking.resolve_waiting(LedgerState(Session(""), item.file.project)):
+            for error in links.resolve_waiting(LedgerState(Session(""), item.file.project)):
                 output.warn(str(error), language)
         case _, text:
             entry = actions.answer(item.file, item.entry, text, "terminal")

@@ -18,6 +18,7 @@ from holdover.core.messages import Wording
 from holdover.core.project import current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
+from holdover.jobs import job as jobs
 from holdover.ledger import checks, locating, rules, standing, writing
 from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import CORE_KINDS
@@ -62,6 +63,7 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
     output.say(f"Created {path}\n{_ABOUT_CORE}")
     _warn_if_masked(f"{goal}\n{action}")
     _bind(workspace, path)
+    jobs.note_use(workspace.project, workspace.session, path, sets_next=True)
 
 
 @ledger.command()
@@ -71,6 +73,8 @@ def use(name: str) -> None:
     workspace = Workspace()
     found = workspace.ledger(name)
     workspace.ledgers.bind(found.path)
+    if client.tick():
+        jobs.note_use(workspace.project, workspace.session, found.path, sets_next=False)
     output.say(f"Using {found.path}\nGoal: {found.goal}\nNext: {found.next_for_agent}")
     if found.conflict:
         output.warn(found.conflict_note)
@@ -245,14 +249,14 @@ def verify(
     review = markdown.bounded(review, "--review")
     if bool(review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
-    path = locating.current(workspace.ledgers)
+    path = workspace.ledger_path()
     if review:
         recorded = checks.review(project, path, statement, review)
     else:
         folder = checks.from_root(project, current_folder())
         folder = "" if folder == "." else folder
         recorded = checks.verify(project, path, statement, command, folder=folder)
-    _bind_by_writing(workspace, path)
+    _note_writing(workspace, path)
     if command and recorded.claim.failures:
         _exit_as_failed(recorded.claim.failures[0], recorded.others)
     _print_recorded(recorded.claim)
@@ -362,7 +366,7 @@ def defer(entry_id: str, reason: str) -> None:
 def set_next(text: str) -> None:
     """Replace Next with one action. This also reopens an ended ledger."""
     action = _action(text)
-    _change(Workspace(), lambda writer: writer.set_next(action), may_be_ended=True)
+    _change(Workspace(), lambda writer: writer.set_next(action), sets_next=True)
     output.say(f"Next: {secrets.mask(action)}")
 
 
@@ -386,6 +390,7 @@ def done(covers_goal: str, accept_gaps: bool) -> None:
         return found.path
 
     finished = locating.load(_change(workspace, finish))
+    jobs.note_ending(project, finished.path)
     output.say(report.plain(task.task(project, finished, with_changes=True)))
 
 
@@ -394,23 +399,27 @@ def done(covers_goal: str, accept_gaps: bool) -> None:
 def abandon(reason: str) -> None:
     """End the task unfinished. The file stays, and is no longer offered."""
     ending = standing.ending("Abandoned", markdown.required(reason, "--reason"), None)
-    _change(Workspace(), lambda writer: writer.set_next(ending))
+    workspace = Workspace()
+    path = workspace.ledger_path()
+    _change(workspace, lambda writer: writer.set_next(ending))
+    jobs.note_ending(workspace.project, path)
     output.say(secrets.mask(ending))
 
 
-def _change(workspace: Workspace, edit: Callable[[Writer], T], *, may_be_ended: bool = False) -> T:
-    """Change the ledger that is in use."""
-    path = locating.current(workspace.ledgers)
+def _change(workspace: Workspace, edit: Callable[[Writer], T], *, sets_next: bool = False) -> T:
+    """Change the ledger that is in use. Only a new Next reopens one that has ended."""
+    path = workspace.ledger_path()
     edit = links.with_outcomes(workspace.project, edit)
-    result = writing.change(workspace.project, path, edit, may_be_ended=may_be_ended)
-    _bind_by_writing(workspace, path)
+    result = writing.change(workspace.project, path, edit, may_be_ended=sets_next)
+    _note_writing(workspace, path, sets_next=sets_next)
     return result
 
 
-def _bind_by_writing(workspace: Workspace, path: str) -> None:
+def _note_writing(workspace: Workspace, path: str, *, sets_next: bool = False) -> None:
     """A session that has no ledger is bound to the first that it writes in."""
     if workspace.session.id and not locating.bound(workspace.ledgers):
         _bind(workspace, path)
+    jobs.note_use(workspace.project, workspace.session, path, sets_next=sets_next)
 
 
 def _bind(workspace: Workspace, path: str) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from holdover.core.display import plain
-from holdover.overview import texts
+from holdover.core.messages import Wording
 
 _CONTROLS = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -44,7 +44,7 @@ def say_wrapped(text: str) -> None:
 
 
 def warn(text: str, language: str = "en") -> None:
-    say(texts.wording(language)("warning", text=text), "yellow", error=True)
+    say(Wording("views", language)("warning", text=text), "yellow", error=True)
 
 
 def say_json(value: object) -> None:

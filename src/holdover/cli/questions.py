@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
+from holdover import links
 from holdover.cli import arguments, output
 from holdover.cli.workspace import Workspace
 from holdover.core import markdown
 from holdover.core.project import Project, current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.overview import acknowledgements
 from holdover.questions import actions, answers, delivery
-from holdover.questions.block import QuestionBlock, find_faults, in_full
+from holdover.questions.block import QuestionBlock, acknowledge, find_faults, in_full
 from holdover.questions.entry import Entry, Values
 from holdover.questions.language import Field, label, translate
 from holdover.questions.projects import each_entry_once, known_projects, project_named
@@ -267,7 +267,7 @@ def close(question_id: str, evidence: str | None, command: list[str]) -> None:
     ran = _run_proof(command, entry) if command else ""
     entry = actions.close(file, entry, evidence=evidence, command=ran)
     if entry.agents_word and not client.inside_claude():  # on the user's own word
-        acknowledgements.acknowledge(file.project, entry)
+        acknowledge(file.project.registry, entry)
     _report(file, f"Closed {entry.id} ({entry['proof']}).")
     _tell_ledgers()
 
@@ -320,12 +320,10 @@ def _find(file: RegistryFile, typed: str) -> Entry:
 
 
 def _note_blocker(workspace: Workspace, question: Entry) -> None:
-    from holdover.overview import linking  # `ask` mostly does without the ledger's code
-
     try:
-        if entry_id := linking.note_blocker(workspace.ledgers, question):
+        if entry_id := links.note_blocker(workspace.ledgers, question):
             output.say(f"It stands in the ledger as {entry_id}, until it is closed.")
-        elif linking.could_be_used(workspace.ledgers):
+        elif links.could_be_used(workspace.ledgers):
             output.say(
                 "No ledger notes what it blocks, as no unfinished one is in use here. To note it: "
                 f"`holdover ledger use ID`, then `holdover ask --id {question.id}`."
@@ -335,9 +333,7 @@ def _note_blocker(workspace: Workspace, question: Entry) -> None:
 
 
 def _tell_ledgers() -> None:
-    from holdover.overview import linking  # `ask` does without the ledger's code
-
-    for error in linking.resolve_waiting(Workspace().ledgers):
+    for error in links.resolve_waiting(Workspace().ledgers):
         output.warn(f"the ledger does not say so yet. {error}")
 
 

@@ -1,37 +1,34 @@
-"""run: for cron, around the user's own `claude -p`."""
+"""run: one tick of a job, for cron, around the user's own `claude -p`."""
 
+import shutil
 import sys
-from datetime import datetime
+import time
 from pathlib import Path
 
 import click
 
-from holdover.cli import output
+from holdover.cli import arguments, output
+from holdover.core import dates, files
 from holdover.core import project as projects
 from holdover.core.messages import Wording
 from holdover.core.project import Project
-from holdover.cron import child
-from holdover.cron.child import Exit
-from holdover.cron.job import Job
-from holdover.cron.schedule import Decision, Reason
-from holdover.cron.tick import tick
 from holdover.errors import HoldoverError
 from holdover.host import client
+from holdover.jobs import child, machine, phone, runs, signals, situation
+from holdover.jobs import job as jobs
+from holdover.jobs.child import Exit
+from holdover.jobs.job import Terms
+from holdover.jobs.machine import Reason
+from holdover.jobs.runner import Runner
+from holdover.jobs.services import SignalError
 from holdover.questions.block import QuestionBlock
 from holdover.questions.entry import Entry
 from holdover.questions.registry import RegistryFile
-from holdover.runs import history
-from holdover.runs.lane import CronLine
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option(
-    "--max-runs",
-    type=click.IntRange(min=1),
-    default=12,
-    metavar="N",
-    help="The most runs in one day; by default 12.",
-)
+@arguments.max_runs
+@arguments.timeout
 @click.option(
     "--when-changed",
     multiple=True,
@@ -42,7 +39,8 @@ from holdover.runs.lane import CronLine
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and why.")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND…")
 def run(
-    max_runs: int,
+    max_runs: int | None,
+    timeout: float | None,
     when_changed: tuple[str, ...],
     force: bool,
     dry_run: bool,
@@ -50,51 +48,64 @@ def run(
 ) -> None:
     """Run a command only when there is work for it. Meant for cron, every few minutes.
 
-    There is work the first time, after an answer, after a change to the ledger, and after a run
-    that failed, or that changed something and did not end the task. Otherwise it prints nothing.
+    There is work the first time, after an answer, after you make a ledger or give it a Next in a
+    terminal, and for as long as the runs make progress. Otherwise it prints nothing.
 
     \b
     Example:
       holdover run -- claude -p "Carry on with the ledger." --permission-mode acceptEdits
     """
-    project = projects.find(str(Path.cwd()))
-    say = Wording("cron", project.config.language)
+    project = projects.find(projects.current_folder())
+    say = Wording("jobs", project.config.language)
     watched = [str(Path(path).expanduser().absolute()) for path in when_changed]
-    job = Job(project, command, watched, max_runs, force)
+    terms = Terms(watched=watched, force=force).with_limits(max_runs, timeout)
+    # With the program that it finds, so that a mended PATH makes it a new command.
+    line = files.checksum(repr([*command, shutil.which(command[0])]))
+    runner = Runner(project, jobs.id_of_line(project.root, project.lane, line), terms, command)
     if dry_run:
-        output.say(_in_words(job.foresee(_tapped(project)), say))
-    elif client.inside_claude():
-        raise HoldoverError(say("not_for_agents"), say("not_for_agents_hint"))
-    elif ended := tick(job):
+        output.say(_foresee(runner, say))
+        return
+    if client.inside_claude():
+        raise HoldoverError(say("not_for_agents", command="run"), say("not_for_agents_hint"))
+    phone.collect(project)
+    ended = runner.tick()
+    signals.announce(project)
+    if ended:
         _show_block(project, on_stderr=client.prints_json(command))
-        _show_what_follows(job.load_line(), ended, say)
+        _show_what_follows(runner, ended, say)
         child.die_likewise(ended)
         sys.exit(ended.code)
-    elif force and sys.stderr.isatty():  # cron would mail it at every tick
-        output.say(say("not_forced"), error=True)
+    if force and sys.stderr.isatty():  # cron would mail it at every tick
+        obstacle = Reason("busy") if runner.open_runs else runner.job.status.obstacle
+        output.say(say("not_forced", obstacle=obstacle.in_words(say.language)), error=True)
+
+
+def _foresee(runner: Runner, say: Wording) -> str:
+    if any(each.is_alive for each in runner.open_runs):
+        return say("would_wait", obstacle=say("busy"))
+    look = situation.look(runner.project, runner.job, runner.terms, _tapped(runner.project))
+    status = look.job.status
+    work = machine.work(status, look.seen)
+    if runner.open_runs and not look.seen.order:
+        work = Reason("unseen")
+    if look.is_due:
+        return say("would_run", work=work.in_words(say.language))
+    if work:
+        obstacle = status.obstacle or Reason("pausing", dates.clock(status.cause.until))
+        words = {"work": work.in_words(say.language), "obstacle": obstacle.in_words(say.language)}
+        return say("would_put_off", **words)
+    if status.state == "done":
+        return say("would_wait", obstacle=say("no_work"))
+    return say("would_wait", obstacle=status.cause.in_words(say.language).rstrip("."))
 
 
 def _tapped(project: Project) -> list[Entry]:
-    from holdover.signals import taps  # an idle tick does without these
-    from holdover.signals.failures import SignalError
-
     try:
-        return taps.peek(project)
+        return phone.peek(project)
     except (SignalError, HoldoverError) as error:
         say = Wording("phone", project.config.language)
         output.warn(say("not_collected", cause=str(error)), say.language)
         return []
-
-
-def _in_words(decision: Decision, say: Wording) -> str:
-    obstacle = decision.obstacle or Reason("no_work")
-    obstacle_in_words = say(obstacle.key, **obstacle.blanks)
-    if not decision.work:
-        return say("would_wait", obstacle=obstacle_in_words)
-    work = say(decision.work.key, **decision.work.blanks)
-    if decision.obstacle:
-        return say("would_put_off", work=work, obstacle=obstacle_in_words)
-    return say("would_run", work=work)
 
 
 def _show_block(project: Project, *, on_stderr: bool) -> None:
@@ -109,13 +120,14 @@ def _show_block(project: Project, *, on_stderr: bool) -> None:
         output.say(f"\n{block.text(sys.maxsize)}", error=on_stderr)
 
 
-def _show_what_follows(line: CronLine, ended: Exit, say: Wording) -> None:
-    if line.cause == "no_hooks":
-        output.say(say("no_hooks"), error=True)
+def _show_what_follows(runner: Runner, ended: Exit, say: Wording) -> None:
+    job = runner.job
+    last = [each for each in runs.ended(runner.project) if each.job == job.id][-1:]
+    if any(each.cause.key == "no_hooks" for each in last):
+        output.say(say("run_without_hooks"), error=True)
     if ended.not_started:
-        output.say(say("not_started", cause=ended.not_started), error=True)
-    if line.stopped_by:
-        cause = history.as_stoppage(line, say.language).cause
-        output.say(say("gives_up", number=len(line.failures), cause=cause), error=True)
-    elif (next_try := datetime.fromtimestamp(line.not_before)) > datetime.now():
-        output.say(say("tries_later", time=f"{next_try:%H:%M}"), error=True)
+        output.say(say("run_not_started", cause=ended.not_started), error=True)
+    if job.status.state == "needs_you":
+        output.say(f"holdover run: {jobs.state_in_words(job, say.language)}", error=True)
+    elif job.status.cause.until > time.time():
+        output.say(say("tries_later", time=dates.clock(job.status.cause.until)), error=True)

@@ -1,26 +1,30 @@
 """Where a command runs: in which session, if any, and in which project."""
 
 from holdover import links
-from holdover.core import repository
+from holdover.core import repository, session
 from holdover.core.project import Project
-from holdover.core.session import load as load_session
 from holdover.host import client
+from holdover.jobs import job as jobs
 from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
-from holdover.overview.scope import Scope, find_project
 
 
-class Workspace(Scope):
+class Workspace:
     def __init__(self, session_id: str = "") -> None:
-        session = load_session(session_id or client.session_id())
-        super().__init__(session, find_project(session))
+        """In a terminal, the session is one with no id."""
+        self.session = session.load(session_id or client.session_id())
+        self.project = session.project_of(self.session)
         self.ledgers = LedgerState(self.session, self.project)
 
-    def ledger(self, name: str | None = None) -> Ledger:
-        """The one with that id or path, or else the one in use."""
+    def ledger_path(self, name: str | None = None) -> str:
+        """Of the one with that id or path, or else of the one in use."""
         path = locating.resolve(self.project, name) if name else locating.current(self.ledgers)
-        return links.link(locating.load(path), self.project)
+        jobs.check_approved(self.project, path)
+        return path
+
+    def ledger(self, name: str | None = None) -> Ledger:
+        return links.link(locating.load(self.ledger_path(name)), self.project)
 
     def identified(self) -> Project:
         """The project, once its repository is known, which decides whose a question is."""

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from holdover.core import config, files, git, store
 from holdover.core.config import Settings
-from holdover.core.folder import Store
 from holdover.errors import HoldoverError
 from holdover.host import client, memory, settings
 
@@ -95,10 +94,6 @@ class Project:
             place.root = self.root
             place.main = self.main
             place.memory = self.memory
-
-    @property
-    def store(self) -> "Store":  # SHIM
-        return Store(store.folder("projects", os.path.basename(self.scratchpad)))
 
 
 def find(start: str, mode: str = "") -> Project:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from holdover.core import files, secrets, store
-from holdover.core.folder import Store
+from holdover.core import project as projects
 from holdover.core.processes import Process
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
@@ -67,10 +67,6 @@ class Session:
             return self.process.is_alive
         return time.time() - self.last_active < _LONGEST_SILENCE
 
-    @property
-    def facts(self) -> Store:  # SHIM
-        return Store(self.folder)
-
     def update(self, **values: object) -> None:
         """Set these fields, and leave the others as another hook may have saved them."""
         vars(self).update(values)
@@ -126,6 +122,17 @@ def in_folder(root: str) -> list[Session]:
         if str(folder) not in known
     ]
     return sorted(found, key=lambda session: -session.last_active)
+
+
+def in_sight(current: Session, project: Project) -> list[Session]:
+    """This session, or from a terminal the project's running ones, the latest first."""
+    return [current] if current.id else [each for each in in_folder(project.root) if each.is_alive]
+
+
+def project_of(current: Session, folder: str = "") -> Project:
+    """The agent's shell may be anywhere, so in a session the project is the session's."""
+    start = current.root or folder or projects.current_folder()
+    return current.project or projects.find(projects.find_root(start), current.mode)
 
 
 def close_others_of(current: Session) -> None:

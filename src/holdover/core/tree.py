@@ -314,7 +314,7 @@ def walk(path: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(set(folders) - GENERATED)
         names += [name for name in folders if Path(folder, name).is_symlink()]
-        yield from (Path(folder, name) for name in names if name != ".git")
+        yield from (Path(folder, name) for name in sorted(names) if name != ".git")
 
 
 def read_from_disk(root: str, paths: Iterable[Path]) -> Listing:

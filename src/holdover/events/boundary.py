@@ -98,7 +98,9 @@ def _begin(name: str, sent: Payload) -> tuple[Event, list[str]]:
         folder = sent.cwd if files.is_possible(sent.cwd) else "."
         start = client.start_folder() or (before.start if before else folder)
         here = project.find(start, current.mode)
-    noted: dict[str, object] = {"root": here.root, "main": here.main, "last_hook": time.time()}
+    noted: dict[str, object] = {"root": here.root, "main": here.main}
+    if name != "file-changed":  # which fires in a window that nobody is using
+        noted["last_hook"] = time.time()
     if os.path.isfile(sent.transcript_path):  # or a new window would be pruned as a deleted one
         noted["transcript"] = sent.transcript_path
     if name in _TURN_STARTS:

@@ -1,12 +1,12 @@
 """`/holdover`, when the user types it. The agent's call of the skill fires no prompt hook."""
 
 import getopt
-import json
 from collections.abc import Iterable
 
 from holdover.core import config, project
 from holdover.core.display import clip, plain
 from holdover.core.event import Event
+from holdover.core.messages import Wording
 from holdover.core.outcome import Outcome
 from holdover.core.session import SNAPSHOTS
 from holdover.errors import HoldoverError
@@ -14,26 +14,17 @@ from holdover.gate import user_input
 from holdover.gate.prompt.reading import Reading
 from holdover.gate.state import Gate
 from holdover.host import client
-from holdover.overview import (
-    digest_view,
-    json_view,
-    layout,
-    morning,
-    period,
-    status_view,
-    texts,
-    unanswered,
-)
-from holdover.overview.picture import Overview
-from holdover.overview.scope import Scope
 from holdover.questions import chat
+from holdover.questions.block import QuestionBlock
 from holdover.questions.registry import RegistryFile
+from holdover.views import digest, picture, status
 
 _SHOWN = (
     "Holdover has done this and shown the result to the user. "
     "Do nothing more; reply with a word or two."
 )
 _MAX_SHOWN = 9_000  # Claude Code cuts a longer message to a preview
+_ROOM_FOR_REPORT = 3_000
 
 
 def handle(event: Event, gate: Gate, words: list[str]) -> Outcome:
@@ -47,8 +38,8 @@ def handle(event: Event, gate: Gate, words: list[str]) -> Outcome:
     match words:
         case ["questions"]:
             return chat.invite(event) if client.attended() else _questions(event)
-        case [] | ["status"]:
-            return _status(event)
+        case [] | ["status"] | ["status", "--history"]:
+            return _status(event, with_history="--history" in words)
         case ["digest", *options]:
             return _digest(event, options)
         case ["mode", mode] if mode in config.MODES:
@@ -58,19 +49,19 @@ def handle(event: Event, gate: Gate, words: list[str]) -> Outcome:
     return _done(event, "usage", modes=" | ".join(config.MODES))
 
 
-def _status(event: Event) -> Outcome:
-    overview = Overview(Scope(event.session, event.project))
-    return _view(event, layout.columns(status_view.rows(overview)), status_view.problems(overview))
+def _status(event: Event, *, with_history: bool) -> Outcome:
+    found = picture.status(event.session, event.project)
+    lines = status.lines(found, event.project.config.language, with_history=with_history)
+    return _view(event, lines, found.problems)
 
 
 def _questions(event: Event) -> Outcome:
     """Where there is no dialog."""
-    found = unanswered.in_project(event.project, RegistryFile.prepare_to_show)
-    if not found.block:
-        return _view(event, [], found.problems)
-    if text := found.block.text():
-        return _view(event, [text])
-    return _done(event, "no_questions")
+    try:
+        text = QuestionBlock(RegistryFile(event.project).prepare_to_show(), event.project).text()
+    except HoldoverError as error:
+        return _view(event, [], [str(error)])
+    return _view(event, [text]) if text else _done(event, "no_questions")
 
 
 def _digest(event: Event, words: list[str]) -> Outcome:
@@ -81,34 +72,32 @@ def _digest(event: Event, words: list[str]) -> Outcome:
     if unknown:
         return _done(event, "digest_usage")
     options = dict(pairs)
-    since = options.get("--since", period.DEFAULT).strip("'\"")
+    since = options.get("--since", digest.PERIOD).strip("'\"")
     all_projects = "--all-projects" in options
     try:
-        start = period.start_of(since)
+        start = digest.start_of(since)
     except HoldoverError as error:
         return _shown(f"Holdover: {error}")
-    scope = Scope(event.session, event.project)
-    found = morning.Coverage(scope, all_projects=all_projects).digest(start)
-    say = texts.wording(event.project.config.language)
+    found = picture.digest(event.project, start, all_projects=all_projects)
+    language = event.project.config.language
     if "--ack" in options:
-        morning.acknowledge(found)
-        lines = digest_view.acknowledged(found, say)
+        lines = digest.acknowledge_all(found, language)
     elif "--json" in options:
-        return _view(event, [json.dumps(json_view.digest(found), ensure_ascii=False, indent=2)])
+        return _view(event, [found.model_dump_json(indent=2)])
     else:
-        command = digest_view.as_typed("/holdover digest", since, all_projects=all_projects)
-        lines = digest_view.lines(found, say, command)
-    return _view(event, [line.text for line in lines], found.problems)
+        command = digest.as_typed("/holdover digest", since, all_projects=all_projects)
+        lines = digest.lines(found, language, command, _ROOM_FOR_REPORT)
+    return _view(event, [line.text for line in lines], digest.problems(found))
 
 
 def _view(event: Event, lines: list[str], problems: Iterable[str] = ()) -> Outcome:
-    say = texts.wording(event.project.config.language)
+    say = Wording("views", event.project.config.language)
     warnings = [say("warning", text=problem) for problem in problems]
     return _shown("\n".join(["Holdover", *lines, *warnings]))
 
 
 def _done(event: Event, key: str, **blanks: str) -> Outcome:
-    say = texts.wording(event.project.config.language)
+    say = Wording("views", event.project.config.language)
     return _shown(f"Holdover: {say(key, **blanks)}")
 
 

@@ -4,21 +4,22 @@ import os
 import shutil
 from functools import partial
 
+from holdover import links
 from holdover.core import display, files, memory_index, session, store, tasks
 from holdover.core.display import clip, size
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.project import Project
 from holdover.core.tree import Tree
-from holdover.cron import hooks as runs
 from holdover.events.boundary import attempt
 from holdover.gate import lifecycle, messages
 from holdover.gate.state import RECORDS, Gate
 from holdover.host import agent_path, client, registration, settings
 from holdover.host.table import EVENTS
+from holdover.jobs import job as jobs
+from holdover.jobs import runs
 from holdover.ledger import handover
 from holdover.ledger import hooks as ledger
-from holdover.overview import links
 from holdover.questions import delivery, seen
 
 BUDGET = 8_800
@@ -28,6 +29,7 @@ SHARES = {
     "rules": 450,
     "gate": 900,
     "answers": 470,
+    "job": 400,
     "goal": 1_100,
     "runs": 200,
     "trail": 300,
@@ -63,11 +65,15 @@ def on_start(event: Event) -> Outcome:
     outcome = attempt(
         event,
         lambda: _teach(event),
-        lambda: runs.on_start(event),  # before the gate forgets what a resumed session left
+        lambda: _begin_run(event, tree),  # before the gate forgets what a resumed session left
         lambda: _check_registration(event, gate),
         lambda: lifecycle.on_start(gate, event.payload),
         lambda: handover.on_start(
-            event, tree, links.look_up(project), partial(_last_reply, project)
+            event,
+            tree,
+            links.look_up(project),
+            partial(_last_reply, project),
+            jobs.may_offer(project),
         ),
         lambda: delivery.on_start(event),  # it mends MEMORY.md's line, so before the reload
         lambda: memory_index.on_start(event),
@@ -104,6 +110,14 @@ def _teach(event: Event) -> Outcome:
         command = agent_path.own_powershell_command()
         text += f"\n- In PowerShell, type this for `holdover`: {command}"
     return Outcome(parts={"teaching": display.whole(text)})
+
+
+def _begin_run(event: Event, tree: Tree) -> Outcome:
+    parts = {"job": display.whole("\n".join(jobs.on_start(event)))}
+    if event.payload.source != "compact":
+        runs.on_start(event, tree)
+        parts["runs"] = display.whole("\n".join(runs.briefing(event.project)))
+    return Outcome(parts=parts)
 
 
 def _check_registration(event: Event, gate: Gate) -> Outcome:

@@ -2,12 +2,10 @@
 
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
-from holdover.cron import hooks as runs
 from holdover.events.boundary import attempt
 from holdover.gate import lifecycle
 from holdover.gate.state import Gate
 from holdover.questions import seen
-from holdover.signals import hooks as signals
 
 
 def on_stop(event: Event) -> Outcome:
@@ -17,10 +15,19 @@ def on_stop(event: Event) -> Outcome:
     said = attempt(event, lambda: lifecycle.on_stop(gate, event.payload))
     shown = attempt(
         event,
+        lambda: _signal(event),  # first, so that the block has nothing that a tap has answered
         lambda: _show_block(event, flag_is_up=gate.flag == "up"),
-        lambda: signals.on_stop(event),
     )
     return merge(shown, said)
+
+
+def _signal(event: Event) -> Outcome:
+    """No other hook touches the network."""
+    if event.project.settings.destinations and not event.payload.subagent_is_running:
+        from holdover.jobs import signals
+
+        signals.on_stop(event)
+    return NOTHING
 
 
 def _show_block(event: Event, *, flag_is_up: bool) -> Outcome:
@@ -35,16 +42,20 @@ def _show_block(event: Event, *, flag_is_up: bool) -> Outcome:
 
 def on_failure(event: Event) -> Outcome:
     """An API error has ended the turn."""
-    from holdover.runs import state
+    from holdover.jobs import runs
 
     if not event.payload.agent_id:
-        state.note_failure(event.session, event.payload.error, event.payload.reply)
+        runs.on_failure(event)
     return NOTHING
 
 
 def on_end(event: Event) -> Outcome:
+    """Claude Code may kill this hook at any moment, so the end is noted before more is loaded."""
     event.session.update(is_closed=True)
-    return runs.on_end(event)
+    from holdover.jobs import runs
+
+    runs.on_end(event)
+    return NOTHING
 
 
 def on_file_changed(event: Event) -> Outcome:

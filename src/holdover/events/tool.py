@@ -28,6 +28,7 @@ def before_call(event: Event) -> Outcome:
         event,
         lambda: _guard_questions(event, in_conversation=gate.flag != "down"),
         lambda: ledger.on_tool(event, *_count(event)),
+        lambda: _note_ledger(event),
         lambda: _tell_answers(event),
         lambda: note_quiet(event),
     )
@@ -61,6 +62,14 @@ def _guard_questions(event: Event, *, in_conversation: bool) -> Outcome:
         from holdover.questions import guard
 
         return guard.on_edit(event)
+    return NOTHING
+
+
+def _note_ledger(event: Event) -> Outcome:
+    if event.is_ledger(event.edited_file):
+        from holdover.jobs import job
+
+        job.note_use(event.project, event.session, event.edited_file, sets_next=True)
     return NOTHING
 
 

@@ -182,7 +182,7 @@ def _is_bookkeeping(event: Event) -> bool:
 def _runs_users_check(event: Event) -> bool:
     """`holdover night` names the user's check. The agent may run it, bare or for its books."""
     payload = event.payload
-    check = os.environ.get("HOLDOVER_CHECK", "").strip()
+    check = os.environ.get(client.CHECK_VARIABLE, "").strip()
     if not check or payload.tool_name != tools.BASH or payload.lifts_sandbox:
         return False
     match own.plain_words(payload.command):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from holdover.core import files, store
+from holdover.core import project as projects
 from holdover.core.project import Project
 from holdover.core.session import Session
 from holdover.gate.record import EVERYTHING, Cause, Flag, Record, Undo
@@ -28,6 +29,8 @@ class Gate:
     @classmethod
     def of(cls, session: Session, project: Project) -> "Gate":
         """From outside the session, which may have a mode or a folder of its own."""
+        if session.mode and not session.project:
+            project = projects.find(project.start, session.mode)
         return cls(session, session.project or project)
 
     @contextmanager
@@ -57,6 +60,10 @@ class Gate:
         elif not os.path.lexists(self.session.flag_file):
             files.write_private(self.session.flag_file, b"")
         RECORDS.put(self.session.id, self.record)
+        if self.record.flag == "down":
+            for ledger, session_id in unapproved_ledgers(self.project).items():
+                if session_id == self.session.id:
+                    approve_ledger(self.project, ledger)
         if self.undo:
             UNDOS.put(self.session.id, self.undo)
         else:
@@ -117,6 +124,14 @@ class Gate:
             return False
         return (bool(permit) or self.flag != "down") and agent_id not in self.record.approved_agents
 
+    def note_ledger(self, ledger: str, *, is_plan: bool) -> None:
+        """What this session plans in a ledger while its request waits is no work for a job."""
+        if self.flag == "down":
+            if self.session.is_attended:
+                approve_ledger(self.project, ledger)
+        elif is_plan and self.is_waiting:
+            store.note_seen(self.project.root, "unapproved ledger", ledger, self.session.id)
+
     # Each of these is for use within `changing`.
 
     def put_up(self, cause: Cause, request: str = "") -> None:
@@ -162,6 +177,15 @@ class Gate:
         if path:
             files.delete(path)
         return bool(path)
+
+
+def unapproved_ledgers(project: Project) -> dict[str, str]:
+    """Each with the session whose approval it waits for."""
+    return store.seen(project.root, "unapproved ledger")
+
+
+def approve_ledger(project: Project, ledger: str) -> None:
+    store.forget_seen(project.root, "unapproved ledger", ledger)
 
 
 def workspace_file(root: str, name: str) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 
 from holdover.errors import HoldoverError
 
+RUN_VARIABLE = "HOLDOVER_RUN"
+CHECK_VARIABLE = "HOLDOVER_CHECK"  # the user's own check, which a night's agent may run
+
 
 def attended() -> bool:
     """Whether a person is waiting. Without the undocumented variable, the entry point decides."""
@@ -37,12 +40,12 @@ def stated_lane() -> str:
 
 def tick() -> str:
     """Names the `holdover run` that has started this process, if one has."""
-    return os.environ.get("HOLDOVER_RUN", "")[:32]
+    return os.environ.get(RUN_VARIABLE, "")[:32]
 
 
 def under_run(tick: str) -> dict[str, str]:
     """The environment for the command of `holdover run`, which prints the block itself."""
-    return os.environ | {"HOLDOVER_RUN": tick, "HOLDOVER": "off" if switch() == "off" else "quiet"}
+    return os.environ | {RUN_VARIABLE: tick, "HOLDOVER": "off" if switch() == "off" else "quiet"}
 
 
 def is_named_in(command: Sequence[str]) -> bool:
@@ -75,15 +78,6 @@ def process_id() -> int:
     """Of the Claude Code that runs this hook, or 0. The variable is undocumented."""
     stated = os.environ.get("CLAUDE_PID", "")
     return int(stated) if stated.isascii() and stated.isdigit() and len(stated) < 10 else 0
-
-
-def has_exited(pid: int) -> bool:
-    try:
-        if pid and os.name == "posix":  # on Windows this would end the process
-            os.kill(pid, 0)
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
-    return False
 
 
 def start_folder() -> str:

@@ -468,6 +468,16 @@ def note_reported(registry: str, entry: Entry) -> None:
     store.note_seen(registry, seen.REPORTED, *_report(entry))
 
 
+def acknowledge(registry: str, entry: Entry) -> None:
+    """Only for the user. It holds for this answer and proof, and not for a later one."""
+    store.note_seen(registry, "acknowledged", *_report(entry))
+    note_reported(registry, entry)
+
+
+def is_acknowledged(registry: str, entry: Entry) -> bool:
+    return store.has_seen(registry, "acknowledged", *_report(entry))
+
+
 def _report(entry: Entry) -> tuple[str, str]:
     return entry.key, f"{entry.agents_word} {entry.version}"
 

@@ -1,1 +1,0 @@
-# SHIM: the whole package

@@ -1,4 +1,0 @@
-# SHIM
-from holdover.host.scratch import SESSION, Scratch, scratch
-
-__all__ = ["SESSION", "Scratch", "scratch"]

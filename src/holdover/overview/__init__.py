@@ -1,1 +1,0 @@
-"""What joins the features: one read-only picture of a project, and the views of it."""

@@ -1,1 +1,0 @@
-"""The record of how each session ended, and of each lane's `holdover run`."""
