@@ -327,9 +327,8 @@ def _take_signals() -> None:
     """Each file is named by the checksum of a URL and a signal, so each of those is tried."""
     urls = config.notify().destinations
     for url, step in product(urls, get_args(phone.Step)):
-        phone.note_failure(
-            url, step, _get(_old("signal-failures") / step / files.checksum(url), "")
-        )
+        if cause := _get(_old("signal-failures") / step / files.checksum(url), ""):
+            phone.note_failure(url, step, cause)
     for old in _old_registries() if urls else []:
         for url, entry in product(urls, old.entries):
             wording = _fingerprint(entry).partition(":")[2]

@@ -201,7 +201,7 @@ def test_a_ledger_that_is_made_or_given_a_next_in_a_terminal_is_an_order(cron):
     new_ledger(cron.machine, "chats", by="agent")
     assert not cron.runs()
     cron.machine.cli("ledger", "use", "chats")
-    cron.machine.cli("ledger", "core", "An anchor")
+    cron.machine.cli("ledger", "core", "style", "An anchor")
     assert not cron.runs()
     cron.machine.cli("ledger", "next", "Write it well")
     assert cron.runs()

@@ -241,8 +241,8 @@ def test_a_dead_server_loses_nothing_and_shows_in_doctor(machine, phone, asked):
         "notify.ntfy: taps could not be collected: the server cannot be reached",
     ]
     phone.start()
-    send(machine)
     assert collect(machine) == {"Q1": "Keep it"}
+    send(machine)
     assert [message["title"] for message in phone.messages()] == ["project · Q1", "project · Q2"]
     assert notify_findings(machine) == ["notify.ntfy"]
 

@@ -34,6 +34,10 @@ def server(machine):
         yield server
 
 
+def posts(server):
+    return [json.loads(each.body) for each in server.requests if each.command == "POST"]
+
+
 def line(message_id, text):
     return json.dumps({"id": message_id, "event": "message", "message": text}).encode() + b"\n"
 
@@ -85,11 +89,11 @@ def test_what_the_rate_limit_refuses_is_sent_later(machine, server):
     machine.ask("Third?")
     server.respond = lambda request: request.reply(429)
     send(machine)
-    assert len(server.requests) == 2
+    assert len(posts(server)) == 2
     assert "rate limit" in notify_findings(machine)[0]
     server.respond = lambda request: request.reply()
     send(machine)
-    titles = [json.loads(request.body)["title"] for request in server.requests if request.body]
+    titles = [each["title"] for each in posts(server)]
     assert titles[2:] == ["project · Q2", "project · Q3"]
 
 
@@ -119,7 +123,7 @@ def test_only_the_stop_hook_sends(machine, server):
     machine.hook("session-end")
     assert server.requests == []
     machine.stop()
-    assert len(server.requests) == 1
+    assert len(posts(server)) == 1
 
 
 def test_a_session_does_not_try_a_failing_server_at_every_turn(machine, server):
@@ -153,11 +157,11 @@ def test_a_message_that_arrived_without_a_reply_is_not_sent_again(machine, serve
     machine.ask("Keep the logo?", *CHOICE)
     server.respond = never_reply
     send(machine)
-    arrived = json.dumps({"id": "a"} | json.loads(server.requests[-1].body)).encode()
+    arrived = json.dumps({"id": "a"} | posts(server)[-1]).encode()
     server.respond = lambda request: request.reply(body=arrived)
     send(machine)
     send(machine)
-    assert [request.command for request in server.requests] == ["POST", "POST", "GET"]
+    assert len(posts(server)) == 2
     assert notify_findings(machine) == ["notify.ntfy"]
 
 
@@ -190,4 +194,4 @@ def test_a_flood_is_read_on_from_where_time_ran_out(machine, server):
     collect(machine)
     server.respond = lambda request: request.reply(body=line("next", server.button["body"]))
     assert collect(machine) == {"Q1": "Delete it"}
-    assert server.requests[-1].path.endswith("since=last")
+    assert server.requests[-2].path.endswith("since=last")

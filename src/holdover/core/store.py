@@ -286,11 +286,14 @@ class _Database:
         return [] if is_over else self._connection.execute(sql, values).fetchall()
 
     def _open(self) -> None:
+        is_first_use = not os.path.lexists(os.path.dirname(self._file))
         if not os.path.lexists(self._file):
             files.make_private_folder(os.path.dirname(self._file))
             os.close(os.open(self._file, os.O_WRONLY | os.O_CREAT, 0o600))
         self._connection = _connect(self._file)
         self._is_on_disk = True
+        if is_first_use:  # so there is nothing to migrate
+            self._connection.execute(f"PRAGMA user_version = {VERSION}")
 
     def _recover(self, error: Exception) -> None:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
