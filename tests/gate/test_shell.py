@@ -127,6 +127,7 @@ def beside_a_temp_folder(command):
         ("out=/tmp/x; mkdir $out; ls > ${out}/a; ls > $TMPDIR/b", "asks"),
         ("python3 -c \"open('/tmp/a', 'w').write('b')\"", "asks"),
         ("python3 -c \"from pathlib import Path; Path('/tmp/a').write_text('b')\"", "asks"),
+        ('for f in *.png; do copy="/tmp/small-$f"; cp "$f" "$copy"; done', "asks"),
         ("rm /tmp/t.py app.py", "denied"),
         ("mv app.py /tmp/", "denied"),
         ("mv -t src /tmp/t.py", "denied"),

@@ -78,9 +78,7 @@ class Judge:
     def check_script(self, text: str) -> None:
         script = Script(text, self._likely_folder)
         self._note_script(script)
-        paths = [value for _, value in script.variables if value.startswith("/")]
-        if "mktemp" in script.substituted or "TMPDIR" in text or any(map(self._may_write, paths)):
-            self._keeps_temp_path = True
+        self._keeps_temp_path |= "TMPDIR" in text
         for name, value in script.variables:
             self._check_variable(name, value)
         for call in script.calls:
@@ -199,6 +197,9 @@ class Judge:
             self.may_hide_quote = True
         if script.has_braces or any(re.search(r"[\s;/]", value) for value in values):
             self.may_hide_sed_command = True
+        paths = [value for value in values if value.startswith("/")]
+        if "mktemp" in script.substituted or any(map(self._seems_writable, paths)):
+            self._keeps_temp_path = True
         if script.exports_variable:
             self.exports_variable = True
 
