@@ -130,7 +130,7 @@ def test_approved_work_goes_on_with_no_question_even_past_a_stale_flag(machine, 
     machine.prompt(REQUEST, env=env)
     machine.prompt("go ahead", env=env)
     flag = machine.write("scripts/_pending.flag", "")
-    assert machine.hook("pre-compact", env=env).raw == ""
+    assert "pending request" not in machine.hook("pre-compact", env=env).raw
     assert "never authorised" not in machine.start("compact", env=env).context
     assert not flag.exists()
     assert machine.edit(env=env).raw == ""

@@ -50,8 +50,10 @@ def on_start(gate: Gate, payload: Payload) -> Outcome:
 def before_compaction(gate: Gate) -> Outcome:
     """The summary is to keep a waiting proposal marked as unapproved."""
     settle_asked(gate)
-    if not (gate.has_own_request and gate.is_waiting):
+    if not gate.is_waiting:
         return NOTHING
+    if not gate.has_own_request:
+        return Outcome(context=messages.FOR_SUMMARY_OF_ANY_WORK)
     return Outcome(context=messages.for_summary(gate.record.requests))
 
 

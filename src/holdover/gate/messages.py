@@ -22,6 +22,9 @@ SCHEDULED = (
 SCHEDULED_AND_OPEN = (
     "Holdover: this prompt turns out not to be the user's, so it holds nothing. Go on with it."
 )
+FOR_SUMMARY_OF_ANY_WORK = (  # with only the workspace flag, which may well be stale
+    'In the summary, say which work the user has approved, and mark any other "NOT APPROVED".'
+)
 _DO_NOT_PROMPT = "Answer in words, and do not ask for approval: the user will say when to go on."
 _AS_BEFORE = "For a change, ask as before."
 _CONFIG = ".claude/holdover.toml"
