@@ -195,8 +195,8 @@ def test_ask_user_question_is_deferred_during_approved_work(host, terminal):
             bash(ASK),
             until="Q1 · Keep the v1 API?",
         )
-        print(ui.screen())
-    assert "file it and go on" in host.model.main.news(1)
+        refusal = ui.screen().partition("Error:")[2].partition("AskUserQuestion again")[0]
+    assert refusal.count("\n") == 1
 
 
 def test_an_answer_in_the_users_own_words_is_theirs_and_is_echoed(host, terminal):
@@ -205,7 +205,6 @@ def test_an_answer_in_the_users_own_words_is_theirs_and_is_echoed(host, terminal
     with terminal() as ui:
         ui.type("just warn for the negative thing", relay, say("Noted."), until="answered: just")
         screen = ui.wait_for('Holdover: Q1 "What of a negative amount?" answered: just warn')
-        print(screen)
     assert "in the user's exact words" in host.model.main.seen(0)
     assert "agent's word" not in screen
     assert host.json("show", "Q1")["source"] == "chat"

@@ -164,8 +164,8 @@ def _not_recorded_yet(ids: str, error: HoldoverError, language: str) -> Outcome:
 
 _MAX_TEXT = 500
 _MAX_LABEL = 80
-# The user sees a refusal too, in red.
-_FILE_IT = "Holdover: file it and go on with work: holdover ask … --expect … --done-when …"
+# The user sees a refusal too, in red, after some 50 characters of Claude Code's own.
+_FILE_IT = "Holdover: file it with `holdover ask`, and go on with work."
 _INSIST = "If no work can go on without the answer, call AskUserQuestion again."
 _GIVE_UP = "If no work can go on without the answer, file it and end your turn."
 
