@@ -96,14 +96,14 @@ def test_the_status_line_is_its_own_sessions(machine):
 def test_the_demo_tells_its_story_and_touches_nothing(machine):
     printed = machine.cli("demo", env={"COLUMNS": "300"})
     story = [
-        "Edit(src/cache.py): held",
+        "Edit(cache.py): held",
         "you │ yes",
         "gate open",
         "Questions for you (1)",
-        "Would run the command",
-        "Needs you",
-        "Verified: hits skip the database",
-        "answered: 1 hour",
+        "$ holdover answer Q1 2",
+        "Your check passed",
+        "Done and verified",
+        "a restart empties the cache",
     ]
     assert sorted(story, key=printed.index) == story
     assert "to the agent" not in printed
