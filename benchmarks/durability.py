@@ -1,6 +1,7 @@
 """Parallel writers and kills. The tests run small versions."""
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -8,9 +9,12 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 from filelock import FileLock
 
+from holdover.core import store
+from holdover.gate.state import RECORDS
 from tests.machine import Machine
 
 # Writes as fast as it can through the real CLI, and prints each number once it is written.
@@ -62,13 +66,10 @@ def parallel_hooks(machine, workers, each):
             machine.agent("answer", f"Q{n + 1}", "yes", "--via", "chat")
 
     in_parallel(workers, each, step)
-    return {
-        "answers": len(machine.json("questions", "--answered")),
-        "calls counted": (machine.state() / "calls").stat().st_size,
-        "subagents admitted": len(
-            json.loads((machine.state() / "gate").read_text())["approved_agents"]
-        ),
-    }
+    with mock.patch.dict(os.environ, machine.env, clear=True):
+        calls, admitted = store.calls("s1").count, RECORDS.get("s1").approved_agents
+    answers = machine.json("questions", "--answered")
+    return {"answers": len(answers), "calls counted": calls, "subagents admitted": len(admitted)}
 
 
 def kills(machine, writers, seed=1):

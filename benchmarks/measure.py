@@ -1,6 +1,7 @@
 """Times whole processes, interleaved, so that a change in the machine's load falls on all alike."""
 
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -8,7 +9,10 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from unittest import mock
 
+from holdover.core import store
+from holdover.core.session import SESSIONS, Session
 from tests.machine import Machine
 
 FLOOR = "import json,sys; json.load(sys.stdin)"
@@ -67,3 +71,11 @@ def interleave(cases, rounds):
         rng.shuffle(order)
         for case in order:
             case.times.append(case.run()[0])
+
+
+def add_old_sessions(machine, number, transcript):
+    """Straight into the store, since thousands of real starts would take an hour."""
+    root = str(machine.project)
+    with mock.patch.dict(os.environ, machine.env, clear=True), store.transaction():
+        for name in (f"old-{each}" for each in range(number)):
+            SESSIONS.put(name, Session(name, root, root, str(transcript), is_closed=True))

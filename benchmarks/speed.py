@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import FLOOR, Case, interleave
+from benchmarks.measure import FLOOR, Case, add_old_sessions, interleave
 from tests.machine import CLONE, Machine
 
 ROUNDS = 21
@@ -88,8 +88,7 @@ def stocked(folder, python, questions, kilobytes):
         machine.ledger().read_text().replace("## Verified\n", f"## Verified\n{claims}"),
     )
     transcript = machine.write(machine.root / "transcript.jsonl", "{}\n" * kilobytes * 3000)
-    for number in range(questions):
-        machine.write(machine.state(f"old-{number}") / "transcript", json.dumps(str(transcript)))
+    add_old_sessions(machine, questions, transcript)
     machine.start()
     machine.stop()
     return machine
@@ -102,14 +101,19 @@ def ours(machine, python):
         for event, groups in hooks.items()
     }
     for session in ("up", "prompt", "start", "block"):
-        shutil.copytree(machine.state(), machine.state(session))
+        machine.agent("ledger", "use", "task", session=session)
+        machine.start(session=session)
+        machine.stop(session=session)
     machine.prompt("add a cache", session="up")
     registry, asker = machine.registry.read_bytes(), Machine(machine.root / "asker")
     asker.write(".claude/holdover.toml", 'language = "en"')
     up, stop = {"session_id": "up"}, {"last_assistant_message": "Done."}
 
-    def forget(session, *keys):
-        return lambda: [(machine.state(session) / key).unlink(missing_ok=True) for key in keys]
+    def open_gate():
+        (machine.state("prompt") / "_pending.flag").unlink(missing_ok=True)
+
+    def make_block_due():
+        machine.prompt("wrap up", session="block")
 
     ask = [
         python,
@@ -140,7 +144,7 @@ def ours(machine, python):
                 "transcript_path": str(machine.root / "transcript.jsonl"),
             },
             "held",
-            forget("prompt", "_pending.flag", "gate"),
+            open_gate,
         ),
         "Stop, nothing due": Case(machine, argv["Stop"], stop),
         "SessionStart": Case(
@@ -151,7 +155,7 @@ def ours(machine, python):
             argv["Stop"],
             stop | {"session_id": "block"},
             "Questions for",
-            forget("block", "block-shown", "block-settled"),
+            make_block_due,
         ),
         "ask": Case(asker, ask, {}, "Filed", lambda: asker.write(asker.registry, registry)),
         "run, no work": Case(machine, tick, {}),

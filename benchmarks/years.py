@@ -1,11 +1,10 @@
 """What years of use cost: closed questions, old sessions, finished ledgers, many projects."""
 
-import json
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import FLOOR, Case, interleave
+from benchmarks.measure import FLOOR, Case, add_old_sessions, interleave
 from tests.machine import HOLDOVER, HOOK, Machine
 
 ROUNDS = 15
@@ -27,8 +26,7 @@ def aged(folder, closed=200, sessions=0, ledgers=0):
         machine.write(machine.registry, machine.registry.read_text() + entries)
         machine.ask()
     transcript = machine.write(machine.root / "transcript.jsonl", "{}\n")
-    for number in range(sessions):
-        machine.write(machine.state(f"old-{number}") / "transcript", json.dumps(str(transcript)))
+    add_old_sessions(machine, sessions, transcript)
     for number in range(ledgers):
         machine.write(
             machine.ledger(f"task-{number}"),
