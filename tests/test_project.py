@@ -92,7 +92,7 @@ def test_the_documented_config_is_the_models_defaults():
 
 
 def test_links_in_the_docs_lead_somewhere():
-    pages = [CLONE / "README.md", *(CLONE / "docs").glob("*.md")]
+    pages = [CLONE / "README.md", CLONE / "CHANGELOG.md", *(CLONE / "docs").glob("*.md")]
     links = [
         page.parent / link
         for page in pages

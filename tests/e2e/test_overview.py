@@ -47,28 +47,26 @@ def test_the_digest_tells_a_night_that_kept_no_ledger(host):
     host.ask("Use UTC?")
     host.cli("answer", "Q1", "yes")
     tick(host, *[api_error(400, "invalid_request_error")] * 50)  # Claude Code tries again
-    assert digest()[:2] == ["Needs you", "  A run failed at TIME: API Error: 400 Out of order"]
+    assert digest()[0] == "Job holdover run · waiting until TIME: API Error: 400 Out of order"
     tick(
         host,
         bash("echo UTC > dates.py; echo UTC > README.md"),
         bash("holdover close Q1 -- grep UTC README.md"),
         bash(ASK.format("Keep the v1 API?")),
-        say("Dates are now stored in UTC. The v1 routes are next."),
+        say("Dates are now in UTC."),
     )
     tick(host, bash("echo a > routes.py"), bash("ls"), flags=("--max-turns", "1"))
     tick(host, options=("--max-runs", "3"))
-    cap = "it has reached its daily cap (--max-runs 3), with work left"
-    assert digest() == [
+    lines = digest()
+    assert lines[0].endswith("today's runs have reached --max-runs 3")
+    assert lines[lines.index("Needs you") :] == [
         "Needs you",
-        f"  `holdover run` stopped at TIME: {cap}",
         "  Q2 · Keep the v1 API?",
         "",
         "Runs",
         "  TIME failed: API Error: 400 Out of order",
-        "  TIME finished · closed Q1 · README.md, dates.py",
-        "    “Dates are now stored in UTC. The v1 routes are next.”",
+        "  TIME finished · closed Q1 · README.md, dates.py · “Dates are now in UTC.”",
         "  TIME cut off: it reached --max-turns · routes.py",
         "",
         "To answer: holdover inbox",
-        "To run again now: add --force to your `holdover run` command",
     ]

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from holdover.host import registration
-from holdover.host.table import FORMAT_1
 from tests.machine import UNATTENDED
 
 
@@ -148,7 +147,7 @@ def test_the_agent_is_sent_to_the_dialog_where_there_is_one(machine):
 
 def test_with_the_first_releases_settings_there_is_none(machine):
     hooks = registration.by_name()
-    hooks["PostToolUse"][0]["matcher"] = FORMAT_1["post-tool-use"]
+    hooks["PostToolUse"][0]["matcher"] = "^(Agent|ExitPlanMode)$"
     machine.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     machine.start()
     assert "end your turn" in machine.prompt("add a cache").context

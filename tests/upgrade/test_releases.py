@@ -280,10 +280,10 @@ def test_a_line_with_work_left_runs(old):
 
 
 @since("0.3")
-def test_a_line_that_gave_up_stays_stopped_and_silent(old, phone):
+def test_a_line_that_gave_up_stays_stopped_and_asks(old, phone):
     m = old("broken", forks=False)  # a fork would keep our time zone
     assert not tick(m)
-    assert phone.messages() == []
+    assert ["has stopped" in each["message"] for each in phone.messages()] == [True]
     found = digest(m)
     assert [run["ending"] for run in found["runs"]] == ["failed"] * 3
     assert [each["reason"] for each in found["stoppages"]] == ["failures"]

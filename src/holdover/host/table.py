@@ -31,10 +31,3 @@ WAKES = {
     "rewakeSummary": "Holdover: you have answered a question",
 }
 WAKE_BY_SHELL = 75
-
-# SHIM for tests/gate/test_mode_queries.py and tests/e2e/test_night.py
-FORMAT_1 = {
-    **dict.fromkeys(("session-start", "user-prompt-submit", "pre-tool-use"), ""),
-    **dict.fromkeys(("subagent-start", "stop"), ""),
-    "post-tool-use": "^(Agent|ExitPlanMode)$",
-}
