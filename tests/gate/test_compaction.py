@@ -93,7 +93,7 @@ def test_nor_does_a_yes_that_a_later_hold_has_overtaken(compacted):
     assert compacted.edit().decision == "ask"
 
 
-@pytest.mark.parametrize("prompt", ["interesting", "no", "use Redis for it", "/format", "commit"])
+@pytest.mark.parametrize("prompt", ["interesting", "no", "use Redis for it", "/format"])
 def test_no_prompt_but_an_approval_ends_plan_first(compacted, prompt):
     compacted.prompt(prompt)
     asked = compacted.edit()
@@ -103,9 +103,12 @@ def test_no_prompt_but_an_approval_ends_plan_first(compacted, prompt):
     assert compacted.edit().raw == ""
 
 
-def test_an_errand_needs_no_yes(compacted):
+def test_an_errand_needs_no_yes_and_covers_no_more_than_ever(compacted):
     compacted.prompt("commit")
     assert compacted.bash("git commit -am x").raw == ""
+    assert compacted.is_held()
+    compacted.stop()
+    assert REQUEST in compacted.edit().reason
 
 
 def test_a_waiting_question_is_asked_about_until_the_next_order(machine):

@@ -51,7 +51,8 @@ def _deny_or_ask(gate: Gate, event: Event, held: Held) -> Outcome:
         shown = held.part or one_line(payload.command, 80)
         return Outcome("ask", messages.notice(gate, "ask_to_run", command=shown))
     with gate.changing() as record:
-        if gate.flag == "cleared":
+        # What goes beyond an errand is denied, whether or not there was a compaction.
+        if gate.flag == "cleared" and not record.permit_for(payload.prompt_id):
             if payload.call_id:
                 earlier = list(record.asked.items())[-_KEPT_ASKED:]
                 record.asked = dict([*earlier, (payload.call_id, results.transcript_of(payload))])
