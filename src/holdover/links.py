@@ -17,9 +17,10 @@ from holdover.ledger.items import Link, LookUp, OpenEntry, Outcome, Question
 from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 from holdover.ledger.writing import Fields, Writer
-from holdover.questions import actions, identity, views
+from holdover.questions import actions
 from holdover.questions.entry import Entry, find_pick
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.reading import has_derived_key
+from holdover.questions.registry import RegistryFile, entries_of
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ def link(ledger: Ledger, project: Project) -> Ledger:
 
 
 def look_up(project: Project) -> LookUp:
-    return lambda keys: list(map(_as_question, views.linkable(project, keys)))
+    return lambda keys: list(map(_as_question, entries_of(project, keys)))
 
 
 def _as_question(entry: Entry) -> Question:
@@ -44,7 +45,7 @@ def _as_question(entry: Entry) -> Question:
         key=entry.key,
         words=entry["question"],
         blocks=entry["blocks"],
-        predates_keys=identity.has_derived_key(entry),
+        predates_keys=has_derived_key(entry),
         is_closed=not entry.is_open,
         outcome=None if entry.waits_for_user else outcome,
         answer=entry["dropped"] or entry.answer,

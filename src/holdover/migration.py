@@ -34,7 +34,7 @@ from holdover.jobs.job import TALLIES, Job, Tally, id_of_line
 from holdover.jobs.machine import Reason, Status
 from holdover.ledger import code, locating
 from holdover.ledger.code import KEPT, PRIVATE, Kept, Private
-from holdover.ledger.own_commands import VERIFIERS, Verifier
+from holdover.ledger.state import VERIFIERS, Verifier
 from holdover.questions import seen
 from holdover.questions.answers import DUTIES, Assignment, Duty
 from holdover.questions.block import acknowledge, note_reported

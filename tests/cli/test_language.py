@@ -31,7 +31,7 @@ def test_a_days_use_has_no_english(machine, language):
         machine.start("compact").notice,
     ]
     read += [
-        machine.cli(*command.split(), stdin="/drop\n\n")
+        machine.cli(*command.split(), stdin="/withdraw\n\n")
         for command in ("status", "status --line", "digest", "inbox")
     ]
     read += [

@@ -1,11 +1,17 @@
 import re
+import tomllib
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
 import holdover
-from holdover.core.messages import LANGUAGES, catalogue
+from holdover.core.messages import LANGUAGES, LOCALES
+
+
+def catalogue(language):
+    return tomllib.loads((LOCALES / f"{language}.toml").read_text("utf-8"))
+
 
 SOURCE = Path(holdover.__file__).parent
 SECTIONS = sorted(catalogue("en"))

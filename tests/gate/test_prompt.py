@@ -9,7 +9,7 @@ from holdover.core.config_schema import Gate
 from holdover.gate.prompt.reading import Reader
 from holdover.host import prompts
 from holdover.host.payload import Payload
-from holdover.questions import answer_lines
+from holdover.questions import replies
 from tests.machine import CLONE
 
 CASES = [
@@ -21,7 +21,7 @@ CASES = [
 def read_exactly(prompt, proposal="", **gate):
     gate = {"consent": "words", **gate}
     reader = Reader(Gate.model_construct(**gate), proposal)
-    answers, rest = answer_lines.take(prompts.pieces(prompt)[0], reader.is_signal)
+    answers, rest = replies.take(prompts.pieces(prompt)[0], reader.is_signal)
     return SimpleNamespace(**vars(reader.read(rest)), answers=answers)
 
 

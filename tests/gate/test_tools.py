@@ -397,7 +397,6 @@ def test_a_night_grants_the_users_own_check(machine, check, command, is_granted)
     assert (machine.bash(command, env=env).decision == "allow") == is_granted
 
 
-@pytest.mark.xfail(strict=True, reason="events/fast.py must not pass the check")  # SHIM
 def test_it_does_so_after_a_quiet_call_too(machine):
     env = UNATTENDED | {"HOLDOVER_CHECK": "./t.sh"}
     machine.bash("ls", env=env)

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 from markdown_it import MarkdownIt
 
-from holdover.core.messages import LANGUAGES, catalogue
+from holdover.core.messages import LANGUAGES, texts
 from holdover.core.tree import Cause
 from holdover.ledger.standing import Kind
 from tests.ledger.helpers import DONE, clone, commit, verify
@@ -143,7 +143,7 @@ def test_it_follows_the_language(machine, language):
 
 
 def test_each_state_and_cause_has_words():
-    assert catalogue("en")["ledger"].keys() >= {*get_args(Kind), *get_args(Cause)}
+    assert texts("en", "ledger").keys() >= {*get_args(Kind), *get_args(Cause)}
 
 
 def test_it_leads_with_what_changed_since_the_task_began(repo):

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from holdover.core.messages import catalogue
+from holdover.core.messages import texts
 from holdover.gate.record import Cause
 
 VIEWS = ["status", "status --json", "digest", "digest --json", "digest --all-projects"]
@@ -64,15 +64,14 @@ def test_the_status_line_writes_only_its_cache_and_only_once(busy):
         busy.cli("status", "--line", stdin=json.dumps({"session_id": "s1"}))
 
     files = [path for path in written_by(show, busy) if path.is_file()]
-    assert [path.parent.name for path in files] == ["status-lines"]
+    assert [path.name for path in files] == ["state.db"]
     assert written_by(show, busy) == set()
 
 
 @pytest.mark.parametrize("prompt", ["/holdover", "/holdover digest"])
-def test_the_slash_command_writes_only_what_any_prompt_does(busy, prompt):
+def test_the_slash_command_writes_only_private_state(busy, prompt):
     written = written_by(lambda: busy.prompt(prompt), busy)
-    others = [path for path in written if not path.is_relative_to(busy.state())]
-    assert [path for path in others if not path.name.startswith("fired-")] == []
+    assert [path for path in written if not path.is_relative_to(busy.state().parents[1])] == []
 
 
 def test_the_slash_command_shows_what_the_terminal_does(busy):
@@ -122,14 +121,20 @@ def test_the_status_names_only_the_mode_that_the_session_is_in(machine):
     assert "mode always; no session is running" in machine.cli("status")
     machine.prompt("/holdover mode once")
     printed = machine.cli("status")
-    assert "s1: gate open, in mode once" in printed
+    assert "gate open, in mode once" in printed
     assert "always" not in printed
 
 
+def test_the_status_keeps_the_session_and_its_history_behind_a_flag(machine):
+    machine.prompt("add a cache")
+    assert "s1" not in machine.cli("status").replace(str(machine.project), "")
+    printed = machine.cli("status", "--history")
+    assert "(session s1)" in printed
+    assert "held after a request: add a cache" in printed
+
+
 def test_each_cause_of_the_gate_has_words():
-    assert [
-        code for code in get_args(Cause) if f"cause_{code}" not in catalogue("en")["views"]
-    ] == []
+    assert [code for code in get_args(Cause) if f"cause_{code}" not in texts("en", "views")] == []
 
 
 def test_the_status_line_says_when_it_cannot_count_the_questions(machine):
@@ -151,4 +156,4 @@ def test_the_digest_lists_no_file_whose_edit_was_never_made(machine):
 def test_the_digest_translates_how_a_task_ended(machine):
     machine.configure('language = "fr"')
     machine.write(machine.ledger(), "## Goal\nOld\n## Next\nDone (2026-01-02): all\n")
-    assert "Terminé (2026-01-02) : all" in machine.cli("digest")
+    assert "Terminé avec" in machine.cli("digest")

@@ -26,17 +26,14 @@ from holdover.core import dates, files, git, repository, store
 from holdover.core import project as projects
 from holdover.core.display import count, one_line
 from holdover.core.project import Project, current_folder
-from holdover.core.session import Session
 from holdover.errors import HoldoverError
 from holdover.host import client, memory, registration, settings, tools
 from holdover.host.registration import PLUGIN, Registered
 from holdover.host.scratch import scratch
 from holdover.host.table import EVENTS
 from holdover.ledger import locating
-from holdover.ledger.state import LedgerState
-from holdover.questions import memory_line
-from holdover.questions.faults import find_faults
-from holdover.questions.registry_file import RegistryFile
+from holdover.questions.block import find_faults
+from holdover.questions.registry import RegistryFile, memory_line_is_right
 
 # Holdover is of no use without these events, or with a matcher that misses these tools.
 _VITAL = {
@@ -361,7 +358,7 @@ def _registry(project: Project) -> Iterator[Finding]:
         if len(dates.readings(entry["asked"])) > 1:
             text = f"{name} has an ambiguous date, {entry['asked']}"
             yield problem("registry", text, "write it as YYYY-MM-DD")
-    if not memory_line.is_right(registry):
+    if not memory_line_is_right(registry):
         text = "the registry's line is missing, repeated, out of date or too far down"
         yield problem("MEMORY.md", text, "start a session, which restores it")
 
@@ -378,7 +375,7 @@ def _frontmatter_fault(text: str) -> str:
 
 
 def _ledgers(project: Project) -> Iterator[Finding]:
-    ledgers, errors = locating.find_ledgers(LedgerState(Session(""), project), unfinished_only=True)
+    ledgers, errors = locating.find_ledgers(project, unfinished_only=True)
     for error in errors:
         yield problem("ledger", error.cause, error.hint)
     for ledger in ledgers:

@@ -24,7 +24,7 @@ from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import CORE_KINDS
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.writing import Fields, Writer
-from holdover.questions import ids
+from holdover.questions.replies import typed_id
 
 T = TypeVar("T")
 _ABOUT_CORE = """\
@@ -322,7 +322,7 @@ def open_entry(text: str, owner: str | None, probe: str | None, question: str | 
         "owner": markdown.bounded(owner, "--owner"),
         "probe": markdown.bounded(probe, "--probe"),
     }
-    question_id = ids.from_typed(question) if question else ""
+    question_id = typed_id(question) if question else ""
 
     def add(writer: Writer) -> OpenEntry:
         return links.open_entry(writer, workspace.project, text, fields, question_id)

@@ -19,11 +19,11 @@ from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.jobs import job as jobs
 from holdover.jobs import night as nights
-from holdover.jobs import phone, signals, situation, tasks
+from holdover.jobs import phone, signals, tasks
 from holdover.jobs.job import Job, Night
 from holdover.jobs.night import NightRunner
 from holdover.questions.block import QuestionBlock
-from holdover.questions.registry import RegistryFile
+from holdover.questions.registry import RegistryFile, entries_of
 from holdover.views import digest, picture
 
 _INTERRUPTED = 130
@@ -183,7 +183,7 @@ class _Watch:
             output.say(line)
 
     def _show_new_questions(self, job: Job) -> None:
-        entries = situation.questions(self._project)
+        entries = entries_of(self._project)
         waiting = {
             each.key + each.version
             for each in entries

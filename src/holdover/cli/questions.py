@@ -13,6 +13,7 @@ from holdover.core import markdown
 from holdover.core.project import Project, current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
+from holdover.jobs import phone
 from holdover.questions import actions, answers, delivery
 from holdover.questions.block import QuestionBlock, acknowledge, find_faults, in_full
 from holdover.questions.entry import Entry, Values
@@ -245,6 +246,8 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     if entry["done_when"]:
         lines.append(translate("until_proved", language, criterion=entry["done_when"]))
     _report(file, "\n".join(lines))
+    if not is_agent:
+        phone.withdraw_settled(file.project)
 
 
 @click.command(cls=arguments.RunsCommand)
@@ -289,18 +292,17 @@ def drop(question_id: str, reason: str) -> None:
     entry = actions.drop(file, _find(file, question_id), markdown.required(reason, "--reason"))
     _report(file, translate("dropped", file.project.config.language, id=entry.id))
     _tell_ledgers()
+    phone.withdraw_settled(file.project)
 
 
 def _run_proof(command: list[str], entry: Entry) -> str:
     """Returns the command as it really ran."""
-    from holdover.core import output_checks, runner  # `ask` needs no subprocess
+    from holdover.core import runner  # psutil is slow to load
 
     run = runner.run(command)
     if run.exit_code:
         cause = f"The proof exited {run.exit_code}, so {entry.id} stays open."
         raise HoldoverError(cause, "meet its criterion first")
-    if tested := output_checks.tested_by_output(run.argv):
-        output.warn(f"only the output of `{tested}` is tested, not its exit status.")
     return run.command
 
 

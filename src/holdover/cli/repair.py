@@ -10,7 +10,7 @@ from holdover.cli.workspace import Workspace
 from holdover.core.merge import Mender
 from holdover.errors import HoldoverError
 from holdover.ledger import repairing as ledgers
-from holdover.questions import registry_repair as questions
+from holdover.questions import repair as questions
 
 
 @click.command()

@@ -48,16 +48,21 @@ def without_markers(lines: list[str]) -> list[str]:
     return ["" if side in ("marker", "base") else line for side, line in _by_side(lines)]
 
 
-def sides(document: Document) -> tuple[Document, Document, Document]:
-    """The whole of a conflicted file: ours, theirs, and the base, which is empty if unknown."""
-    marked = list(_by_side(document.lines))
-    ours, theirs, base = (
-        document.with_lines([line for side, line in marked if side in ("", wanted)])
-        for wanted in ("ours", "theirs", "base")
-    )
-    if not any(side == "marker" and line.startswith("|") for side, line in marked):
-        base = document.with_lines(_base_in_git(document))
-    return ours, theirs, base
+def sides(document: Document) -> tuple[Document, Document]:
+    """The whole of a conflicted file, as ours and as theirs."""
+    return _version(document, "ours"), _version(document, "theirs")
+
+
+def base(document: Document) -> Document:
+    """What both sides began with. It is empty if that is unknown."""
+    if any(side == "marker" and line.startswith("|") for side, line in _by_side(document.lines)):
+        return _version(document, "base")
+    return document.with_lines(_base_in_git(document))
+
+
+def _version(document: Document, wanted: str) -> Document:
+    lines = [line for side, line in _by_side(document.lines) if side in ("", wanted)]
+    return document.with_lines(lines)
 
 
 def _by_side(lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,6 @@
 The agent reads English, and what is written for it stands beside the code that says it.
 """
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,10 +12,12 @@ LOCALES = Path(__file__).parent.parent / "locales"
 
 
 @cache
-def catalogue(language: str) -> dict[str, dict[str, str]]:
-    """The texts, by section and key."""
-    parts = sorted(LOCALES.glob(f"{language}.*toml"))
-    return tomllib.loads("\n".join(part.read_text("utf-8") for part in parts))
+def texts(language: str, section: str) -> dict[str, str]:
+    """By key. Only that section is parsed, since a hook needs one and the whole takes 5 ms."""
+    import tomllib
+
+    _, _, rest = (LOCALES / f"{language}.toml").read_text("utf-8").partition(f"\n[{section}]\n")
+    return tomllib.loads(rest.partition("\n[")[0])
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,10 @@ class Wording:
     language: str
 
     def __call__(self, key: str, /, **blanks: object) -> str:
-        return catalogue(self.language)[self.section][key].format(**blanks)
+        return texts(self.language, self.section)[key].format(**blanks)
 
     def has(self, key: str) -> bool:
-        return key in catalogue(self.language)[self.section]
+        return key in texts(self.language, self.section)
 
     def count(self, key: str, number: int, /, **blanks: object) -> str:
         """A text with a `{number}`."""

@@ -48,7 +48,11 @@ def _passes(database: sqlite3.Connection, sent: dict) -> bool:  # type: ignore[t
         if real.startswith(tuple(quiet["guarded"])) or has_other_spellings:
             return False
         file = f"{crc32(real.encode()):08x}"
-    elif sent["tool_name"] != "Bash" or "holdover" in sent["tool_input"]["command"]:
+    elif (
+        sent["tool_name"] != "Bash"
+        or "holdover" in sent["tool_input"]["command"]
+        or sent["tool_input"]["command"].strip() == os.environ.get("HOLDOVER_CHECK")
+    ):
         return False
     if agent := sent.get("agent_id"):
         return quiet["briefed"] is None or agent in quiet["briefed"]
@@ -58,6 +62,11 @@ def _passes(database: sqlite3.Connection, sent: dict) -> bool:  # type: ignore[t
     database.execute(sql, [file, time.time(), session])
     database.commit()
     return True
+
+
+def _is_ours(command: str) -> bool:
+    """Or the user's check in a night, which the gate grants."""
+    return "holdover" in command or command.strip() == os.environ.get("HOLDOVER_CHECK")
 
 
 def stamp(path: str) -> str:

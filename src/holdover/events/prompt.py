@@ -9,8 +9,9 @@ from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.events.boundary import attempt
 from holdover.gate import messages, user_input
-from holdover.gate.prompt.reading import Reader, Reading
+from holdover.gate.prompt.reading import Reader
 from holdover.gate.state import Gate
+from holdover.gate.verdict import Reading
 from holdover.host import prompts
 from holdover.ledger import hooks as ledger
 from holdover.questions import replies, seen

@@ -11,8 +11,8 @@ from holdover.core.outcome import Outcome
 from holdover.core.session import SNAPSHOTS
 from holdover.errors import HoldoverError
 from holdover.gate import user_input
-from holdover.gate.prompt.reading import Reading
 from holdover.gate.state import Gate
+from holdover.gate.verdict import Reading
 from holdover.host import client
 from holdover.questions import chat
 from holdover.questions.block import QuestionBlock

@@ -17,6 +17,7 @@ from holdover.jobs.machine import Result
 from holdover.jobs.runs import Ending, Run
 from holdover.jobs.situation import Look, News
 from holdover.questions import answers
+from holdover.questions.registry import entries_of
 
 _BY_HAND = ("first_time", "forced")
 
@@ -136,7 +137,7 @@ class Runner:
     def _start(self, look: Look) -> Job:
         job, order = look.job, look.seen.order
         self.project.remember()
-        answers.take_for_runs(self.project, situation.questions(self.project))
+        answers.take_for_runs(self.project, entries_of(self.project))
         if order.key == "first_time":
             self._supersede_others()
         if order.key in _BY_HAND or (job.is_night and order.key == "answered"):
@@ -154,7 +155,7 @@ class Runner:
     def _supersede_others(self) -> None:
         """This may be another command line's new wording. One that still ticks takes it back."""
         project = self.project
-        waiting = {each.key: each for each in situation.questions(project) if each.waits_for_user}
+        waiting = {each.key: each for each in entries_of(project) if each.waits_for_user}
         for other in JOBS.of(project.main):
             if (other.root, other.lane) == (project.root, project.lane) and other.id != self.job_id:
                 other.is_superseded = True
@@ -178,7 +179,7 @@ class Runner:
             job.reports = [*([] if result.has_progress else job.reports[:1]), found.report]
         if not git.is_in_mid_merge(job.root):
             job.branch = git.branch(job.root)
-        entries = situation.questions(project)
+        entries = entries_of(project)
         seen = situation.of_tasks(project, job, entries)
         job.status = machine.after_run(job.status, result, seen, time.time())
         relayed = [entry for entry in entries if entry.source == "relayed"]

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from holdover.core import files, git, session, store, tree
 from holdover.core.project import Project
-from holdover.errors import HoldoverError
 from holdover.gate import state as gates
 from holdover.jobs import machine, stall, tasks
 from holdover.jobs.job import ORDERS, Job, Terms, runs_today
@@ -20,7 +19,7 @@ from holdover.ledger import locating
 from holdover.questions import answers
 from holdover.questions.entry import Entry
 from holdover.questions.projects import belongs
-from holdover.questions.registry import RegistryFile
+from holdover.questions.registry import entries_of
 
 _QUIET = 30 * 60  # seconds, after which a person is taken to have left their session
 _LARGEST_READ = 2**22
@@ -56,7 +55,7 @@ def look(project: Project, job: Job, terms: Terms, tapped: Sequence[Entry] = ())
     """`tapped` are questions as they will be once the taps on the phone are recorded."""
     now = time.time()
     job = replace(job, is_superseded=False)
-    entries = list({entry.key: entry for entry in [*questions(project), *tapped]}.values())
+    entries = list({entry.key: entry for entry in [*entries_of(project), *tapped]}.values())
     question = next((entry for entry in entries if entry.key == job.question), None)
     news = _news(project, job, terms, entries)
     order = _order(job, terms, news)
@@ -72,13 +71,6 @@ def look(project: Project, job: Job, terms: Terms, tapped: Sequence[Entry] = ())
         seen = replace(seen, tasks="active")
     job.status = machine.between_runs(job.status, seen, now)
     return Look(job, seen, news, question)
-
-
-def questions(project: Project) -> list[Entry]:
-    try:
-        return RegistryFile(project).load().entries
-    except HoldoverError:  # the block, the digest and `doctor` say why
-        return []
 
 
 def of_tasks(project: Project, job: Job, entries: list[Entry]) -> Situation:

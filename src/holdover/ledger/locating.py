@@ -47,9 +47,8 @@ def name_of(project: Project, path: str) -> str:
     return os.path.relpath(path, project.root)
 
 
-def all_paths(project: Project | LedgerState, but: Container[str] = ()) -> list[str]:
+def all_paths(project: Project, but: Container[str] = ()) -> list[str]:
     """The most recently changed first. Plain strings are quicker, and there may be thousands."""
-    project = project.project if isinstance(project, LedgerState) else project  # SHIM
     root = project.own_file(project.ledger_root)
     ids = os.listdir(root) if os.path.isdir(root) else []
     expected = [os.sep.join([root, ledger_id, LEDGER_IN_THREAD]) for ledger_id in ids]
@@ -62,9 +61,8 @@ def all_paths(project: Project | LedgerState, but: Container[str] = ()) -> list[
     return sorted(found, key=lambda path: (-os.path.getmtime(path), path))
 
 
-def find_ledgers(project: Project | LedgerState, *, unfinished_only: bool = False) -> Found:
+def find_ledgers(project: Project, *, unfinished_only: bool = False) -> Found:
     """The ledgers that can be read, and why the others cannot. It writes nothing."""
-    project = project.project if isinstance(project, LedgerState) else project  # SHIM
     return _find_unfinished(project)[0] if unfinished_only else _load_each(all_paths(project))
 
 

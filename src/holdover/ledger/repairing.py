@@ -57,7 +57,8 @@ def _resolve(document: Document) -> list[str]:
     """Returns a sentence for each thing that was done."""
     if not merge.conflict_line(document.lines):
         return _untangle(document)
-    ours, theirs, base = merge.sides(document)
+    ours, theirs = merge.sides(document)
+    base = merge.base(document)
     document.splice(0, len(document.lines), ours.lines)
     return _take_in(Writer(document), Ledger(theirs), Ledger(base))
 

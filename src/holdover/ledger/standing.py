@@ -1,6 +1,5 @@
 """Whether a claim holds, and the one verdict on a task. Every view takes both from here."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -15,7 +14,6 @@ from holdover.core.tree import CannotTellError, Tree
 from holdover.ledger.code import PRIVATE, Code
 from holdover.ledger.items import Claim, OpenEntry, PastRun, command_words
 from holdover.ledger.parsing import OUR_ENDING, Ledger
-from holdover.ledger.state import LedgerState
 
 Kind = Literal[
     "verified",  # its last run passed, on the code as it is now
@@ -104,17 +102,10 @@ class ClaimState:
         return (" | ".join(cells) + notes).replace("\n", "\n    ")
 
 
-def claim_states(
-    ledger: Ledger, project: Project | LedgerState, tree: Tree | None = None
-) -> list[ClaimState]:
+def claim_states(ledger: Ledger, project: Project, tree: Tree | None = None) -> list[ClaimState]:
     """Each claim that is not retired, once, including those that have only ever failed."""
-    project = project.project if isinstance(project, LedgerState) else project  # SHIM
     code = Code(project, ledger.path, tree)
     return [claim_state(ledger, text, code) for text in ledger.claim_names]
-
-
-def count_by_kind(states: list[ClaimState]) -> Counter[Kind]:  # SHIM, for overview/
-    return Counter(state.kind for state in states)
 
 
 def claim_state(ledger: Ledger, text: str, code: Code) -> ClaimState:

@@ -164,8 +164,6 @@ def answer_each(
 def answer(file: RegistryFile, shown: Entry, text: str, source: Source, where: str = "") -> Entry:
     def change(draft: Draft) -> Entry:
         entry = _still_open(_current(draft, shown, file.project), file.project)
-        if source == "phone" and entry.version != shown.version:  # SHIM
-            raise HoldoverError(translate("has_changed", file.project.config.language, id=shown.id))
         if source == "relayed" and entry.source not in ("", "relayed"):
             return _confirmed(entry, text, file.project)
         via = _via(source, where, draft.registry.language)

@@ -36,7 +36,7 @@ def _rule_broken_by(event: Event) -> str:
         return ""
     edited = document.with_lines(Document(text).lines)
     if conflict_line(document.lines):
-        ours, theirs, _ = sides(document)
+        ours, theirs = sides(document)
         return _broken_in_conflict(
             file.read(ours).entries + file.read(theirs).entries, file.read(edited)
         )

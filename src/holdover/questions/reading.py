@@ -595,6 +595,11 @@ def _give_keys(entries: list[Entry]) -> None:
                 entry.key = key
 
 
+def has_derived_key(entry: Entry) -> bool:
+    """Ledgers of format 2 link to such an entry by its id alone."""
+    return entry.key[-3:] == _digest(entry.key[:-3])[:3]
+
+
 def _content(entry: Entry) -> str:
     written_id = None if _is_list_position(entry) else split_id(entry.written_id)
     return ascii([written_id, *(squeeze(entry[name]) for name in _DISTINGUISHING)])

@@ -21,7 +21,7 @@ from holdover.questions import reading
 from holdover.questions.entry import Entry
 from holdover.questions.language import heading, translate
 from holdover.questions.projects import belongs, open_entries_in
-from holdover.questions.reading import Registry as Registry  # SHIM
+from holdover.questions.reading import Registry
 from holdover.questions.writing import Draft, blank_registry, splices
 
 T = TypeVar("T")
@@ -135,7 +135,7 @@ def read_numbered(document: Document, registry: str) -> Registry:
     conflict = conflict_line(document.lines)
     if not conflict:
         return reading.read(document, *numbers)
-    our_side, their_side, _ = sides(document)
+    our_side, their_side = sides(document)
     ours = reading.read(our_side, *numbers)
     theirs = reading.read(their_side, ours.last_number, ours.assigned)
     by_key = {entry.key: entry for entry in ours.entries}
@@ -229,7 +229,7 @@ def _read_archive(path: str, stamp: str) -> list[Entry]:
     document = Document.load(path)
     if not conflict_line(document.lines):
         return reading.read_archive(document)
-    return [entry for side in sides(document)[:2] for entry in reading.read_archive(side)]
+    return [entry for side in sides(document) for entry in reading.read_archive(side)]
 
 
 def archive_oldest(document: Document, registry: Registry) -> None:

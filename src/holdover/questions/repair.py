@@ -84,7 +84,7 @@ def _lags_behind_archive(file: RegistryFile) -> bool:
 
 
 def _resolve_conflict(file: RegistryFile) -> list[str]:
-    _, theirs, _ = sides(_load(file.project.registry))
+    _, theirs = sides(_load(file.project.registry))
     return _save(file, partial(_resolve, file)) + _notes_left_out(file, theirs)
 
 
@@ -222,7 +222,7 @@ def _renumbering(old_id: str, entry: Entry) -> str:
 def _resolve(file: RegistryFile, document: Document) -> Merged:
     if not conflict_line(document.lines):
         return []
-    ours, theirs, _ = sides(document)
+    ours, theirs = sides(document)
     document.rewrite(ours.text())
     other = file.read(theirs)
     return _take_in(file, document, other.entries, other.strays)

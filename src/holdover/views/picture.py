@@ -29,7 +29,7 @@ from holdover.questions import answers
 from holdover.questions.block import QuestionBlock, is_acknowledged
 from holdover.questions.entry import Entry
 from holdover.questions.projects import each_entry_once, known_projects
-from holdover.questions.registry import RegistryFile
+from holdover.questions.registry import RegistryFile, entries_of
 from holdover.views import task as task_views
 from holdover.views.question import Question
 from holdover.views.task import Claim, Model, Summary, Task, Verdict
@@ -381,7 +381,7 @@ def job_of(job: jobs.Job, project: Project) -> Job:
     ledgers = list(filter(None, map(tasks.read, job.ledgers)))
     ended = [task_views.task(own, each, language=language) for each in ledgers if each.ending]
     names = [locating.name_of(own, path) for path in job.ledgers or [job.night.ledger] if path]
-    question = [each.id for each in situation.questions(own) if each.key == job.question]
+    question = [each.id for each in entries_of(own) if each.key == job.question]
     return Job(
         name=", ".join(names) or "holdover run",
         lane=job.lane,
@@ -418,7 +418,7 @@ def _unclosed(job: jobs.Job, project: Project) -> list[Entry]:
     given = store.seen(job.id, "answer")
     if not given or job.status.state != "done":
         return []
-    answered = [each for each in situation.questions(project) if each.state == "answered"]
+    answered = [each for each in entries_of(project) if each.state == "answered"]
     left = [each for each in answered if answers.is_left_to_runs(project, each)]
     return [each for each in left if situation.name_of_answer(each) in given]
 

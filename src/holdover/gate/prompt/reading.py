@@ -12,8 +12,7 @@ from holdover.gate.prompt.lexicon import URL, Lexicon, has, skip, words_of
 from holdover.gate.prompt.message import Message
 from holdover.gate.prompt.offer import Offer
 from holdover.gate.prompt.tags import Tagged
-from holdover.gate.verdict import HOLDS, Kind, Meaning
-from holdover.gate.verdict import Reading as Reading  # SHIM
+from holdover.gate.verdict import HOLDS, Kind, Meaning, Reading
 from holdover.host.prompts import QUOTED
 
 _LONGEST_IMPRESSION = 5  # terms

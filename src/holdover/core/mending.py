@@ -1,4 +1,0 @@
-# SHIM
-from holdover.core.merge import Mender
-
-__all__ = ["Mender"]

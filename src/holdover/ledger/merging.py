@@ -1,4 +1,0 @@
-# SHIM
-from holdover.ledger.parsing import Ledger as read
-
-__all__ = ["read"]
