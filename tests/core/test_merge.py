@@ -44,5 +44,9 @@ def test_what_is_not_removable_is_kept_from_either_side():
 def test_a_conflict_gives_its_three_sides_or_reads_with_blanks():
     document = Document(CONFLICT)
     assert merge.conflict_line(document.lines) == 2
-    assert [side.lines[1] for side in merge.sides(document)] == ["ours", "theirs", "old"]
+    assert [side.lines[1] for side in (*merge.sides(document), merge.base(document))] == [
+        "ours",
+        "theirs",
+        "old",
+    ]
     assert merge.without_markers(document.lines) == ["a", "", "ours", "", "", "", "theirs", "", "z"]

@@ -202,8 +202,9 @@ def test_a_user_with_no_home_at_all_is_told_and_the_project_stays_clean(machine)
     homeless = "import sys; sys.modules['pwd'] = None\n" + registration.LAUNCHER
     command = [sys.executable, "-c", homeless, "hook", "user-prompt-submit"]
     data = b'{"session_id": "s1", "prompt": "add a cache"}'
+    env = {"TMPDIR": str(machine.tmp)}
     reply = Reply(
-        subprocess.run(command, input=data, cwd=machine.project, env={}, capture_output=True)
+        subprocess.run(command, input=data, cwd=machine.project, env=env, capture_output=True)
     )
     assert "set HOME" in reply.notice
     assert not list(machine.project.iterdir())
@@ -352,8 +353,4 @@ def test_a_session_is_pruned_once_its_transcript_is_gone_and_not_before(machine)
         machine.prompt("add a cache", session=name, transcript_path=str(path))
     transcripts["gone"].unlink()
     machine.start()
-    assert sorted(path.name for path in machine.state().parent.iterdir()) == [
-        "kept",
-        "not-yet",
-        "s1",
-    ]
+    assert sorted(path.name for path in machine.state().parent.iterdir()) == ["kept", "not-yet"]

@@ -242,7 +242,7 @@ def test_other_clients_are_asked_to_pass_a_notice_on(machine):
 def test_status_shows_the_flag_its_cause_and_its_changes(machine):
     for prompt in ("add a cache", "go ahead", "plan first"):
         machine.prompt(prompt)
-    printed = machine.cli("status")
+    printed = machine.cli("status", "--history")
     for text in (
         "edits held",
         "edits held after a hold word",

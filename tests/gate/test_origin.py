@@ -107,7 +107,7 @@ def test_a_session_that_has_ended_is_out_of_sight_and_held_again_on_resume(machi
     assert "--session cleared" in machine.cli("gate", "open")
     machine.start("resume", session="exited")
     assert machine.is_held(session="exited")
-    assert "exited: edits held" in machine.cli("status")
+    assert [(s["id"], s["flag"]) for s in machine.json("status")["sessions"]] == [("exited", "up")]
 
 
 def test_another_plugins_prompt_neither_approves_nor_holds(machine):

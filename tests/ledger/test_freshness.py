@@ -203,12 +203,12 @@ def test_an_empty_git_folder_within_a_repository_hides_no_edit(repo):
     assert only_claim(repo)["changed"] == ["app.py"]
 
 
-def test_a_start_asks_git_for_its_status_once(repo):
+def test_a_start_lists_the_work_tree_once(repo):
     verify(repo)
     repo.start()
     trace = repo.root / "trace"
     repo.start(env={"GIT_TRACE": str(trace)})
-    assert trace.read_text().count("git status") == 1
+    assert trace.read_text().count("--exclude-standard") == 1
 
 
 def add_project(repo, name):

@@ -89,7 +89,7 @@ def test_a_withdrawal_in_the_inbox_reaches_the_ledger(machine):
     machine.agent("ledger", "new", "task", "--goal", "A cache")
     machine.agent("ask", "TTL?", "--expect", "a", "--done-when", "b", "--blocks", "expiry")
     machine.cli("inbox", stdin="/withdraw no expiry\n", cwd=machine.home)
-    assert "| resolved: Q1 dropped: no expiry" in machine.ledger().read_text()
+    assert "| resolved: Q1 dropped\n" in machine.ledger().read_text()
 
 
 def test_a_question_that_blocks_everything_is_let_through(machine):

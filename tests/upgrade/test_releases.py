@@ -275,8 +275,10 @@ def test_a_resting_line_starts_nothing_until_a_new_answer(old):
 @since("0.3")
 def test_a_line_with_work_left_runs(old):
     m = old("lane")
-    assert tick(m)
-    assert not tick(m)
+    assert [tick(m) for _ in range(3)] == [True, True, False]  # its agent gets nowhere
+    assert [(job["ledgers"], job["state"]) for job in m.json("status")["jobs"]] == [
+        (["docs"], "needs_you")
+    ]
 
 
 @since("0.3")

@@ -64,11 +64,6 @@ def _passes(database: sqlite3.Connection, sent: dict) -> bool:  # type: ignore[t
     return True
 
 
-def _is_ours(command: str) -> bool:
-    """Or the user's check in a night, which the gate grants."""
-    return "holdover" in command or command.strip() == os.environ.get("HOLDOVER_CHECK")
-
-
 def stamp(path: str) -> str:
     """A link that leads nowhere is something too, since a flag may be one."""
     if not os.path.lexists(path):

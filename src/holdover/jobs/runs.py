@@ -297,7 +297,7 @@ def _by_session(run: Run, turn: LastTurn) -> tuple[str, Reason]:
             return "failed", Reason(turn.result, masked(turn.error), turn.resets_at)
         case "max_turns":
             return "cut_off", Reason("max_turns")
-        case "none" if run.is_attended:
+        case "none" if run.is_attended and store.calls(run.session).time < run.started:
             return "cut_off", Reason("nothing_asked")
     return "cut_off", Reason("interrupted")
 
