@@ -1,5 +1,4 @@
 import json
-import os
 import shlex
 from typing import get_args
 
@@ -144,9 +143,9 @@ def test_the_status_line_says_when_it_cannot_count_the_questions(machine):
 
 def test_the_digest_lists_no_file_whose_edit_was_never_made(machine):
     machine.configure('gate.mode = "off"')
+    machine.write("old.py", "a")
     machine.start()
     machine.agent("ledger", "new", "task", "--goal", "A cache", "--next", "Edit app.py")
-    os.utime(machine.write("old.py", "a"), (1, 1))
     for name in ("never.py", "old.py", "made.py"):
         machine.edit(name)
     machine.write("made.py", "b")
