@@ -13,7 +13,13 @@ from tests.machine import CLONE, Machine
 
 ROUNDS = 21
 # The others are short, hence noisier: they run four times a round.
-RARE = ("SessionStart", "Stop with a block", "ask", "run, no work")
+RARE = (
+    "SessionStart",
+    "Stop with a block",
+    "ask",
+    "run, no work",
+    "PreToolUse, open, a turn's first",
+)
 SIZES = {
     "1x": (20, 10),
     "10x": (200, 100),
@@ -100,7 +106,7 @@ def ours(machine, python):
         event: [groups[0]["hooks"][0]["command"], *groups[0]["hooks"][0]["args"]]
         for event, groups in hooks.items()
     }
-    for session in ("up", "prompt", "start", "block"):
+    for session in ("up", "prompt", "stop", "start", "block", "turn"):
         machine.agent("ledger", "use", "task", session=session)
         machine.start(session=session)
         machine.stop(session=session)
@@ -110,7 +116,7 @@ def ours(machine, python):
     up, stop = {"session_id": "up"}, {"last_assistant_message": "Done."}
 
     def open_gate():
-        (machine.state("prompt") / "_pending.flag").unlink(missing_ok=True)
+        machine.prompt("go ahead", session="prompt")
 
     def make_block_due():
         machine.prompt("wrap up", session="block")
@@ -132,6 +138,13 @@ def ours(machine, python):
     return {
         "PreToolUse, open, Edit": Case(machine, argv["PreToolUse"], EDIT, None),
         "PreToolUse, open, Bash": Case(machine, argv["PreToolUse"], BASH, None),
+        "PreToolUse, open, a turn's first": Case(
+            machine,
+            argv["PreToolUse"],
+            EDIT | {"session_id": "turn"},
+            None,
+            lambda: machine.prompt("go ahead", session="turn"),
+        ),
         "PreToolUse, held, Edit": Case(machine, argv["PreToolUse"], EDIT | up, "deny"),
         "PreToolUse, held, Bash": Case(machine, argv["PreToolUse"], BASH | up, None),
         "UserPromptSubmit": Case(
@@ -146,7 +159,7 @@ def ours(machine, python):
             "held",
             open_gate,
         ),
-        "Stop, nothing due": Case(machine, argv["Stop"], stop),
+        "Stop, nothing due": Case(machine, argv["Stop"], stop | {"session_id": "stop"}),
         "SessionStart": Case(
             machine, argv["SessionStart"], {"session_id": "start", "source": "resume"}, "Add expiry"
         ),

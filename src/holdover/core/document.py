@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
-from filelock import BaseFileLock, FileLock, Timeout
-
 from holdover.core import files
 from holdover.errors import HoldoverError
 
@@ -163,10 +161,21 @@ def _check_limits(path: str, size: int, lines: int) -> None:
 
 @contextmanager
 def _locked(target: str, patience: float) -> Iterator[None]:
+    """Wait as long as others keep writing. Give up once the file stands still for `patience` s."""
+    from filelock import FileLock, Timeout
+
     path = files.lock_file(target)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     lock = FileLock(path)
-    _acquire(lock, target, patience)
+    for _ in range(_MAX_WAITS):
+        stamp = files.stamp(target)
+        with suppress(Timeout):
+            lock.acquire(timeout=patience, poll_interval=0.02)
+        if lock.is_locked or stamp == files.stamp(target):
+            break
+    if not lock.is_locked:
+        cause = f"Another process holds the lock on {target}, so nothing was written."
+        raise HoldoverError(cause, "try again; the lock goes with the process that holds it")
     try:
         yield
     finally:
@@ -174,19 +183,6 @@ def _locked(target: str, patience: float) -> Iterator[None]:
         with suppress(OSError):
             os.unlink(path)
         lock.release()
-
-
-def _acquire(lock: BaseFileLock, target: str, patience: float) -> None:
-    """Wait as long as others keep writing. Give up once the file stands still for `patience` s."""
-    for _ in range(_MAX_WAITS):
-        stamp = files.stamp(target)
-        with suppress(Timeout):
-            lock.acquire(timeout=patience, poll_interval=0.02)
-            return
-        if stamp == files.stamp(target):
-            break
-    cause = f"Another process holds the lock on {target}, so nothing was written."
-    raise HoldoverError(cause, "try again; the lock goes with the process that holds it")
 
 
 def _save(target: str, before: bytes | None, after: bytes, mode: int) -> bool:

@@ -4,7 +4,6 @@ import codecs
 import errno
 import json
 import os
-import shutil
 import stat
 import sys
 import time
@@ -144,6 +143,8 @@ def delete(path: str) -> None:
     """Whatever is there, a folder too."""
     try:
         if os.path.isdir(path) and not os.path.islink(path):
+            import shutil  # every hook loads this module
+
             shutil.rmtree(path)
         elif os.path.lexists(path):
             remove(path)

@@ -1,7 +1,6 @@
 """Runs git, and reads its work trees."""
 
 import os
-import subprocess
 
 from holdover.core import files
 from holdover.errors import HoldoverError
@@ -24,6 +23,8 @@ def run(
     index: str = "",
 ) -> bytes:
     """Git's output. It runs none of the repository's hooks, nor its file monitor."""
+    import subprocess  # every hook loads this module, and few run git
+
     settings = ["-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
     command = ["git", "--no-optional-locks", *settings, "-C", folder, *arguments]
     env = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}

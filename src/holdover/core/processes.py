@@ -65,3 +65,14 @@ def end_with_children(process: Process, variable: str, value: str) -> None:
     for each in members:
         with suppress(psutil.Error):
             each.kill()
+
+
+def kill_with_children(pid: int) -> None:
+    """One by one, since a check shares our process group in order to use the terminal."""
+    import psutil
+
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        for member in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.Error):
+                member.kill()

@@ -14,9 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import psutil
-
-from holdover.core import secrets
+from holdover.core import processes, secrets
 from holdover.core.scripts import strict_form
 from holdover.errors import HoldoverError
 
@@ -132,24 +130,15 @@ def _wait(process: subprocess.Popen[bytes], relay: "_Relay", timeout: float | No
         code = process.wait(timeout)
         exit_code = code if code >= 0 else 128 + abs(code)  # a signal's number is negative
     except subprocess.TimeoutExpired:
-        _kill_with_children(process)
+        processes.kill_with_children(process.pid)
         exit_code = None
     except KeyboardInterrupt:
-        _kill_with_children(process)
+        processes.kill_with_children(process.pid)
         raise
     finally:
         signal.signal(signal.SIGTERM, usual_handler)
     relay.finish()
     return exit_code
-
-
-def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
-    """One by one, since the command shares our process group in order to use the terminal."""
-    with suppress(psutil.Error):
-        parent = psutil.Process(process.pid)
-        for member in [parent, *parent.children(recursive=True)]:
-            with suppress(psutil.Error):
-                member.kill()
 
 
 def _tail(output: str, cwd: str | None) -> str:

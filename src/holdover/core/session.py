@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -146,7 +145,8 @@ def close_others_of(current: Session) -> None:
 def prune(current: Session) -> None:
     """Look at some of the stored sessions, and remove those that are over."""
     others = [session for session in SESSIONS.all() if session.id != current.id]
-    for session in random.sample(others, min(len(others), _PRUNED_AT_ONCE)):
+    others.sort(key=lambda session: files.checksum(session.id + current.id))  # others each time
+    for session in others[:_PRUNED_AT_ONCE]:
         if _is_over(session):
             store.forget(session.id)
             with suppress(HoldoverError):  # another start is pruning too

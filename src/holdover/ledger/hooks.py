@@ -8,7 +8,6 @@ from holdover.core.display import clip
 from holdover.core.event import Event
 from holdover.core.outcome import NOTHING, Outcome
 from holdover.core.session import Session
-from holdover.ledger.state import LedgerState
 
 _LONGEST_CHECKPOINT = 395
 # Hooked calls since the last checkpoint: in any case, and when the agent edits another file.
@@ -59,11 +58,11 @@ def on_tool(event: Event, calls: int, has_switched: bool) -> Outcome:
 
 def on_subagent_start(event: Event) -> Outcome:
     """With one unfinished ledger, a subagent gets it even if the session has not bound it."""
-    from holdover.ledger import locating
+    from holdover.ledger import locating, state
 
     path = event.session.ledger
     if event.session.id and not path:
-        unfinished, _ = locating.offered(LedgerState(event.session, event.project))
+        unfinished, _ = locating.offered(state.LedgerState(event.session, event.project))
         path = unfinished[0].path if len(unfinished) == 1 else ""
     return _brief(event, path, None) if files.stamp(path) else NOTHING
 
