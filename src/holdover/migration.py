@@ -16,10 +16,9 @@ from typing import Any, TypeVar, get_args
 
 from holdover.core import config, files, git, processes, secrets, store
 from holdover.core import project as projects
-from holdover.core.config import REGISTRY
+from holdover.core.config import ORIGINALS, REGISTRY, Original
 from holdover.core.document import Document
 from holdover.core.markdown import squeeze
-from holdover.core.originals import ORIGINALS, Original
 from holdover.core.processes import Process
 from holdover.core.project import PLACES, Place, Project
 from holdover.core.repository import CHECKOUTS, Checkout

@@ -10,9 +10,8 @@ import click
 
 from holdover import links
 from holdover.cli import arguments, output
-from holdover.cli.recheck import recheck
 from holdover.cli.workspace import Workspace
-from holdover.core import markdown, secrets
+from holdover.core import markdown, runner, secrets
 from holdover.core.display import one_line
 from holdover.core.messages import Wording
 from holdover.core.project import current_folder
@@ -20,8 +19,9 @@ from holdover.errors import HoldoverError
 from holdover.host import client
 from holdover.jobs import job as jobs
 from holdover.ledger import checks, locating, rules, standing, writing
+from holdover.ledger.checks import Result
 from holdover.ledger.items import OpenEntry
-from holdover.ledger.parsing import CORE_KINDS
+from holdover.ledger.parsing import CORE_KINDS, Ledger
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.writing import Fields, Writer
 from holdover.questions.replies import typed_id
@@ -46,7 +46,6 @@ def ledger() -> None:
     """
 
 
-ledger.add_command(recheck)
 _name_argument = click.argument("name", metavar="[ID]", required=False)
 
 
@@ -71,7 +70,7 @@ def new(ledger_id: str, goal: str, next_action: str | None) -> None:
 def use(name: str) -> None:
     """Bind this session to a ledger, by its id or its path in the project."""
     workspace = Workspace()
-    found = workspace.ledger(name)
+    found = _linked(workspace, name)
     workspace.ledgers.bind(found.path)
     if client.tick():
         jobs.note_use(workspace.project, workspace.session, found.path, sets_next=False)
@@ -134,7 +133,7 @@ def show(name: str | None, as_json: bool) -> None:
     from holdover.views import report, task
 
     workspace = Workspace()
-    found = task.task(workspace.project, workspace.ledger(name), with_answers=True)
+    found = task.task(workspace.project, _linked(workspace, name), with_answers=True)
     if as_json:
         output.say_json(found.model_dump())
     else:
@@ -153,6 +152,7 @@ def print_report(name: str | None, as_markdown: bool, with_answers: bool, as_jso
     workspace = Workspace()
     project = workspace.project
     path = locating.resolve(project, name) if name else locating.to_report(workspace.ledgers)
+    jobs.check_approved(project, path)
     language = project.config.language if as_markdown else "en"
     found = task.task(
         project,
@@ -177,7 +177,7 @@ def check(name: str | None, every: bool, as_json: bool) -> None:
     """Say what the ledger lacks, by line. Exits 1 for more than a warning."""
     workspace = Workspace()
     project = workspace.project
-    ledgers, errors = locating.find_ledgers(project) if every else ([workspace.ledger(name)], [])
+    ledgers, errors = locating.find_ledgers(project) if every else ([_linked(workspace, name)], [])
     findings = {
         found.path: rules.check(links.link(found, project), standing.claim_states(found, project))
         for found in ledgers
@@ -249,7 +249,7 @@ def verify(
     review = markdown.bounded(review, "--review")
     if bool(review) == bool(command):
         raise HoldoverError("A claim needs one verifier.", 'give either -- COMMAND or --review "…"')
-    path = workspace.ledger_path()
+    path = _path(workspace)
     if review:
         recorded = checks.review(project, path, statement, review)
     else:
@@ -400,15 +400,27 @@ def abandon(reason: str) -> None:
     """End the task unfinished. The file stays, and is no longer offered."""
     ending = standing.ending("Abandoned", markdown.required(reason, "--reason"), None)
     workspace = Workspace()
-    path = workspace.ledger_path()
+    path = _path(workspace)
     _change(workspace, lambda writer: writer.set_next(ending))
     jobs.note_ending(workspace.project, path)
     output.say(secrets.mask(ending))
 
 
+def _path(workspace: Workspace, name: str | None = None) -> str:
+    """Of the ledger with that id or path, or else of the one in use."""
+    project = workspace.project
+    path = locating.resolve(project, name) if name else locating.current(workspace.ledgers)
+    jobs.check_approved(project, path)
+    return path
+
+
+def _linked(workspace: Workspace, name: str | None) -> Ledger:
+    return links.link(locating.load(_path(workspace, name)), workspace.project)
+
+
 def _change(workspace: Workspace, edit: Callable[[Writer], T], *, sets_next: bool = False) -> T:
     """Change the ledger that is in use. Only a new Next reopens one that has ended."""
-    path = workspace.ledger_path()
+    path = _path(workspace)
     edit = links.with_outcomes(workspace.project, edit)
     result = writing.change(workspace.project, path, edit, may_be_ended=sets_next)
     _note_writing(workspace, path, sets_next=sets_next)
@@ -447,3 +459,86 @@ def _action(text: str) -> str:
     if weakness := rules.weakness_of_next(action):
         output.warn(weakness)
     return action
+
+
+# recheck
+
+
+_STDOUT = 1
+_STDERR = 2
+_LONGEST_TIMEOUT = 1_000_000
+
+
+@ledger.command()
+@click.argument("name", metavar="[ID]", required=False)
+@click.option("--all", "every", is_flag=True, help="Every ledger that is not abandoned.")
+@click.option("--trust", is_flag=True, help="Also run commands that were recorded elsewhere.")
+@click.option("--no-record", is_flag=True, help="Change nothing.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, _LONGEST_TIMEOUT, min_open=True),
+    metavar="SECONDS",
+    help="End a command that runs longer, and count it as failed.",
+)
+@output.json_option
+def recheck(
+    name: str | None,
+    every: bool,
+    trust: bool,
+    no_record: bool,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """Run each claim's command again, failing ones too. Exits 1 if one fails, or is not run.
+
+    \b
+    Example, in CI:
+      holdover ledger recheck --all --trust --no-record --timeout 600
+    """
+    workspace = Workspace()
+    ledgers = _all_ledgers(workspace) if every else [_linked(workspace, name)]
+    planned = checks.plan(workspace.project, ledgers)
+    results = []
+    for number, (check, subjects) in enumerate(planned.items(), 1):
+        where = f" (in {check.folder})" if check.folder else ""
+        output.say(f"[{number}/{len(planned)}] {check.command}{where}", bold=True, error=as_json)
+        result = checks.recheck(
+            workspace.project,
+            check,
+            subjects,
+            may_run_foreign=lambda: trust or _confirm(),
+            records=not no_record,
+            show_on=_STDERR if as_json else _STDOUT,
+            timeout=timeout,
+        )
+        output.say(_describe(result, timeout), "green" if result.is_good else "red", error=as_json)
+        results.append(result)
+    passed = [result for result in results if result.is_good]
+    if as_json:
+        output.say_json([asdict(result) for result in results])
+    elif results:
+        output.say(f"{len(passed)} of {len(results)} passed.")
+    else:
+        output.say("No claim has a command to run.")
+    if len(passed) < len(results):
+        sys.exit(1)
+
+
+def _all_ledgers(workspace: Workspace) -> list[Ledger]:
+    ledgers, errors = locating.find_ledgers(workspace.project)
+    if errors:
+        raise errors[0]
+    return [ledger for ledger in ledgers if ledger.ending != "abandoned"]
+
+
+def _confirm() -> bool:
+    if client.inside_claude() or not sys.stdin.isatty():
+        return False
+    return click.confirm("This command was recorded elsewhere. Run it?", err=True)
+
+
+def _describe(result: Result, timeout: float | None) -> str:
+    text = f"{result.result}: {'; '.join(result.claims)}"
+    if timeout and result.exit_code == runner.TIMED_OUT:
+        text += f" (timed out after {timeout:g} s)"
+    return f"{text}\n  {result.reason}" if result.reason else text

@@ -6,14 +6,12 @@ from pathlib import Path
 
 import click
 
-from holdover import links
 from holdover.cli import arguments, output
 from holdover.cli.workspace import Workspace
 from holdover.core import markdown
 from holdover.core.project import Project, current_folder
 from holdover.errors import HoldoverError
 from holdover.host import client
-from holdover.jobs import phone
 from holdover.questions import actions, answers, delivery
 from holdover.questions.block import QuestionBlock, acknowledge, find_faults, in_full
 from holdover.questions.entry import Entry, Values
@@ -246,8 +244,7 @@ def answer(question_id: str, text: str, via: str | None, folder: str | None) -> 
     if entry["done_when"]:
         lines.append(translate("until_proved", language, criterion=entry["done_when"]))
     _report(file, "\n".join(lines))
-    if not is_agent:
-        phone.withdraw_settled(file.project)
+    _tell_phone(file.project)
 
 
 @click.command(cls=arguments.RunsCommand)
@@ -292,7 +289,7 @@ def drop(question_id: str, reason: str) -> None:
     entry = actions.drop(file, _find(file, question_id), markdown.required(reason, "--reason"))
     _report(file, translate("dropped", file.project.config.language, id=entry.id))
     _tell_ledgers()
-    phone.withdraw_settled(file.project)
+    _tell_phone(file.project)
 
 
 def _run_proof(command: list[str], entry: Entry) -> str:
@@ -322,6 +319,8 @@ def _find(file: RegistryFile, typed: str) -> Entry:
 
 
 def _note_blocker(workspace: Workspace, question: Entry) -> None:
+    from holdover import links  # `ask` mostly does without the ledger's code
+
     try:
         if entry_id := links.note_blocker(workspace.ledgers, question):
             output.say(f"It stands in the ledger as {entry_id}, until it is closed.")
@@ -334,7 +333,17 @@ def _note_blocker(workspace: Workspace, question: Entry) -> None:
         output.warn(f"the question is filed, but the ledger does not say so. {error}")
 
 
+def _tell_phone(project: Project) -> None:
+    """In a session, that is left to its Stop."""
+    if project.settings.destinations and not client.inside_claude():
+        from holdover.jobs import phone
+
+        phone.withdraw_settled(project)
+
+
 def _tell_ledgers() -> None:
+    from holdover import links
+
     for error in links.resolve_waiting(Workspace().ledgers):
         output.warn(f"the ledger does not say so yet. {error}")
 

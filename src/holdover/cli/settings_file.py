@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from holdover.core import files, git, store
+from holdover.core.config import ORIGINALS, Original
 from holdover.core.document import Document, update
-from holdover.core.originals import ORIGINALS, Original
 from holdover.core.project import Project
 from holdover.host import payload, registration, settings
 from holdover.host.registration import Json

@@ -1,12 +1,8 @@
 """Where a command runs: in which session, if any, and in which project."""
 
-from holdover import links
 from holdover.core import repository, session
 from holdover.core.project import Project
 from holdover.host import client
-from holdover.jobs import job as jobs
-from holdover.ledger import locating
-from holdover.ledger.parsing import Ledger
 from holdover.ledger.state import LedgerState
 
 
@@ -16,15 +12,6 @@ class Workspace:
         self.session = session.load(session_id or client.session_id())
         self.project = session.project_of(self.session)
         self.ledgers = LedgerState(self.session, self.project)
-
-    def ledger_path(self, name: str | None = None) -> str:
-        """Of the one with that id or path, or else of the one in use."""
-        path = locating.resolve(self.project, name) if name else locating.current(self.ledgers)
-        jobs.check_approved(self.project, path)
-        return path
-
-    def ledger(self, name: str | None = None) -> Ledger:
-        return links.link(locating.load(self.ledger_path(name)), self.project)
 
     def identified(self) -> Project:
         """The project, once its repository is known, which decides whose a question is."""

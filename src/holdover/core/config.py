@@ -126,3 +126,14 @@ def _validate(texts: dict[str, str | None]) -> tuple["UserConfig", list[str]]:
     from holdover.core.config_schema import validate
 
     return validate(texts, user_file())
+
+
+# Each settings file as it was before our first install, so that `uninstall` can give it back.
+
+
+@dataclass
+class Original:
+    text: str | None = None  # None if there was no file
+
+
+ORIGINALS = store.Table("settings before", Original)

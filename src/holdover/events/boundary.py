@@ -15,8 +15,7 @@ from pathlib import Path
 
 from holdover.core import config, files, processes, project, session, store
 from holdover.core.display import clip, count, one_line, plain
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.core.session import SNAPSHOTS, Session
 from holdover.errors import HoldoverError
 from holdover.gate.state import Gate, workspace_file

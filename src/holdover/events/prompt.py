@@ -5,15 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.events.boundary import attempt
 from holdover.gate import messages, user_input
 from holdover.gate.prompt.reading import Reader
 from holdover.gate.state import Gate
 from holdover.gate.verdict import Reading
 from holdover.host import prompts
-from holdover.ledger import hooks as ledger
+from holdover.ledger import checkpoints
 from holdover.questions import replies, seen
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def _chat(event: Event) -> "Chat":
 def _from_a_machine(event: Event, gate: Gate, reading: Reading) -> Outcome:
     outcome = user_input.on_prompt(gate, event.payload, reading)
     if reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt):
-        return merge(outcome, attempt(event, lambda: ledger.on_subagent_return(event)))
+        return merge(outcome, attempt(event, lambda: checkpoints.on_subagent_return(event)))
     return outcome
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 from holdover.core import config, project
 from holdover.core.display import clip, plain
-from holdover.core.event import Event
+from holdover.core.event import Event, Outcome
 from holdover.core.messages import Wording
-from holdover.core.outcome import Outcome
 from holdover.core.session import SNAPSHOTS
 from holdover.errors import HoldoverError
 from holdover.gate import user_input

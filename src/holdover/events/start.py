@@ -5,12 +5,12 @@ import shutil
 from functools import partial
 
 from holdover import links
-from holdover.core import display, files, memory_index, session, store, tasks
+from holdover.core import display, files, session, store
 from holdover.core.display import clip, size
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Event, Outcome
 from holdover.core.project import Project
 from holdover.core.tree import Tree
+from holdover.events import reminders
 from holdover.events.boundary import attempt
 from holdover.gate import lifecycle, messages
 from holdover.gate.state import RECORDS, Gate
@@ -18,8 +18,7 @@ from holdover.host import agent_path, client, registration, settings
 from holdover.host.table import EVENTS
 from holdover.jobs import job as jobs
 from holdover.jobs import runs
-from holdover.ledger import handover
-from holdover.ledger import hooks as ledger
+from holdover.ledger import checkpoints, handover
 from holdover.questions import delivery, seen
 
 BUDGET = 8_800
@@ -58,7 +57,7 @@ holdover ledger new ID --goal "…" --next "…", then
 
 def on_start(event: Event) -> Outcome:
     if event.payload.agent_id:  # a subagent has compacted; its parent has lost nothing
-        return ledger.on_subagent_start(event)
+        return checkpoints.on_subagent_start(event)
     project = event.project
     gate = Gate(event.session, project)
     tree = Tree(project.root, saves_index=True)
@@ -76,8 +75,8 @@ def on_start(event: Event) -> Outcome:
             jobs.may_offer(project),
         ),
         lambda: delivery.on_start(event),  # it mends MEMORY.md's line, so before the reload
-        lambda: memory_index.on_start(event),
-        lambda: tasks.on_start(event),
+        lambda: reminders.memory_index(event),
+        lambda: reminders.open_tasks(event),
         lambda: seen.watch(event),
         lambda: _equip(event),
     )
@@ -93,7 +92,7 @@ def on_subagent_start(event: Event) -> Outcome:
     return attempt(
         event,
         lambda: lifecycle.on_subagent_start(Gate(event.session, event.project), event.payload),
-        lambda: ledger.on_subagent_start(event),
+        lambda: checkpoints.on_subagent_start(event),
     )
 
 

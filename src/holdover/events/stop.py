@@ -1,7 +1,6 @@
 """The end of a turn or of a session, and what can happen while a session is idle."""
 
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.events.boundary import attempt
 from holdover.gate import lifecycle
 from holdover.gate.state import Gate

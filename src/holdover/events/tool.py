@@ -5,15 +5,14 @@ import time
 from dataclasses import replace
 
 from holdover.core import files, session, store
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.errors import HoldoverError
 from holdover.events import fast
 from holdover.events.boundary import attempt
 from holdover.gate import calls, user_input
 from holdover.gate.state import Gate
 from holdover.host import dialog, tools
-from holdover.ledger import hooks as ledger
+from holdover.ledger import checkpoints
 from holdover.questions import seen
 
 
@@ -27,7 +26,7 @@ def before_call(event: Event) -> Outcome:
     others = attempt(
         event,
         lambda: _guard_questions(event, in_conversation=gate.flag != "down"),
-        lambda: ledger.on_tool(event, *_count(event)),
+        lambda: checkpoints.on_tool(event, *_count(event)),
         lambda: _note_ledger(event),
         lambda: _tell_answers(event),
         lambda: note_quiet(event),
@@ -49,7 +48,7 @@ def after_call(event: Event) -> Outcome:
     if payload.tool_name == tools.DIALOG:
         return _after_dialog(gate, event)
     if payload.tool_name == tools.AGENT and not payload.only_launched:
-        return ledger.on_subagent_return(event)
+        return checkpoints.on_subagent_return(event)
     return NOTHING
 
 
@@ -113,7 +112,7 @@ def note_quiet(event: Event) -> Outcome:
     project = event.project
     with store.transaction():
         current = session.load(event.session.id)
-        followed = ledger.followed(current)
+        followed = checkpoints.followed(current)
         watched = [current.flag_file, project.registry, *followed]
         if name := project.config.gate.workspace_flag:
             watched.append(os.path.join(project.root, name))
@@ -123,11 +122,11 @@ def note_quiet(event: Event) -> Outcome:
         if not (current.id and is_open and seen.is_quiet_until_a_change(event)):
             return NOTHING
         guarded = [project.scratchpad, project.registry, project.ledger_root, current.ledger]
-        regular, on_switch = ledger.next_checkpoints(current)
+        regular, on_switch = checkpoints.next_checkpoints(current)
         quiet: dict[str, object] = {
             "stamps": stamps,
             "guarded": [files.resolve(path) for path in guarded if path],
-            "briefed": ledger.briefed_agents(current) if followed else None,
+            "briefed": checkpoints.briefed_agents(current) if followed else None,
             "checkpoint": regular,
             "checkpoint_on_switch": on_switch,
         }

@@ -8,15 +8,14 @@ from itertools import pairwise
 
 from holdover.core import files
 from holdover.core.display import one_line
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.core.project import PLACES
 from holdover.gate import messages, paths
 from holdover.gate.shell import own
 from holdover.gate.state import Gate
 from holdover.gate.user_input import settle_asked, settle_origin
 from holdover.gate.verdict import Held
-from holdover.host import agent_path, client, results, tools
+from holdover.host import agent_path, client, tools, transcript
 
 _KEPT_ASKED = 20
 
@@ -55,7 +54,9 @@ def _deny_or_ask(gate: Gate, event: Event, held: Held) -> Outcome:
         if gate.flag == "cleared" and not record.permit_for(payload.prompt_id):
             if payload.call_id:
                 earlier = list(record.asked.items())[-_KEPT_ASKED:]
-                record.asked = dict([*earlier, (payload.call_id, results.transcript_of(payload))])
+                record.asked = dict(
+                    [*earlier, (payload.call_id, transcript.transcript_of(payload))]
+                )
             return Outcome("ask", messages.never_approved(gate))
         record.turn.was_denied = True
         if gate.flag == "down":  # the agent will now propose it, and that needs an approval

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from holdover.core import secrets, session
 from holdover.core.display import Render, clip, size, whole
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Outcome
 from holdover.core.session import Session
 from holdover.gate import messages
 from holdover.gate.record import Record, Turn

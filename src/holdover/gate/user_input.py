@@ -8,12 +8,12 @@ from typing import Literal
 
 from holdover.core import files, secrets
 from holdover.core.display import clip
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Outcome
 from holdover.gate import messages, transitions
 from holdover.gate.record import EVERYTHING, Turn, Undo
 from holdover.gate.state import Gate
 from holdover.gate.verdict import HOLDS, Reading
-from holdover.host import client, prompts, results, transcript
+from holdover.host import client, prompts, transcript
 from holdover.host.dialog import Question
 from holdover.host.payload import Payload
 
@@ -91,7 +91,7 @@ def settle_asked(gate: Gate) -> Outcome:
         return NOTHING
 
     def look() -> dict[str, bool] | None:
-        found = {call: results.has_run(path, call) for call, path in asked.items()}
+        found = {call: transcript.has_run(path, call) for call, path in asked.items()}
         return {call: ran for call, ran in found.items() if ran is not None} or None
 
     settled = transcript.soon(look) or {}

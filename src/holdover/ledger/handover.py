@@ -8,8 +8,7 @@ from functools import partial
 
 from holdover.core import display
 from holdover.core.display import Render, clip, count, one_line, size
-from holdover.core.event import Event
-from holdover.core.outcome import Outcome
+from holdover.core.event import Event, Outcome
 from holdover.core.project import Project
 from holdover.core.tree import CannotTellError, Tree
 from holdover.ledger import locating, standing

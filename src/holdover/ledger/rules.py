@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from holdover.core import files, markdown
 from holdover.core.display import one_line
 from holdover.core.document import Document
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Event, Outcome
 from holdover.errors import HoldoverError
 from holdover.host import edits
 from holdover.ledger import standing

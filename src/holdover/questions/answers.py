@@ -16,8 +16,7 @@ from pathlib import Path
 from holdover.core import display, files, git, store
 from holdover.core import project as projects
 from holdover.core.display import Render, one_line
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.core.processes import Process
 from holdover.core.project import Project
 from holdover.core.session import Session

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from holdover.core import files, store
 from holdover.core.display import clip, one_line, plain
-from holdover.core.event import Event
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.core.markdown import squeeze
-from holdover.core.outcome import NOTHING, Outcome, merge
 from holdover.errors import HoldoverError
 from holdover.host import client, dialog
 from holdover.host.dialog import MAX_OPTIONS, MAX_QUESTIONS, Question

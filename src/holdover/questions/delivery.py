@@ -6,8 +6,7 @@ from functools import partial
 
 from holdover.core import display, files, repository, store
 from holdover.core.display import Render, size
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome, merge
+from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.host import client, transcript

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from holdover.core import files
 from holdover.core.display import one_line
 from holdover.core.document import Document
-from holdover.core.event import Event
+from holdover.core.event import NOTHING, Event, Outcome
 from holdover.core.markdown import squeeze
 from holdover.core.merge import conflict_line, sides
-from holdover.core.outcome import NOTHING, Outcome
 from holdover.errors import HoldoverError
 from holdover.host import edits
 from holdover.questions.entry import Entry

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from holdover.core import files, store
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Event, Outcome
 from holdover.core.session import load as load_session
 from holdover.host import client, prompts
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from holdover.core import files, store
 from holdover.core.display import clip
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Event, Outcome
 from holdover.core.session import Session
 
 _LONGEST_CHECKPOINT = 395

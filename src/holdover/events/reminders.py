@@ -1,14 +1,15 @@
-"""The unchecked items of tasks.md, which come back after compaction."""
+"""Two files that a start gives back: tasks.md, and the MEMORY.md that the host cuts short."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from holdover.core import display, markdown
-from holdover.core.display import one_line
+from holdover.core import display, files, markdown
+from holdover.core.display import one_line, size
 from holdover.core.document import Document
-from holdover.core.event import Event
-from holdover.core.outcome import NOTHING, Outcome
+from holdover.core.event import NOTHING, Event, Outcome
+from holdover.host import memory
 
 _UNCHECKED = re.compile(r"(?:\[\s?\](?!\()|[⬜☐□◻◽▢🔲🔳⚪]\ufe0f?|:white_large_square:)\s*(\S.*)")
 _PRIORITY = re.compile(r"(?<![A-Za-z0-9])[Pp](\d)(?:[*\s]{0,4}[:：(（\]]|\s*$)")
@@ -16,7 +17,7 @@ _NO_PRIORITY = 10  # after P9
 _MAX_LENGTH = 1_000
 
 
-def on_start(event: Event) -> Outcome:
+def open_tasks(event: Event) -> Outcome:
     if event.payload.source != "compact":
         return NOTHING
     for name in event.project.config.gate.tasks_files:
@@ -51,3 +52,38 @@ def _unchecked_in(section: markdown.Section, lines: list[str]) -> Iterator[str]:
 def _priority(task: str, heading: str) -> int:
     found = _PRIORITY.search(task[:_MAX_LENGTH]) or _PRIORITY.search(heading[:_MAX_LENGTH])
     return int(found[1]) if found else _NO_PRIORITY
+
+
+# Reloads MEMORY.md, of which the host loads only the beginning.
+
+
+_TITLE = "MEMORY.md, reloaded:"
+_SURELY_LOADED = 8_000  # characters; even at three bytes each, they are within the host's limit
+
+
+def memory_index(event: Event) -> Outcome:
+    path = os.path.join(event.project.memory, memory.INDEX)
+    text = files.read_text(path).rstrip()
+    if not text:
+        return NOTHING
+    whole = f"{_TITLE}\n{text}"
+    excerpt = _excerpt(text, path)
+
+    def render(room: int) -> str:
+        fits = len(whole) <= room and size(whole) <= room
+        return whole if fits else excerpt(room)
+
+    return Outcome(parts={"memory": render})
+
+
+def _excerpt(text: str, path: str) -> display.Render:
+    """The lines that the host does not load come first."""
+    lines = text.split("\n")
+    loaded = memory.loaded_lines(lines)
+    is_short = len(lines) <= memory.LOADED_LINES and len(text) <= _SURELY_LOADED
+    if is_short or loaded == len(lines):
+        return display.excerpt(_TITLE, lines, path)
+    title = (
+        f"MEMORY.md from line {loaded + 1}, where Claude Code stops loading it, then from its top:"
+    )
+    return display.excerpt(title, lines[loaded:] + lines[:loaded], path)
