@@ -256,7 +256,6 @@ def _take_duty(old: OldRegistry, entry: Entry) -> None:
     taker = "".join(takers[-1:])
     duty = Duty(
         asker=_get(askers / entry.key, _get(askers / entry.id, "")),
-        is_asked_by_run=takers[:1] == ["run:"],
         lane_folder=_get(old.folder / "lanes" / files.checksum(entry["lane"]), ""),
         taker=taker.removeprefix("run:"),
         is_with_runs=taker.startswith("run:"),

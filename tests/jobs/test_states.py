@@ -246,6 +246,7 @@ def test_command_lines_share_the_cap_and_stop_at_it_as_one(machine):
     printed = [machine.cli("run", "--max-runs", 2, "--", "echo", word) for word in "abcd"]
     assert printed == ["a\n", "b\n", "", ""]
     assert [each["reason"] for each in machine.json("status")["stoppages"]] == ["cap"]
+    assert len(machine.json("status")["jobs"]) == 1
 
 
 # The morning
@@ -271,3 +272,12 @@ def test_an_answer_that_a_run_left_unclosed_is_pointed_out(cron):
     assert "No run has closed Q1, which you answered" in machine.cli("digest")
     machine.cli("close", "Q1", "--", "true")
     assert machine.json("status")["stalls"] == []
+
+
+def test_a_stall_that_is_answered_in_a_chat_still_reaches_the_job(cron):
+    new_ledger(cron.machine)
+    cron.runs(), cron.runs()
+    assert "Act on each" not in cron.machine.prompt("Q1: use the mock").context
+    cron.machine.hook("session-end")
+    assert cron.runs(does=agent())
+    assert "The user says: use the mock" in told(cron.machine)

@@ -32,7 +32,6 @@ class Reading:
     chosen: dict[str, str] = field(default_factory=dict)  # label -> the option's text
     errands: tuple[Errand, ...] = ()
     orders_change: bool = False
-    is_request_too: bool = False  # it approves work that it orders itself
     wraps_up: bool = False
     near_miss: bool = False  # it does not approve, but may have been meant to
     keeps_proposal: bool = False  # it speaks of what is on offer, and asks for nothing new

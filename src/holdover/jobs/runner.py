@@ -20,6 +20,7 @@ from holdover.questions import answers
 from holdover.questions.registry import entries_of
 
 _BY_HAND = ("first_time", "forced")
+_KEPT_LINES = 20  # of a lane
 
 
 @dataclass
@@ -81,6 +82,8 @@ class Runner:
             if run.is_alive:
                 return None
             self._conclude(run, None)
+        if not JOBS.find(self.project.main, self.job_id):
+            self._supersede_others()
         look = self._settle()
         if not look.is_due:
             return None
@@ -138,8 +141,6 @@ class Runner:
         job, order = look.job, look.seen.order
         self.project.remember()
         answers.take_for_runs(self.project, entries_of(self.project))
-        if order.key == "first_time":
-            self._supersede_others()
         if order.key in _BY_HAND or (job.is_night and order.key == "answered"):
             job.started_by_hand = time.time()
             job.may_take_up_ledgers = not job.is_night
@@ -156,12 +157,17 @@ class Runner:
         """This may be another command line's new wording. One that still ticks takes it back."""
         project = self.project
         waiting = {each.key: each for each in entries_of(project) if each.waits_for_user}
-        for other in JOBS.of(project.main):
-            if (other.root, other.lane) == (project.root, project.lane) and other.id != self.job_id:
-                other.is_superseded = True
-                other.save()
-                if other.question in waiting:
-                    stall.close(project, other, waiting[other.question])
+        lane = (project.root, project.lane)
+        others = [job for job in JOBS.of(project.main) if (job.root, job.lane) == lane]
+        others.sort(key=lambda job: max(job.status.since, job.status.obstacle_since))
+        for other in others:
+            other.is_superseded = True
+            other.save()
+            if other.question in waiting:
+                stall.close(project, other, waiting[other.question])
+        for other in others[:-_KEPT_LINES]:  # one with `$(date)` in it is new at each tick
+            JOBS.drop(project.main, other.id)
+            store.forget(other.id)
 
     def _conclude(self, opened: Run, ended: Exit | None) -> None:
         """The run may be another command line's, if that one's `holdover run` was killed."""

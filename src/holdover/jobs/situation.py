@@ -18,7 +18,6 @@ from holdover.jobs.machine import Reason, Situation
 from holdover.ledger import locating
 from holdover.questions import answers
 from holdover.questions.entry import Entry
-from holdover.questions.projects import belongs
 from holdover.questions.registry import entries_of
 
 _QUIET = 30 * 60  # seconds, after which a person is taken to have left their session
@@ -74,7 +73,7 @@ def look(project: Project, job: Job, terms: Terms, tapped: Sequence[Entry] = ())
 
 
 def of_tasks(project: Project, job: Job, entries: list[Entry]) -> Situation:
-    waiting = [entry for entry in stall.others(project, entries) if entry.waits_for_user]
+    waiting = [entry for entry in entries if entry.waits_for_user]
     state = tasks.state(job.ledgers, {entry.id for entry in waiting})
     in_lane = [entry for entry in waiting if entry["lane"] == job.lane]
     has_asked = any(answers.is_left_to_runs(project, entry) for entry in in_lane)
@@ -115,9 +114,9 @@ def _news(project: Project, job: Job, terms: Terms, entries: list[Entry]) -> lis
 
 def answers_for_runs(project: Project, entries: list[Entry]) -> list[News]:
     """To drop a question is to answer it."""
-    entries = stall.others(project, entries)
-    dropped = [entry for entry in entries if entry.state == "dropped"]
-    dropped = [each for each in dropped if each["lane"] == project.lane and belongs(each, project)]
+    in_lane = [entry for entry in entries if entry["lane"] == project.lane]
+    dropped = [entry for entry in in_lane if entry.state == "dropped"]
+    dropped = [entry for entry in dropped if not answers.is_a_stall(project, entry)]
     return [
         News("answer", name_of_answer(entry), "", Reason("answered", entry.id))
         for entry in answers.for_runs(project, entries) + dropped

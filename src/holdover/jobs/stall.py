@@ -4,7 +4,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from holdover.core import store
 from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
@@ -45,7 +44,6 @@ def file(project: Project, job: Job) -> None:
     except HoldoverError:  # so the phone is told instead
         job.cannot_ask = True
     else:
-        store.note_seen(project.registry, "stall", entry.key)
         job.question = entry.key
         job.cannot_ask = False
     job.save()
@@ -83,9 +81,3 @@ def close(project: Project, job: Job, question: Entry) -> None:
     with suppress(HoldoverError):
         say = Wording("jobs", project.config.language)
         actions.close_as_holdover(project, question.key, say("stall_over"))
-
-
-def others(project: Project, entries: list[Entry]) -> list[Entry]:
-    """Without the questions that jobs have filed: each is its own job's business."""
-    stalls = store.seen(project.registry, "stall")
-    return [entry for entry in entries if entry.key not in stalls]

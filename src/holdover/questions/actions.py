@@ -225,15 +225,10 @@ def drop(file: RegistryFile, shown: Entry, reason: str) -> Entry:
     return file.edit(change)
 
 
-def ask_as_holdover(project: Project, values: Values, question_id: str = "") -> Entry:
-    """For a job of the project's lane that needs its user. The answer is left to its runs."""
-    file = RegistryFile(project)
-    if question_id:
-        entry = put_again(file, question_id, values)
-    else:
-        entry, _ = file_question(file, values, project.lane)
-    if entry.waits_for_user:
-        answers.note_asked(project, "", entry, project.root, by_run=True)
+def ask_as_holdover(project: Project, values: Values) -> Entry:
+    """For a job of the project's lane that needs its user. The job itself takes the answer."""
+    entry, _ = file_question(RegistryFile(project), values, project.lane)
+    answers.DUTIES.put(project.registry, answers.Duty(is_a_stall=True), entry.key)
     return entry
 
 

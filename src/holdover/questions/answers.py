@@ -48,10 +48,10 @@ class Duty:
     """Who asked a question on this machine, and who took its answer on."""
 
     asker: str = ""  # a session
-    is_asked_by_run: bool = False
     lane_folder: str = ""
     taker: str = ""
     is_with_runs: bool = False
+    is_a_stall: bool = False  # a job has filed it, so no session is to act on the answer
 
 
 DUTIES = store.Table("duty", Duty)  # by registry and key
@@ -98,7 +98,11 @@ def note_asked(
         if session_id or by_run:
             duty.asker = session_id
             duty.taker = ""
-            duty.is_asked_by_run = duty.is_with_runs = by_run
+            duty.is_with_runs = by_run
+
+
+def is_a_stall(project: Project, entry: Entry) -> bool:
+    return DUTIES.get(project.registry, entry.key).is_a_stall
 
 
 def for_runs(project: Project, entries: list[Entry]) -> list[Entry]:
@@ -160,6 +164,8 @@ def _concerning(project: Project, session: Session, entries: list[Entry]) -> lis
 def _assign(project: Project, session: Session, entry: Entry, *, as_run: bool) -> Assignment:
     """Whose it would be. With `as_run`, the session may have what is with the runs."""
     duty = DUTIES.get(project.registry, entry.key)
+    if duty.is_a_stall:
+        return Assignment(entry, with_runs=True)
     if duty.taker and duty.taker == session.id:
         return Assignment(entry, is_ours=True)
     if load_session(duty.taker).is_alive:

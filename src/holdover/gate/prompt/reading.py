@@ -63,7 +63,6 @@ class Reader:
             chosen=message.chosen if kind == "approval" else {},
             errands=tuple(message.errands) if kind == "errand" else (),
             orders_change=kind != "question" and message.has("change", "wish", "back", "echo"),
-            is_request_too=message.has("handover") and message.has("change", "run", "wish"),
             wraps_up=any(map(_wraps_up, message.said)),
             near_miss=not is_settled and (_may_approve(message) or self._is_word_in_code(text)),
             keeps_proposal=_speaks_of_options(message),
