@@ -129,3 +129,13 @@ def test_a_skill_that_the_user_typed_may_ask_during_that_turn(machine, typed, de
 )
 def test_the_agent_is_told_that_its_question_will_be_shown(machine, env, instruction):
     assert instruction in machine.agent("ask", "A?", "--expect", "b", "--done-when", "c", env=env)
+
+
+def test_asking_back_in_the_chat_is_no_answer(machine):
+    machine.configure('gate.mode = "queries"')
+    machine.ask("Which cache?", "--option", "Redis", "--option", "An LRU")
+    assert "Q1" in machine.prompt("Q1: what is the difference?").notice
+    assert machine.json("show", "Q1")["state"] == "open"
+    assert machine.is_held()
+    machine.prompt("Q1: 2, but can you keep the tests?")
+    assert machine.json("show", "Q1")["answer"].startswith("An LRU")

@@ -156,3 +156,10 @@ def test_the_digest_translates_how_a_task_ended(machine):
     machine.configure('language = "fr"')
     machine.write(machine.ledger(), "## Goal\nOld\n## Next\nDone (2026-01-02): all\n")
     assert "Terminé avec" in machine.cli("digest")
+
+
+def test_no_view_calls_the_gate_open_while_a_compacted_request_is_unapproved(machine):
+    machine.prompt("plan first: add a cache")
+    machine.start("compact")
+    assert machine.cli("status", "--line") == "next write asks you\n"
+    assert "the next write asks you" in machine.cli("status")

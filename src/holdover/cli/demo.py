@@ -76,6 +76,7 @@ def _day(story: "_Story") -> None:
     story.reply("The lookup runs once per row. Want me to add a cache?")
     story.type("yes")
     story.edit()
+    story.reply("The cache is in.")
     story.hook("session-end")
 
 

@@ -43,8 +43,11 @@ def line(current: Session, project: Project) -> str:
     """It parses the registry and the ledger only when one has changed."""
     say = Wording("views", project.config.language)
     gates = [Gate.of(each, project) for each in session.in_sight(current, project) or [current]]
-    flag = "off" if project.config.gate.mode == "off" else "down"
-    gate = say("flag_up" if any(each.flag == "up" for each in gates) else f"flag_{flag}")
+    gate = say("flag_off" if project.config.gate.mode == "off" else "flag_down")
+    if any(each.flag == "up" for each in gates):
+        gate = say("flag_up")
+    elif any(each.flag == "cleared" for each in gates):
+        gate = say("line_unapproved")
     ledger = current.ledger if current.id else PLACES.get(project.root).ledger
     stamps = [files.stamp(project.registry), files.stamp(ledger)]
     if not any(stamps):

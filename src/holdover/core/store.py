@@ -222,9 +222,10 @@ def take_loss() -> str:
     if not forget_seen(MACHINE, "loss"):
         return ""
     return (
-        f"{path()} was damaged, and is now {path()}.damaged. Questions, ledgers and holds are "
-        "safe. Lost are the record of runs and jobs, pending proposals, the trust in recorded "
-        "checks, the buttons on your phone, and who was told what."
+        f"{path()} was damaged, and is now {path()}.damaged. Your questions and ledgers are "
+        "safe, and held edits stay held. Holdover has forgotten its jobs and runs, which checks "
+        "are your own, your phone's buttons, and what was waiting for approval. If you have "
+        'compacted since asking for a plan, type "plan first" again.'
     )
 
 

@@ -64,14 +64,23 @@ class Chat:
     def record(self, texts: dict[str, str], *, has_preface: bool) -> tuple[Outcome, dict[str, str]]:
         """What to say, and the lines that turned out to be no answers. All are by id."""
         doubtful = self._doubtful(texts, has_preface=has_preface)
-        sure = {each: text for each, text in texts.items() if each not in doubtful}
+        asking = [each for each in texts if self._asks_back(each, texts[each])]
+        sure = {each: text for each, text in texts.items() if each not in doubtful + asking}
         source: Source = "chat" if client.attended() else "prompt"
         outcome, strays = record(self._event, sure, source)
         for stale in ("_registry", "_open"):
             vars(self).pop(stale, None)
-        if doubtful:
+        if asking:
+            notice = translate("asks_back", self._language, id=", ".join(asking))
+            outcome = merge(Outcome(notice=notice), outcome)
+        elif doubtful:
             outcome = merge(self.how_to_answer(doubtful[0]), outcome)
-        return outcome, {each: texts[each] for each in texts if each in (*doubtful, *strays)}
+        return outcome, {each: texts[each] for each in texts if each not in sure or each in strays}
+
+    def _asks_back(self, question_id: str, text: str) -> bool:
+        """As "Q3: what is the difference?" does. "Q3: 2, but can you keep the tests?" answers."""
+        is_a_question = text.rstrip().endswith(("?", "？")) and question_id in self._open
+        return is_a_question and not self.is_pick(question_id, text)
 
     def how_to_answer(self, question_id: str) -> Outcome:
         question = one_line(self._open[question_id]["question"], 60)
