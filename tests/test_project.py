@@ -100,3 +100,9 @@ def test_links_in_the_docs_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, as Debian 12 has it, matches those wrongly. `(?>(?:…)*)` is safe."""
+    sources = {path.name: path.read_text("utf-8") for path in (CLONE / "src").rglob("*.py")}
+    assert [name for name, text in sources.items() if re.search(r"(?<!\\)\)[*+?]\+", text)] == []

@@ -17,7 +17,7 @@ BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0\u202f]+|$)")
 _PLAIN_BULLET = re.compile(r"[-*] (?:\*\*)?[\w✓?]")
 _RULE = re.compile(r" {0,3}(?:[-*_] *){3,}$")
 _FRONTMATTER_FENCE = re.compile(r"-{3,}\s*")
-_OPENS_WITH_KEY = re.compile(r"(?:\s*+#.*+)*+\s*+(?:[\w'\"-]++ ?:|\Z)")
+_OPENS_WITH_KEY = re.compile(r"(?>(?:\s*+#.*+)*)\s*+(?:[\w'\"-]++ ?:|\Z)")
 _PLACEHOLDERS = {  # as `fold` gives them: English, then French and Chinese
     *("", "none", "nothing", "empty", "n a", "na", "none yet", "nothing yet", "no open questions"),
     *("aucun", "aucune", "rien", "neant", "vide", "無", "无", "暫無", "暂无"),

@@ -27,16 +27,16 @@ _NOT_FLAT = """! { } if for while until case select function coproc eval trap al
 _TESTS = ("test", "[", "[[")
 
 _VARIABLE = r"""\$\{[^{}()`$'"]*\}|\$(?![({])"""
-_SUBSTITUTION = r"""\$\((?:'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|[^()'"\\])++\)"""
-_SINGLE_QUOTED = r"\$'(?:[^'\\]|\\.)*+'|'[^']*'"
-_DOUBLE_QUOTED = rf'"(?:[^"\\`$]|\\.|{_VARIABLE}|{_SUBSTITUTION})*+"'
+_SUBSTITUTION = r"""\$\((?>(?:'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\\.|[^()'"\\])+)\)"""
+_SINGLE_QUOTED = r"\$'(?>(?:[^'\\]|\\.)*)'|'[^']*'"
+_DOUBLE_QUOTED = rf'"(?>(?:[^"\\`$]|\\.|{_VARIABLE}|{_SUBSTITUTION})*)"'
 _PIECE = rf"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}|{_SUBSTITUTION}|{_VARIABLE}|\\."
 _TOKEN = rf"""(?sx)
     (?P<blank> [ \t]+ | \\\n | \#[^\n]* )
   | (?P<document> <<-?[ ]*(?P<quote>['"]?)(?P<end>\w+)(?P=quote)(?=[\s;|&>]) )
   | (?P<redirection> \d*(?:<<<|>>|[<>]&|>|<(?!<)) | &>>? )
   | (?P<operator> && | \|\| | \|&? | [;\n] )
-  | (?P<word> (?:{_PIECE}|[^ \t\n'"\\`$|&;<>()])++ )
+  | (?P<word> (?>(?:{_PIECE}|[^ \t\n'"\\`$|&;<>()])+) )
 """
 
 

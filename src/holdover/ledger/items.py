@@ -47,7 +47,7 @@ _SYNONYMS = {"verified by": "verifier", "settled by": "probe", "coverage": "cove
 _DASHED_FIELD = re.compile(r" [—–-]{1,2} (verified by|settled by)\s?: ", re.IGNORECASE)
 _COMMAND = re.compile(
     rf"(?P<key>^{RAN_AGAIN}| \| (?:verifier|probe|replaces): )"
-    r"(?P<span>(?P<fence>``?+)(?:(?!(?P=fence)).)++(?P=fence))(?=\s\(exit\s\d)"
+    r"(?P<span>(?P<fence>``?+)(?>(?:(?!(?P=fence)).)+)(?P=fence))(?=\s\(exit\s\d)"
 )
 _FACTS = (
     r"(?P<day>\d{4}-\d\d-\d\d)(?: (?P<time>\d\d:\d\d(?::\d\d)?) UTC)?"

@@ -15,7 +15,7 @@ _SED = Rule("-f --file -l", valued="-e --expression")
 _LINE_NUMBERS = r"[\s\d,~+$!]*+"
 _HARMLESS_FLAGS = r"[gpiImM\d ]*+"
 _LABEL = r" *+[\w-]*+"
-_CHARACTER_CLASS = r"\[\^?\]?(?:\[:[a-z]++:\]|[^\]\n])*+\]"
+_CHARACTER_CLASS = r"\[\^?\]?(?>(?:\[:[a-z]++:\]|[^\]\n])*)\]"
 _SED_CAN_WRITE = "its sed script can write a file or run a command"
 
 
@@ -105,8 +105,8 @@ def _past(pattern: str, script: str, at: int) -> int:
 
 
 _AWK = Rule("-i --include", valued="-F -v --field-separator --assign")
-_AWK_TOKEN = r'"(?:[^"\\\n]|\\.)*+"?|#.*|\w++|\|\||\+\+|--|\\\n|[^ \t]'
-_REST_OF_REGEX = r"(?:\[\^?\]?[^\]\n]*+\]|[^/\\\n\[]|\\.)*+/"
+_AWK_TOKEN = r'"(?>(?:[^"\\\n]|\\.)*)"?|#.*|\w++|\|\||\+\+|--|\\\n|[^ \t]'
+_REST_OF_REGEX = r"(?>(?:\[\^?\]?[^\]\n]*+\]|[^/\\\n\[]|\\.)*)/"
 
 
 def check_awk(judge: Judge, name: str, words: list[str]) -> None:
