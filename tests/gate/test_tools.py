@@ -409,3 +409,18 @@ def test_but_not_while_edits_are_held_nor_outside_the_sandbox(machine):
     assert machine.tool("Bash", unboxed, env=env).raw == ""
     machine.prompt("plan first", env=env)
     assert machine.bash("pytest", env=env).raw == ""
+
+
+@pytest.mark.parametrize(
+    ("check", "is_denied"),
+    [
+        ('test "$(python3 app.py)" = 3', True),
+        ('[ "$count" -eq 3 ]', True),
+        ('sh -c "test $(python3 app.py) = 3"', True),
+        ("sh -c 'test \"$(python3 app.py)\" = 3'", False),
+        ('test -f "$HOME/out"', False),
+        ("go test $(go list ./...)", False),
+    ],
+)
+def test_a_comparison_that_the_agents_shell_fills_in_is_denied(machine, check, is_denied):
+    assert (machine.bash(f"{VERIFY} -- {check}").decision == "deny") == is_denied

@@ -56,6 +56,11 @@ _HALF_A_CHECK = (
     "be recorded. If the rest belongs to the check, write `-- bash -c 'A && B'`. "
     "If not, run it in a call of its own"
 )
+_FILLED_IN = (
+    "your shell would fill the value in first, so a comparison that always passes would be "
+    """recorded. Put it in single quotes: `-- sh -c 'test "$(app)" = 3'`"""
+)
+_COMPARISON = r"(?:^|-c |[;&|] ?)(?:test|\[\[?) .* (?:[=!]?=|-eq|-ne|-[lg][te]) "
 _MAX_ARGUMENTS = 60  # that are read after each `holdover` in a command
 
 
@@ -115,8 +120,11 @@ def refused_within(words: list[str], joined_to: str) -> Held | None:
         arguments = words[after : after + _MAX_ARGUMENTS]
         if held := users_own(arguments):
             return held
-        if goes_on and inner_command(arguments):
+        check = inner_command(arguments)
+        if goes_on and check:
             return Held(_HALF_A_CHECK, "refused")
+        if "\0" in "".join(check) and re.search(_COMPARISON, " ".join(check)):
+            return Held(_FILLED_IN, "refused")
     return None
 
 
