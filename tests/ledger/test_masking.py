@@ -123,3 +123,22 @@ def test_no_command_lets_a_secret_into_the_file(machine):
     ):
         machine.agent("ledger", *step)
         assert "hunter22" not in machine.ledger().read_text(), step
+
+
+@pytest.mark.parametrize("answer", ["plumTiger42", "it is plumTiger42, for now", "swordfish"])
+def test_a_password_that_the_user_gave_is_masked_wherever_the_agent_repeats_it(machine, answer):
+    secret = "swordfish" if answer == "swordfish" else "plumTiger42"
+    machine.git("init")
+    machine.agent("ledger", "new", "task", "--goal", "Staging works")
+    machine.ask("What is the staging password?")
+    machine.ask("Which database?")
+    machine.prompt(f"Q1: {answer}\n\nQ2: postgres16")
+    scope = ("--covers", "a", "--not", "none")
+    machine.agent("ledger", "verify", "It logs in", *scope, "--", "echo", secret, "postgres16")
+    failing = ("sh", "-c", f"echo {secret} && false")
+    machine.agent("ledger", "verify", "It fails", *scope, "--", *failing, code=1)
+    machine.agent("ledger", "next", f"Put {secret} into login.sh")
+    public = machine.ledger().read_text() + machine.cli("ledger", "report", "--markdown")
+    assert secret not in public
+    assert "echo MASKED postgres16" in public
+    assert f"{secret} postgres16" in machine.cli("ledger", "recheck", code=1)

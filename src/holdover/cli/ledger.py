@@ -44,6 +44,8 @@ def ledger() -> None:
       holdover ledger verify "hits skip the database" --covers "one process" --not expiry -- pytest
       holdover ledger done --covers-goal "the one claim is the Goal" --accept-gaps
     """
+    if click.get_current_context().invoked_subcommand not in ("show", "report"):  # they only read
+        links.learn_secrets(Workspace().project)
 
 
 _name_argument = click.argument("name", metavar="[ID]", required=False)

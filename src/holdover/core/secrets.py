@@ -61,15 +61,32 @@ _HINTS = """@ bearer authoriz secret token pass _pwd credential key ghp_ gho_ gh
     redis-cli""".split()
 _SHORTEST_IN_ENVIRONMENT = 8
 _SHORTEST_IN_COMMAND = 6
+_ASKS_FOR_ONE = (
+    r"(?i)pass(?:word|phrase)|token|secret|credential|\bkey\b|mot de passe|密[碼码]|金鑰"
+)
+
+_told: set[str] = set()  # by the user, in an answer
 
 
 def mask(text: str, secret_values: tuple[str, ...] = ()) -> str:
     """`secret_values` are secret even where nothing around them says so."""
-    for value in sorted(secret_values, key=len, reverse=True):
+    for value in sorted((*secret_values, *_told), key=len, reverse=True):
         text = _mask_known(text, value)
     for pattern in _patterns_for(text):
         text = re.sub(pattern, _mask_match, text)
     return text
+
+
+def learn(question: str, answer: str) -> None:
+    """If the question asks for a secret, this process masks it wherever the agent repeats it.
+
+    It is the whole answer, or in a sentence each word that is not plain.
+    """
+    words = [word.strip("\"'`") for word in answer.split()]
+    if re.search(_ASKS_FOR_ONE, question):
+        if len(words) > 1:
+            words = [word.rstrip(".,;") for word in words if re.search(r"\d|.[A-Z]", word)]
+        _told.update(word for word in words if len(word) >= _SHORTEST_IN_COMMAND)
 
 
 def mask_words(words: list[str], secret_values: tuple[str, ...]) -> list[str]:
