@@ -134,6 +134,7 @@ def test_with_uncommitted_changes_it_works_only_in_place(night):
         (1, [GOAL], "not logged in"),
         (0, [], "no job to take up"),
         (0, [GOAL, "--check", "while ./t; do :; done"], "script file"),
+        (0, [GOAL, "--check", "pytestx -q"], "would not find pytestx"),
         (0, [GOAL, "--", "--bare"], "cannot pass --bare"),
     ],
 )
@@ -235,3 +236,32 @@ def test_in_a_terminal_it_asks_about_the_shell_and_shows_a_live_line(night):
     assert shown.count(b"any shell command?") == 1
     assert shown.count("working · run 1".encode()) > 1
     assert '"allow": ["Bash"]' in "".join(night.arguments())
+
+
+def test_a_check_that_the_worktree_would_lack_is_refused(night):
+    machine = night.machine
+    night.plays()
+    machine.write(".git/info/exclude", ".venv\nweb\n")
+    machine.write(".venv/bin/pytest", "")
+    web = machine.write("web/t.sh", "").parent
+    assert "Git ignores" in night.run(GOAL, "--check", ".venv/bin/pytest -q", code=1)
+    assert "project's root" in night.run(GOAL, "--check", "./t.sh", cwd=web, code=1)
+
+
+def test_a_check_that_the_agent_has_edited_is_not_passed_off_as_the_users(night):
+    night.plays(agent(script=f"echo true > t.sh; {DONE}"))
+    assert "the agent has edited its script" in night.run(GOAL, "--check", "sh t.sh")
+
+
+def test_a_removed_night_keeps_its_report_and_leaves_no_order_to_the_main_tree(night, cron):
+    machine = night.machine
+    cron.runs()
+    night.plays(agent(script=f"{ASK}; {CLI} ledger next 'Wait for Q1'"), agent(script=DONE))
+    with night.running(GOAL):
+        night.wait_for("waiting")
+        machine.cli("answer", "Q1", "yes")
+    machine.git("worktree", "remove", night.folder)
+    assert not cron.runs()
+    assert "Act on each" not in machine.start().context
+    assert (night.job["reports"], len(night.job["commits"])) == (["Done."], 2)
+    assert machine.json("status")["jobs"] == []

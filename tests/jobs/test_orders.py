@@ -346,3 +346,31 @@ def test_a_chat_that_was_left_open_is_no_person(cron):
     machine.cli("answer", "Q1", "yes")
     machine.file_changed(env=chat)
     assert cron.runs()
+
+
+def test_a_stashed_ledger_has_not_ended(cron):
+    machine = cron.machine
+    new_ledger(machine)
+    cron.runs(does="touch a")
+    machine.git("stash", "-u")
+    assert not cron.runs()
+    assert (cron.job.state, cron.job.cause_code) == ("waiting", "gone")
+    machine.git("stash", "pop")
+    assert cron.runs(does=finish())
+    shutil.rmtree(machine.project / "threads")
+    machine.ask()
+    machine.cli("answer", "Q1", "yes")
+    assert cron.runs()
+
+
+def test_a_yes_to_a_later_request_does_not_approve_a_plan_that_was_turned_down(cron):
+    machine = cron.machine
+    new_ledger(machine)
+    cron.runs(does="touch a")
+    machine.prompt("plan first: move the cache to Redis")
+    machine.agent("ledger", "next", "Rewrite cache.py to use Redis")
+    for prompt in ("no, forget it", "fix the typo in the README", "go ahead"):
+        machine.stop("Shall I?")
+        machine.prompt(prompt)
+    machine.hook("session-end")
+    assert "you have not approved" in cron.why()

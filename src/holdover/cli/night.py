@@ -82,8 +82,8 @@ def night(
         flags=command or before.flags,
         terms=before.terms.with_limits(max_runs, timeout),
     )
-    if asked.check:
-        tasks.words_of_check(asked.check)  # which raises, if it could hide a failure
+    if check and asked.check:
+        nights.check_program(project, asked.check, say, here=here or bool(job and not before.base))
     nights.check_claude(asked.flags, say)
     if job:
         job.night = asked

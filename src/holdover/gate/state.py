@@ -60,10 +60,6 @@ class Gate:
         elif not os.path.lexists(self.session.flag_file):
             files.write_private(self.session.flag_file, b"")
         RECORDS.put(self.session.id, self.record)
-        if self.record.flag == "down":
-            for ledger, session_id in unapproved_ledgers(self.project).items():
-                if session_id == self.session.id:
-                    approve_ledger(self.project, ledger)
         if self.undo:
             UNDOS.put(self.session.id, self.undo)
         else:
@@ -126,11 +122,16 @@ class Gate:
 
     def note_ledger(self, ledger: str, *, is_plan: bool) -> None:
         """What this session plans in a ledger while its request waits is no work for a job."""
-        if self.flag == "down":
-            if self.session.is_attended:
-                approve_ledger(self.project, ledger)
-        elif is_plan and self.is_waiting:
-            store.note_seen(self.project.root, "unapproved ledger", ledger, self.session.id)
+        if not is_plan:
+            return
+        if self.flag == "down" and self.session.is_attended:
+            approve_ledger(self.project, ledger)
+        elif self.is_waiting:
+            store.note_seen(self.project.root, "unapproved ledger", ledger, self._request_name)
+
+    @property
+    def _request_name(self) -> str:
+        return f"{self.session.id} {files.checksum(repr(self.record.requests[-1:]))}"
 
     # Each of these is for use within `changing`.
 
@@ -162,6 +163,10 @@ class Gate:
         return was_pending
 
     def approve(self, cause: Cause, words: str = "") -> bool:
+        """A ledger that was written for an earlier request may hold a plan that was turned down."""
+        for ledger, request in unapproved_ledgers(self.project).items():
+            if request == self._request_name:
+                approve_ledger(self.project, ledger)
         self.record.task_is_approved = self.config.mode == "once"
         return self.put_down(cause, words)
 
@@ -180,7 +185,7 @@ class Gate:
 
 
 def unapproved_ledgers(project: Project) -> dict[str, str]:
-    """Each with the session whose approval it waits for."""
+    """Each with the name of the request whose approval it waits for."""
     return store.seen(project.root, "unapproved ledger")
 
 

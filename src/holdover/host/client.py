@@ -43,6 +43,11 @@ def tick() -> str:
     return os.environ.get(RUN_VARIABLE, "")[:32]
 
 
+def is_night() -> bool:
+    """Whether that is a `holdover night`, which sets this variable even with no check."""
+    return CHECK_VARIABLE in os.environ
+
+
 def under_run(tick: str) -> dict[str, str]:
     """The environment for the command of `holdover run`, which prints the block itself."""
     return os.environ | {RUN_VARIABLE: tick, "HOLDOVER": "off" if switch() == "off" else "quiet"}

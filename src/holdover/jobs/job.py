@@ -54,6 +54,7 @@ class Night:
     base: str = ""  # the commit at which its own branch began; empty under --here
     check: str = ""
     check_result: Literal["", "passed", "failed"] = ""
+    has_changed_check: bool = False  # whether a run has edited the check's own script
     budget: float = 0.0  # in USD; 0 for none
     allowance: float = 0.0  # the budget, and what the user has added to it
     allows_shell: bool = False
@@ -65,6 +66,8 @@ class Night:
         if not self.check:
             return ""
         key = f"check_{self.check_result or 'not_run'}"
+        if self.check_result == "passed" and self.has_changed_check:
+            key = "check_changed"
         return Wording("jobs", language)(key, command=runs.masked(self.check))
 
 
@@ -93,6 +96,7 @@ class Job:
     runs: int = 0
     cost: float = 0.0
     reports: list[str] = field(default_factory=list)  # of its last progress, and of any later run
+    report_run: int = 0  # the number of the run that the last of those is from
 
     @property
     def is_night(self) -> bool:
@@ -131,16 +135,18 @@ def id_of_line(root: str, lane: str, command: str) -> str:
     return files.checksum(f"{root}\n{lane}") + command
 
 
-def in_use(project: Project) -> list[Job]:
-    """Of all lanes whose folder is still there, the oldest first."""
+def in_use(project: Project, *, with_removed: bool = False) -> list[Job]:
+    """Of all lanes, the oldest first. By default only those whose folder is still there."""
     found = [job for job in JOBS.of(project.main) if not job.is_superseded]
     found.sort(key=lambda job: job.started_by_hand)
-    return [job for job in found if os.path.isdir(job.root)]
+    return [job for job in found if with_removed or os.path.isdir(job.root)]
 
 
 def state_of(job: Job) -> tuple[State, Reason]:
     """As the user sees it, with whatever is in its way."""
     status = job.status
+    if status.state != "done" and not os.path.isdir(job.root):
+        return "done", Reason("removed")
     if cause := machine.question(status, time.time()):
         return "needs_you", cause
     return ("waiting", status.obstacle) if status.obstacle else (status.state, status.cause)

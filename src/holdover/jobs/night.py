@@ -51,7 +51,8 @@ _NO_COMMITS = "Do not commit, push or switch branch."
 _ANY_SHELL = "You may run any shell command."
 _NO_SHELL = (
     "You may edit files and use `holdover`, but most other shell commands will be refused. If you "
-    "cannot check something, end the task with `--accept-gaps`."
+    "cannot run a check, record what you read with `ledger verify … --review`, and end the task "
+    "with `--accept-gaps`."
 )
 _CHECK = " Holdover then runs the user's own check, which must pass. You may run it too: {}"
 _CHECK_FAILED = "You ended the task, but the user's check failed, so it goes on. Its output ended:"
@@ -79,6 +80,28 @@ def check_checkout(project: Project, say: Wording) -> None:
     if names := [row[3:] for row in listed.split("\0") if row]:
         cause = say("uncommitted", files=one_line(", ".join(names), 200))
         raise HoldoverError(cause, say("uncommitted_hint"))
+
+
+def check_program(project: Project, check: str, say: Wording, *, here: bool) -> None:
+    """A script that is nowhere yet may be for the agent to write."""
+    program = tasks.words_of_check(check)[0]
+    if not os.path.dirname(program) and not shutil.which(program):
+        raise HoldoverError(say("check_not_found", program=program), say("check_hint"))
+    script = _script_of(check)
+    in_root = os.path.join(project.root, script)
+    is_ignored = git.output(project.root, "check-ignore", "--quiet", "--", script) is not None
+    if script and os.path.isfile(script) and not os.path.isfile(in_root):
+        raise HoldoverError(say("check_not_found", program=script), say("check_hint"))
+    if os.path.isfile(in_root) and is_ignored and not (here or os.path.isabs(script)):
+        raise HoldoverError(say("check_is_ignored", program=script), say("check_is_ignored_hint"))
+
+
+def _script_of(check: str) -> str:
+    """The file that the check begins with, as in `./test.sh` or `sh test.sh`."""
+    words = check.split()
+    if len(words) > 1 and re.fullmatch(r"sh|bash|python3?|node", words[0]):
+        return os.path.normpath(words[1])
+    return os.path.normpath(words[0]) if words and os.path.dirname(words[0]) else ""
 
 
 def find(project: Project, goal: str) -> Job | None:
@@ -184,6 +207,8 @@ class NightRunner(Runner):
             self._output.seek(0)
             if said := self._output.read().decode("utf-8", "replace").strip():
                 run.cause = Reason("claude_failed", runs.masked(said[-300:]))
+        if os.path.join(job.root, _script_of(job.night.check)) in (found.files or []):
+            job.night.has_changed_check = True
         ledger = tasks.read(job.night.ledger)
         if job.night.check and ledger and ledger.ending == "done":
             self.on_check()
@@ -210,8 +235,9 @@ def commits(job: Job) -> list[str]:
     """On its branch, the oldest first."""
     if not job.night.base:
         return []
-    span = f"{job.night.base}..HEAD"
-    return git.text(job.root, "log", "--reverse", "--format=%h %s", span).splitlines()
+    span = f"{job.night.base}..{job.branch}"
+    folder = job.root if os.path.isdir(job.root) else job.main
+    return git.text(folder, "log", "--reverse", "--format=%h %s", span, "--").splitlines()
 
 
 def has_uncommitted(job: Job) -> bool:

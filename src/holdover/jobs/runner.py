@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from holdover import links
 from holdover.core import files, git, processes, store
 from holdover.core.processes import Process
 from holdover.core.project import Project
@@ -172,9 +173,11 @@ class Runner:
     def _conclude(self, opened: Run, ended: Exit | None) -> None:
         """The run may be another command line's, if that one's `holdover run` was killed."""
         project = self.project
-        found = runs.conclude(project, opened, ends_now=bool(ended), exit=ended)
+        links.learn_secrets(project)
+        found = runs.conclude(project, opened, Tree(opened.root), ends_now=bool(ended), exit=ended)
         job = JOBS.find(project.main, opened.job) or self.job
-        job.take_on([path for path in found.run.ledgers if files.is_inside(path, job.root)])
+        used = filter(os.path.exists, found.run.ledgers)
+        job.take_on([path for path in used if files.is_inside(path, job.root)])
         job.cost += found.run.cost
         if found.run.ending == "finished":
             job.message = ""
@@ -183,6 +186,7 @@ class Runner:
         result = self._result(job, found)
         if found.report:
             job.reports = [*([] if result.has_progress else job.reports[:1]), found.report]
+            job.report_run = job.runs
         if not git.is_in_mid_merge(job.root):
             job.branch = git.branch(job.root)
         entries = entries_of(project)

@@ -154,7 +154,12 @@ def on_start(event: Event, tree: Tree) -> None:
     for run in still_open(event.project):
         is_replaced = run.session == own.id or (own.process.id and run.process == own.process)
         if not run.job and (is_replaced or not run.is_alive):
-            _close(event.project, run, ends_now=False)
+            _close(
+                event.project,
+                run,
+                tree if run.root == tree.root else Tree(run.root),
+                ends_now=False,
+            )
     if not own.id:
         return
     run = current() or begin(
@@ -176,7 +181,7 @@ def on_failure(event: Event) -> None:
 def on_end(event: Event) -> None:
     for run in still_open(event.project):
         if not run.job and run.session == event.session.id:
-            _close(event.project, run, ends_now=True)
+            _close(event.project, run, Tree(run.root), ends_now=True)
 
 
 def briefing(project: Project) -> list[str]:
@@ -212,8 +217,8 @@ def _describe(title: str, run: Run) -> list[str]:
 # What came of a run. Nothing below writes, but for `_close`.
 
 
-def _close(project: Project, run: Run, *, ends_now: bool) -> None:
-    found = conclude(project, run, ends_now=ends_now)
+def _close(project: Project, run: Run, tree: Tree, *, ends_now: bool) -> None:
+    found = conclude(project, run, tree, ends_now=ends_now)
     if found.run.cause.key == "nothing_asked":
         discard(run)
     else:
@@ -223,14 +228,14 @@ def _close(project: Project, run: Run, *, ends_now: bool) -> None:
 def _as_it_stands(opened: Run) -> Run | None:
     """None for a window in which nothing has been asked."""
     is_alive = opened.is_alive
-    run = conclude(None, opened, ends_now=is_alive).run
+    run = conclude(None, opened, Tree(opened.root), ends_now=is_alive).run
     if run.cause.key == "nothing_asked":
         return None
     return replace(run, ended=0.0, ending="running", cause=Reason()) if is_alive else run
 
 
 def conclude(
-    project: Project | None, run: Run, *, ends_now: bool, exit: Exit | None = None
+    project: Project | None, run: Run, tree: Tree, *, ends_now: bool, exit: Exit | None = None
 ) -> Ending:
     """Without `ends_now` it ended unseen, and what has changed since is somebody else's work.
 
@@ -240,7 +245,6 @@ def conclude(
     turn = turns[-1]
     last_sign = max(run.started, turn.time or session.load(run.session).last_active)
     end = time.time() if ends_now else last_sign
-    tree = Tree(run.root)
     names = _changed_files(run, tree, 0.0 if ends_now or run.job else end + _LAST_WRITES)
     ending, cause = _by_session(run, turn)
     if exit:

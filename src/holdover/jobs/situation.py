@@ -56,6 +56,8 @@ def look(project: Project, job: Job, terms: Terms, tapped: Sequence[Entry] = ())
     job = replace(job, is_superseded=False)
     entries = list({entry.key: entry for entry in [*entries_of(project), *tapped]}.values())
     question = next((entry for entry in entries if entry.key == job.question), None)
+    if job.status.state == "done" or terms.force:
+        job.ledgers = list(filter(os.path.exists, job.ledgers))
     news = _news(project, job, terms, entries)
     order = _order(job, terms, news)
     if question and not question.waits_for_user:
@@ -105,7 +107,7 @@ def _news(project: Project, job: Job, terms: Terms, entries: list[Entry]) -> lis
         if not (is_its and _is_new(job, news)):
             continue
         is_elsewhere = job.started_by_hand and order.branch != git.branch(job.root)
-        if is_elsewhere or tasks.is_unfinished(order.ledger):
+        if is_elsewhere or (os.path.exists(order.ledger) and tasks.is_unfinished(order.ledger)):
             found.append(news)
             job.take_on([order.ledger])
             job.branch = order.branch
@@ -162,12 +164,8 @@ def _obstacle(project: Project, job: Job, terms: Terms, order: Reason) -> Reason
     if order.key == "forced":
         return Reason()
     is_first_time = order.key == "first_time"
-    if not is_first_time:
-        if job.branch not in ("", git.branch(job.root)):
-            return Reason("branch", job.branch)
-        for ledger in gates.unapproved_ledgers(project):
-            if ledger in job.ledgers and tasks.is_unfinished(ledger):
-                return Reason("unapproved", locating.name_of(project, ledger))
+    if not is_first_time and (misfit := _misfit(project, job)):
+        return misfit
     if 0 < job.night.allowance <= job.cost:
         return Reason("budget", f"{job.night.allowance:.2f}")
     if runs_today(project) >= terms.max_runs:
@@ -178,6 +176,19 @@ def _obstacle(project: Project, job: Job, terms: Terms, order: Reason) -> Reason
     is_started_now = is_first_time or (job.is_night and order.key == "answered")
     if not is_started_now and (last := _person_last_active(job)):
         return Reason("person", until=last + _QUIET)
+    return Reason()
+
+
+def _misfit(project: Project, job: Job) -> Reason:
+    """Why the folder is not as the job's user would have it worked on."""
+    if job.branch not in ("", git.branch(job.root)):
+        return Reason("branch", job.branch)
+    unapproved = gates.unapproved_ledgers(project)
+    for ledger in job.ledgers:
+        if not os.path.exists(ledger):
+            return Reason("gone", locating.name_of(project, ledger))
+        if ledger in unapproved and tasks.is_unfinished(ledger):
+            return Reason("unapproved", locating.name_of(project, ledger))
     return Reason()
 
 

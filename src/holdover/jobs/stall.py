@@ -27,7 +27,9 @@ def file(project: Project, job: Job) -> None:
     if job.status.failures >= machine.MOST_FAILURES:
         why = say("failed_thrice", cause=why)
     context = [say(f"cure_{cause.key}")] if say.has(f"cure_{cause.key}") else []
-    if job.reports:
+    if job.night.check_result == "failed":
+        context.append(f"{job.night.check_in_words(say.language)}.")
+    if job.reports and job.report_run == job.runs:
         context.append(say("last_reply", text=runs.masked(job.reports[-1], _ROOM_FOR_REPLY)))
     go_on = say("try_again")
     if cause.key == "budget":

@@ -2,11 +2,10 @@
 
 import re
 import shlex
-import tempfile
 from collections.abc import Iterable
 
 from holdover import links
-from holdover.core import files, scripts, secrets
+from holdover.core import files, scripts
 from holdover.core.project import Project
 from holdover.core.tree import Tree
 from holdover.errors import HoldoverError
@@ -26,9 +25,9 @@ def read(path: str) -> Ledger | None:
 
 
 def is_unfinished(path: str) -> bool:
-    """As is one that cannot be read, and unlike one that is gone."""
+    """As is one that cannot be read or is gone, which `git stash -u` is enough for."""
     ledger = read(path)
-    return not ledger.ending if ledger else bool(files.stamp(path))
+    return not (ledger and ledger.ending)
 
 
 def state(paths: list[str], open_questions: set[str]) -> Tasks:
@@ -45,7 +44,7 @@ def marks(project: Project, paths: Iterable[str], tree: Tree) -> dict[str, str]:
     for path in paths:
         ledger = read(path)
         if not ledger:
-            found[path] = "unreadable" if files.stamp(path) else "abandoned"
+            found[path] = "unreadable"
             continue
         claims = sorted(
             (each.text, each.kind) for each in standing.claim_states(ledger, project, tree)
@@ -76,25 +75,22 @@ def words_of_check(line: str) -> list[str]:
 
 def run_check(project: Project, path: str, line: str, timeout: float) -> str | None:
     """None if it passes. Otherwise the task is reopened, and this is the end of its output."""
-    with tempfile.TemporaryFile() as shown:
-        try:
-            recorded = checks.verify(
-                project,
-                path,
-                _USERS_CHECK,
-                words_of_check(line),
-                show_on=shown.fileno(),
-                timeout=timeout or None,
-                may_be_ended=True,
-            )
-        except HoldoverError as error:  # as when its program is missing
-            output = error.cause
-        else:
-            if not recorded.claim.failures:
-                return None
-            shown.seek(0)
-            output = shown.read().decode("utf-8", "replace") or (
-                recorded.run.tail if recorded.run else ""
-            )
+    try:
+        run = checks.verify(
+            project,
+            path,
+            _USERS_CHECK,
+            words_of_check(line),
+            show_on=None,
+            timeout=timeout or None,
+            may_be_ended=True,
+        ).run
+    except HoldoverError as error:  # as when its program is missing
+        output = error.cause
+    else:
+        assert run
+        if not run.exit_code:
+            return None
+        output = run.output
     writing.reopen(project, path, f"Make the user's check pass (`{line}`), and end the task again")
-    return secrets.mask(output[-10 * _KEPT_OUTPUT :], secrets.values_around([]))[-_KEPT_OUTPUT:]
+    return output[-_KEPT_OUTPUT:]

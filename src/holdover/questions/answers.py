@@ -51,6 +51,7 @@ class Duty:
     lane_folder: str = ""
     taker: str = ""
     is_with_runs: bool = False
+    has_no_stand_in: bool = False  # a night has asked it, whose work may have been discarded
     is_a_stall: bool = False  # a job has filed it, so no session is to act on the answer
 
 
@@ -99,6 +100,7 @@ def note_asked(
             duty.asker = session_id
             duty.taker = ""
             duty.is_with_runs = by_run
+            duty.has_no_stand_in = by_run and client.is_night()
 
 
 def is_a_stall(project: Project, entry: Entry) -> bool:
@@ -179,6 +181,8 @@ def _assign(project: Project, session: Session, entry: Entry, *, as_run: bool) -
             folder = _lane_folder(project, entry["lane"], duty)
             if not folder or os.path.isdir(folder):
                 return Assignment(entry, with_lane=folder)
+            if duty.has_no_stand_in:
+                return Assignment(entry)
         elif duty.is_with_runs and not as_run:
             return Assignment(entry, with_runs=True)
     is_ours = os.path.isdir(project.root)  # its worktree may have been removed under it

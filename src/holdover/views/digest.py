@@ -112,7 +112,7 @@ def job_lines(
     job: Job, language: str, tag: str = "", room_for_report: int = sys.maxsize
 ) -> list[Line]:
     say = Wording("views", language)
-    facts = [say.count("run_count", job.runs)]
+    facts = [say.count("run_count", job.runs)] if job.runs else []
     if job.cost:
         facts.append(say("cost", amount=f"{job.cost:.2f}"))
     if job.review:
@@ -130,7 +130,10 @@ def job_lines(
     if job.commits:
         texts.append(say("to_review", command=job.review))
     for number, report in enumerate(job.reports, 1):
-        texts.append(say("last_report" if number == len(job.reports) else "earlier_report"))
+        key = "last_report" if job.report_run == job.runs else "old_report"
+        texts.append(
+            say(key if number == len(job.reports) else "earlier_report", run=job.report_run)
+        )
         texts += [f"  │ {line}".rstrip() for line in clip(report, room_for_report).splitlines()]
         if len(report) > room_for_report:
             texts.append(say("report_is_cut"))

@@ -102,6 +102,7 @@ class Job(Model):
     review: str
     unclosed: list[OpenQuestion]  # the answers that its runs were given, and have not closed
     reports: list[str]  # of its last progress, and of any later run
+    report_run: int  # the number of the run that the last is from
     paths: list[str] = Field(exclude=True)  # of its ledgers
 
 
@@ -288,9 +289,10 @@ def _picture(
 ) -> Picture:
     """A job that is done is in it only if it ended since then, or has left an answer unclosed."""
     found = []
-    for stored in jobs.in_use(project):
+    for stored in jobs.in_use(project, with_removed=True):
         is_recent = since is not None and stored.status.since >= since
-        is_news = is_recent or jobs.state_of(stored)[0] != "done" or _unclosed(stored, project)
+        is_open = jobs.state_of(stored)[0] != "done" or _unclosed(stored, project)
+        is_news = is_recent or (is_open and Path(stored.root).is_dir())
         if is_news and _sees(project, stored.lane):
             found.append(job_of(stored, project))
     stopped = [each for each in found if each.state == "needs_you" or each.cause_code == "cap"]
@@ -410,6 +412,7 @@ def job_of(job: jobs.Job, project: Project) -> Job:
         review=night.review_command(job),
         unclosed=list(map(_open_question, _unclosed(job, project))),
         reports=job.reports,
+        report_run=job.report_run,
         paths=job.ledgers,
     )
 
