@@ -67,7 +67,7 @@ def parallel_hooks(machine, workers, each):
 
     in_parallel(workers, each, step)
     with mock.patch.dict(os.environ, machine.env, clear=True):
-        calls, admitted = store.calls("s1").count, RECORDS.get("s1").approved_agents
+        calls, admitted = store.calls("s1").number, RECORDS.get("s1").approved_agents
     answers = machine.json("questions", "--answered")
     return {"answers": len(answers), "calls counted": calls, "subagents admitted": len(admitted)}
 

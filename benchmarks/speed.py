@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.measure import FLOOR, Case, add_old_sessions, interleave
 from tests.machine import CLONE, Machine
 
-ROUNDS = 21
+ROUNDS = 11
 # The others are short, hence noisier: they run four times a round.
 RARE = (
     "SessionStart",
@@ -23,7 +23,6 @@ RARE = (
 SIZES = {
     "1x": (20, 10),
     "10x": (200, 100),
-    "100x": (2000, 1000),
     "1,000 q, 1 MB": (1000, 1000),
 }  # questions, KB of ledger
 EDIT = {

@@ -44,6 +44,7 @@ class Settings:
 
 
 _CACHE = store.Table("config", Settings)
+_DATA = store.Table("data file", Settings)
 
 
 def user_file() -> str:
@@ -71,6 +72,19 @@ def load(folder: str, mode: str = "") -> Settings:
     if mode:
         settings.values["gate"]["mode"] = mode
     return settings
+
+
+def data_file(path: Path) -> dict[str, Any]:
+    """One of the gate's own TOML files. To parse it would take a held call a tenth of its time."""
+    text = path.read_text("utf-8")
+    cached = _DATA.get(store.MACHINE, path.name)
+    if cached.source != files.checksum(text):
+        import tomllib
+
+        cached = Settings(tomllib.loads(text), source=files.checksum(text))
+        if store.exists():
+            _DATA.put(store.MACHINE, cached, path.name)
+    return cached.values
 
 
 def notify() -> "Notify":
@@ -105,7 +119,7 @@ def _read(sources: list[str]) -> tuple[dict[str, str | None], list[str]]:
 
 def _cached(folder: str, texts: dict[str, str | None]) -> Settings:
     model_file = str(Path(__file__).with_name("config_schema.py"))
-    source = files.checksum(repr([texts, files.stamp(model_file)]))
+    source = files.checksum(repr([texts, files.read_text(model_file)]))
     settings = _CACHE.get(folder)
     if settings.source != source:
         model, problems = _validate(texts)

@@ -10,9 +10,9 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from holdover.core import files
 from holdover.errors import HoldoverError
@@ -146,9 +146,8 @@ def forget(owner: str) -> None:
 # A session's tool calls
 
 
-@dataclass(frozen=True)
-class Calls:
-    count: int = 0  # of the agent's own, without those of subagents
+class Calls(NamedTuple):
+    number: int = 0  # of the agent's own, without those of subagents
     last_file: str = ""  # the checksum of the one that it edited last
     time: float = 0.0
 
@@ -160,7 +159,7 @@ def calls(session: str) -> Calls:
 
 def note_calls(session: str, made: Calls, quiet: dict[str, object] | None) -> None:
     """`quiet` is what the fast path needs to pass a call. Any change to the session voids it."""
-    row = (session, made.count, made.last_file, made.time, quiet and json.dumps(quiet))
+    row = (session, made.number, made.last_file, made.time, quiet and json.dumps(quiet))
     _write("REPLACE INTO calls VALUES (?, ?, ?, ?, ?)", *row)
 
 

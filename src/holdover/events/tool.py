@@ -2,7 +2,6 @@
 
 import os
 import time
-from dataclasses import replace
 
 from holdover.core import files, session, store
 from holdover.core.event import NOTHING, Event, Outcome, merge
@@ -102,9 +101,9 @@ def _count(event: Event) -> tuple[int, bool]:
     with store.transaction():
         before = store.calls(event.session.id)
         file = files.checksum(event.edited_file) if event.edited_file else before.last_file
-        now = replace(before, count=before.count + 1, last_file=file, time=time.time())
+        now = store.Calls(before.number + 1, file, time.time())
         store.note_calls(event.session.id, now, quiet=None)
-    return now.count, before.last_file not in ("", file)
+    return now.number, before.last_file not in ("", file)
 
 
 def note_quiet(event: Event) -> Outcome:

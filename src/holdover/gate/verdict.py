@@ -25,7 +25,7 @@ Kind = Literal[
 HOLDS = ("hold", "stop")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
     kind: Kind
     text: str = ""  # the prompt without its answers, pastes and IDE context

@@ -82,7 +82,7 @@ def soon(read: Callable[[], T | None]) -> T | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class LastTurn:
     result: Result = "none"
     error: str = ""  # in Claude Code's words

@@ -67,7 +67,7 @@ def on_subagent_start(event: Event) -> Outcome:
 
 
 def on_subagent_return(event: Event) -> Outcome:
-    calls = store.calls(event.session.id).count
+    calls = store.calls(event.session.id).number
     if not event.session.ledger or event.payload.agent_id or calls < _earliest(event.session):
         return NOTHING
     _note_checkpoint(event.session, calls)

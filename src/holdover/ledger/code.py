@@ -52,6 +52,14 @@ class Code:
         self._changes: dict[str, list[str] | None] = {}
         self._under: dict[str, Listing] = {}
 
+    def private_fingerprint(self, verifier: str) -> str:
+        return PRIVATE.get(store.MACHINE, verifier).fingerprint if self._has_private else ""
+
+    @cached_property
+    def _has_private(self) -> bool:
+        """Most machines have none, and a ledger may have thousands of claims."""
+        return bool(PRIVATE.of(store.MACHINE))
+
     # The whole project
 
     @cached_property

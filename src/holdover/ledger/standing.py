@@ -6,12 +6,12 @@ from datetime import date
 from functools import cache
 from typing import Literal, NamedTuple
 
-from holdover.core import markdown, scripts, store
+from holdover.core import markdown, scripts
 from holdover.core.display import one_line
 from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.core.tree import CannotTellError, Tree
-from holdover.ledger.code import PRIVATE, Code
+from holdover.ledger.code import Code
 from holdover.ledger.items import Claim, OpenEntry, PastRun, command_words
 from holdover.ledger.parsing import OUR_ENDING, Ledger
 
@@ -147,7 +147,7 @@ def changes_since(run: Claim, code: Code) -> list[str] | None:
         return code.changes_under(record.paths, record.digest, is_format_1=not record.time) or None
     if record.tree and not code.tree.is_in_git:
         raise CannotTellError("outside_git")
-    fingerprint = record.tree or PRIVATE.get(store.MACHINE, run.verifier).fingerprint
+    fingerprint = record.tree or code.private_fingerprint(run.verifier)
     if not fingerprint:
         _ = record.time and code.fingerprint  # whose failure is the better explanation
         raise CannotTellError("no_fingerprint")

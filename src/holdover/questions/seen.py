@@ -36,7 +36,7 @@ _HOW_TO_RELAY = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Heard:
     """The registry, as it was when the session last heard of its answers."""
 
@@ -46,7 +46,7 @@ class Heard:
     with_lanes: list[str] = field(default_factory=list)  # likewise, by their folders
 
 
-@dataclass(frozen=True)
+@dataclass
 class Turn:
     """Since the user last typed."""
 

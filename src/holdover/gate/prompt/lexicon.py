@@ -1,11 +1,11 @@
 """Cuts a text into words, and gives each phrase the senses that locales/words/ lists for it."""
 
-import tomllib
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 from unicodedata import category, normalize
 
+from holdover.core import config
 from holdover.core.messages import LOCALES
 from holdover.host.prompts import QUOTED
 
@@ -149,7 +149,7 @@ def _listed(table: str) -> list[tuple[str, str]]:
 @cache
 def _languages() -> list[dict[str, Any]]:
     paths = [path for path in (LOCALES / "words").iterdir() if path.suffix == ".toml"]
-    return [tomllib.loads(path.read_text("utf-8")) for path in paths if path.name[0].isalpha()]
+    return [config.data_file(path) for path in paths if path.name[0].isalpha()]
 
 
 def words_in(text: str) -> Words:

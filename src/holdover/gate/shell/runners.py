@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shlex
-import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -375,6 +374,8 @@ def _has_only_tools_before_command(words: list[str]) -> bool:
 
 
 def _check_mise_run(judge: Judge, task: str, extra: list[str]) -> None:
+    import tomllib  # few commands get here
+
     folder = judge.folders[-1] if judge.folders else UNKNOWN
     if UNKNOWN not in folder and (config := _nearest(folder, *_MISE_FILES)):
         tasks = table(_load(config, tomllib.loads), "tasks")

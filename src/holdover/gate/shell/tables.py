@@ -1,10 +1,11 @@
 """What commands.toml knows of each program, and how a rule there reads a call's arguments."""
 
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from holdover.core import config
 
 Option = tuple[str, str]  # its name, and its value or ""
 
@@ -72,7 +73,7 @@ def names(key: str) -> tuple[str, ...]:
 
 @cache
 def _file() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("commands.toml").read_text("utf-8"))
+    return config.data_file(Path(__file__).with_name("commands.toml"))
 
 
 def _rules_in(table: dict[str, dict[str, Any]]) -> dict[str, Rule]:
