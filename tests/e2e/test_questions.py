@@ -145,7 +145,7 @@ def test_the_bash_sandbox_gets_a_way_on_that_works(host, request):
     ledger = ("new task --goal 'A cache'", "verify works --covers all --not none -- true")
     host.run("work", bash(ASK), *(bash(f"holdover ledger {command}") for command in ledger))
     assert len(host.json("questions")) == 1
-    assert "- works | verifier: true" in host.ledger().read_text()
+    assert "- works | verifier: `true`" in host.ledger().read_text()
 
 
 def test_the_terminal_ui_shows_the_block_once_in_three_turns(host, terminal):

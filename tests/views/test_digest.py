@@ -114,8 +114,8 @@ def lane(machine):
 
 
 def test_a_lane_shows_only_its_own_claims(machine, lane):
-    verify(machine, "it searches", cwd=lane)
-    verify(machine, "it ranks", "false", cwd=lane)
+    verify(machine, "it searches", "echo found", cwd=lane)
+    verify(machine, "it ranks", "test -f ranks", cwd=lane)
     printed = machine.cli("digest")
     for text in ("it builds", "it is fast", "Buy a domain", "it searches", "it ranks"):
         assert printed.count(text) == 1
