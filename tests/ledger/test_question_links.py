@@ -242,6 +242,7 @@ def test_once_its_questions_are_answered_next_is_no_longer_to_wait(repo, action)
         repo.start("compact").context,
         repo.start(session="new").context,
         repo.agent("ledger", "use", "task"),
+        repo.hook("post-tool-use", tool_name="Agent").context,  # a checkpoint
     ):
         assert "The wait is over: Q1 answered: yes; Q2 answered: not yet" in told
         assert action not in told

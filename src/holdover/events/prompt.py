@@ -12,7 +12,6 @@ from holdover.gate.prompt.reading import Reader
 from holdover.gate.state import Gate
 from holdover.gate.verdict import Reading
 from holdover.host import prompts
-from holdover.ledger import checkpoints
 from holdover.questions import replies, seen
 
 if TYPE_CHECKING:
@@ -55,7 +54,9 @@ def _chat(event: Event) -> "Chat":
 def _from_a_machine(event: Event, gate: Gate, reading: Reading) -> Outcome:
     outcome = user_input.on_prompt(gate, event.payload, reading)
     if reading.kind == "notification" and prompts.reports_subagent(event.payload.prompt):
-        return merge(outcome, attempt(event, lambda: checkpoints.on_subagent_return(event)))
+        from holdover.events import tool
+
+        return merge(outcome, attempt(event, lambda: tool.on_subagent_return(event)))
     return outcome
 
 

@@ -25,7 +25,7 @@ def before_call(event: Event) -> Outcome:
     others = attempt(
         event,
         lambda: _guard_questions(event, in_conversation=gate.flag != "down"),
-        lambda: checkpoints.on_tool(event, *_count(event)),
+        lambda: _keep_to_ledger(event),
         lambda: _note_ledger(event),
         lambda: _tell_answers(event),
         lambda: note_quiet(event),
@@ -47,8 +47,14 @@ def after_call(event: Event) -> Outcome:
     if payload.tool_name == tools.DIALOG:
         return _after_dialog(gate, event)
     if payload.tool_name == tools.AGENT and not payload.only_launched:
-        return checkpoints.on_subagent_return(event)
+        return on_subagent_return(event)
     return NOTHING
+
+
+def on_subagent_return(event: Event) -> Outcome:
+    if event.payload.agent_id or not checkpoints.is_due_on_return(event.session):
+        return NOTHING
+    return _checkpoint(event)
 
 
 def _guard_questions(event: Event, *, in_conversation: bool) -> Outcome:
@@ -61,6 +67,28 @@ def _guard_questions(event: Event, *, in_conversation: bool) -> Outcome:
 
         return guard.on_edit(event)
     return NOTHING
+
+
+def _keep_to_ledger(event: Event) -> Outcome:
+    number, has_switched = _count(event)
+    if event.is_ledger(event.edited_file):
+        from holdover.ledger import rules
+
+        return rules.on_edit(event, event.edited_file)
+    if event.payload.agent_id:
+        return checkpoints.on_subagent_call(event)
+    is_due = checkpoints.is_due(event.session, number, has_switched)
+    return _checkpoint(event) if is_due else NOTHING
+
+
+def _checkpoint(event: Event) -> Outcome:
+    from holdover import links
+    from holdover.ledger import handover, locating
+
+    if not files.stamp(event.session.ledger):
+        return NOTHING
+    ledger = links.link(locating.load(event.session.ledger), event.project)
+    return Outcome(context=handover.checkpoint_text(event.project, ledger))
 
 
 def _note_ledger(event: Event) -> Outcome:

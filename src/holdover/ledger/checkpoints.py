@@ -4,11 +4,9 @@ import sys
 from dataclasses import dataclass, field
 
 from holdover.core import files, store
-from holdover.core.display import clip
 from holdover.core.event import NOTHING, Event, Outcome
 from holdover.core.session import Session
 
-_LONGEST_CHECKPOINT = 395
 # Hooked calls since the last checkpoint: in any case, and when the agent edits another file.
 _CALLS_BETWEEN = 40
 _CALLS_BETWEEN_ON_SWITCH = 25
@@ -37,22 +35,30 @@ _CHECKPOINTS = store.Table("checkpoints", Checkpoints)
 _BRIEFINGS = store.Table("briefing", Briefing)
 
 
-def on_tool(event: Event, calls: int, has_switched: bool) -> Outcome:
-    if event.is_ledger(event.edited_file):
-        from holdover.ledger.rules import on_edit
-
-        return on_edit(event, event.edited_file)
-    if agent := event.payload.agent_id:
-        given = _BRIEFINGS.get(event.session.id, agent)
-        path = event.session.ledger or given.ledger
-        is_current = files.stamp(path) in ("", given.stamp)
-        return NOTHING if is_current else _brief(event, path, given)
-    with store.transaction():  # of parallel calls, one gets it
-        regular, on_switch = next_checkpoints(event.session)
+def is_due(session: Session, calls: int, has_switched: bool) -> bool:
+    """Of parallel calls, it is so for one alone."""
+    with store.transaction():
+        regular, on_switch = next_checkpoints(session)
         if calls < (on_switch if has_switched else regular):
-            return NOTHING
-        _note_checkpoint(event.session, calls)
-    return _checkpoint(event)
+            return False
+        _note_checkpoint(session, calls)
+    return True
+
+
+def is_due_on_return(session: Session) -> bool:
+    """When a subagent has finished."""
+    calls = store.calls(session.id).number
+    if not session.ledger or calls < _earliest(session):
+        return False
+    _note_checkpoint(session, calls)
+    return True
+
+
+def on_subagent_call(event: Event) -> Outcome:
+    given = _BRIEFINGS.get(event.session.id, event.payload.agent_id)
+    path = event.session.ledger or given.ledger
+    is_current = files.stamp(path) in ("", given.stamp)
+    return NOTHING if is_current else _brief(event, path, given)
 
 
 def on_subagent_start(event: Event) -> Outcome:
@@ -64,14 +70,6 @@ def on_subagent_start(event: Event) -> Outcome:
         unfinished, _ = locating.offered(state.LedgerState(event.session, event.project))
         path = unfinished[0].path if len(unfinished) == 1 else ""
     return _brief(event, path, None) if files.stamp(path) else NOTHING
-
-
-def on_subagent_return(event: Event) -> Outcome:
-    calls = store.calls(event.session.id).number
-    if not event.session.ledger or event.payload.agent_id or calls < _earliest(event.session):
-        return NOTHING
-    _note_checkpoint(event.session, calls)
-    return _checkpoint(event)
 
 
 def next_checkpoints(session: Session) -> tuple[int, int]:
@@ -111,16 +109,6 @@ def _earliest(session: Session) -> int:
 def _note_checkpoint(session: Session, calls: int) -> None:
     latest = [*_past(session), calls][-_MOST_IN_WINDOW:]
     _CHECKPOINTS.put(session.id, Checkpoints(session.ledger, latest))
-
-
-def _checkpoint(event: Event) -> Outcome:
-    from holdover.ledger.handover import checkpoint_text
-
-    if not files.stamp(event.session.ledger):
-        return NOTHING
-    return Outcome(
-        context=clip(checkpoint_text(event.project, event.session.ledger), _LONGEST_CHECKPOINT)
-    )
 
 
 def _brief(event: Event, path: str, given: Briefing | None) -> Outcome:

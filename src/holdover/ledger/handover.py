@@ -23,6 +23,7 @@ LastReply = Callable[[float], str]  # how the agent's last reply since that time
 _SUBAGENT_BUDGET = 9_000
 _FAILURES_SHARE = 2_500
 _GOAL_AND_NEXT_SHARE = 4_000  # at most, since Core must arrive too
+_LONGEST_CHECKPOINT = 395
 _CHECKPOINT_GOAL = 120
 _CHECKPOINT_NEXT = 170
 _MOST_CLAIMS = 300  # more never fit, and wording thousands is slow
@@ -165,12 +166,12 @@ def _core(title: str, anchors: list[str], path: str, room: int) -> str:
     return display.excerpt(title, anchors, path)(room)
 
 
-def checkpoint_text(project: Project, path: str) -> str:
-    ledger = locating.load(path)
+def checkpoint_text(project: Project, ledger: Ledger) -> str:
     if ledger.ending or ledger.conflict:
-        return ledger.conflict_note
+        return clip(ledger.conflict_note, _LONGEST_CHECKPOINT)
     goal = one_line(ledger.goal, _CHECKPOINT_GOAL)
-    action = one_line(ledger.next, _CHECKPOINT_NEXT)
-    text = f"Ledger Goal: {goal}\nNext: {action or '(not set)'}"
-    edited = _edited_since(Code(project, path), path)
-    return f"{text} | Edited since: {', '.join(edited)}" if edited else text
+    action = one_line(ledger.next_for_agent, _CHECKPOINT_NEXT)
+    text = f"Ledger Goal: {goal}\nNext: {action}"
+    if edited := _edited_since(Code(project, ledger.path), ledger.path):
+        text += f" | Edited since: {', '.join(edited)}"
+    return clip(text, _LONGEST_CHECKPOINT)
