@@ -111,7 +111,7 @@ def test_the_sandboxes_of_linux_and_of_macos_get_the_same_hint(code):
 
 
 @pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
-def test_a_busy_database_delays_no_verdict_and_a_prompt_waits_its_turn(tmp_path, lock):
+def test_a_locked_database_stops_no_verdict_and_a_prompt_waits_its_turn(tmp_path, lock):
     machine = Machine(tmp_path)  # a fork must not inherit our connection
     machine.start()
     machine.prompt("add a cache")
@@ -125,6 +125,18 @@ def test_a_busy_database_delays_no_verdict_and_a_prompt_waits_its_turn(tmp_path,
         assert not waiting.result().notice
     (session,) = machine.json("status")["sessions"]
     assert "plan first: move it to Redis" in session["requests"]
+
+
+def test_a_call_waits_for_a_slow_writer_and_loses_no_update(tmp_path):
+    machine = Machine(tmp_path)
+    machine.start()
+    with closing(sqlite3.connect(database(machine))) as other, ThreadPoolExecutor() as pool:
+        other.execute("BEGIN IMMEDIATE")
+        waiting = pool.submit(machine.bash, "ls")
+        time.sleep(1.5)
+        other.rollback()
+        assert not waiting.result().notice
+        assert other.execute("SELECT count FROM calls").fetchall() == [(1,)]
 
 
 def test_no_secret_of_the_config_or_of_a_reply_is_kept(machine):

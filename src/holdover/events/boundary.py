@@ -52,7 +52,7 @@ def main(arguments: list[str], head: bytes = b"") -> int:
         return 1
     sent = payload.read(sys.stdin.buffer, head)
     if name in _WRITES:
-        store.patience = 0.4  # Claude Code lets the call through if we take too long
+        store.patience = 3.0  # enough on a busy machine, and a stuck writer must not stall a turn
     outcome = _guarded(sent, lambda: _handle(name, sent, "--debug" in arguments), name in _WRITES)
     if name != "file-changed":
         return _answer(name, outcome)
