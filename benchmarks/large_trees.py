@@ -42,7 +42,7 @@ def project(folder, fill):
     for number in range(CLAIMS):
         machine.write("app.py", f"version = {number}\n")
         scope = ("--covers", "a", "--not", "b")
-        machine.agent("ledger", "verify", f"claim {number}", *scope, "--", "true")
+        machine.agent("ledger", "verify", f"claim {number}", *scope, "--", "true", str(number))
     machine.git("status")  # as in daily use, git's index is up to date
     return machine
 
