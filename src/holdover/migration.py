@@ -431,7 +431,7 @@ def _take_baseline(run: runs.Run, stored: Any) -> None:
             with suppress(OSError):
                 info = Path(tree.top, name).lstat()
                 if mark.partition(" ")[0] == f"{info.st_mode}:{info.st_size}:{info.st_mtime_ns}":
-                    changes[name] = tree.contents.files.get(name, "")
+                    changes[name] = tree.files.get(name, "")
         runs.BASELINES.put(store.MACHINE, Snapshot(stored["commit"], changes), run.id)
 
 

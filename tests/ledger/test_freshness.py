@@ -203,6 +203,16 @@ def test_an_empty_git_folder_within_a_repository_hides_no_edit(repo):
     assert only_claim(repo)["changed"] == ["app.py"]
 
 
+def test_a_claim_whose_commit_git_has_pruned_is_judged_by_its_fingerprint(repo):
+    verify(repo)
+    repo.git("commit", "--amend", "-m", "reworded")
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "--prune=now")
+    assert states(repo) == {"it works": "verified"}
+    repo.write("app.py", "bad\n")
+    assert states(repo) == {"it works": "unchecked"}
+
+
 def test_a_start_lists_the_work_tree_once(repo):
     verify(repo)
     repo.start()

@@ -10,8 +10,8 @@ import re
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -72,7 +72,7 @@ class Snapshot:
 
 @dataclass
 class Contents:
-    files: Listing = field(default_factory=dict)
+    changes: Listing = field(default_factory=dict)  # since the commit; "" for a file that is gone
     untracked: set[str] = field(default_factory=set)
     inner_repositories: list[str] = field(default_factory=list)
     # Under core.fileMode = false, the entries as the disk has them
@@ -111,27 +111,29 @@ class Tree:
             raise self._contents_or_error.with_traceback(None)
         return self._contents_or_error
 
-    @cached_property
+    @property
     def snapshot(self) -> Snapshot:
-        now = self.contents.files
-        names = differing(committed(self.top, self.commit), now)
-        return Snapshot(self.commit, {name: now.get(name, "") for name in names})
+        return Snapshot(self.commit, self.contents.changes)
+
+    @cached_property
+    def files(self) -> Listing:
+        """In a large tree this costs more than all else, so a snapshot is used where it will do."""
+        return _listing_of(self.top, self.snapshot)
 
     def changed_since(self, before: Snapshot) -> list[str]:
         if before.commit and before.commit == self.commit:
-            return differing(before.changes, self.snapshot.changes)
-        then = committed(self.top, before.commit) | before.changes
-        present = {name: entry for name, entry in then.items() if entry}
-        return differing(present, self.contents.files)
+            return differing(before.changes, self.contents.changes)
+        return differing(_listing_of(self.top, before), self.files)
 
     def written_after(self, moment: float) -> list[str]:
         """The files that are newer than that, and uncommitted or committed since."""
-        names = set(self.snapshot.changes)
+        names = {name for name, entry in self.contents.changes.items() if entry}
         if self.commit:
             options = ("--name-only", "-z", "--format=", "--max-count=200")
-            names.update(git.text(self.top, "log", f"--since=@{moment:.0f}", *options).split("\0"))
+            logged = git.text(self.top, "log", f"--since=@{moment:.0f}", *options).split("\0")
+            names.update(name for name in logged if name and name in self.files)
         times = {}
-        for name in names & self.contents.files.keys():
+        for name in names:
             with suppress(OSError):
                 times[name] = os.lstat(os.path.join(self.top, name)).st_mtime
         newer = [name for name, written in times.items() if written > moment]
@@ -141,7 +143,7 @@ class Tree:
     def _contents_or_error(self) -> Contents | CannotTellError:
         try:
             if self.is_in_git:
-                return _ask_git(_Index(self.top, self._timeout), self._saves_index)
+                return _ask_git(_Index(self.top, self._timeout), self.commit, self._saves_index)
             listing = read_from_disk(self.root, walk(Path(self.root)))
             return Contents(listing, untracked=set(listing))
         except CannotTellError as error:
@@ -159,14 +161,28 @@ def differing(before: Listing, after: Listing) -> list[str]:
 @cache
 def committed(top: str, commit: str) -> Listing:
     """The listing of a clean checkout of that commit."""
-    listed = git.output(top, "ls-tree", "-r", "-z", "--end-of-options", commit) if commit else b""
+    try:
+        listed = git.run(top, "ls-tree", "-r", "-z", "--end-of-options", commit) if commit else b""
+    except git.GitError as error:
+        raise CannotTellError("git_fails", one_line(str(error), 150)) from error
+    return _with_submodules(top, re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)", os.fsdecode(listed)))
+
+
+def _with_submodules(top: str, rows: Iterable[Sequence[str]]) -> Listing:
+    """Each row is a mode, a hash and a name. A submodule that is checked out gives its files."""
     listing: Listing = {}
-    for mode, content, name in re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)", os.fsdecode(listed or b"")):
+    for mode, content, name in rows:
         if mode == _SUBMODULE and _is_repository(f"{top}/{name}"):
-            listing |= under(name, committed(f"{top}/{name}", content))
+            with suppress(CannotTellError):  # that commit was never fetched, so all of it differs
+                listing |= under(name, committed(f"{top}/{name}", content))
         else:
             listing[name] = f"{mode} {content}"
     return listing
+
+
+def _listing_of(top: str, snapshot: Snapshot) -> Listing:
+    listing = committed(top, snapshot.commit) | snapshot.changes
+    return {name: entry for name, entry in listing.items() if entry}
 
 
 def under(folder: str, listing: Listing) -> Listing:
@@ -176,38 +192,45 @@ def under(folder: str, listing: Listing) -> Listing:
 # With git
 
 
-def _ask_git(theirs: "_Index", saves_index: bool) -> Contents:
+def _ask_git(theirs: "_Index", commit: str, saves_index: bool) -> Contents:
     top = theirs.top
-    rows = theirs.names("ls-files", "-t", "--cached", "--others", "--exclude-standard")
-    tracked = {row[2:] for row in rows if not row.startswith("?")}
-    others = (row[2:].rstrip("/") for row in rows if row.startswith("?"))
-    untracked = {name for name in others if GENERATED.isdisjoint(name.split("/"))}
-    found = Contents(_list_in_own_index(theirs, tracked | untracked, saves_index), untracked)
-    if git.text(top, "config", "--type=bool", "core.fileMode") == "false":
-        _take_modes_from(theirs.listing(), found)
-    for name in (tracked | untracked) - found.files.keys():
+    others = theirs.names("ls-files", "--others", "--exclude-standard")
+    untracked = {name.rstrip("/") for name in others if GENERATED.isdisjoint(name.split("/"))}
+    names = untracked.union(theirs.names("ls-files"))
+    ignores_modes = git.text(top, "config", "--type=bool", "core.fileMode") == "false"
+    with _own_index(theirs, names, saves_index) as ours:
+        if commit and not ignores_modes:
+            then, now = ours.both_sides_of_changes(commit)
+        else:
+            then, now = committed(top, commit), ours.listing()
+    found = Contents(untracked=untracked)
+    if ignores_modes:
+        found.with_ignored_modes = _take_modes_from(theirs.listing(), now)
+    for name in ours.left_out:
         if os.path.isdir(f"{top}/{name}"):
-            _add_folder(found, theirs, name, saves_index)
+            now |= _files_in_folder(found, theirs, name, saves_index)
+    found.changes = {name: now.get(name, "") for name in differing(then, now)}
     return found
 
 
-def _list_in_own_index(theirs: "_Index", names: set[str], saves_index: bool) -> Listing:
+@contextmanager
+def _own_index(theirs: "_Index", names: set[str], saves_index: bool) -> Iterator["_Index"]:
     """The work is done on a copy, so that neither a second process nor a sandbox is in the way."""
     kept = store.folder("trees", files.checksum(theirs.top))
     with tempfile.TemporaryDirectory() as folder:
         ours = _Index(theirs.top, theirs.timeout, os.path.join(folder, "index"))
         try:
             shutil.copy2(kept, ours.file)
-            listing = ours.update(names)
+            ours.update(names)
         except (OSError, git.GitError):  # there is none yet, or it is damaged
             ours.start_afresh()
-            listing = ours.update(names)
+            ours.update(names)
         if ours.has_changed and saves_index:
             with suppress(HoldoverError, OSError):  # it only saves time
                 written = os.stat(ours.file).st_mtime_ns  # git doubts a file that is no older
                 files.write_private(kept, Path(ours.file).read_bytes())
                 os.utime(kept, ns=(written, written))
-    return listing
+        yield ours
 
 
 @dataclass
@@ -216,6 +239,7 @@ class _Index:
     timeout: float | None
     file: str = ""  # empty for the repository's own
     has_changed: bool = False
+    left_out: set[str] = field(default_factory=set)  # by `update`: folders, and what is not there
 
     def start_afresh(self) -> None:
         """The repository's hashes spare reading the whole tree. Its marks would hide changes."""
@@ -224,21 +248,31 @@ class _Index:
         with suppress(FileNotFoundError, IsADirectoryError):
             shutil.copy2(os.path.join(self.top, source), self.file)
             self.has_changed = True
-        rows = self.names("ls-files", "-v")
-        marked = {row[2:] for row in rows if not row.startswith("H")}
-        self._apply(["--force-remove"], marked)
+        rows = self.names("ls-files", "-v", "--stage")
+        marked = [row for row in rows if not row.startswith("H") or row[2:].startswith(_SUBMODULE)]
+        self._apply(["--force-remove"], {row.partition("\t")[2] for row in marked})
 
-    def update(self, names: set[str]) -> Listing:
+    def update(self, names: set[str]) -> None:
         """Make it hold just those of them that are files or links, as they are now."""
-        listing = self.listing()
-        changed = self.names("diff-files", "--name-only", "--ignore-submodules=all")
-        folders = {name for name, entry in listing.items() if entry.startswith(_SUBMODULE)}
-        doubtful = (names - listing.keys()) | (names & {*changed, *folders})
+        known = set(self.names("ls-files"))
+        changed = self.names("diff-files", "--name-only")
+        doubtful = (names - known) | names.intersection(changed)
         present = {name for name in doubtful if _is_file(self.top, name)}
-        gone = (listing.keys() - names) | (listing.keys() & (doubtful - present))
-        self._apply(["--force-remove"], gone)
+        self.left_out = doubtful - present
+        self._apply(["--force-remove"], (known - names) | (known & self.left_out))
         self._apply(["--info-only", "--add", "--remove", "--replace"], present)
-        return self.listing() if gone or present else listing
+
+    def both_sides_of_changes(self, commit: str) -> tuple[Listing, Listing]:
+        """The commit's listing and its own, less the files on which they agree."""
+        rows = self._run("diff-index", "-z", "--cached", "--ignore-submodules=none", commit, "--")
+        changes = re.findall(r":(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]*)", rows)
+        then, now = [], {}
+        for old_mode, mode, old_content, content, kind, name in changes:
+            if kind != "A":
+                then.append((old_mode, old_content, name))
+            if kind != "D":
+                now[name] = f"{mode} {content}"
+        return _with_submodules(self.top, then), now
 
     def listing(self, *names: str) -> Listing:
         rows = self._run("--literal-pathspecs", "ls-files", "-z", "--stage", "--", *names)
@@ -275,29 +309,38 @@ def _is_file(top: str, name: str) -> bool:
     return is_there and os.path.realpath(folder) == folder
 
 
-def _take_modes_from(in_git: Listing, found: Contents) -> None:
-    """On some mounts every file has its x bit, and git is told to keep the modes that it knows."""
-    for name, entry in found.files.items():
+def _take_modes_from(in_git: Listing, listing: Listing) -> Listing:
+    """On some mounts every file has its x bit, and git is told to keep the modes that it knows.
+
+    Returns the entries that it has replaced.
+    """
+    replaced = {}
+    for name, entry in listing.items():
         mode, _, content = entry.partition(" ")
         meant = _EXECUTABLE if in_git.get(name, "").startswith(_EXECUTABLE) else _PLAIN
         if mode not in (meant, _LINK):
-            found.with_ignored_modes[name] = entry
-            found.files[name] = f"{meant} {content}"
+            replaced[name] = entry
+            listing[name] = f"{meant} {content}"
+    return replaced
 
 
-def _add_folder(found: Contents, theirs: _Index, name: str, saves_index: bool) -> None:
+def _files_in_folder(found: Contents, theirs: _Index, name: str, saves_index: bool) -> Listing:
     """Git lists a folder only if it is a submodule, or another repository."""
     path = f"{theirs.top}/{name}"
     if not _is_repository(path):
         entry = theirs.listing(name).get(name, "")
-        if entry.startswith(_SUBMODULE):  # it is not checked out, and git lists no file in it
-            found.files |= {name: entry} | read_from_disk(theirs.top, walk(Path(path)))
-    elif git.main_tree(path) == path:  # a linked worktree in here is other work
-        inner = _ask_git(_Index(path, theirs.timeout), saves_index)
-        found.inner_repositories.append(name)
-        found.files |= under(name, inner.files)
-        found.with_ignored_modes |= under(name, inner.with_ignored_modes)
-        found.untracked.update(f"{name}/{each}" for each in inner.untracked)
+        if not entry.startswith(_SUBMODULE):
+            return {}
+        # It is not checked out, and git lists no file in it.
+        return {name: entry} | read_from_disk(theirs.top, walk(Path(path)))
+    if git.main_tree(path) != path:  # a linked worktree in here is other work
+        return {}
+    commit = git.head(path)
+    inner = _ask_git(_Index(path, theirs.timeout), commit, saves_index)
+    found.inner_repositories.append(name)
+    found.with_ignored_modes |= under(name, inner.with_ignored_modes)
+    found.untracked.update(f"{name}/{each}" for each in inner.untracked)
+    return under(name, _listing_of(path, Snapshot(commit, inner.changes)))
 
 
 def _is_repository(folder: str) -> bool:

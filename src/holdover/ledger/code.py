@@ -64,7 +64,7 @@ class Code:
 
     @cached_property
     def files(self) -> Listing:
-        listing = dict(self.tree.contents.files)
+        listing = dict(self.tree.files)
         endings = ("ledger.md", ".lock", ".tmp", *map(os.path.basename, self._ledgers))
         for name in [name for name in listing if name.endswith(endings)]:
             if self._is_ledger(Path(self.tree.top, name)):
@@ -86,13 +86,18 @@ class Code:
         return self._changes[fingerprint]
 
     def _compare(self, fingerprint: str) -> list[str] | None:
+        kept = KEPT.find(self._project.root, fingerprint)
+        commit = kept.snapshot.commit if kept else ""
+        is_on_this_commit = commit and commit == self.tree.commit
+        if kept and is_on_this_commit and not self.tree.contents.with_ignored_modes:
+            return self.without_ledgers(self.tree.changed_since(kept.snapshot)) or None
         if fingerprint in (self.fingerprint, self._with_modes_on_disk):
             return None
-        kept = KEPT.find(self._project.root, fingerprint)
-        may_be_older = not (kept and kept.snapshot.commit)
-        if may_be_older and fingerprint == self._in_format_2:
+        if not commit and fingerprint == self._in_format_2:
             return None
-        return self.without_ledgers(self.tree.changed_since(kept.snapshot)) if kept else []
+        with suppress(CannotTellError):  # git may have pruned its commit
+            return self.without_ledgers(self.tree.changed_since(kept.snapshot)) if kept else []
+        return []
 
     def without_ledgers(self, names: list[str]) -> list[str]:
         return [name for name in names if not self._is_ledger(Path(self.tree.top, name))]
