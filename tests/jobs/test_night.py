@@ -248,6 +248,12 @@ def test_a_check_that_the_worktree_would_lack_is_refused(night):
     assert "project's root" in night.run(GOAL, "--check", "./t.sh", cwd=web, code=1)
 
 
+def test_a_check_that_would_test_the_users_checkout_is_refused(night):
+    night.plays()
+    check = f"cd {night.machine.project} && true"
+    assert "would not test the job's worktree" in night.run(GOAL, "--check", check, code=1)
+
+
 def test_a_check_that_the_agent_has_edited_is_not_passed_off_as_the_users(night):
     night.plays(agent(script=f"echo true > t.sh; {DONE}"))
     assert "the agent has edited its script" in night.run(GOAL, "--check", "sh t.sh")

@@ -296,3 +296,28 @@ def test_a_file_that_becomes_a_folder_and_a_folder_that_becomes_a_link(repo):
         repo.start()
         (claim,) = repo.json("ledger", "show")["verified"]
         assert claim["changed"] == ["lib", "lib/a.py", "note", "note/b.py", "real/a.py"]
+
+
+@pytest.mark.parametrize("check", ["cd '{}' && sh t.sh", "sh {}/t.sh", "env -C {} sh t.sh"])
+def test_a_check_that_names_one_checkout_vouches_for_no_other(repo, check):
+    command = ("--", "sh", "-c", check.format(repo.project))
+    verify(repo, "it works", *command)
+    other = clone(repo)
+    other.write("app.py", "bad\n")
+    assert "another checkout" in other.cli("ledger", "recheck", "--all", "--trust", code=1)
+    lane = repo.worktree("lane")
+    repo.write(lane / "app.py", "bad\n")
+    repo.agent("ledger", "use", "task", cwd=lane)
+    assert "another checkout" in repo.agent("ledger", "recheck", cwd=lane, code=1)
+    assert "another checkout" in verify(repo, "it works", *command, cwd=lane, code=1)
+    assert states(other) == states(repo, cwd=lane) == {"it works": "unchecked"}
+
+
+def test_a_check_may_name_a_tool_in_another_checkout_or_another_repository(repo):
+    repo.write(".gitignore", "tools\n")
+    add_submodule(repo)
+    tool = repo.write("tools/check.sh", "true")
+    lane = repo.worktree("lane")
+    repo.agent("ledger", "use", "task", cwd=lane)
+    verify(repo, "it works", "--", "sh", str(tool), str(repo.root / "library/lib.py"), cwd=lane)
+    assert states(repo, cwd=lane) == {"it works": "verified"}

@@ -29,7 +29,7 @@ from holdover.jobs.job import Job, Night
 from holdover.jobs.machine import Reason
 from holdover.jobs.runner import Runner
 from holdover.jobs.runs import Ending
-from holdover.ledger import writing
+from holdover.ledger import checks, writing
 
 # With any of these, our hooks would not run, or the cost would not be known.
 _OUR_FLAGS = ("--bare", "--settings", "--no-session-persistence", "--max-budget-usd", "--worktree")
@@ -84,7 +84,10 @@ def check_checkout(project: Project, say: Wording) -> None:
 
 def check_program(project: Project, check: str, say: Wording, *, here: bool) -> None:
     """A script that is nowhere yet may be for the agent to write."""
-    program = tasks.words_of_check(check)[0]
+    words = tasks.words_of_check(check)
+    if not here and (top := next(checks.checkouts_named(project, words), "")):
+        raise HoldoverError(say("check_names_checkout", folder=top), say("check_hint_relative"))
+    program = words[0]
     if not os.path.dirname(program) and not shutil.which(program):
         raise HoldoverError(say("check_not_found", program=program), say("check_hint"))
     script = _script_of(check)

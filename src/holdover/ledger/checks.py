@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from holdover.core import files, runner, scripts, secrets, store
+from holdover.core import files, git, runner, scripts, secrets, store
 from holdover.core.messages import Wording
 from holdover.core.project import Project
 from holdover.core.runner import Run
-from holdover.core.tree import MAX_BYTES, MAX_FILES, CannotTellError, Tree, differing
+from holdover.core.tree import GENERATED, MAX_BYTES, MAX_FILES, CannotTellError, Tree, differing
 from holdover.errors import HoldoverError
 from holdover.ledger import locating, standing, writing
 from holdover.ledger.code import PRIVATE, Code, Private
@@ -90,6 +90,7 @@ def verify(
     ledger = locating.load(path)
     writing.require_writable(ledger, may_be_ended=may_be_ended)
     statement = replace(statement, text=writing.name_of_claim(ledger, statement.text))
+    _require_this_checkout(project, argv)
     argv = scripts.strict_form(argv)
     command = runner.as_recorded(argv)
     check = Check(command, folder, tuple(argv) if secrets.MASK in command else ())
@@ -164,6 +165,7 @@ def recheck(
         if not (cwd := project.own_file(check.folder)):
             raise HoldoverError(f"{check.folder} is not a folder inside the project")
         argv = check.unmasked or _words_from_environment(check.command)
+        _require_this_checkout(project, argv)
         if records:
             recorder = _Recorder(project, next(iter(subjects)), check.folder)
             for statement in statements:
@@ -182,6 +184,32 @@ def recheck(
     except HoldoverError as error:
         result.reason = error.cause
     return result
+
+
+def checkouts_named(project: Project, argv: Sequence[str]) -> Iterator[str]:
+    """The clones and worktrees of the project whose code the command names by a full path.
+
+    What git ignores there, such as a virtual environment, is no code.
+    """
+    for word in [*argv, *(part for script in argv for part in command_words(script))]:
+        path = os.path.expanduser(word.rpartition("=")[2].rstrip(";"))
+        if not (os.path.isabs(path) and files.is_possible(path)):
+            continue
+        path = files.resolve(path)
+        top = git.top(path)
+        if not top or GENERATED.intersection(Path(path).relative_to(top).parts):
+            continue
+        if git.output(top, "check-ignore", "--quiet", "--", path) is None:
+            root_commit = git.text(top, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+            if git.output(project.root, "cat-file", "-e", root_commit) is not None:
+                yield top
+
+
+def _require_this_checkout(project: Project, argv: Sequence[str]) -> None:
+    for top in checkouts_named(project, argv):
+        if top != git.top(project.root):
+            cause = f"The command would test another checkout, {top}. Give it relative paths."
+            raise HoldoverError(cause, "verify the claim again")
 
 
 def from_root(project: Project, path: str) -> str:
