@@ -58,6 +58,7 @@ def _as_question(entry: Entry) -> Question:
         outcome=None if entry.waits_for_user else outcome,
         answer=entry["dropped"] or entry.answer,
         option=entry.options[pick.index] if pick else "",
+        options=tuple(entry.options),
     )
 
 
@@ -168,8 +169,8 @@ def _lacking_outcomes(project: Project) -> list[str]:
 
 
 def _newly_closed(ledger: Ledger, project: Project) -> list[OpenEntry]:
-    entries = link(ledger, project).open
-    return [entry for entry in entries if entry.questions_are_closed and not entry["resolved"]]
+    closed = [entry for entry in link(ledger, project).open if entry.questions_are_closed]
+    return [entry for entry in closed if not entry["resolved"] or entry.is_outdated]
 
 
 def _resolve(project: Project, path: str) -> None:
@@ -178,5 +179,6 @@ def _resolve(project: Project, path: str) -> None:
 
 def _write_outcomes(writer: Writer, project: Project) -> None:
     for entry in _newly_closed(writer.read_again(), project):
-        if not writer.ledger.entry(entry.id).is_resolved:  # as one that is ticked by hand is
-            writer.mark(entry.id, "resolved", entry.question_states(with_answers=False))
+        is_ticked = writer.ledger.entry(entry.id).is_resolved and not entry["resolved"]
+        if not is_ticked:
+            writer.add_field(entry.id, "resolved", entry.question_states(with_answers=False))

@@ -246,3 +246,28 @@ def test_once_its_questions_are_answered_next_is_no_longer_to_wait(repo, action)
     ):
         assert "The wait is over: Q1 answered: yes; Q2 answered: not yet" in told
         assert action not in told
+
+
+@pytest.mark.parametrize(("first", "second"), [("yes", "no"), ("later", "no"), ("yes", "later")])
+def test_a_reopened_question_reopens_its_entry_and_only_the_last_decision_stands(
+    repo, first, second
+):
+    ask(repo, PYTHON, "--blocks", WORK)
+    settle(repo, "Q1", first)
+    repo.cli("ask", "--id", "Q1")
+    assert open_texts(repo) == [WORK]
+    assert shown(repo)["decisions"] == []
+    settle(repo, "Q1", second)
+    assert open_texts(repo) == []
+    (decision,) = clone(repo).json("ledger", "report")["decisions"]
+    assert decision["answer"] == ("no" if second == "no" else "")
+
+
+def test_an_entry_whose_question_was_reopened_stops_done_until_it_is_deferred(repo):
+    verify(repo)
+    ask(repo, PYTHON, "--blocks", WORK)
+    settle(repo, "Q1", "yes")
+    repo.cli("ask", "--id", "Q1")
+    assert WORK in repo.agent(*DONE, code=1)
+    repo.agent("ledger", "defer", "O1", "--reason", "it can wait")
+    repo.agent(*DONE)

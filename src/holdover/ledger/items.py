@@ -131,6 +131,7 @@ class Question:
     outcome: Outcome | None  # None while it waits for the user
     answer: str  # the user's own words, which are private
     option: str  # the agent's option that they picked, if any
+    options: tuple[str, ...]
 
     def state(self, *, with_answer: bool) -> str:
         if not self.outcome:
@@ -294,6 +295,18 @@ class OpenEntry(Line):
         return [(outcomes[words], answer) for words, answer in pairs]
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether a question has been reopened since its outcome was written down."""
+        pairs = zip(self.found.items(), self.written_outcomes, strict=False)
+        for (link, question), (_, written) in pairs:
+            if link.key and question:
+                picked = one_line(question.option, _MAX_WORDS)
+                others = {"", *(one_line(each, _MAX_WORDS) for each in question.options)} - {picked}
+                if not question.is_closed or written in others:
+                    return True
+        return False
+
+    @property
     def questions_are_closed(self) -> bool:
         return bool(self.found) and all(each and each.is_closed for each in self.found.values())
 
@@ -302,7 +315,8 @@ class OpenEntry(Line):
         if self.failed_claim:
             return self.has_passed_since
         is_ticked = self.raw.lower().startswith("[x]")
-        return bool(self["resolved"]) or self.questions_are_closed or is_ticked
+        is_marked = bool(self["resolved"]) and not self.is_outdated
+        return is_marked or self.questions_are_closed or is_ticked
 
     @property
     def blocks_done(self) -> bool:

@@ -183,7 +183,8 @@ class Writer:
     def mark(self, entry_id: str, key: Field, text: str) -> OpenEntry:
         """Add a field to an entry. A resolved one stays, so that nothing is found out twice."""
         entry = self.ledger.entry(entry_id)
-        if entry.is_resolved:
+        may_be_reopened = key == "deferred" and entry.written_outcomes  # only the registry knows
+        if entry.is_resolved and not may_be_reopened:
             hint = "`holdover ledger show` lists the entries"
             raise HoldoverError(f"{entry.id} is resolved already.", hint)
         if entry.failed_claim and key == "resolved":
@@ -192,10 +193,14 @@ class Writer:
                 f"{entry.id} is a failure, which stands until its check passes.",
                 f"fix it and run `holdover ledger recheck`, or {defer}",
             )
-        last = entry.block.stop - 1
+        self.add_field(entry_id, key, text)
+        return entry
+
+    def add_field(self, entry_id: str, key: Field, text: str) -> None:
+        """Of a field that is given more than once, the last counts."""
+        last = self.ledger.entry(entry_id).block.stop - 1
         line = f"{self._document.lines[last].rstrip()} | {key}: {_encoded(text)}"
         self._splice(last, last + 1, [line])
-        return entry
 
     # Next
 

@@ -247,7 +247,7 @@ def _entry(entry: items.OpenEntry, with_answers: bool) -> Entry:
 
 def _decisions(entry: items.OpenEntry, with_answers: bool) -> Iterator[Decision]:
     """From the registry, or from what the ledger has written down where this machine lacks it."""
-    written = entry.written_outcomes
+    written = [] if entry.is_outdated else entry.written_outcomes
     if entry["resolved"] and not written and entry.is_the_users and not entry.found:
         yield Decision(question=entry.text, kind="relayed", answer=entry["resolved"])
     for number in range(max(len(entry.links), len(written))):
