@@ -142,3 +142,31 @@ def test_a_password_that_the_user_gave_is_masked_wherever_the_agent_repeats_it(m
     assert secret not in public
     assert "echo MASKED postgres16" in public
     assert f"{secret} postgres16" in machine.cli("ledger", "recheck", code=1)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "repeated", "is_secret"),
+    [
+        ("What is the admin password?", "it's marigold", "marigold", True),
+        ("What is the FTP password?", "correct horse battery", "correct horse battery", True),
+        ("What is the password for SMTP?", "use bluebird, it's the old one", "bluebird", True),
+        ("What is the login for QA?", "qa@shop.io / Summer2026!", "Summer2026!", True),
+        ("Which Stripe key should I use?", "use abcd1234efgh", "abcd1234efgh", True),
+        ("How do I reach staging?", "user app, password Autumn2026x", "Autumn2026x", True),
+        ("Quel est le mot de passe de la base ?", "c'est tournesol", "tournesol", True),
+        ("測試機的密碼是什麼？", "sunflower", "sunflower", True),
+        ("Where should the API token be stored?", "keychain", "keychain", False),
+        ("Which password hashing algorithm?", "argon2id", "argon2id", False),
+        ("Should the password reset link expire?", "tomorrow", "tomorrow", False),
+        ("What is the primary key?", "user_id", "user_id", False),
+        ("What is the staging password?", "look in settings.py", "settings.py", False),
+        ("What is the staging password?", "it's in DB_PASSWORD", "DB_PASSWORD", False),
+    ],
+)
+def test_of_an_answer_only_the_secret_is_masked(machine, question, answer, repeated, is_secret):
+    machine.agent("ledger", "new", "task", "--goal", "Staging works")
+    machine.ask(question)
+    machine.cli("answer", "Q1", answer)
+    machine.agent("ledger", "next", f"Put {repeated} into login.sh")
+    written = "MASKED" if is_secret else repeated
+    assert f"Put {written} into login.sh" in machine.ledger().read_text()

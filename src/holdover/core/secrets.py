@@ -61,9 +61,15 @@ _HINTS = """@ bearer authoriz secret token pass _pwd credential key ghp_ gho_ gh
     redis-cli""".split()
 _SHORTEST_IN_ENVIRONMENT = 8
 _SHORTEST_IN_COMMAND = 6
+# The secret is what is asked for, as it is not in "Which password library?" or "Where is the key?"
 _ASKS_FOR_ONE = (
-    r"(?i)pass(?:word|phrase)|token|secret|credential|\bkey\b|mot de passe|密[碼码]|金鑰"
+    r"(?is)(?!where|when|why|how|should|shall|où).*"
+    r"\b(?:pass(?:word|phrase)|token|secret|credential|login|key|mots? de passe)s?"
+    r"(?:\s*(?:[^\w\s-]|$)"
+    r"| (?:for|of|to|on|in|at|and|so|that|I|we|you|is|do|should|shall|can|d[eu]|pour)\b)"
+    r"|.*(?:密[碼码]|金鑰)(?:是|[為为？?]|$)"
 )
+_NAMES_A_PLACE = r"[~./$]\S+|\S+\.[a-z]{2,4}|[A-Z]+(?:_[A-Z]+)+"  # where a secret is kept
 
 _told: set[str] = set()  # by the user, in an answer
 
@@ -80,13 +86,20 @@ def mask(text: str, secret_values: tuple[str, ...] = ()) -> str:
 def learn(question: str, answer: str) -> None:
     """If the question asks for a secret, this process masks it wherever the agent repeats it.
 
-    It is the whole answer, or in a sentence each word that is not plain.
+    In a sentence it is each word that is not plain, or else the longest that was not asked.
     """
-    words = [word.strip("\"'`") for word in answer.split()]
-    if re.search(_ASKS_FOR_ONE, question):
-        if len(words) > 1:
-            words = [word.rstrip(".,;") for word in words if re.search(r"\d|.[A-Z]", word)]
-        _told.update(word for word in words if len(word) >= _SHORTEST_IN_COMMAND)
+    _told.update(re.findall(r"(?i)password(?: is|:)? +(?=\S*\d)([^\s,;]{6,})", answer))
+    if not re.match(_ASKS_FOR_ONE, question) or re.search(_ORDINARY_KEY, question.lower()):
+        return
+    words = [word.rstrip(".,;").strip("\"'`") for word in answer.split()]
+    new = [word for word in words if word.lower() not in question.lower()]
+    odd = [word for word in new if re.search(r"\d|.[A-Z]|\.", word)]
+    likely = [answer.strip("\"'`"), *(odd or sorted(new, key=len)[-1:])]
+    _told.update(
+        each
+        for each in likely
+        if len(each) >= _SHORTEST_IN_COMMAND and not re.fullmatch(_NAMES_A_PLACE, each)
+    )
 
 
 def mask_words(words: list[str], secret_values: tuple[str, ...]) -> list[str]:
