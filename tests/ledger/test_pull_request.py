@@ -157,6 +157,20 @@ def test_it_leads_with_what_changed_since_the_task_began(repo):
     assert changes["uncommitted"] == ["app.py"]
 
 
+@pytest.mark.parametrize("trunk", ["main", "master"])
+def test_after_a_rebase_it_lists_the_branchs_own_commits(repo, trunk):
+    repo.git("branch", "-M", trunk)
+    repo.git("checkout", "-b", "feature")
+    repo.agent("ledger", "new", "second", "--goal", "A cache")
+    repo.git("add", "-A")
+    repo.git("commit", "-m", "Add the cache")
+    repo.git("checkout", trunk)
+    repo.git("commit", "--allow-empty", "-m", "Other work")
+    repo.git("rebase", trunk, "feature")
+    changes = repo.json("ledger", "report", "second")["changes"]
+    assert [line.partition(" ")[2] for line in changes["commits"]] == ["Add the cache"]
+
+
 def test_with_no_id_it_takes_the_task_that_ended_last(repo):
     verify(repo)
     repo.agent(*DONE)

@@ -13,6 +13,8 @@ from holdover.ledger.code import Code
 from holdover.ledger.parsing import BEGUN, Ledger
 from holdover.ledger.standing import Acceptor, ClaimState, Kind, Result
 
+_TRUNKS = ("main", "master", "origin/HEAD", "origin/main", "origin/master")
+
 
 class Model(BaseModel):
     model_config = ConfigDict(frozen=True, serialize_by_alias=True)
@@ -268,10 +270,18 @@ def _changes(ledger: Ledger, code: Code) -> Changes | None:
         return None
     commits_of_runs = (line.record.commit for line in ledger.verified)
     first = ledger.first_commit or next(filter(None, commits_of_runs), "")
-    log = ("log", "--reverse", "--first-parent", "--no-show-signature", "--format=%h %s")
-    commits = git.text(code.tree.top, *log, f"{first}..HEAD", "--") if first else ""
+    top = code.tree.top
+    # After a rebase, other people's commits lie between. On the trunk itself, nothing else does.
+    commits = (_commits_after(top, first, *_TRUNKS) or _commits_after(top, first)) if first else []
     try:
         uncommitted = code.without_ledgers(list(code.tree.snapshot.changes))
     except CannotTellError:
         return None
-    return Changes(commits=commits.splitlines(), uncommitted=uncommitted)
+    return Changes(commits=commits, uncommitted=uncommitted)
+
+
+def _commits_after(top: str, *starts: str) -> list[str]:
+    """Those in HEAD that none of the starts has. A start that git does not have is left out."""
+    known = git.text(top, "rev-list", "--ignore-missing", "--no-walk", *starts, "--").split()
+    log = ("log", "--reverse", "--first-parent", "--no-show-signature", "--format=%h %s")
+    return git.text(top, *log, "HEAD", "--not", *known, "--").splitlines() if known else []
