@@ -32,6 +32,8 @@ should I add an index, remove the join, or cache it? ¦ write a plan for the mig
 it should be fast. Is it? ¦ would it be better to rename it? ¦ ok, now explain the login flow
 hmm, is that safe ¦ take a look at the logs ¦ can you tell me how to fix it?
 how would you fix this
+is the cart thread safe? we need to know before Friday ¦ which tests cover the cart? I need a list
+what does this return? It should be a list I think
 pourquoi ça plante ? ¦ c'est quoi ce fichier ¦ explique-moi le cache ¦ peux-tu vérifier les logs ?
 est-ce que le cache est actif ¦ comment lancer les tests ¦ qu'en penses-tu
 为什么会崩溃 ¦ 這個函式是做什麼的 ¦ 缓存开了吗 ¦ 帮我看看为什么这么慢 ¦ 解釋一下這段
@@ -46,7 +48,7 @@ review the PR, then update the docs
 the login page is broken ¦ there is an error, check the logs
  still not working ¦ TypeError: x is undefined ¦ the button should be blue
 ok, now rename the module ¦ ok it still crashes ¦ when I click save, nothing happens
-do the migration
+do the migration ¦ can you add a cache? I need it today ¦ why is it red? I want you to fix it
 find out why it fails and fix it ¦ is it unused? if so delete it ¦ I want a dark mode
 <pasted_content id="1">Traceback⏎why?⏎c⏎d</pasted_content id="1">
 don't change the tests, fix the parser

@@ -357,10 +357,7 @@ def _reports_bug(message: Message) -> bool:
 
 
 def _orders(message: Message, start: int = 0) -> bool:
-    """From that clause on. Not so "should I add X, remove Y?", nor a wish before the question."""
-    last_question = message.places("question")[-1]
-    if any(at > last_question for at in message.places("wish")):
-        return True
+    """From that clause on. Not so "should I add X, remove Y?", nor a wish: it may be the reason."""
     if message.said[start].shade == "echo":
         return True
     orders = message.places("change", "back")
