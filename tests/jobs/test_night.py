@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 
 import pytest
@@ -252,6 +253,34 @@ def test_a_check_that_would_test_the_users_checkout_is_refused(night):
     night.plays()
     check = f"cd {night.machine.project} && true"
     assert "would not test the job's worktree" in night.run(GOAL, "--check", check, code=1)
+
+
+@pytest.mark.parametrize("layout", ["src", ""])
+@pytest.mark.parametrize("is_active", [True, False])
+def test_after_an_editable_install_the_check_imports_the_nights_code(night, layout, is_active):
+    machine = night.machine
+    module = os.path.join(layout, "shop.py")
+    machine.write(module, "")
+    machine.write("tests/check.py", "import shop")
+    machine.git("add", ".")
+    machine.git("commit", "-m", "shop")
+    venv = machine.project / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    machine.write(".git/info/exclude", ".venv\n")
+    [site] = venv.glob("lib/python*/site-packages")
+    origin = {"url": machine.project.as_uri(), "dir_info": {"editable": True}}
+    machine.write(site / "shop-1.dist-info/direct_url.json", json.dumps(origin))
+    hook = f"import sys; sys.path.append({str(machine.project)!r})"
+    machine.write(site / "shop.pth", f"{machine.project / layout}" if layout else hook)
+    if is_active:
+        machine.env["PATH"] = f"{venv / 'bin'}:{machine.env['PATH']}"
+    python = "python" if is_active else venv / "bin/python"
+    night.plays(
+        agent(script=f"echo 'def broken(' > {module}; {DONE}"),
+        agent(script=f"echo 'x = 1' > {module}; {CLI} ledger recheck; {DONE}"),
+    )
+    night.run(GOAL, "--check", f"{python} tests/check.py")
+    assert (night.job["check_result"], night.job["runs"]) == ("passed", 2)
 
 
 def test_a_check_that_the_agent_has_edited_is_not_passed_off_as_the_users(night):

@@ -17,9 +17,9 @@ from holdover.core.display import one_line, plain
 from holdover.core.messages import Wording
 from holdover.errors import HoldoverError
 from holdover.host import client
+from holdover.jobs import editable, phone, signals, tasks
 from holdover.jobs import job as jobs
 from holdover.jobs import night as nights
-from holdover.jobs import phone, signals, tasks
 from holdover.jobs.job import Job, Night
 from holdover.jobs.night import NightRunner
 from holdover.questions.block import QuestionBlock
@@ -94,6 +94,7 @@ def night(
             asked.allows_shell = click.confirm(say("may_use_shell"), default=False)
         job = nights.create(project, asked, here=here)
     nights.take_up(job, before)
+    editable.redirect_imports(job)
     sys.exit(_Watch(job, say).until_done())
 
 
