@@ -300,3 +300,44 @@ def test_a_removed_night_keeps_its_report_and_leaves_no_order_to_the_main_tree(n
     assert "Act on each" not in machine.start().context
     assert (night.job["reports"], len(night.job["commits"])) == (["Done."], 2)
     assert machine.json("status")["jobs"] == []
+
+
+@pytest.mark.parametrize("where", ["terminal", "chat"])
+def test_a_chat_acts_on_an_answer_that_comes_after_the_worktree_has_gone(night, cron, where):
+    machine = night.machine
+    cron.runs()
+    night.plays(agent(script=f"{ASK}; {DONE}"))
+    night.run(GOAL)
+    machine.git("worktree", "remove", night.folder)
+    if where == "terminal":
+        machine.cli("answer", "Q1", "yes")
+        assert not cron.runs()
+    told = machine.start() if where == "terminal" else machine.prompt("Q1: yes")
+    assert "Act on each" in told.context
+
+
+@pytest.mark.parametrize("options", [(), ("--here",)])
+def test_an_answer_to_a_finished_night_says_how_to_have_it_acted_on(night, options):
+    machine = night.machine
+    close = f"{CLI} close Q1 -- true"
+    night.plays(agent(script=f"{ASK}; {DONE}"), agent(script=DONE), agent(script=close))
+    night.run(GOAL, *options)
+    night.run("Other work", *options)
+    machine.cli("answer", "Q1", "yes")
+    for view in ("status", "digest"):
+        assert "`holdover night` takes it up again (you have settled Q1)" in machine.cli(view)
+    night.run()
+    assert machine.json("status")["awaiting_proof"] == 0
+    assert machine.json("status")["jobs"] == []
+
+
+def test_a_removed_nights_own_question_is_closed_at_the_next_start(night):
+    machine = night.machine
+    night.plays(agent(), agent())
+    with night.running(GOAL, code=130) as process:
+        night.wait_for("Q1")
+        process.send_signal(signal.SIGINT)
+    machine.git("worktree", "remove", night.folder)
+    assert len(machine.json("questions")) == 1
+    machine.start()
+    assert machine.json("questions") == []

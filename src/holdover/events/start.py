@@ -74,6 +74,7 @@ def on_start(event: Event) -> Outcome:
             partial(_last_reply, project),
             jobs.may_offer(project),
         ),
+        lambda: _close_questions_of_removed_jobs(project),
         lambda: delivery.on_start(event),  # it mends MEMORY.md's line, so before the reload
         lambda: reminders.memory_index(event),
         lambda: reminders.open_tasks(event),
@@ -117,6 +118,15 @@ def _begin_run(event: Event, tree: Tree) -> Outcome:
         runs.on_start(event, tree)
         parts["runs"] = display.whole("\n".join(runs.briefing(event.project)))
     return Outcome(parts=parts)
+
+
+def _close_questions_of_removed_jobs(project: Project) -> Outcome:
+    for job in jobs.in_use(project, with_removed=True):
+        if job.question and not os.path.isdir(job.root):
+            from holdover.jobs import stall
+
+            stall.close(project, job, job.question)
+    return NOTHING
 
 
 def _check_registration(event: Event, gate: Gate) -> Outcome:

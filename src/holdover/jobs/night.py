@@ -23,7 +23,7 @@ from holdover.core.project import Project
 from holdover.errors import HoldoverError
 from holdover.host import client, registration
 from holdover.jobs import job as jobs
-from holdover.jobs import machine, runs, tasks
+from holdover.jobs import machine, runs, situation, tasks
 from holdover.jobs.child import Command
 from holdover.jobs.job import Job, Night
 from holdover.jobs.machine import Reason
@@ -115,7 +115,8 @@ def find(project: Project, goal: str) -> Job | None:
 
     def fit(job: Job) -> tuple[bool, bool, bool]:
         is_in_its_worktree = bool(job.night.base) and job.root == project.root
-        return is_in_its_worktree, job.status.state != "done", not job.night.process.is_alive
+        has_work = job.status.state != "done" or bool(situation.answers_since_done(project, job))
+        return is_in_its_worktree, has_work, not job.night.process.is_alive
 
     return max(reversed(nights), key=fit, default=None)
 

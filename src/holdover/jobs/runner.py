@@ -101,11 +101,11 @@ class Runner:
                 _note_given(look.job, look.news)
             else:
                 stall.clear_the_way(self.project, self.job, question)
-            stall.close(self.project, look.job, question)
+            stall.close(self.project, look.job, question.key)
             return self._settle()
         look.job.save()
         if question and (look.is_due or not look.needs_question):
-            stall.close(self.project, look.job, question)
+            stall.close(self.project, look.job, question.key)
         elif not question and look.needs_question and not look.is_due:
             stall.file(self.project, look.job)
         return look
@@ -157,7 +157,7 @@ class Runner:
     def _supersede_others(self) -> None:
         """This may be another command line's new wording. One that still ticks takes it back."""
         project = self.project
-        waiting = {each.key: each for each in entries_of(project) if each.waits_for_user}
+        waiting = {each.key for each in entries_of(project) if each.waits_for_user}
         lane = (project.root, project.lane)
         others = [job for job in JOBS.of(project.main) if (job.root, job.lane) == lane]
         others.sort(key=lambda job: max(job.status.since, job.status.obstacle_since))
@@ -165,7 +165,7 @@ class Runner:
             other.is_superseded = True
             other.save()
             if other.question in waiting:
-                stall.close(project, other, waiting[other.question])
+                stall.close(project, other, other.question)
         for other in others[:-_KEPT_LINES]:  # one with `$(date)` in it is new at each tick
             JOBS.drop(project.main, other.id)
             store.forget(other.id)

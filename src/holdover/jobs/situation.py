@@ -125,6 +125,15 @@ def answers_for_runs(project: Project, entries: list[Entry]) -> list[News]:
     ]
 
 
+def answers_since_done(project: Project, job: Job) -> list[str]:
+    """The ids of those that wait for a finished night, which nothing ticks any more."""
+    if not (job.is_night and job.status.state == "done" and os.path.isdir(job.root)):
+        return []
+    own = replace(project, root=job.root, lane=job.lane)
+    news = answers_for_runs(own, [each for each in entries_of(own) if each.is_open])
+    return [each.reason.detail for each in news if _is_new(job, each)]
+
+
 def name_of_answer(entry: Entry) -> str:
     said = [entry.key, entry["answer"], entry["dropped"], entry.all_of("earlier")]
     return files.checksum(repr(said))

@@ -77,9 +77,9 @@ def clear_the_way(project: Project, job: Job, question: Entry) -> None:
             gates.approve_ledger(project, ledger)
 
 
-def close(project: Project, job: Job, question: Entry) -> None:
+def close(project: Project, job: Job, key: str) -> None:
     job.question = ""
     job.save()
     with suppress(HoldoverError):
         say = Wording("jobs", project.config.language)
-        actions.close_as_holdover(project, question.key, say("stall_over"))
+        actions.close_as_holdover(project, key, say("stall_over"))

@@ -51,7 +51,7 @@ class Duty:
     lane_folder: str = ""
     taker: str = ""
     is_with_runs: bool = False
-    has_no_stand_in: bool = False  # a night has asked it, whose work may have been discarded
+    is_a_nights: bool = False  # so only a chat stands in, and only if the night never had it
     is_a_stall: bool = False  # a job has filed it, so no session is to act on the answer
 
 
@@ -100,7 +100,7 @@ def note_asked(
             duty.asker = session_id
             duty.taker = ""
             duty.is_with_runs = by_run
-            duty.has_no_stand_in = by_run and client.is_night()
+            duty.is_a_nights = by_run and client.is_night()
 
 
 def is_a_stall(project: Project, entry: Entry) -> bool:
@@ -149,6 +149,7 @@ def _note_taken(project: Project, session_id: str, entry: Entry, *, by_run: bool
     with DUTIES.changing(project.registry, entry.key) as duty:
         duty.taker = session_id
         duty.is_with_runs = by_run
+        duty.is_a_nights = duty.is_a_nights and by_run
 
 
 def _concerning(project: Project, session: Session, entries: list[Entry]) -> list[Entry]:
@@ -181,7 +182,8 @@ def _assign(project: Project, session: Session, entry: Entry, *, as_run: bool) -
             folder = _lane_folder(project, entry["lane"], duty)
             if not folder or os.path.isdir(folder):
                 return Assignment(entry, with_lane=folder)
-            if duty.has_no_stand_in:
+            is_for_runs = client.tick() or not session.id
+            if duty.is_a_nights and (is_for_runs or (duty.taker and not as_run)):
                 return Assignment(entry)
         elif duty.is_with_runs and not as_run:
             return Assignment(entry, with_runs=True)

@@ -102,7 +102,8 @@ def job_title(job: Job, say: Wording) -> str:
     name = f"{job.name} [{job.lane}]" if job.lane and not job.is_night else job.name
     state = job.summary
     if job.is_left:
-        state = say("night_left")
+        cause = f" ({job.cause})" if job.cause_code == "answered" else ""
+        state = say("night_left") + cause
     elif job.state == "working" and not job.is_running and not job.is_night:
         state = say("next_tick")
     return f"{name} · {state}" + (f" ({job.question})" if job.question else "")
@@ -115,7 +116,7 @@ def job_lines(
     facts = [say.count("run_count", job.runs)] if job.runs else []
     if job.cost:
         facts.append(say("cost", amount=f"{job.cost:.2f}"))
-    if job.review:
+    if job.commits:
         facts.append(say.count("commits", len(job.commits), branch=job.branch))
     found = [Line(job.check_in_words, "green" if job.check_result == "passed" else "red")]
     found += [

@@ -5,6 +5,7 @@ Texts for people are in the project's language. A key that was released stays.
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -22,7 +23,7 @@ from holdover.errors import HoldoverError
 from holdover.gate.state import Gate
 from holdover.jobs import job as jobs
 from holdover.jobs import night, runs, situation, tasks
-from holdover.jobs.machine import State
+from holdover.jobs.machine import Reason, State
 from holdover.ledger import locating
 from holdover.ledger.parsing import Ledger
 from holdover.questions import answers
@@ -291,7 +292,8 @@ def _picture(
     found = []
     for stored in jobs.in_use(project, with_removed=True):
         is_recent = since is not None and stored.status.since >= since
-        is_open = jobs.state_of(stored)[0] != "done" or _unclosed(stored, project)
+        has_answers = _unclosed(stored, project) or situation.answers_since_done(project, stored)
+        is_open = jobs.state_of(stored)[0] != "done" or has_answers
         is_news = is_recent or (is_open and Path(stored.root).is_dir())
         if is_news and _sees(project, stored.lane):
             found.append(job_of(stored, project))
@@ -379,6 +381,9 @@ def cause_in_words(code: str, language: str) -> str:
 def job_of(job: jobs.Job, project: Project) -> Job:
     language = project.config.language
     own = night.project_of(job)
+    if ids := situation.answers_since_done(project, job):
+        answered = Reason("answered", ", ".join(ids))
+        job = replace(job, status=replace(job.status, state="waiting", cause=answered))
     state, cause = jobs.state_of(job)
     ledgers = list(filter(None, map(tasks.read, job.ledgers)))
     ended = [task_views.task(own, each, language=language) for each in ledgers if each.ending]
