@@ -341,3 +341,25 @@ def test_a_removed_nights_own_question_is_closed_at_the_next_start(night):
     assert len(machine.json("questions")) == 1
     machine.start()
     assert machine.json("questions") == []
+
+
+def test_a_merged_night_is_still_verified_beside_holdovers_own_files(night):
+    machine = night.machine
+    machine.write(".claude/skills/holdover/SKILL.md", "")
+    night.plays(agent(script=f"echo new > app.py; {DONE}"))
+    night.run(GOAL)
+    machine.git("merge", "night/cache-the-prices")
+    assert machine.json("ledger", "report")["verdict"]["kind"] == "verified"
+
+
+def test_after_a_true_merge_the_report_has_the_nights_own_commits(night):
+    machine = night.machine
+    night.plays(agent(script=f"echo new > app.py; {DONE}"))
+    night.run(GOAL)
+    own = night.job["commits"]
+    machine.git("commit", "--allow-empty", "-m", "Other work")
+    machine.git("merge", "--no-edit", "night/cache-the-prices")
+    assert machine.json("ledger", "report")["changes"]["commits"] == own
+    machine.git("worktree", "remove", night.folder)
+    machine.git("branch", "-d", "night/cache-the-prices")
+    assert "0 commits" not in machine.cli("digest")

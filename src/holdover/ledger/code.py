@@ -91,7 +91,7 @@ class Code:
         is_on_this_commit = commit and commit == self.tree.commit
         if kept and is_on_this_commit and not self.tree.contents.with_ignored_modes:
             return self.without_ledgers(self.tree.changed_since(kept.snapshot)) or None
-        if fingerprint in (self.fingerprint, self._with_modes_on_disk):
+        if fingerprint in (self.fingerprint, self._with_modes_on_disk, self._without_set_up):
             return None
         if not commit and fingerprint == self._in_format_2:
             return None
@@ -122,6 +122,14 @@ class Code:
         return fingerprint_of(
             {name: ignored.get(name, entry) for name, entry in self.files.items()}
         )
+
+    @cached_property
+    def _without_set_up(self) -> str:
+        """A worktree or a clone lacks what `install --local` leaves untracked."""
+        ours = {name for name in self.tree.contents.untracked if ".claude" in name.split("/")}
+        if not ours:
+            return self.fingerprint
+        return fingerprint_of({name: self.files[name] for name in self.files.keys() - ours})
 
     @cached_property
     def _in_format_2(self) -> str:

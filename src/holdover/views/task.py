@@ -1,6 +1,6 @@
 """One task as data: what `ledger show --json` prints, and what every report formats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -265,23 +265,32 @@ def _decisions(entry: items.OpenEntry, with_answers: bool) -> Iterator[Decision]
 
 
 def _changes(ledger: Ledger, code: Code) -> Changes | None:
-    """A ledger of an earlier release does not say where it began, so its first run stands in."""
     if not code.tree.is_in_git:
         return None
-    commits_of_runs = (line.record.commit for line in ledger.verified)
-    first = ledger.first_commit or next(filter(None, commits_of_runs), "")
-    top = code.tree.top
-    # After a rebase, other people's commits lie between. On the trunk itself, nothing else does.
-    commits = (_commits_after(top, first, *_TRUNKS) or _commits_after(top, first)) if first else []
     try:
-        uncommitted = code.without_ledgers(list(code.tree.snapshot.changes))
+        changed = list(code.tree.snapshot.changes)
     except CannotTellError:
         return None
-    return Changes(commits=commits, uncommitted=uncommitted)
+    commits = _own_commits(ledger, code.tree.top)
+    return Changes(commits=commits, uncommitted=code.without_ledgers(changed))
 
 
-def _commits_after(top: str, *starts: str) -> list[str]:
-    """Those in HEAD that none of the starts has. A start that git does not have is left out."""
+def _own_commits(ledger: Ledger, top: str) -> list[str]:
+    """A ledger of an earlier release does not say where it began, so its first run stands in."""
+    commits_of_runs = (line.record.commit for line in ledger.verified)
+    first = ledger.first_commit or next(filter(None, commits_of_runs), "")
+    if not first:
+        return []
+    last = git.text(top, "log", "--max-count=1", "--format=%H", "--", ledger.path)
+    has_ended_there = ledger.ending and last and not git.text(top, "status", "-s", ledger.path)
+    if has_ended_there and not _commits(top, last, _TRUNKS):  # it has been merged
+        return _commits(top, last, [first])
+    # After a rebase, other people's commits lie between. On the trunk itself, nothing else does.
+    return _commits(top, "HEAD", [first, *_TRUNKS]) or _commits(top, "HEAD", [first])
+
+
+def _commits(top: str, last: str, starts: Sequence[str]) -> list[str]:
+    """Those up to `last` that none of the starts has. A start that git lacks is left out."""
     known = git.text(top, "rev-list", "--ignore-missing", "--no-walk", *starts, "--").split()
     log = ("log", "--reverse", "--first-parent", "--no-show-signature", "--format=%h %s")
-    return git.text(top, *log, "HEAD", "--not", *known, "--").splitlines() if known else []
+    return git.text(top, *log, last, "--not", *known, "--").splitlines() if known else []
