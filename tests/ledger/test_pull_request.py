@@ -1,5 +1,6 @@
 """`ledger report --markdown`."""
 
+import os
 import re
 from typing import get_args
 
@@ -180,3 +181,21 @@ def test_with_no_id_it_takes_the_task_that_ended_last(repo):
     assert repo.json("ledger", "report")["id"] == "task"
     repo.cli("ledger", "new", "in-use", "--goal", "A cache")
     assert repo.json("ledger", "report")["id"] == "in-use"
+
+
+def test_a_terminal_reports_the_task_that_a_chat_has_begun_since(repo):
+    repo.start()
+    verify(repo)
+    repo.agent(*DONE)
+    repo.write(repo.ledger("pulled"), "## Goal\nA teammate's task\n\n## Next\nBegin\n")
+    assert repo.json("ledger", "report")["id"] == "task"
+    repo.agent("ledger", "new", "csv", "--goal", "CSV files can be imported")
+    assert repo.json("ledger", "report")["id"] == "csv"
+    os.utime(repo.ledger("csv"), (1e9, 1e9))
+    assert repo.json("ledger", "report")["id"] == "task"
+
+
+def test_an_entry_does_not_wait_for_a_question_that_has_its_answer(repo):
+    decide(repo)
+    assert "an hour" in report(repo)
+    assert "Waits for" not in report(repo)

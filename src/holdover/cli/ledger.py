@@ -148,7 +148,7 @@ def show(name: str | None, as_json: bool) -> None:
 @click.option("--with-answers", is_flag=True, help="Add your own words, from the registry.")
 @output.json_option
 def print_report(name: str | None, as_markdown: bool, with_answers: bool, as_json: bool) -> None:
-    """Print a task's report: by default of the one in use, or else of the one that ended last."""
+    """Print a task's report: by default of the one in use, or else of the one last worked on."""
     from holdover.views import report, task
 
     workspace = Workspace()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
-from holdover.core import files, git, store
+from holdover.core import files, git, session, store
 from holdover.core import project as projects
 from holdover.core.document import Document
 from holdover.core.project import LEDGER_IN_THREAD, PLACES, Project
@@ -72,12 +72,12 @@ def offered(state: LedgerState, may_offer: Callable[[str], bool] | None = None) 
     Its start gives `may_offer`. What that withholds is remembered for its subagents and commands,
     and so are the ledgers that have ended, which the next start need not read.
     """
-    root, session = state.project.root, state.session.id
+    root, session_id = state.project.root, state.session.id
     (ledgers, errors), ended = _find_unfinished(state.project)
-    withheld = store.seen(session, "withheld ledger")
+    withheld = store.seen(session_id, "withheld ledger")
     if may_offer:
         withheld = {ledger.path: "" for ledger in ledgers if not may_offer(ledger.path)}
-        _remember(session, "withheld ledger", withheld)
+        _remember(session_id, "withheld ledger", withheld)
         _remember(root, "ended ledger", ended)
     return [ledger for ledger in ledgers if ledger.path not in withheld], errors
 
@@ -202,16 +202,23 @@ def current(state: LedgerState) -> str:
 
 
 def to_report(state: LedgerState) -> str:
-    """The session's task, or an unfinished one in use. Else the one that ended last."""
+    """The session's task, or the terminal's unfinished one. Else the one last worked on.
+
+    An unfinished one that no session here has used, such as a teammate's, does not count.
+    """
     path = bound(state)
     if path and (state.session.id or not load(path).ending):
         return path
-    ended = [ledger for ledger in find_ledgers(state.project)[0] if ledger.ending]
-    return max(ended, key=_when_ended).path if ended else current(state)
+    ledgers, _ = find_ledgers(state.project)
+    if not any(ledger.ending for ledger in ledgers):
+        return current(state)
+    used = {each.ledger for each in session.in_folder(state.project.root)}
+    ours = [ledger for ledger in ledgers if ledger.ending or ledger.path in used]
+    return max(ours, key=_last_worked_on).path
 
 
-def _when_ended(ledger: Ledger) -> tuple[str, float]:
-    """Next has only the day. A later `recheck` or a checkout changes the file's time."""
+def _last_worked_on(ledger: Ledger) -> tuple[str, float]:
+    """An ending has only the day. A later `recheck` or a checkout changes the file's time."""
     written = os.path.getmtime(ledger.path)
     ours = OUR_ENDING.fullmatch(ledger.next)
     return ours["day"] if ours else time.strftime("%Y-%m-%d", time.localtime(written)), written
