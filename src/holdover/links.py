@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from holdover.core import secrets
 from holdover.core.merge import Mender
 from holdover.core.project import Project
 from holdover.errors import HoldoverError
@@ -34,13 +33,6 @@ def link(ledger: Ledger, project: Project) -> Ledger:
 
 def look_up(project: Project) -> LookUp:
     return lambda keys: list(map(_as_question, entries_of(project, keys)))
-
-
-def learn_secrets(project: Project) -> None:
-    """Before anything is written that may be committed or sent."""
-    for entry in entries_of(project):
-        if entry["answer"] and not find_pick(entry.options, entry.answer):
-            secrets.learn(entry["question"], entry.answer)
 
 
 def _as_question(entry: Entry) -> Question:

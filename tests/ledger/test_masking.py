@@ -155,6 +155,11 @@ def test_a_password_that_the_user_gave_is_masked_wherever_the_agent_repeats_it(m
         ("How do I reach staging?", "user app, password Autumn2026x", "Autumn2026x", True),
         ("Quel est le mot de passe de la base ?", "c'est tournesol", "tournesol", True),
         ("測試機的密碼是什麼？", "sunflower", "sunflower", True),
+        ("What are the credentials for Redis?", "admin:Pebble_3307", "Pebble_3307", True),
+        ("Which account for the mail?", "shop@example.com, pw Walnut-90x.", "Walnut-90x", True),
+        ("Which warehouse?", "use ops, the password for it is Birch4410", "Birch4410", True),
+        ("Which database?", "PostgreSQL16", "PostgreSQL16", False),
+        ("Which library for the login page?", "Auth0, see JIRA-1234", "Auth0 JIRA-1234", False),
         ("Where should the API token be stored?", "keychain", "keychain", False),
         ("Which password hashing algorithm?", "argon2id", "argon2id", False),
         ("Should the password reset link expire?", "tomorrow", "tomorrow", False),
@@ -170,3 +175,41 @@ def test_of_an_answer_only_the_secret_is_masked(machine, question, answer, repea
     machine.agent("ledger", "next", f"Put {repeated} into login.sh")
     written = "MASKED" if is_secret else repeated
     assert f"Put {written} into login.sh" in machine.ledger().read_text()
+
+
+def test_what_a_question_expects_may_show_that_it_asks_for_a_login(machine):
+    machine.agent("ledger", "new", "task", "--goal", "Staging works")
+    machine.agent(
+        "ask", "How do I get into the portal?", "--expect", "a login", "--done-when", "in"
+    )
+    machine.cli("answer", "Q1", "use sam / Otter5521")
+    machine.agent("ledger", "next", "Try sam with Otter5521")
+    assert "Try sam with MASKED" in machine.ledger().read_text()
+
+
+def test_a_report_masks_a_password_that_was_written_before_it_was_an_answer(machine):
+    machine.agent("ledger", "new", "task", "--goal", "Staging works")
+    machine.ask("What is the staging password?", "--blocks", "the login")
+    scope = ("--covers", "a", "--not", "none")
+    failing = ("sh", "-c", "echo sunflower77 && false")
+    machine.agent("ledger", "verify", "sunflower77 works", *scope, "--", *failing, code=1)
+    machine.prompt("Q1: sunflower77")
+    report = machine.cli("ledger", "report", "--markdown")
+    assert "sunflower77" not in report
+    assert "MASKED works" in report
+    assert "sunflower77" in machine.cli("ledger", "report", "--with-answers")
+
+
+@pytest.mark.parametrize("is_typed_in_chat", [True, False])
+def test_a_reply_that_repeats_a_password_is_kept_masked(machine, is_typed_in_chat):
+    machine.configure('gate.mode = "queries"')
+    machine.start()
+    machine.ask("What is the staging password?")
+    if not is_typed_in_chat:
+        machine.cli("answer", "Q1", "Tulip-8842x")
+    machine.prompt("Q1: Tulip-8842x" if is_typed_in_chat else "go on")
+    machine.stop("I logged in as billing with Tulip-8842x.")
+    machine.hook("session-end")
+    stored = (machine.home / ".claude/holdover/state.db").read_bytes()
+    assert b"as billing with MASKED" in stored
+    assert b"Tulip-8842x" not in stored

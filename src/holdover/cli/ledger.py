@@ -24,6 +24,7 @@ from holdover.ledger.items import OpenEntry
 from holdover.ledger.parsing import CORE_KINDS, Ledger
 from holdover.ledger.standing import ClaimState
 from holdover.ledger.writing import Fields, Writer
+from holdover.questions.registry import learn_secrets
 from holdover.questions.replies import typed_id
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def ledger() -> None:
       holdover ledger done --covers-goal "the one claim is the Goal" --accept-gaps
     """
     if click.get_current_context().invoked_subcommand not in ("show", "report"):  # they only read
-        links.learn_secrets(Workspace().project)
+        learn_secrets(Workspace().project)
 
 
 _name_argument = click.argument("name", metavar="[ID]", required=False)
@@ -155,6 +156,8 @@ def print_report(name: str | None, as_markdown: bool, with_answers: bool, as_jso
     project = workspace.project
     path = locating.resolve(project, name) if name else locating.to_report(workspace.ledgers)
     jobs.check_approved(project, path)
+    if not with_answers:
+        learn_secrets(project)
     language = project.config.language if as_markdown else "en"
     found = task.task(
         project,

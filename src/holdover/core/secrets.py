@@ -69,6 +69,10 @@ _ASKS_FOR_ONE = (
     r"| (?:for|of|to|on|in|at|and|so|that|I|we|you|is|do|should|shall|can|d[eu]|pour)\b)"
     r"|.*(?:密[碼码]|金鑰)(?:是|[為为？?]|$)"
 )
+_TALK_OF_A_LOGIN = (
+    r"(?i)\b(?:pass(?:w|\b)|pwd?\b|(?:log|sign)[ -]?in|credential|account|mot de passe)|密[碼码]"
+)
+_MEETS_PASSWORD_RULES = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d).{8}"
 _NAMES_A_PLACE = r"[~./$]\S+|\S+\.[a-z]{2,4}|[A-Z]+(?:_[A-Z]+)+"  # where a secret is kept
 
 _told: set[str] = set()  # by the user, in an answer
@@ -76,30 +80,45 @@ _told: set[str] = set()  # by the user, in an answer
 
 def mask(text: str, secret_values: tuple[str, ...] = ()) -> str:
     """`secret_values` are secret even where nothing around them says so."""
-    for value in sorted((*secret_values, *_told), key=len, reverse=True):
-        text = _mask_known(text, value)
+    text = mask_told(text, secret_values)
     for pattern in _patterns_for(text):
         text = re.sub(pattern, _mask_match, text)
     return text
 
 
-def learn(question: str, answer: str) -> None:
-    """If the question asks for a secret, this process masks it wherever the agent repeats it.
+def mask_told(text: str, secret_values: tuple[str, ...] = ()) -> str:
+    """Enough for text that was masked when it was written, since an answer may have come later."""
+    for value in sorted((*secret_values, *_told), key=len, reverse=True):
+        text = _mask_known(text, value)
+    return text
 
-    In a sentence it is each word that is not plain, or else the longest that was not asked.
-    """
-    _told.update(re.findall(r"(?i)password(?: is|:)? +(?=\S*\d)([^\s,;]{6,})", answer))
-    if not re.match(_ASKS_FOR_ONE, question) or re.search(_ORDINARY_KEY, question.lower()):
-        return
-    words = [word.rstrip(".,;").strip("\"'`") for word in answer.split()]
-    new = [word for word in words if word.lower() not in question.lower()]
-    odd = [word for word in new if re.search(r"\d|.[A-Z]|\.", word)]
-    likely = [answer.strip("\"'`"), *(odd or sorted(new, key=len)[-1:])]
-    _told.update(
+
+def learn(values: list[str]) -> None:
+    """This process masks them wherever the agent repeats them."""
+    _told.update(values)
+
+
+def in_answer(question: str, expected: str, answer: str) -> list[str]:
+    """What looks like a password, wherever there is talk of a login, and what was asked for."""
+    likely = re.findall(r"(?i)password(?: is|:)? +(?=\S*\d)([^\s,;]+)", answer)
+    if re.search(_TALK_OF_A_LOGIN, f"{question} {expected} {answer}"):
+        words = [word.rstrip(".") for word in re.split(r"[\s:/,;\"'`]", answer)]
+        likely += [word for word in words if re.match(_MEETS_PASSWORD_RULES, word)]
+    if re.match(_ASKS_FOR_ONE, question) and not re.search(_ORDINARY_KEY, question.lower()):
+        likely += _asked_for(question, answer)
+    return [
         each
         for each in likely
         if len(each) >= _SHORTEST_IN_COMMAND and not re.fullmatch(_NAMES_A_PLACE, each)
-    )
+    ]
+
+
+def _asked_for(question: str, answer: str) -> list[str]:
+    """In a sentence it is each word that is not plain, or else the longest that was not asked."""
+    words = [word.rstrip(".,;").strip("\"'`") for word in answer.split()]
+    new = [word for word in words if word.lower() not in question.lower()]
+    odd = [word for word in new if re.search(r"\d|.[A-Z]|\.", word)]
+    return [answer.strip("\"'`"), *(odd or sorted(new, key=len)[-1:])]
 
 
 def mask_words(words: list[str], secret_values: tuple[str, ...]) -> list[str]:

@@ -1,5 +1,6 @@
 """The end of a turn or of a session, and what can happen while a session is idle."""
 
+from holdover.core import store
 from holdover.core.event import NOTHING, Event, Outcome, merge
 from holdover.events.boundary import attempt
 from holdover.gate import lifecycle
@@ -10,6 +11,10 @@ from holdover.questions import seen
 def on_stop(event: Event) -> Outcome:
     """The single question block, the signals, and the gate's one line."""
     gate = Gate(event.session, event.project)
+    if store.has_seen(event.session.id, seen.KNOWS_A_SECRET, ""):
+        from holdover.questions.registry import learn_secrets
+
+        learn_secrets(event.project)
     # The gate is first, since it may find that a scheduled prompt has moved the flag.
     said = attempt(event, lambda: lifecycle.on_stop(gate, event.payload))
     shown = attempt(

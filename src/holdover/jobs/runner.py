@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from holdover import links
 from holdover.core import files, git, processes, store
 from holdover.core.processes import Process
 from holdover.core.project import Project
@@ -173,7 +172,6 @@ class Runner:
     def _conclude(self, opened: Run, ended: Exit | None) -> None:
         """The run may be another command line's, if that one's `holdover run` was killed."""
         project = self.project
-        links.learn_secrets(project)
         found = runs.conclude(project, opened, Tree(opened.root), ends_now=bool(ended), exit=ended)
         job = JOBS.find(project.main, opened.job) or self.job
         used = filter(os.path.exists, found.run.ledgers)

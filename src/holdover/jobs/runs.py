@@ -24,7 +24,7 @@ from holdover.host.transcript import LastTurn
 from holdover.jobs.child import BY_SIGNAL, TIMED_OUT, Exit
 from holdover.jobs.machine import Reason
 from holdover.questions import answers
-from holdover.questions.registry import RegistryFile
+from holdover.questions.registry import RegistryFile, learn_secrets
 
 KEPT = 300  # of each project
 _KEPT_FILES = 50
@@ -239,8 +239,10 @@ def conclude(
 ) -> Ending:
     """Without `ends_now` it ended unseen, and what has changed since is somebody else's work.
 
-    Without a project, the questions that it closed are not looked for.
+    Without a project, the registry is not read for its secrets or the questions that were closed.
     """
+    if project:
+        learn_secrets(project)
     turns = [_last_turn(run, each) for each in run.sessions] or [LastTurn()]
     turn = turns[-1]
     last_sign = max(run.started, turn.time or session.load(run.session).last_active)

@@ -239,6 +239,8 @@ def take_all(event: Event, entries: list[Entry], stamp: str) -> list[Assignment]
 
 def note_told(session: Session, assignment: Assignment) -> bool:
     """Say whether it is news."""
+    if assignment.entry.secret_values:
+        store.note_seen(session.id, seen.KNOWS_A_SECRET, "")
     return store.note_seen(session.id, seen.TOLD, *assignment.news)
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, get_args
 from unicodedata import normalize
 
-from holdover.core import dates, files
+from holdover.core import dates, files, secrets
 from holdover.core.display import one_line
 from holdover.core.markdown import squeeze
 from holdover.questions.language import (
@@ -126,6 +126,13 @@ class Entry:
     def answer(self) -> str:
         """One that was written in the file may be just an option's number."""
         return self["answer"] if self["via"] else spell_out(self.options, self["answer"])
+
+    @property
+    def secret_values(self) -> list[str]:
+        """Those in the user's own words."""
+        if not self["answer"] or find_pick(self.options, self.answer):
+            return []
+        return secrets.in_answer(self["question"], self["expect"], self.answer)
 
     @property
     def source(self) -> str:

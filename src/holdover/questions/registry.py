@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
-from holdover.core import files, markdown
+from holdover.core import files, markdown, secrets
 from holdover.core.document import COMMAND_PATIENCE, HOOK_PATIENCE, Document, update
 from holdover.core.merge import conflict_line, sides
 from holdover.core.project import Project
@@ -120,6 +120,12 @@ def entries_of(project: Project, keys: Iterable[str] = ()) -> list[Entry]:
         found.sort(key=lambda entry: not entry.is_open)
         found += archived_with_keys(project.registry, wanted - {entry.key for entry in found})
     return found
+
+
+def learn_secrets(project: Project) -> None:
+    """Before anything that the agent wrote is kept, committed or sent."""
+    for entry in entries_of(project):
+        secrets.learn(entry.secret_values)
 
 
 def settled(registry: Registry) -> list[Entry]:

@@ -22,6 +22,7 @@ REMINDED = "block: reminded"  # the agent owes the user a block
 CHOICES = "choices"  # by id, the question that the user last saw under it
 FILED = "has filed"
 TOLD = "answer"
+KNOWS_A_SECRET = "answer: secret"  # so its replies may repeat it
 WOKEN = "answer: woken"
 TO_ECHO = "answer: to echo"
 REPORTED = "agent's word"  # to the user of a registry

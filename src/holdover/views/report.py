@@ -2,7 +2,7 @@
 
 import re
 
-from holdover.core import markdown, runner
+from holdover.core import markdown, runner, secrets
 from holdover.core.messages import Wording
 from holdover.views.task import Claim, Decision, Entry, Run, Task
 
@@ -170,9 +170,10 @@ class _Report:
         return text
 
     def text(self, text: str) -> str:
-        return re.sub(r"\s*[\r\n]\s*", " ", text.rstrip())
+        return re.sub(r"\s*[\r\n]\s*", " ", secrets.mask_told(text).rstrip())
 
     def code(self, text: str) -> str:
+        text = secrets.mask_told(text)
         return f"\n{text}" if "\n" in text else text
 
 
@@ -194,6 +195,7 @@ class _MarkdownReport(_Report):
 
     def code(self, text: str) -> str:
         """A code span, or for several lines a block that begins on a new line."""
+        text = secrets.mask_told(text)
         longest_run = max(map(len, re.findall("`+", text)), default=0)
         if "\n" in text:
             fence = "`" * max(longest_run + 1, 3)
