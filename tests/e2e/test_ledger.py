@@ -183,3 +183,22 @@ def test_the_agent_gets_the_answer_that_next_waited_for_and_the_ledger_does_not(
     assert "The wait is over: Q1 answered: swordfish" in host.model.main.seen(0)
     assert "Staging password?\n  - Answered" in host.model.main.news(2)
     assert "swordfish" not in host.ledger().read_text()
+
+
+def test_a_password_that_the_agent_repeats_is_in_no_report_and_no_private_state(host):
+    host.run(
+        "import the prices",
+        ledger("new csv --goal 'Prices are imported'"),
+        bash("holdover ask 'Which account for the portal?' --expect 'a login' --done-when 'in'"),
+        say("Filed."),
+    )
+    host.run(
+        "Q1: use sam / Otter5521",
+        ledger("next 'Log in as sam with Otter5521'"),
+        say("I will use sam with Otter5521."),
+        resume=True,
+    )
+    assert "Log in as sam with MASKED" in host.cli("ledger", "report", "--markdown")
+    stored = (host.home / ".claude/holdover/state.db").read_bytes()
+    assert b"I will use sam with MASKED" in stored
+    assert b"Otter5521" not in stored + host.ledger("csv").read_bytes()
