@@ -1,3 +1,4 @@
+import re
 import shlex
 import socket
 import sys
@@ -16,6 +17,13 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("release", [each for each in places.PORTS if each >= first])
 
 
+def move_times_in(file, seconds):
+    moved = re.sub(
+        r"\b\d{10}(?=\.\d)", lambda found: str(int(found[0]) + seconds), file.read_text()
+    )
+    file.write_text(moved)
+
+
 @pytest.fixture
 def root(release, tmp_path):  # tmp_path gets the test its `posix` marker
     """The release's files, with their times moved so that it has only just stopped work."""
@@ -28,6 +36,8 @@ def root(release, tmp_path):  # tmp_path gets the test its `posix` marker
             for member in tar:
                 member.mtime += age
             tar.extractall(root)
+        for file in root.glob("home/.claude/holdover/registries/*/phone-*"):
+            move_times_in(file, age)  # or after 12 hours each question is rightly sent once more
         python = root / "venv/bin/python"  # which the installed hooks name
         python.parent.mkdir(parents=True)
         python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')

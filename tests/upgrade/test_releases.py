@@ -308,7 +308,6 @@ def test_a_tap_on_an_old_button_answers_its_question(old, phone):
 
 @since("0.3")
 def test_only_news_goes_to_the_phone(old, phone):
-    """By Stop, since collecting taps after 12 hours rightly sends a question once more."""
     for name in ("questions", "ledgers", "night"):
         old(name).stop(session=name)
     m = old("tasks_done")
