@@ -153,6 +153,8 @@ def test_a_password_that_the_user_gave_is_masked_wherever_the_agent_repeats_it(m
         ("What is the login for QA?", "qa@shop.io / Summer2026!", "Summer2026!", True),
         ("Which Stripe key should I use?", "use abcd1234efgh", "abcd1234efgh", True),
         ("How do I reach staging?", "user app, password Autumn2026x", "Autumn2026x", True),
+        ("How do I reach staging?", "user app, password $ecret123", "$ecret123", True),
+        ("How do I reach staging?", "user app, password 7horse.gate", "7horse.gate", True),
         ("Quel est le mot de passe de la base ?", "c'est tournesol", "tournesol", True),
         ("測試機的密碼是什麼？", "sunflower", "sunflower", True),
         ("What are the credentials for Redis?", "admin:Pebble_3307", "Pebble_3307", True),

@@ -100,13 +100,14 @@ def learn(values: list[str]) -> None:
 
 def in_answer(question: str, expected: str, answer: str) -> list[str]:
     """What looks like a password, wherever there is talk of a login, and what was asked for."""
-    likely = re.findall(r"(?i)password(?: is|:)? +(?=\S*\d)([^\s,;]+)", answer)
+    named = re.findall(r"(?i)password(?: is|:)? +(?=\S*\d)([^\s,;]{6,})", answer)
+    likely = []
     if re.search(_TALK_OF_A_LOGIN, f"{question} {expected} {answer}"):
         words = [word.rstrip(".") for word in re.split(r"[\s:/,;\"'`]", answer)]
         likely += [word for word in words if re.match(_MEETS_PASSWORD_RULES, word)]
     if re.match(_ASKS_FOR_ONE, question) and not re.search(_ORDINARY_KEY, question.lower()):
         likely += _asked_for(question, answer)
-    return [
+    return named + [
         each
         for each in likely
         if len(each) >= _SHORTEST_IN_COMMAND and not re.fullmatch(_NAMES_A_PLACE, each)
