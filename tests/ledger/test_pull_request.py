@@ -199,3 +199,11 @@ def test_an_entry_does_not_wait_for_a_question_that_has_its_answer(repo):
     decide(repo)
     assert "an hour" in report(repo)
     assert "Waits for" not in report(repo)
+
+
+def test_an_entry_still_waits_when_another_question_with_its_words_is_answered(repo):
+    needs = ("--expect", "yes or no", "--done-when", "it is settled")
+    for table in ("users", "orders"):
+        repo.agent("ask", "Delete this table?", "--context", table, "--blocks", table, *needs)
+    repo.cli("answer", "Q1", "yes")
+    assert "- users\n- orders\n  - Waits for the question: Delete this table?\n" in report(repo)

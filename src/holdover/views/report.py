@@ -50,7 +50,7 @@ class _Report:
         sections = {
             "changes": self._changes(task),
             "checks": self._checks(task.claims) or [self.say("no_claims")],
-            "open": [self._open(entry, task.decisions) for entry in still_open],
+            "open": list(map(self._open, still_open)),
             "deferred": list(map(self._deferred, deferred)),
             "retired": [self._with_reason(each.claim, each.reason) for each in task.retired],
             "decisions": list(map(self._decision, task.decisions)),
@@ -134,9 +134,8 @@ class _Report:
         key = "on_uncommitted" if run.uncommitted else "on_commit"
         return self.say(key, when=run.when, commit=run.commit)
 
-    def _open(self, entry: Entry, decisions: list[Decision]) -> str:
-        left_out = [entry.text, *(decision.question for decision in decisions)]
-        awaited = [words for words in entry.question_words if words not in left_out]
+    def _open(self, entry: Entry) -> str:
+        awaited = [words for words in entry.unanswered if words != entry.text]
         return _item(self.text(entry.text), *(self._detail("waits_for", each) for each in awaited))
 
     def _deferred(self, entry: Entry) -> str:

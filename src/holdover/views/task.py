@@ -74,6 +74,7 @@ class Entry(Model):
     question: str  # the ids that its questions have here
     question_words: list[str]
     question_state: str
+    unanswered: list[str] = Field(exclude=True)  # of `question_words`
     for_agent: str = Field(exclude=True)
 
 
@@ -230,6 +231,7 @@ def _run(run: items.PastRun, record: items.RunRecord, output: str) -> Run:
 
 
 def _entry(entry: items.OpenEntry, with_answers: bool) -> Entry:
+    answered = [link for link, found in entry.found.items() if found and found.outcome]
     return Entry(
         id=entry.id,
         text=entry.text,
@@ -242,6 +244,7 @@ def _entry(entry: items.OpenEntry, with_answers: bool) -> Entry:
         waits_for_user_unasked=entry.waits_for_user_unasked,
         question=", ".join((found or link).id for link, found in entry.found.items()),
         question_words=[link.words for link in entry.links if link.words],
+        unanswered=[link.words for link in entry.links if link.words and link not in answered],
         question_state=entry.question_states(with_answers=with_answers),
         for_agent=entry.for_agent,
     )
